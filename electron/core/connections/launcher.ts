@@ -1,0 +1,25 @@
+import type { Readable, Writable } from 'node:stream';
+import type { LocalEndpoint } from '#shared/config';
+
+export interface Exit {
+  code: number | null;
+  signal: string | null;
+}
+
+export interface ServerProcess {
+  pid: number;
+  stdin: Writable;
+  stdout: Readable;
+  stderr: Readable;
+  /** The names of the variables it was given. */
+  variables: string[];
+  /** Resolves when the command itself has ended, even if a grandchild still holds its pipes. */
+  exited: Promise<Exit>;
+  /** Ends the whole process tree: closes stdin, then SIGTERM, then SIGKILL. Safe to call again, and after an exit. */
+  stop: () => Promise<void>;
+}
+
+export interface Launcher {
+  /** Rejects with a `FailureError` when the command cannot be started. */
+  launch: (endpoint: LocalEndpoint) => Promise<ServerProcess>;
+}

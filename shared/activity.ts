@@ -1,0 +1,45 @@
+import type { Finding, ToolChanges } from './catalog';
+import type { Failure } from './failure';
+import type { BreakerView, ServerState } from './server';
+
+export const ACTIVITY_KINDS = [
+  'call',
+  'state',
+  'breaker',
+  'refresh',
+  'finding',
+  'stderr',
+  'protocol',
+] as const;
+export type ActivityKind = (typeof ACTIVITY_KINDS)[number];
+
+export type CallOutcome =
+  /** The server answered. */
+  | 'ok'
+  | 'error'
+  /** It did not, which counts against its breaker. */
+  | 'timeout'
+  | 'unreachable'
+  /** Talaria answered in its place, or the caller left. */
+  | 'refused'
+  | 'cancelled';
+
+export type RefreshReason = 'list-changed' | 'reconnected';
+
+export type ActivityDetail =
+  | { kind: 'call'; tool: string; agent: string; ms: number; outcome: CallOutcome; error: string | null }
+  | { kind: 'state'; state: ServerState; failure: Failure | null }
+  | { kind: 'breaker'; state: BreakerView['state']; failures: number }
+  | ({ kind: 'refresh'; reason: RefreshReason } & ToolChanges)
+  | { kind: 'finding'; tool: string; finding: Finding }
+  | { kind: 'stderr'; text: string }
+  /** The handshake, a server's log messages, and output that was not JSON-RPC. */
+  | { kind: 'protocol'; text: string };
+
+/** Something that happened to one server. Its text is already scrubbed, and ids only grow. */
+export type ActivityEvent = ActivityDetail & {
+  id: number;
+  time: number;
+  server: string;
+  level: 'info' | 'warning' | 'error';
+};

@@ -1,0 +1,62 @@
+import { TalariaError } from '../errors';
+import { say } from '../message';
+import { typed } from './declare';
+import type { InputOf, MethodName, OutputOf, ProgressOf } from './index';
+import type { ClientPort, HostMessage } from './port';
+
+export interface CallOptions<Name extends MethodName> {
+  signal?: AbortSignal;
+  onProgress?: (progress: ProgressOf<Name>) => void;
+}
+
+/** Calls the host's methods over a port. A failed call rejects with a `TalariaError`. */
+export class HostClient {
+  private readonly running = new Map<number, (message: HostMessage) => void>();
+  private nextId = 0;
+  private lost = false;
+
+  constructor(private readonly port: ClientPort) {
+    port.onMessage((message) => this.running.get(message.id)?.(message));
+  }
+
+  call<Name extends MethodName>(
+    method: Name,
+    input: InputOf<Name>,
+    { signal, onProgress }: CallOptions<Name> = {},
+  ): Promise<OutputOf<Name>> {
+    const id = ++this.nextId;
+    return new Promise((resolve, reject) => {
+      const cancel = (): void => {
+        this.port.send({ type: 'cancel', id });
+        this.fail(id, new TalariaError('cancelled', say('errors:cancelled')));
+      };
+      this.running.set(id, (message) => {
+        if (message.type === 'progress') {
+          onProgress?.(typed<ProgressOf<Name>>().parse(message.value));
+          return;
+        }
+        this.running.delete(id);
+        signal?.removeEventListener('abort', cancel);
+        if (message.type === 'result') resolve(typed<OutputOf<Name>>().parse(message.value));
+        else reject(new TalariaError(message.error.code, message.error));
+      });
+      if (this.lost) this.disconnected();
+      else if (signal?.aborted) cancel();
+      else {
+        signal?.addEventListener('abort', cancel);
+        this.port.send({ type: 'call', id, method, input });
+      }
+    });
+  }
+
+  /** Fails every running and later call, because the port has closed. */
+  disconnected(): void {
+    this.lost = true;
+    for (const id of this.running.keys())
+      this.fail(id, new TalariaError('unavailable', say('errors:hostGone')));
+  }
+
+  private fail(id: number, error: TalariaError): void {
+    this.running.get(id)?.({ type: 'error', id, error });
+  }
+}

@@ -1,0 +1,14 @@
+import type { z } from 'zod';
+import type { Progress } from './declare';
+import { desktopMethods } from './desktop';
+import { hostMethods } from './host';
+import { serverMethods } from './servers';
+
+/** Every method that a window or a command can call. Handlers and clients derive their types from it. */
+export const contract = { ...hostMethods, ...serverMethods, ...desktopMethods };
+
+export type Contract = typeof contract;
+export type MethodName = keyof Contract;
+export type InputOf<Name extends MethodName> = z.input<Contract[Name]['input']>;
+export type OutputOf<Name extends MethodName> = z.output<Contract[Name]['output']>;
+export type ProgressOf<Name extends MethodName> = Progress<Contract[Name]>;

@@ -1,0 +1,44 @@
+import { z } from 'zod';
+import { EXPORT_FORMATS, type CatalogTool, type Offering } from '../catalog';
+import type { JsonObject } from '../json';
+import type { AttemptStep, TestReport } from '../server';
+import type { CallOutcome } from '../activity';
+import { nothing, serverName, typed } from './declare';
+
+export interface CallProgress {
+  progress: number;
+  total: number | null;
+  message: string | null;
+}
+
+/** Arguments and results cross as JSON text, because parsing would round long integers. */
+export interface CallReply {
+  json: string;
+  outcome: CallOutcome;
+  ms: number;
+}
+
+const oneServerOrAll = z.object({ server: z.string().optional() });
+
+export const serverMethods = {
+  /** Drops the connection, refills the retry budgets, and resolves when the first new attempt ends. */
+  'servers.restart': { input: serverName, output: nothing },
+  'servers.resetBreaker': { input: serverName, output: nothing },
+  /** One attempt beside the running connection, which it leaves alone. */
+  'servers.test': { input: serverName, output: typed<TestReport>(), progress: typed<AttemptStep>() },
+  'servers.offering': {
+    input: serverName,
+    output: typed<Pick<Offering, 'resources' | 'templates' | 'prompts'>>(),
+  },
+  /** Withheld tools too. Resources and prompts are read through a server's utility tools. */
+  'catalog.list': { input: oneServerOrAll, output: typed<CatalogTool[]>() },
+  'catalog.export': {
+    input: oneServerOrAll.extend({ format: z.enum(EXPORT_FORMATS) }),
+    output: typed<JsonObject[]>(),
+  },
+  'tools.call': {
+    input: z.object({ name: z.string(), argumentsJson: z.string() }),
+    output: typed<CallReply>(),
+    progress: typed<CallProgress>(),
+  },
+};

@@ -1,0 +1,29 @@
+import type { host } from './locales/en/host';
+import { say, type Message, type PhraseValues } from './message';
+
+/** Every cause has a summary and a next step in the `failures` catalog, which is what defines it. */
+export type Cause = keyof typeof host.failures;
+
+/** Why a server cannot be reached, told the same way in the panel and by the commands. */
+export interface Failure {
+  cause: Cause;
+  summary: Message;
+  nextStep: Message;
+  /** Raw lines that back the summary: the end of stderr, the PATH searched, a response body. */
+  evidence: string[];
+}
+
+export function failure(cause: Cause, values: PhraseValues = {}, evidence: string[] = []): Failure {
+  return {
+    cause,
+    summary: say(`failures:${cause}.summary`, values),
+    nextStep: say(`failures:${cause}.next`, values),
+    evidence,
+  };
+}
+
+export class FailureError extends Error {
+  constructor(readonly failure: Failure) {
+    super(failure.summary.message);
+  }
+}

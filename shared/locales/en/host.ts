@@ -1,0 +1,8 @@
+import catalog from './catalog.json';
+import config from './config.json';
+import desktop from './desktop.json';
+import errors from './errors.json';
+import failures from './failures.json';
+
+/** What the host and the tray say. Kept apart so that `serve` does not load the panel's strings. */
+export const host = { catalog, config, desktop, errors, failures };

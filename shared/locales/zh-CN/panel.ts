@@ -1,0 +1,9 @@
+import type { panel as english } from '../en/panel';
+import common from './common.json';
+import firstRun from './firstRun.json';
+import servers from './servers.json';
+import server from './server.json';
+import tools from './tools.json';
+import refresh from './refresh.json';
+
+export const panel: typeof english = { common, firstRun, servers, server, tools, refresh };

@@ -1,0 +1,107 @@
+import type { Transport } from './config';
+import type { Failure } from './failure';
+import type { Message } from './message';
+
+// Every moment is in milliseconds since the epoch.
+
+export type AttemptStep = 'malware-check' | 'launch' | 'handshake' | 'discovery';
+
+/** The wait between two attempts, or the attempt that follows it (`at` is then `null`). */
+export interface Retry {
+  number: number;
+  of: number;
+  at: number | null;
+  after: Failure;
+}
+
+export type ServerStatus =
+  | { state: 'disabled' }
+  | { state: 'idle' }
+  | { state: 'connecting'; retry: Retry | null }
+  | { state: 'connected' }
+  | { state: 'reconnecting'; retry: Retry }
+  | { state: 'needs-auth'; failure: Failure }
+  | { state: 'blocked'; failure: Failure }
+  | { state: 'failed'; failure: Failure; retryAt: number | null };
+
+export type ServerState = ServerStatus['state'];
+
+/** What is wrong with a server right now, if anything. */
+export function failureOf(status: ServerStatus): Failure | null {
+  if ('failure' in status) return status.failure;
+  return 'retry' in status ? (status.retry?.after ?? null) : null;
+}
+
+export interface BreakerView {
+  state: 'closed' | 'open' | 'half-open';
+  failures: number;
+  threshold: number;
+  /** When an open breaker lets a probe through. */
+  probeAt: number | null;
+}
+
+export interface PackageRef {
+  ecosystem: 'npm' | 'PyPI';
+  name: string;
+  version: string | null;
+}
+
+export interface Advisory {
+  id: string;
+  summary: string;
+  package: PackageRef;
+  /** The versions it names, or `null` when it covers all of them. */
+  versions: string[] | null;
+}
+
+export type MalwareVerdict =
+  | { result: 'clean'; packages: PackageRef[] }
+  | { result: 'malware'; advisories: Advisory[] }
+  | { result: 'not-checked'; reason: 'no-package' | 'off' | 'unreachable' };
+
+export interface ConnectionView {
+  transport: Transport;
+  protocolVersion: string;
+  serverName: string;
+  serverVersion: string;
+  /** The process that the entry's command started. */
+  pid: number | null;
+  /** The names of the variables that the process was given. */
+  variables: string[];
+}
+
+export interface CallStats {
+  calls: number;
+  errors: number;
+  p50: number | null;
+  p95: number | null;
+  /** The durations of the latest calls in ms, oldest first. */
+  recent: number[];
+}
+
+export interface ServerView {
+  name: string;
+  status: ServerStatus;
+  since: number;
+  /** `null` for an entry that could not be read. */
+  transport: Transport | null;
+  /** The command line or URL as written, without secrets. */
+  target: string;
+  connection: ConnectionView | null;
+  breaker: BreakerView;
+  malware: MalwareVerdict | null;
+  tools: { exposed: number; total: number; tokens: number; findings: number };
+  /** Name collisions, skipped definitions, and why the server has no toolset. */
+  notes: Message[];
+  stats: CallStats;
+  sampling: { used: number; max_rpm: number };
+}
+
+/** What one trial connection found. */
+export interface TestReport {
+  steps: { step: AttemptStep; ms: number; ok: boolean }[];
+  connection: ConnectionView | null;
+  malware: MalwareVerdict | null;
+  tools: { name: string; description: string }[];
+  failure: Failure | null;
+}

@@ -1,0 +1,57 @@
+import type { ActivityEvent } from './activity';
+import type { ConfigLocation, Problem } from './config';
+import type { Message } from './message';
+import type { ServerView } from './server';
+import type { Settings } from './settings';
+
+export interface ConfigView extends ConfigLocation {
+  exists: boolean;
+  /** `false` while the file does not parse and the last good config keeps running. */
+  parses: boolean;
+  problems: Problem[];
+  /** A Hermes config on this machine that is not the file in use. */
+  hermesPath: string | null;
+}
+
+export type GatewayView =
+  { state: 'off' } | { state: 'listening'; url: string } | { state: 'failed'; port: number; error: Message };
+
+/** The parts of the state that are sent whole when they change. */
+export interface Slices {
+  host: { version: string; pid: number; home: string; desktop: boolean; settled: boolean };
+  settings: Settings;
+  config: ConfigView;
+  gateway: GatewayView;
+  /** `revision` grows whenever `catalog.list` would answer differently. */
+  catalog: { revision: number; tools: number; tokens: number };
+  /** In the order of the config file. A name that leaves this list is a server that was removed. */
+  serverNames: string[];
+}
+
+export interface Snapshot {
+  /** The number of the last batch that this snapshot includes. */
+  sequence: number;
+  slices: Slices;
+  servers: ServerView[];
+}
+
+/** What changed since the batch before. Batches are numbered without gaps. */
+export interface StateBatch {
+  sequence: number;
+  slices: Partial<Slices>;
+  servers: ServerView[];
+  /** A flood is cut to its newest events; `activity.list` has the rest. */
+  activity: ActivityEvent[];
+}
+
+export function applyBatch(snapshot: Snapshot, batch: StateBatch): Snapshot {
+  const slices = { ...snapshot.slices, ...batch.slices };
+  if (batch.servers.length === 0 && !batch.slices.serverNames)
+    return { ...snapshot, sequence: batch.sequence, slices };
+  const byName = new Map([...snapshot.servers, ...batch.servers].map((server) => [server.name, server]));
+  return {
+    sequence: batch.sequence,
+    slices,
+    servers: slices.serverNames.flatMap((name) => byName.get(name) ?? []),
+  };
+}
