@@ -1,8 +1,10 @@
+import apps from './apps.json';
 import catalog from './catalog.json';
 import config from './config.json';
 import desktop from './desktop.json';
+import editing from './editing.json';
 import errors from './errors.json';
 import failures from './failures.json';
 
 /** What the host and the tray say. Kept apart so that `serve` does not load the panel's strings. */
-export const host = { catalog, config, desktop, errors, failures };
+export const host = { apps, catalog, config, desktop, editing, errors, failures };

@@ -1,8 +1,10 @@
 import type { host as english } from '../en/host';
+import apps from './apps.json';
 import catalog from './catalog.json';
 import config from './config.json';
 import desktop from './desktop.json';
+import editing from './editing.json';
 import errors from './errors.json';
 import failures from './failures.json';
 
-export const host: typeof english = { catalog, config, desktop, errors, failures };
+export const host: typeof english = { apps, catalog, config, desktop, editing, errors, failures };
