@@ -1,0 +1,42 @@
+import { chmod } from 'node:fs/promises';
+import { join } from 'node:path';
+import react from '@vitejs/plugin-react';
+import { defineConfig } from 'electron-vite';
+
+/** npm sets this mode when it installs the package, but nothing does in a checkout. */
+const executableCommand = {
+  name: 'executable-command',
+  writeBundle: ({ dir }) => chmod(join(dir, 'cli.js'), 0o755),
+};
+
+// The app and the command share their chunks, so both are built for the oldest Node that runs the command.
+// Only the packages under `dependencies`, which hold native code, stay outside the bundle.
+const main = {
+  plugins: [executableCommand],
+  build: {
+    target: 'node20.19',
+    rolldownOptions: {
+      input: { desktop: 'electron/main/index.ts', cli: 'electron/cli/index.ts' },
+      // Chunks lie beside the entries, so `import.meta.dirname` is the same folder in every module.
+      output: { chunkFileNames: '[name]-[hash].js' },
+    },
+  },
+};
+
+const preload = {
+  build: {
+    rolldownOptions: {
+      input: 'electron/preload/index.ts',
+      // A sandboxed preload cannot be an ES module.
+      output: { format: 'cjs', entryFileNames: 'index.cjs' },
+    },
+  },
+};
+
+const renderer = {
+  root: 'renderer',
+  plugins: [react()],
+  build: { target: 'chrome146', minify: true, rolldownOptions: { input: 'renderer/index.html' } },
+};
+
+export default defineConfig(({ mode }) => (mode === 'host' ? { main } : { main, preload, renderer }));

@@ -1,0 +1,48 @@
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { net, protocol, session } from 'electron';
+
+const SCHEME = 'talaria';
+export const PANEL_ORIGIN = `${SCHEME}://panel`;
+const PANEL_FILES = pathToFileURL(join(import.meta.dirname, '../renderer')).href;
+
+const CONTENT_POLICY = [
+  "default-src 'none'",
+  "script-src 'self'",
+  // The editor and the dialogs insert style elements. With no remote source allowed, a style can leak nothing.
+  "style-src 'self' 'unsafe-inline'",
+  "font-src 'self' data:",
+  "img-src 'self' data:",
+  'media-src data:',
+  "base-uri 'none'",
+  "form-action 'none'",
+  "frame-ancestors 'none'",
+].join('; ');
+
+/** The panel has an origin of its own, because a `file:` page may load any other file. Call before `ready`. */
+export function registerPanelScheme(): void {
+  protocol.registerSchemesAsPrivileged([{ scheme: SCHEME, privileges: { standard: true, secure: true } }]);
+}
+
+/** Serves the panel's files, and denies the page every permission, download and network request. */
+export function securePanelSession(): void {
+  const panel = session.defaultSession;
+  panel.protocol.handle(SCHEME, servePanelFile);
+  panel.setPermissionCheckHandler(() => false);
+  panel.setPermissionRequestHandler((_contents, _permission, answer) => answer(false));
+  panel.on('will-download', (event) => event.preventDefault());
+  panel.webRequest.onBeforeRequest({ urls: ['*://*/*', 'ws://*/*', 'wss://*/*'] }, (_request, answer) =>
+    answer({ cancel: true }),
+  );
+  // Chromium downloads a dictionary for each language, even with the checker off.
+  panel.setSpellCheckerEnabled(false);
+  panel.setSpellCheckerLanguages([]);
+}
+
+async function servePanelFile(request: Request): Promise<Response> {
+  // Parsing resolves every `..`, so the path cannot leave the folder.
+  const file = await net.fetch(PANEL_FILES + new URL(request.url).pathname);
+  const headers = new Headers(file.headers);
+  headers.set('content-security-policy', CONTENT_POLICY);
+  return new Response(file.body, { headers });
+}
