@@ -1,0 +1,47 @@
+// Runs before every test file. It hides the developer's homes, screen and keyring, and checks for leftovers.
+import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterAll, inject, vi } from 'vitest';
+import { processesUsing } from '../process-table';
+
+// Short, because the path of a socket inside it may not pass about 100 characters.
+const sandbox = realpathSync(mkdtempSync(join(process.platform === 'win32' ? tmpdir() : '/tmp', 'tal-')));
+const home = join(sandbox, 'home');
+mkdirSync(home);
+
+const desktop = inject('desktop') ?? {};
+const personal = /^(XDG_|TALARIA_|HERMES_|GNOME_KEYRING_|(WAYLAND_)?DISPLAY$|(HTTPS?|ALL|NO)_PROXY$)/i;
+for (const name of Object.keys(process.env)) if (personal.test(name)) delete process.env[name];
+
+Object.assign(process.env, {
+  HOME: home,
+  USERPROFILE: home,
+  APPDATA: join(home, 'AppData/Roaming'),
+  TMPDIR: sandbox,
+  TEMP: sandbox,
+  TALARIA_HOME: join(sandbox, 'talaria'),
+  HERMES_HOME: join(sandbox, 'hermes'),
+  TALARIA_OSV_URL: 'off',
+  // Unset, it would make libraries look for the developer's bus.
+  DBUS_SESSION_BUS_ADDRESS: `unix:path=${join(sandbox, 'no-bus')}`,
+  // Only on Linux does hiding the bus hide the keychain.
+  ...(process.platform !== 'linux' && { TALARIA_TOKEN_STORE: 'file' }),
+  ...desktop,
+});
+
+// Registered first, so it runs after the file's own hooks.
+afterAll(async () => {
+  try {
+    await vi.waitFor(
+      () => {
+        const left = processesUsing(sandbox).map(({ pid, command }) => `${pid} ${command}`);
+        if (left.length > 0) throw new Error(`This file left processes behind:\n${left.join('\n')}`);
+      },
+      { timeout: 10_000, interval: 200 },
+    );
+  } finally {
+    for (const { pid } of processesUsing(sandbox)) process.kill(pid, 'SIGKILL');
+    rmSync(sandbox, { recursive: true, force: true, maxRetries: 3 });
+  }
+});
