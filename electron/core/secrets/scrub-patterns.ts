@@ -1,0 +1,37 @@
+// Servers choose the text that these run on. To stay linear and off the stack, each repetition is over a
+// single character class, and a long scan either always matches or stops where the next one could start.
+
+const SECRET_WORDS = 'token|key|secret|password|authorization|cookie';
+export const SECRET_NAME = new RegExp(SECRET_WORDS, 'i');
+export const SHORTEST_SECRET = 8;
+
+/** `${VAR}` or `${env:VAR}`, which names a secret without holding it. */
+export const REFERENCE = /\$\{(?:env:)?[A-Za-z_]\w*\}/g;
+
+// In logs a word also starts after an escaped line break, a percent escape or a colour code.
+const WORD_START = String.raw`(?:\b|(?<=\\[nrt]|%[\dA-Fa-f]{2}|\[[\d;]{1,16}m))`;
+const ASSIGNMENT = '(?:token|key|password|secret)=';
+// What follows “Bearer” in a sentence or in a WWW-Authenticate challenge explains a failure.
+const NOT_A_TOKEN = String.raw`(?!tokens?(?:[\s,]|\.?$)|(?:realm|error|scope|resource_metadata)=\\?")`;
+
+/** A quoted value, up to its closing quote or the end of the line. */
+const quoted = (quote: string, shortest = 0): string =>
+  String.raw`${quote}([^${quote}\r\n]{${shortest}}.*?)(?=(?<!\\)${quote}|$)`;
+const member = (quote: string): string =>
+  String.raw`(?:${SECRET_WORDS})[\w-]{0,40}${quote}: ?${quoted(quote, SHORTEST_SECRET)}`;
+
+/** Each match ends with one group, which is the credential. */
+export const CREDENTIALS: RegExp[] = [
+  new RegExp(String.raw`${WORD_START}(gh[pousr]_\w+|github_pat_\w+|sk-[\w-]+)`, 'g'),
+  ...[
+    String.raw`bearer[ \t]+${NOT_A_TOKEN}([^\s"',;\\]+)`,
+    String.raw`authorization: ?(?:basic|token) ([^\s"',;\\]+)`,
+    String.raw`${ASSIGNMENT}(?!\\")([^\s"'&,;]+)`,
+    String.raw`${ASSIGNMENT}\\"(.*?)(?=\\"|$)`,
+    ASSIGNMENT + quoted('"'),
+    ASSIGNMENT + quoted("'"),
+    member('"'),
+    member("'"),
+    String.raw`://(?:\$\{env:|(?!\$\{env:))[^\s:/"]*:(?!\d+[?#])([^\s/"]+)(?=@)`,
+  ].map((source) => new RegExp(source, 'gim')),
+];

@@ -1,0 +1,96 @@
+import { Payload } from '../json/payload';
+import { CREDENTIALS, REFERENCE, SECRET_NAME, SHORTEST_SECRET } from './scrub-patterns';
+import { mapStrings } from './scrub-strings';
+
+export const REDACTED = '[REDACTED]';
+
+// Replacing one credential can bring another into view, so passes repeat until nothing changes.
+const MOST_PASSES = 5;
+
+/** Whether a value that stands under this name is taken for a secret. */
+export function isSecretName(name: string): boolean {
+  return SECRET_NAME.test(name);
+}
+
+/** Replaces credentials in text: those with a well-known shape, and the secrets it was told about. */
+export class Scrubber {
+  private readonly sources = new Map<string, string[]>();
+  private spellings: string[] = [];
+
+  /** Replaces what `source` gave before. Values shorter than 8 characters are ignored. */
+  setSecrets(source: string, values: string[]): void {
+    this.sources.set(source, values.flatMap(spellingsOf));
+    this.spellings = [...new Set([...this.sources.values()].flat())];
+  }
+
+  scrub(text: string): string {
+    for (let pass = 0; pass < MOST_PASSES; pass++) {
+      const scrubbed = this.scrubOnce(text);
+      if (scrubbed === text) return text;
+      text = scrubbed;
+    }
+    return REDACTED;
+  }
+
+  // Everything is marked before anything is replaced, so that of two overlapping secrets no part is left.
+  private scrubOnce(text: string): string {
+    let marks: Uint8Array | undefined;
+    const mark = (start: number, length: number): void => {
+      (marks ??= new Uint8Array(text.length)).fill(1, start, start + length);
+    };
+    const markEvery = (part: string): void => {
+      for (let at = text.indexOf(part); at !== -1; at = text.indexOf(part, at + part.length)) {
+        mark(at, part.length);
+      }
+    };
+
+    for (const pattern of CREDENTIALS) {
+      pattern.lastIndex = 0;
+      for (let match; (match = pattern.exec(text));) {
+        const length = match[1]?.length ?? 0;
+        mark(pattern.lastIndex - length, length);
+      }
+    }
+    if (marks) {
+      for (const { 0: name, index } of text.matchAll(REFERENCE)) marks.fill(0, index, index + name.length);
+    }
+    this.spellings.forEach(markEvery);
+    if (!marks) return text;
+    markEvery(REDACTED);
+    return replaceMarked(text, marks);
+  }
+}
+
+/** Scrubs every string but binary content. Numbers keep their text; a clean payload is returned itself. */
+export function scrubPayload(scrubber: Scrubber, payload: Payload): Payload {
+  const text = mapStrings(payload, (value, key) =>
+    isSecretName(key) && value.length >= SHORTEST_SECRET && value.search(REFERENCE) === -1
+      ? REDACTED
+      : scrubber.scrub(value),
+  );
+  return text === payload.text ? payload : Payload.parse(text);
+}
+
+/** The ways a secret turns up in output: whole or line by line, and plain, in JSON or in a URL. */
+function spellingsOf(secret: string): string[] {
+  return [secret, ...secret.split(/[\r\n]/).map((line) => line.trim())]
+    .filter((part) => part.length >= SHORTEST_SECRET && part.replace(REFERENCE, '') !== '')
+    .flatMap((part) => [
+      part,
+      JSON.stringify(part).slice(1, -1),
+      // The round trip replaces lone surrogates, on which encodeURIComponent throws.
+      encodeURIComponent(Buffer.from(part).toString()),
+      new URLSearchParams({ '': part }).toString().slice(1),
+    ]);
+}
+
+function replaceMarked(text: string, marks: Uint8Array): string {
+  const kept: string[] = [];
+  let from = 0;
+  for (let at = marks.indexOf(1); at !== -1; at = marks.indexOf(1, from)) {
+    kept.push(text.slice(from, at));
+    for (from = at; marks[from] === 1;) from++;
+  }
+  kept.push(text.slice(from));
+  return kept.join(REDACTED);
+}
