@@ -1,0 +1,75 @@
+import { stat } from 'node:fs/promises';
+import { homedir } from 'node:os';
+import { delimiter, resolve } from 'node:path';
+import { sleep, type Clock } from '#core/clock';
+import type { LocalEndpoint } from '#shared/config';
+import { failure, FailureError } from '#shared/failure';
+import { foldersOf, safeEnvironment, type Environment } from './environment';
+import { findProgram, interpreterOf } from './find-program';
+
+/** How long a slow profile may hold up servers that can start without it, counted from the first launch. */
+const PATIENCE_MS = 2000;
+
+export interface LaunchContext {
+  env: Environment;
+  clock: Clock;
+  loginShellEnv?: () => Promise<Record<string, string>>;
+}
+
+export interface Launch {
+  env: Record<string, string>;
+  cwd: string;
+}
+
+/** Works out where and with what environment an entry runs. Rejects with a `FailureError` if it cannot. */
+export function createLaunchResolver(context: LaunchContext): (endpoint: LocalEndpoint) => Promise<Launch> {
+  const home = context.env[process.platform === 'win32' ? 'USERPROFILE' : 'HOME'] ?? homedir();
+  let login: ReturnType<typeof askLoginShell> | undefined;
+
+  return async ({ command, cwd: folder, env: own }) => {
+    const env = safeEnvironment(context.env, own);
+    const cwd = resolve(home, folder ?? '');
+    const entry = await stat(cwd).catch(() => null);
+    if (!entry?.isDirectory()) throw new FailureError(failure('folder-not-found', { folder: cwd }));
+
+    let obstacle = await obstacleTo(command, { env, cwd });
+    if (context.loginShellEnv && !Object.hasOwn(own, 'PATH')) {
+      login ??= askLoginShell(context.loginShellEnv, context.clock);
+      if (!obstacle) await login.patience;
+      const path = obstacle ? await login.path : login.pathSoFar();
+      if (path) env.PATH = foldersOf(env.PATH, path).join(delimiter);
+      if (obstacle) obstacle = await obstacleTo(command, { env, cwd });
+    }
+    if (obstacle) throw obstacle;
+    return { env, cwd };
+  };
+}
+
+function askLoginShell(
+  loginShellEnv: () => Promise<Record<string, string>>,
+  clock: Clock,
+): { path: Promise<string | undefined>; patience: Promise<void>; pathSoFar: () => string | undefined } {
+  const answered = new AbortController();
+  let answer: string | undefined;
+  const path = loginShellEnv()
+    .then(({ PATH }) => (answer = PATH))
+    .finally(() => answered.abort());
+  return { path, patience: sleep(clock, PATIENCE_MS, answered.signal), pathSoFar: () => answer };
+}
+
+async function obstacleTo(command: string, { env, cwd }: Launch): Promise<FailureError | undefined> {
+  const program = await findProgram(command, env, cwd);
+  switch (program.state) {
+    case 'missing':
+      return new FailureError(failure('command-not-found', { command }, [`PATH=${env.PATH ?? ''}`]));
+    case 'unusable':
+      return new FailureError(failure('cannot-launch', { command, reason: program.code }));
+    case 'runnable': {
+      // `npx` is a script: it is of no use without the `node` that its first line asks for.
+      const interpreter = await interpreterOf(program.file);
+      if (!interpreter || (await findProgram(interpreter, env, cwd)).state === 'runnable') return undefined;
+      const evidence = [`${program.file}: #!${interpreter}`, `PATH=${env.PATH ?? ''}`];
+      return new FailureError(failure('command-not-found', { command: interpreter }, evidence));
+    }
+  }
+}
