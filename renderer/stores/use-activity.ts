@@ -1,0 +1,58 @@
+import { useEffect, useEffectEvent, useMemo, useState } from 'react';
+import type { ActivityEvent, ActivityKind } from '#shared/activity';
+import { onActivity } from './host';
+import { useQuery, type Query } from './use-query';
+
+interface ActivityFilter {
+  server?: string;
+  kinds: ActivityKind[];
+  limit: number;
+}
+
+/** The newest events that match, oldest first: the stored ones, then each new one as it happens. */
+export function useActivity(filter: ActivityFilter): Query<ActivityEvent[]> {
+  const { server, kinds, limit } = filter;
+  const key = JSON.stringify(filter);
+  const [live, setLive] = useState<{ key: string; events: ActivityEvent[] }>({ key, events: [] });
+  const [gaps, setGaps] = useState(0);
+  const stored = useQuery('activity.list', filter, gaps);
+
+  const receive = useEffectEvent((batch: ActivityEvent[]) => {
+    const fresh = batch.filter(
+      (event) => kinds.includes(event.kind) && (server === undefined || event.server === server),
+    );
+    if (fresh.length === 0) return;
+    setLive((before) => ({
+      key,
+      events: [...(before.key === key ? before.events : []), ...fresh].slice(-limit),
+    }));
+  });
+
+  useEffect(() => {
+    let lastId: number | undefined;
+    let refill: number | undefined;
+    const stop = onActivity((batch) => {
+      // The host cuts a flood to its newest events. What it left out is read back, once a second at most.
+      if (batch.at(-1)?.id !== (lastId ?? NaN) + batch.length)
+        refill ??= window.setTimeout(() => {
+          refill = undefined;
+          setGaps((count) => count + 1);
+        }, 1000);
+      lastId = batch.at(-1)?.id;
+      receive(batch);
+    });
+    return () => {
+      stop();
+      window.clearTimeout(refill);
+    };
+  }, []);
+
+  const older = stored.state === 'ready' ? stored.data : null;
+  const data = useMemo(() => {
+    const newest = older?.at(-1)?.id ?? -1;
+    const newer = live.key === key ? live.events.filter(({ id }) => id > newest) : [];
+    return [...(older ?? []), ...newer].slice(-limit);
+  }, [older, live, key, limit]);
+
+  return stored.state === 'ready' ? { ...stored, data } : stored;
+}

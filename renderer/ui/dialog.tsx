@@ -1,0 +1,54 @@
+import { X } from 'lucide-react';
+import { Dialog as Radix } from 'radix-ui';
+import { useState, type ReactNode } from 'react';
+import { useT } from '../stores/language';
+import { Button } from './button';
+import styles from './overlay.module.css';
+
+interface ModalProps {
+  title: string;
+  wide?: boolean;
+  onClose: () => void;
+  children: ReactNode;
+}
+
+/** A bare modal box, open for as long as it is rendered. The focus then returns to where it was. */
+export function Modal({ title, wide, onClose, children }: ModalProps): ReactNode {
+  const [opener] = useState(document.activeElement);
+  const restoreFocus = (event: Event): void => {
+    event.preventDefault();
+    if (opener instanceof HTMLElement && document.activeElement === document.body) opener.focus();
+  };
+  return (
+    <Radix.Root open onOpenChange={onClose}>
+      <Radix.Portal>
+        <Radix.Overlay className={styles.scrim} />
+        <Radix.Content
+          className={styles.dialog}
+          data-wide={wide}
+          aria-describedby={undefined}
+          onCloseAutoFocus={restoreFocus}
+        >
+          <Radix.Title hidden>{title}</Radix.Title>
+          {children}
+        </Radix.Content>
+      </Radix.Portal>
+    </Radix.Root>
+  );
+}
+
+/** A modal with a title, a body that scrolls, and buttons in its `footer`, the main one last. */
+export function Dialog({ footer, children, ...modal }: ModalProps & { footer?: ReactNode }): ReactNode {
+  const t = useT();
+  return (
+    <Modal {...modal}>
+      <h2 className={styles.dialogTitle}>{modal.title}</h2>
+      <div className={styles.dialogBody}>{children}</div>
+      {footer && <div className={styles.dialogFooter}>{footer}</div>}
+      {/* Last, so that the focus starts on the dialog's first field. */}
+      <div className={styles.dialogClose}>
+        <Button variant="ghost" icon={X} aria-label={t('common:close')} onClick={modal.onClose} />
+      </div>
+    </Modal>
+  );
+}

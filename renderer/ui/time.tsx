@@ -1,0 +1,45 @@
+import { useEffect, useState, type ReactNode } from 'react';
+import { useT, type TextKey } from '../stores/language';
+import { useFormat } from './format';
+
+/** The present moment, renewed every `interval` ms. */
+export function useNow(interval: number): number {
+  const [now, setNow] = useState(Date.now);
+  useEffect(() => {
+    const timer = setInterval(() => setNow(Date.now()), interval);
+    return () => clearInterval(timer);
+  }, [interval]);
+  return now;
+}
+
+/** A sentence whose `{{time}}` counts down to `until`. */
+export function Countdown({ until, text }: { until: number; text: TextKey }): ReactNode {
+  const t = useT();
+  const left = Math.max(0, Math.ceil((until - useNow(250)) / 1000));
+  const time =
+    left < 100
+      ? t('common:seconds', { seconds: left })
+      : t('common:minutes', { minutes: Math.round(left / 60) });
+  return <span role="timer">{t(text, { time })}</span>;
+}
+
+/** "5 min. ago", with the exact moment on hover. */
+export function RelativeTime({ moment }: { moment: number }): ReactNode {
+  const format = useFormat();
+  const now = useNow(15_000);
+  return (
+    <time dateTime={new Date(moment).toISOString()} title={format.dateTime(moment)}>
+      {format.ago(now - moment)}
+    </time>
+  );
+}
+
+/** The time of day, with the date on hover. */
+export function ClockTime({ moment }: { moment: number }): ReactNode {
+  const format = useFormat();
+  return (
+    <time dateTime={new Date(moment).toISOString()} title={format.dateTime(moment)}>
+      {format.time(moment)}
+    </time>
+  );
+}

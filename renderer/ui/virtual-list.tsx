@@ -1,0 +1,92 @@
+import { defaultRangeExtractor, useVirtualizer } from '@tanstack/react-virtual';
+import { useCallback, useEffect, useLayoutEffect, useRef, type ReactNode } from 'react';
+import styles from './list.module.css';
+
+export interface ListProps<Item> {
+  label: string;
+  items: Item[];
+  /** Define it outside the component: a new function has every row placed again. */
+  keyOf: (item: Item) => string | number;
+  /** A typical row, in pixels. Each row is measured once it is shown. */
+  rowHeight: number;
+  children: (item: Item, index: number) => ReactNode;
+}
+
+interface VirtualListProps<Item> extends ListProps<Item> {
+  /** The index of a row to bring into view and to keep rendered, so that it can hold the focus. */
+  current?: number;
+  /** Stays at the end while `following`, which scrolling away turns off and scrolling back turns on. */
+  tail?: { following: boolean; onChange: (following: boolean) => void };
+}
+
+/** Fills the height that is left, and renders only the rows in sight. */
+export function VirtualList<Item>({
+  label,
+  items,
+  keyOf,
+  rowHeight,
+  current,
+  tail,
+  children,
+}: VirtualListProps<Item>): ReactNode {
+  const scroller = useRef<HTMLDivElement>(null);
+  const lastTop = useRef(0);
+  const virtualizer = useVirtualizer({
+    count: items.length,
+    overscan: 8,
+    useFlushSync: false,
+    getScrollElement: () => scroller.current,
+    estimateSize: () => rowHeight,
+    getItemKey: useCallback(
+      (index: number) => (items[index] === undefined ? index : keyOf(items[index])),
+      [items, keyOf],
+    ),
+    rangeExtractor: (range) => {
+      const inSight = defaultRangeExtractor(range);
+      return current === undefined || inSight.includes(current)
+        ? inSight
+        : [...inSight, current].sort((a, b) => a - b);
+    },
+  });
+  const height = virtualizer.getTotalSize();
+
+  useEffect(() => {
+    if (current !== undefined) virtualizer.scrollToIndex(current);
+  }, [virtualizer, current]);
+
+  useLayoutEffect(() => {
+    if (tail?.following) scroller.current?.scrollTo({ top: height });
+  }, [tail?.following, height, items]);
+
+  const onScroll = ({ scrollTop, scrollHeight, clientHeight }: HTMLElement): void => {
+    if (scrollHeight - scrollTop - clientHeight < rowHeight) tail?.onChange(true);
+    else if (scrollTop < lastTop.current) tail?.onChange(false);
+    lastTop.current = scrollTop;
+  };
+
+  return (
+    <div
+      ref={scroller}
+      className={styles.scroller}
+      role="group"
+      aria-label={label}
+      tabIndex={current === undefined ? 0 : -1}
+      onScroll={(event) => onScroll(event.currentTarget)}
+    >
+      <ul style={{ height }}>
+        {virtualizer.getVirtualItems().map(({ key, index, start }) => (
+          <li
+            key={key}
+            ref={virtualizer.measureElement}
+            style={{ top: start }}
+            data-index={index}
+            aria-posinset={index + 1}
+            aria-setsize={items.length}
+          >
+            {items[index] !== undefined && children(items[index], index)}
+          </li>
+        ))}
+      </ul>
+    </div>
+  );
+}
