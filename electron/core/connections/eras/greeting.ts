@@ -1,0 +1,49 @@
+import { isObject, type JsonObject } from '#shared/json';
+import { EMPTY_PAYLOAD } from '../../json/payload';
+import type { Connection, ConnectOptions, Era, Listener } from '../connection';
+
+/** What a server says about itself, in either era. */
+export interface Greeting {
+  era: Era;
+  protocolVersion: string;
+  serverName: string;
+  serverVersion: string;
+  capabilities: JsonObject;
+  instructions: string | null;
+}
+
+/** The part of a connection that differs between the eras. */
+export type Dialect = Pick<Connection, 'request' | 'watchResources'> & { livenessMethod: string };
+
+const textOr = <T>(value: unknown, otherwise: T): string | T =>
+  typeof value === 'string' ? value : otherwise;
+
+export function greeting(era: Era, protocolVersion: string, result: JsonObject, info: unknown): Greeting {
+  const { name, version } = isObject(info) ? info : EMPTY_PAYLOAD.value;
+  return {
+    era,
+    protocolVersion,
+    serverName: textOr(name, ''),
+    serverVersion: textOr(version, ''),
+    capabilities: isObject(result.capabilities) ? result.capabilities : {},
+    instructions: textOr(result.instructions, null),
+  };
+}
+
+export const clientInfo = ({ clientVersion }: ConnectOptions): JsonObject => ({
+  name: 'talaria',
+  version: clientVersion,
+});
+
+export const LISTS = ['tools', 'prompts', 'resources'] as const;
+
+export function offers(capabilities: JsonObject, list: (typeof LISTS)[number], feature: string): boolean {
+  const capability = capabilities[list];
+  return isObject(capability) && capability[feature] === true;
+}
+
+/** For after a gap in which changes may have gone unheard. */
+export function announceListsChanged(listener: Listener, capabilities: JsonObject): void {
+  for (const list of LISTS)
+    if (capabilities[list]) listener.onNotification(`notifications/${list}/list_changed`, EMPTY_PAYLOAD);
+}

@@ -1,0 +1,73 @@
+import type { JsonObject } from '#shared/json';
+import { sleep, type Clock } from '../../clock';
+import { Payload } from '../../json/payload';
+import type { Listener } from '../connection';
+import { METHOD_NOT_FOUND } from '../rpc/messages';
+import type { Envelope } from '../rpc/meta';
+import type { Peer } from '../rpc/peer';
+import { onAbort, reopenDelay, within } from '../waiting';
+
+interface SubscriptionOptions {
+  peer: Peer;
+  clock: Clock;
+  envelope: Envelope;
+  /** Which notifications are wanted. */
+  filter: JsonObject;
+  /** Called when listening resumes, since what happened meanwhile is not replayed. */
+  onGap?: () => void;
+}
+
+const ACKNOWLEDGEMENT_MS = 3000;
+const HEALTHY_MS = 10_000;
+
+/** One `subscriptions/listen` request, made again whenever it ends. */
+export class Subscription {
+  /** Resolves when the server has acknowledged or refused, or has had its time to. */
+  readonly opened: Promise<void>;
+  private readonly life = new AbortController();
+  private readonly unlink: () => void;
+
+  constructor(private readonly options: SubscriptionOptions) {
+    this.unlink = onAbort(options.peer.ended, () => this.life.abort());
+    const answered = new Promise<void>((resolve) => void this.keepOpen(resolve));
+    this.opened = within(options.clock, ACKNOWLEDGEMENT_MS, answered);
+  }
+
+  close(): void {
+    this.unlink();
+    this.life.abort();
+  }
+
+  private async keepOpen(onAnswered: () => void): Promise<void> {
+    const { clock, onGap } = this.options;
+    let onAcknowledged: (() => void) | undefined = onAnswered;
+    for (let failures = 0; !this.life.signal.aborted; failures++) {
+      const start = clock.elapsed();
+      const isOffered = await this.listen(onAcknowledged);
+      if (!isOffered) break;
+      onAnswered();
+      onAcknowledged = onGap;
+      if (clock.elapsed() - start > HEALTHY_MS) failures = 0;
+      await sleep(clock, reopenDelay(failures), this.life.signal);
+    }
+    onAnswered();
+  }
+
+  /** Resolves when the stream ends: `false` if the server has no such method. */
+  private async listen(onAcknowledged?: () => void): Promise<boolean> {
+    const { peer, envelope, filter } = this.options;
+    const listener: Listener = {
+      onRequest: peer.listener.onRequest,
+      onNotification(method, params) {
+        if (method === 'notifications/subscriptions/acknowledged') onAcknowledged?.();
+        else peer.listener.onNotification(method, params);
+      },
+    };
+    const params = Payload.of({ notifications: filter });
+    const answer = await peer
+      .request('subscriptions/listen', params, { signal: this.life.signal, listener }, envelope)
+      .catch(() => undefined);
+    if (answer?.error) peer.log('protocol', `subscriptions/listen: ${String(answer.error.value.message)}`);
+    return answer?.error?.value.code !== METHOD_NOT_FOUND;
+  }
+}

@@ -1,0 +1,112 @@
+import { Buffer } from 'node:buffer';
+import { unescape } from 'node:querystring';
+import type { RemoteEndpoint } from '#shared/config';
+import { failure, FailureError } from '#shared/failure';
+import type { Fetch, Network } from '../../network';
+import type { Credentials } from '../connection';
+import { discard } from './bodies';
+import { networkError } from './http-failure';
+
+export interface HttpRequest {
+  method: 'GET' | 'POST' | 'DELETE';
+  /** The entry's own URL unless given. */
+  url?: URL;
+  headers: Record<string, string>;
+  body?: string;
+  signal: AbortSignal;
+}
+
+// A 303 says that the request was carried out, so it is not among them.
+const REDIRECTS = new Set([301, 302, 307, 308]);
+const MAX_REDIRECTS = 5;
+// Enough for a refresh followed by a step-up.
+const MAX_RECOVERIES = 2;
+
+function configuredHeaders({ headers }: RemoteEndpoint, { username, password }: URL): Headers {
+  const configured = new Headers();
+  if (username || password) {
+    const pair = Buffer.from(`${unescape(username)}:${unescape(password)}`);
+    configured.set('authorization', `Basic ${pair.toString('base64')}`);
+  }
+  for (const [name, value] of Object.entries(headers)) {
+    try {
+      configured.set(name, value);
+    } catch {
+      // The original error quotes the value, which is usually a secret.
+      throw new FailureError(failure('unexpected', { reason: `HTTP cannot carry the header “${name}”` }));
+    }
+  }
+  return configured;
+}
+
+/** Requests to one server's origin, with its headers, TLS settings and credentials. */
+export class HttpClient {
+  private constructor(
+    readonly url: URL,
+    private readonly headers: Headers,
+    private readonly fetch: Fetch,
+    private readonly sockets: AbortController,
+    private readonly credentials?: Credentials,
+  ) {}
+
+  static async open(
+    network: Network,
+    endpoint: RemoteEndpoint,
+    credentials?: Credentials,
+  ): Promise<HttpClient> {
+    if (!URL.canParse(endpoint.url))
+      throw new FailureError(failure('unexpected', { reason: '“url” is not a valid URL' }));
+    const url = new URL(endpoint.url);
+    const headers = configuredHeaders(endpoint, url);
+    url.username = url.password = '';
+    const sockets = new AbortController();
+    return new HttpClient(
+      url,
+      headers,
+      await network.withTls(endpoint, sockets.signal),
+      sockets,
+      credentials,
+    );
+  }
+
+  /** Sends again after a 401 or 403 that the credentials could mend. */
+  async send(request: HttpRequest, recoveries = MAX_RECOVERIES): Promise<Response> {
+    const token = await this.credentials?.token(request.signal);
+    const response = await this.follow(request, token);
+    if (!this.credentials || recoveries === 0 || (response.status !== 401 && response.status !== 403))
+      return response;
+    const recovered = await this.credentials
+      .recover(response, token, request.signal)
+      .catch(async (error: unknown) => {
+        await discard(response);
+        throw error;
+      });
+    if (!recovered) return response;
+    await discard(response);
+    return this.send(request, recoveries - 1);
+  }
+
+  close(): void {
+    this.sockets.abort();
+  }
+
+  /** A redirect to another origin is handed back unfollowed: headers, tokens and arguments stay with this one. */
+  private async follow({ url = this.url, ...request }: HttpRequest, token?: string): Promise<Response> {
+    const headers = new Headers(this.headers);
+    for (const [name, value] of Object.entries(request.headers)) headers.set(name, value);
+    if (token) headers.set('authorization', `Bearer ${token}`);
+
+    for (let redirects = 0; ; redirects++) {
+      const response = await this.fetch(url, { ...request, headers, redirect: 'manual' }).catch(
+        (error: unknown) => {
+          throw networkError(error, this.url);
+        },
+      );
+      const location = REDIRECTS.has(response.status) ? response.headers.get('location') : null;
+      const next = location === null ? null : URL.parse(location, url);
+      if (next?.origin !== this.url.origin || redirects === MAX_REDIRECTS) return response;
+      await discard(response);
+      url = next;
+    }
+  }
+}

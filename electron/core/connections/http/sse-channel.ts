@@ -1,0 +1,75 @@
+import { setMaxListeners } from 'node:events';
+import { dropped, failureIn, notMcp } from '../failures';
+import type { Call, Channel, Receiver } from '../rpc/channel';
+import { parseMessages } from '../rpc/messages';
+import { carriesMessage, isEventStream, readErrorText, readEvents } from './bodies';
+import type { HttpClient } from './http-client';
+import { isGone, networkError, responseError } from './http-failure';
+
+/** The HTTP+SSE transport of 2024-11-05. Its one stream is the session, so it is never reopened. */
+export class SseChannel implements Channel {
+  readonly view: Channel['view'] = { transport: 'sse', pid: null, variables: [] };
+  private readonly life = new AbortController();
+  private announceInbox?: (url: URL) => void;
+  /** Where messages are posted, which the stream's first event says. */
+  private readonly inbox = new Promise<URL>((resolve) => (this.announceInbox = resolve));
+  private receiver?: Receiver;
+
+  constructor(private readonly client: HttpClient) {
+    setMaxListeners(0, this.life.signal);
+  }
+
+  start(receiver: Receiver): void {
+    this.receiver = receiver;
+    this.read(receiver).catch((error: unknown) =>
+      receiver.lose(failureIn(networkError(error, this.client.url))),
+    );
+  }
+
+  call({ id, text }: Call): void {
+    this.send(text).catch((error: unknown) => this.receiver?.fail(id, error));
+  }
+
+  abandon(): boolean {
+    return true;
+  }
+
+  async send(body: string): Promise<void> {
+    const request = { url: await this.inbox, headers: { 'content-type': 'application/json' }, body };
+    const response = await this.client
+      .send({ ...request, method: 'POST', signal: this.life.signal })
+      .catch((error: unknown) => {
+        if (isGone(error)) this.receiver?.lose(error.failure);
+        throw error;
+      });
+    const text = await readErrorText(response);
+    if (response.status === 404) this.receiver?.lose(dropped('the server forgot the session').failure);
+    if (!response.ok) throw responseError(response, text);
+  }
+
+  close(): Promise<void> {
+    this.life.abort();
+    this.client.close();
+    return Promise.resolve();
+  }
+
+  private async read(receiver: Receiver): Promise<never> {
+    const headers = { accept: 'text/event-stream' };
+    const response = await this.client.send({ method: 'GET', headers, signal: this.life.signal });
+    if (!isEventStream(response)) throw responseError(response, await readErrorText(response));
+    await readEvents(response, {
+      onEvent: (event) => {
+        if (event.event === 'endpoint') this.announceInbox?.(this.inboxAt(event.data, response.url));
+        else if (carriesMessage(event)) for (const each of parseMessages(event.data)) receiver.receive(each);
+      },
+    });
+    throw dropped('the server ended the event stream');
+  }
+
+  private inboxAt(location: string, streamUrl: string): URL {
+    const url = URL.parse(location, streamUrl);
+    if (url?.origin !== this.client.url.origin)
+      throw notMcp('its message endpoint is on another origin', location);
+    return url;
+  }
+}

@@ -1,0 +1,57 @@
+import { sleep, type Clock } from '../../clock';
+import { hasCause } from '../failures';
+import type { Receiver } from '../rpc/channel';
+import { parseMessages } from '../rpc/messages';
+import { isEventStream, readErrorText } from './bodies';
+import { EventCursor } from './event-cursor';
+import type { HttpClient } from './http-client';
+import { isGone } from './http-failure';
+import type { HttpSession } from './http-session';
+
+interface StandingStream {
+  client: HttpClient;
+  clock: Clock;
+  session: HttpSession;
+  receiver: Receiver;
+  signal: AbortSignal;
+  /** Called when messages may have been missed. */
+  onGap: () => void;
+  onExpired: () => void;
+}
+
+const isWorthRetrying = ({ status }: Response): boolean =>
+  status >= 500 || [401, 408, 409, 429].includes(status);
+
+/** Keeps open the GET stream on which a legacy server sends what belongs to no call, if it offers one. */
+export async function keepStandingStream(stream: StandingStream): Promise<void> {
+  const { client, clock, session, receiver, signal } = stream;
+  const cursor = new EventCursor();
+  let wasOpen = false;
+
+  for (let failures = 0; !signal.aborted; await sleep(clock, cursor.delay(failures++), signal)) {
+    try {
+      const headers = { ...session.headers, ...cursor.headers };
+      const response = await client.send({ method: 'GET', headers, signal });
+      if (isEventStream(response)) {
+        if (wasOpen && !cursor.canResume) stream.onGap();
+        wasOpen = true;
+        failures = 0;
+        await cursor.read(response, (data) => parseMessages(data).forEach((each) => receiver.receive(each)));
+        continue;
+      }
+      const body = await readErrorText(response);
+      // A 404 for the first request only means that the server has no route for GET.
+      if (wasOpen && session.isExpiredBy(response, body)) {
+        stream.onExpired();
+        return;
+      }
+      if (isWorthRetrying(response)) continue;
+      if (!cursor.canResume) return;
+      cursor.forget();
+    } catch (error) {
+      if (isGone(error)) receiver.lose(error.failure);
+      // Resuming would only replay the same message.
+      if (hasCause(error, 'message-too-large')) cursor.forget();
+    }
+  }
+}

@@ -1,0 +1,144 @@
+import { setMaxListeners } from 'node:events';
+import type { LocalEndpoint, RemoteEndpoint } from '#shared/config';
+import { failure } from '#shared/failure';
+import type { Clock } from '../clock';
+import { EMPTY_PAYLOAD } from '../json/payload';
+import type { Connection, ConnectOptions, ConnectServices } from './connection';
+import { legacyDialect } from './eras/legacy';
+import { needsProbe, negotiate } from './eras/negotiate';
+import { statelessDialect } from './eras/stateless';
+import { hasCause } from './failures';
+import type { Channel } from './rpc/channel';
+import { Peer } from './rpc/peer';
+import { StdioChannel } from './stdio/stdio-channel';
+import { throttledLog } from './throttled-log';
+import { onAbort } from './waiting';
+
+// Silence may be a long download, so most of the attempt's time passes before the probe is blamed.
+const STALL_SHARE_OF_TIMEOUT = 2 / 3;
+const STALL_AFTER_COMPLAINT_MS = 2000;
+
+function peerOn(channel: Channel, { listener, onLog, signal }: ConnectOptions): Peer {
+  const peer = new Peer(channel, listener, onLog);
+  setMaxListeners(0, peer.ended);
+  void peer.lost.then(onAbort(signal, () => peer.lose(null)));
+  return peer;
+}
+
+async function greet(peer: Peer, options: ConnectOptions, clock: Clock): Promise<Connection> {
+  const greeting = await negotiate(peer, options, clock);
+  const { era, capabilities, instructions, ...identity } = greeting;
+  const { request, watchResources, livenessMethod } =
+    era === 'legacy'
+      ? legacyDialect(peer, options, greeting)
+      : await statelessDialect(peer, options, greeting, clock);
+  peer.ended.throwIfAborted();
+  options.learned.era = era;
+  return {
+    era,
+    view: { ...peer.channel.view, ...identity },
+    capabilities,
+    instructions,
+    request,
+    watchResources,
+    notify: (method, params) => void peer.notify(method, params),
+    async ping(signal) {
+      await request(livenessMethod, EMPTY_PAYLOAD, { signal }).catch((error: unknown) => {
+        if (peer.ended.aborted || !hasCause(error, 'protocol')) throw error;
+      });
+    },
+    lost: peer.lost,
+    released: peer.released,
+  };
+}
+
+/** Greets the server, and leaves nothing behind if that fails. */
+async function establish(peer: Peer, options: ConnectOptions, clock: Clock): Promise<Connection> {
+  try {
+    return await greet(peer, options, clock);
+  } catch (error) {
+    peer.lose(null);
+    options.signal.throwIfAborted();
+    await peer.released;
+    throw error;
+  }
+}
+
+async function openLocal(
+  services: ConnectServices,
+  options: ConnectOptions,
+  endpoint: LocalEndpoint,
+): Promise<Connection> {
+  const { clock, launcher } = services;
+  const isProbing = needsProbe(options);
+  const stallTimers: (() => void)[] = [];
+  const giveUpIn = (ms: number): number =>
+    stallTimers.push(clock.after(ms, () => peer.lose(failure('unresponsive'))));
+  let awaitsComplaint = isProbing;
+
+  options.onStep('launch');
+  const child = await launcher.launch(endpoint);
+  const channel = new StdioChannel(child, clock, (kind, text) => {
+    // A server that names the probe has read it, so its silence is no slow start.
+    if (awaitsComplaint && text.includes('server/discover')) {
+      awaitsComplaint = false;
+      giveUpIn(STALL_AFTER_COMPLAINT_MS);
+    }
+    options.onLog(kind, text);
+  });
+  const peer = peerOn(channel, options);
+  options.onStep('handshake');
+  if (isProbing) giveUpIn(options.config.connect_timeout * 1000 * STALL_SHARE_OF_TIMEOUT);
+  try {
+    return await establish(peer, options, clock);
+  } catch (error) {
+    if (!isProbing || !hasCause(error, 'exited', 'killed', 'connection-lost', 'unresponsive')) throw error;
+  } finally {
+    awaitsComplaint = false;
+    for (const cancel of stallTimers) cancel();
+  }
+  options.learned.era = 'legacy';
+  options.signal.throwIfAborted();
+  options.onLog('protocol', 'No answer to server/discover; starting the server again without it');
+  return openLocal(services, options, endpoint);
+}
+
+const suggestsOtherTransport = (error: unknown): boolean =>
+  hasCause(error, 'endpoint-not-found', 'http-error', 'protocol', 'web-page');
+
+async function openRemote(
+  { clock, network }: ConnectServices,
+  options: ConnectOptions,
+  endpoint: RemoteEndpoint,
+): Promise<Connection> {
+  options.onStep('handshake');
+  const { openRemoteChannel } = await import('./http/remote-channel');
+  const over = async (transport: RemoteEndpoint['transport']): Promise<Connection> => {
+    const channel = await openRemoteChannel({ clock, network }, options, { ...endpoint, transport });
+    const connection = await establish(peerOn(channel, options), options, clock);
+    options.learned.transport = transport;
+    return connection;
+  };
+  if (!endpoint.sse_fallback) return over(endpoint.transport);
+
+  const first = options.learned.transport ?? 'http';
+  try {
+    return await over(first);
+  } catch (error) {
+    if (!suggestsOtherTransport(error)) throw error;
+    return over(first === 'http' ? 'sse' : 'http').catch((second: unknown) => {
+      const saysMore = !suggestsOtherTransport(second) || hasCause(second, 'web-page');
+      throw saysMore && !hasCause(second, 'connection-lost') ? second : error;
+    });
+  }
+}
+
+/** One attempt to connect. Rejects with a `FailureError`, or with the signal's reason. */
+export async function openConnection(services: ConnectServices, given: ConnectOptions): Promise<Connection> {
+  const { config, signal } = given;
+  signal.throwIfAborted();
+  const options = { ...given, onLog: throttledLog(services.clock, given.onLog, signal) };
+  return config.transport === 'stdio'
+    ? openLocal(services, options, config)
+    : openRemote(services, options, config);
+}

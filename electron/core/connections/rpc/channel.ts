@@ -1,0 +1,48 @@
+import type { ConnectionView } from '#shared/server';
+import type { Failure } from '#shared/failure';
+import type { Payload } from '../../json/payload';
+import type { RequestOptions } from '../connection';
+import type { Incoming } from './messages';
+
+/** A request that is ready to be sent. */
+export interface Call {
+  id: number;
+  method: string;
+  params: Payload;
+  options: RequestOptions;
+  /** The version in its `_meta`, if it is a stateless request. */
+  statelessVersion: string | undefined;
+  /** The whole JSON-RPC message. */
+  text: string;
+}
+
+/** What a channel reports to. */
+export interface Receiver {
+  /** `origin` is the call on whose own stream the message came. */
+  receive: (message: Incoming, origin?: Call) => void;
+  isWaiting: (id: number) => boolean;
+  /** Fails one call, or every call when it is not known which one is affected. */
+  fail: (id: number | 'all', error: unknown) => void;
+  lose: (failure: Failure) => void;
+}
+
+export interface SessionKeeper {
+  /** Opens another session, when the server has forgotten this one. */
+  renew: () => Promise<void>;
+  /** Called when notifications may have been missed. */
+  onGap: () => void;
+}
+
+/** Carries messages to one server and back. Only the channel knows the transport. */
+export interface Channel {
+  readonly view: Pick<ConnectionView, 'transport' | 'pid' | 'variables'>;
+  start: (receiver: Receiver) => void;
+  call: (call: Call) => void;
+  /** Gives a call up. Returns whether the server still has to be told. */
+  abandon: (call: Call) => boolean;
+  /** Sends a notification or an answer. Resolves when later messages can no longer overtake it. */
+  send: (text: string) => Promise<void>;
+  /** Tells a transport with sessions that the handshake is done. */
+  keepSession?: (keeper: SessionKeeper) => void;
+  close: () => Promise<void>;
+}

@@ -1,0 +1,166 @@
+import { messageOf } from '#shared/errors';
+import { FailureError, type Failure } from '#shared/failure';
+import { Payload } from '../../json/payload';
+import type { Answer, Listener, RequestOptions } from '../connection';
+import { dropped, excerpt, notMcp, tooLarge } from '../failures';
+import type { Log } from '../throttled-log';
+import type { Call, Channel, Receiver } from './channel';
+import { isTooLarge, notificationText, ownId, requestText, type Incoming } from './messages';
+import { META, metaOf, stamp, withoutMeta, type Envelope } from './meta';
+import { ServerRequests } from './server-requests';
+
+interface Waiting {
+  call: Call;
+  resolve: (answer: Answer) => void;
+  reject: (error: unknown) => void;
+  onAbort: () => void;
+}
+
+// The handshake cannot be cancelled, and nothing may precede it.
+const UNCANCELLABLE = new Set(['initialize', 'server/discover', 'ping']);
+
+/** Talaria's end of a JSON-RPC conversation: it matches answers to calls and routes all else. */
+export class Peer implements Receiver {
+  readonly lost: Promise<Failure | null>;
+  readonly released: Promise<void>;
+  private readonly life = new AbortController();
+  private readonly waiting = new Map<number, Waiting>();
+  private readonly serverRequests = new ServerRequests((text) => void this.send(text));
+  private announceLoss?: (failure: Failure | null) => void;
+  private nextId = 1;
+
+  constructor(
+    readonly channel: Channel,
+    readonly listener: Listener,
+    readonly log: Log,
+  ) {
+    this.lost = new Promise((resolve) => (this.announceLoss = resolve));
+    this.released = this.lost.then(() => channel.close());
+    channel.start(this);
+  }
+
+  /** Aborts when the connection ends, with the error that its calls fail with. */
+  get ended(): AbortSignal {
+    return this.life.signal;
+  }
+
+  request(method: string, params: Payload, options: RequestOptions, envelope?: Envelope): Promise<Answer> {
+    return new Promise((resolve, reject) => {
+      options.signal.throwIfAborted();
+      this.ended.throwIfAborted();
+      const id = this.nextId++;
+      const text = requestText(id, method, stamp(params, envelope, options.onProgress && id));
+      if (isTooLarge(text)) throw tooLarge();
+      const call = { id, method, params, options, statelessVersion: envelope?.version, text };
+      const onAbort = (): void => this.cancel(call);
+      this.waiting.set(id, { call, resolve, reject, onAbort });
+      options.signal.addEventListener('abort', onAbort);
+      this.channel.call(call);
+    });
+  }
+
+  notify(method: string, params: Payload): Promise<void> {
+    return this.send(notificationText(method, stamp(params)));
+  }
+
+  receive(message: Incoming, origin?: Call): void {
+    if (this.ended.aborted) return;
+    switch (message.kind) {
+      case 'answer':
+        this.settle(message.id ?? origin?.id, message.answer);
+        break;
+      case 'request': {
+        const listener = origin?.options.listener ?? this.listener;
+        void this.serverRequests.serve(message.id, message.method, message.params, listener);
+        break;
+      }
+      case 'notification':
+        try {
+          this.route(message.method, message.params, origin);
+        } catch (error) {
+          this.log('protocol', `Could not handle ${excerpt(message.method)}: ${messageOf(error)}`);
+        }
+        break;
+      case 'junk':
+        this.log('protocol', `Not JSON-RPC: ${excerpt(message.text)}`);
+    }
+  }
+
+  isWaiting(id: number): boolean {
+    return this.waiting.has(id);
+  }
+
+  fail(id: number | 'all', error: unknown): void {
+    for (const each of id === 'all' ? this.waiting.keys() : [id]) this.take(each)?.reject(error);
+  }
+
+  /** `null` closes the connection on purpose. */
+  lose(failure: Failure | null): void {
+    if (this.ended.aborted) return;
+    const error = failure ? new FailureError(failure) : dropped('closed by Talaria');
+    this.announceLoss?.(failure);
+    this.fail('all', error);
+    this.life.abort(error);
+    this.serverRequests.withdrawAll();
+  }
+
+  private async send(text: string): Promise<void> {
+    if (this.ended.aborted) return;
+    try {
+      if (isTooLarge(text)) throw tooLarge();
+      await this.channel.send(text);
+    } catch (error) {
+      this.log('protocol', `A message was not delivered: ${messageOf(error)}`);
+    }
+  }
+
+  private take(id: number): Waiting | undefined {
+    const waiting = this.waiting.get(id);
+    this.waiting.delete(id);
+    waiting?.call.options.signal.removeEventListener('abort', waiting.onAbort);
+    return waiting;
+  }
+
+  private callOf(id: unknown): Call | undefined {
+    return this.waiting.get(ownId(id) ?? NaN)?.call;
+  }
+
+  private cancel(call: Call): void {
+    this.fail(call.id, call.options.signal.reason);
+    if (this.channel.abandon(call) && !UNCANCELLABLE.has(call.method))
+      void this.notify('notifications/cancelled', Payload.of({ requestId: call.id }));
+  }
+
+  private settle(id: number | undefined, answer: Answer | null): void {
+    if (id === undefined) {
+      this.log(
+        'protocol',
+        `An answer to no request: ${excerpt((answer?.error ?? answer?.result)?.text ?? '')}`,
+      );
+    } else if (answer) this.take(id)?.resolve(answer);
+    else this.fail(id, notMcp('the answer holds no result object'));
+  }
+
+  private route(method: string, params: Payload, origin?: Call): void {
+    if (method === 'notifications/progress') {
+      this.callOf(params.value.progressToken)?.options.onProgress?.(params);
+    } else if (method === 'notifications/cancelled') {
+      this.serverRequests.withdraw(params.source('requestId') ?? '');
+      // This is also how a stateless server ends a subscription over a pipe.
+      const call = this.callOf(params.value.requestId);
+      if (call?.method === 'subscriptions/listen') this.fail(call.id, dropped('the subscription ended'));
+    } else if (META.subscription in metaOf(params)) {
+      const subscription = this.callOf(metaOf(params)[META.subscription]) ?? origin;
+      subscription?.options.listener?.onNotification(method, withoutMeta(params, META.subscription));
+    } else {
+      if (method === 'notifications/message') this.log('protocol', logLine(params));
+      (origin?.options.listener ?? this.listener).onNotification(method, params);
+    }
+  }
+}
+
+function logLine(params: Payload): string {
+  const { level, logger, data } = params.value;
+  const label = [level, logger].filter((part) => typeof part === 'string').join(' ');
+  return excerpt(`[${label}] ${typeof data === 'string' ? data : (params.source('data') ?? '')}`);
+}

@@ -1,0 +1,30 @@
+import { failure, type Failure } from '#shared/failure';
+import type { Exit } from '../launcher';
+
+// How npx, pnpm, bunx, uvx and pipx say that a package or a version does not exist.
+const MISSING_PACKAGE = [
+  /npm (?:error|ERR!) 404\s+(?:The requested resource )?'([^']+?)(?:@\*)?' (?:is not in|could not be found)/,
+  /No matching version found for (\S+?)\.?(?:\s|$)/,
+  /ERR_PNPM_FETCH_404\S*\s+GET \S+\/([^\s/]+): Not Found/,
+  /error: GET \S+\/([^\s/]+) - 404/,
+  /Because (\S+) was not found in the package registry/,
+  /Because there is no version of (\S+)/,
+  /No matching distribution found for (\S+)/,
+];
+
+function missingPackage(stderr: string[]): string | undefined {
+  // uv wraps its sentences at the terminal's width.
+  const text = stderr.join(' ').replace(/\s+/g, ' ');
+  return MISSING_PACKAGE.map((pattern) => pattern.exec(text)?.[1])
+    .find((name) => name !== undefined)
+    ?.replace(/%2f/i, '/');
+}
+
+/** A server that has answered was installed, so what it says of packages is about others. */
+export function exitFailure({ code, signal }: Exit, stderr: string[], hasAnswered: boolean): Failure {
+  if (signal) return failure('killed', { signal }, stderr);
+  const name = hasAnswered ? undefined : missingPackage(stderr);
+  return name
+    ? failure('package-not-found', { name }, stderr)
+    : failure('exited', { code: code ?? 0 }, stderr);
+}

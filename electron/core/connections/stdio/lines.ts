@@ -1,0 +1,68 @@
+import { Buffer } from 'node:buffer';
+import type { Readable } from 'node:stream';
+import { StringDecoder } from 'node:string_decoder';
+import { setImmediate } from 'node:timers';
+import { LIMITS } from '#shared/limits';
+
+/** What is known of a line that passed the limit, each time more of it has been dropped. */
+export interface LongLine {
+  head: string;
+  tail: string;
+  bytes: number;
+  ended: boolean;
+}
+
+export interface LineHandlers {
+  onLine: (line: string) => void;
+  onLongLine: (line: LongLine, isNew: boolean) => void;
+}
+
+const NEWLINE = 0x0a;
+const TAIL_BYTES = 256;
+const LINES_PER_TURN = 64;
+
+/** Splits a stream in linear time and bounded memory, which `readline` does not. Resolves at its end. */
+export function readLines(stream: Readable, maxBytes: number, handlers: LineHandlers): Promise<void> {
+  let parts: Buffer[] = [];
+  let bytes = 0;
+  let long: LongLine | undefined;
+
+  function drop(ended: boolean): void {
+    const isNew = !long;
+    // The decoder leaves out a character that the cut would split.
+    const head = long?.head ?? new StringDecoder().write(Buffer.concat(parts, LIMITS.stderrLineBytes));
+    const tail = (long?.tail ?? '') + Buffer.concat(parts.slice(-2)).subarray(-TAIL_BYTES).toString('latin1');
+    long = { head, tail: tail.slice(-TAIL_BYTES), bytes, ended };
+    parts = [];
+    handlers.onLongLine(long, isNew);
+  }
+
+  function add(part: Buffer, ended: boolean): void {
+    parts.push(part);
+    bytes += part.length;
+    if (bytes > maxBytes) drop(ended);
+    else if (ended) handlers.onLine((parts.length === 1 ? part : Buffer.concat(parts)).toString());
+    if (ended) [parts, bytes, long] = [[], 0, undefined];
+  }
+
+  stream.on('data', (chunk: Buffer) => {
+    let start = 0;
+    let lines = 0;
+    for (let end; (end = chunk.indexOf(NEWLINE, start)) !== -1; start = end + 1, lines++)
+      add(chunk.subarray(start, end), true);
+    if (start < chunk.length) add(chunk.subarray(start), false);
+    // Node reads up to 2 MB from one pipe before it turns to anything else.
+    if (lines > LINES_PER_TURN) {
+      stream.pause();
+      setImmediate(() => stream.resume());
+    }
+  });
+
+  return new Promise((resolve) => {
+    const finish = (): void => {
+      if (bytes > 0) add(Buffer.alloc(0), true);
+      resolve();
+    };
+    stream.on('end', finish).on('close', finish).on('error', finish);
+  });
+}

@@ -1,0 +1,23 @@
+import type { Cancel, Clock } from '../clock';
+
+/** What `work` gives, or `undefined` if it takes longer than `ms`. */
+export function within<T>(clock: Clock, ms: number, work: Promise<T>): Promise<T | undefined> {
+  return new Promise((resolve, reject) => {
+    const cancel = clock.after(ms, () => resolve(undefined));
+    work.then(resolve, reject).finally(cancel);
+  });
+}
+
+/** Runs `run` when `signal` aborts, or now if it has. `AbortSignal.any` leaks on Node 20. */
+export function onAbort(signal: AbortSignal, run: () => void): Cancel {
+  if (signal.aborted) run();
+  else signal.addEventListener('abort', run, { once: true });
+  return () => signal.removeEventListener('abort', run);
+}
+
+const FIRST_REOPEN_MS = 1000;
+const LONGEST_REOPEN_MS = 30_000;
+
+/** The wait before a stream is opened again, after so many tries that came to nothing. */
+export const reopenDelay = (failures: number): number =>
+  Math.min(FIRST_REOPEN_MS * 2 ** failures, LONGEST_REOPEN_MS);

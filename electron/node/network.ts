@@ -1,0 +1,69 @@
+import type { Dispatcher } from 'undici';
+import type { Fetch, Network } from '#core/network';
+import type { TlsSettings } from '#shared/config';
+import { createTrust, type Environment, type TlsOptions } from './network-trust';
+
+const DEFAULT_TLS: TlsSettings = { ssl_verify: true, client_cert: null, client_key: null };
+
+/** As curl does, takes a proxy without a scheme to be HTTP. */
+const withScheme = (proxy: string): string =>
+  proxy === '' || proxy.includes('://') ? proxy : `http://${proxy}`;
+
+async function createDispatcher(
+  env: Environment,
+  tls: TlsOptions,
+  proxyTls: () => Promise<TlsOptions>,
+): Promise<Dispatcher> {
+  const { EnvHttpProxyAgent, Pool } = await import('undici');
+  // An empty string, unlike `undefined`, keeps undici from reading this process's own variables.
+  const variable = (name: string): string => env[name] ?? env[name.toUpperCase()] ?? '';
+  const httpProxy = withScheme(variable('http_proxy'));
+  const httpsProxy = withScheme(variable('https_proxy'));
+  const isProxySecure = [httpProxy, httpsProxy].some((proxy) => proxy.startsWith('https:'));
+  return new EnvHttpProxyAgent({
+    httpProxy,
+    httpsProxy,
+    noProxy: variable('no_proxy'),
+    // Many proxies allow CONNECT to port 443 only.
+    proxyTunnel: false,
+    connect: { ...tls, timeout: 0 },
+    requestTls: { ...tls, timeout: 0 },
+    proxyTls: { ...(isProxySecure && (await proxyTls())), timeout: 0 },
+    // Set here because the pool for a plain proxy does not inherit the agent's options.
+    factory: (origin, options) => new Pool(origin, { ...options, headersTimeout: 0, bodyTimeout: 0 }),
+  });
+}
+
+export function createNetwork(env: Environment): Network {
+  const trust = createTrust(env);
+
+  function client(tlsOptions: () => Promise<TlsOptions>, signal?: AbortSignal): Fetch {
+    // One for each scheme, so that plain HTTP never pays for loading certificates.
+    const dispatchers = new Map<string, Promise<Dispatcher>>();
+    signal?.addEventListener('abort', () => {
+      for (const dispatcher of dispatchers.values())
+        dispatcher.then((open) => open.destroy()).catch(() => undefined);
+    });
+    const open = async (protocol: string): Promise<Dispatcher> =>
+      createDispatcher(env, protocol === 'https:' ? await tlsOptions() : {}, () => trust(DEFAULT_TLS));
+
+    return async (url, init) => {
+      signal?.throwIfAborted();
+      const { protocol } = new URL(url);
+      const dispatcher = dispatchers.get(protocol) ?? open(protocol);
+      dispatchers.set(protocol, dispatcher);
+      const options = { ...init, dispatcher: await dispatcher };
+      return fetch(url, options);
+    };
+  }
+
+  return {
+    fetch: client(() => trust(DEFAULT_TLS)),
+    async withTls(settings, signal) {
+      // The user's own files are read now, so that a wrong one is reported before anything is sent.
+      const namesFiles = typeof settings.ssl_verify === 'string' || settings.client_cert !== null;
+      const own = namesFiles ? await trust(settings) : undefined;
+      return client(async () => own ?? trust(settings), signal);
+    },
+  };
+}
