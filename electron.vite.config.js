@@ -1,4 +1,4 @@
-import { chmod } from 'node:fs/promises';
+import { chmod, cp } from 'node:fs/promises';
 import { join } from 'node:path';
 import react from '@vitejs/plugin-react';
 import { defineConfig } from 'electron-vite';
@@ -9,10 +9,15 @@ const executableCommand = {
   writeBundle: ({ dir }) => chmod(join(dir, 'cli.js'), 0o755),
 };
 
+const icons = {
+  name: 'icons',
+  writeBundle: ({ dir }) => cp('build/icons/png', join(dir, '../icons'), { recursive: true }),
+};
+
 // The app and the command share their chunks, so both are built for the oldest Node that runs the command.
 // Only the packages under `dependencies`, which hold native code, stay outside the bundle.
 const main = {
-  plugins: [executableCommand],
+  plugins: [executableCommand, icons],
   build: {
     target: 'node20.19',
     rolldownOptions: {
