@@ -1,0 +1,45 @@
+import type { CatalogTool, Offering, ToolDefinition, UtilityName } from '#shared/catalog';
+import type { ToolPolicy } from '#shared/config';
+import { toolFilter } from './filters';
+import { BUILT_IN_NAMES, exposedName } from './names';
+import { scanTool } from './scan';
+import { estimateTokens } from './tokens';
+import { utilityTools } from './utility';
+
+export interface CatalogSource {
+  name: string;
+  policy: ToolPolicy;
+  /** `null` until the server has listed what it offers. */
+  offering: Offering | null;
+  /** Switched off in the config: no tools are expected of it, so no names are kept free for it. */
+  disabled?: boolean;
+}
+
+/** One server's tools, named as if there were no others. */
+export function toolsOfSource(source: CatalogSource, isToolsetOn: boolean): CatalogTool[] {
+  const { name: server, policy, offering } = source;
+  if (!offering) return [];
+  const passes = toolFilter(policy);
+
+  const whyWithheld = (name: string, isFiltered: boolean): CatalogTool['withheld'] => {
+    if (isFiltered) return 'filtered';
+    if (BUILT_IN_NAMES.includes(name)) return 'reserved-name';
+    return isToolsetOn ? null : 'toolset-off';
+  };
+  const entry = (definition: ToolDefinition, utility: UtilityName | null): CatalogTool => {
+    const name = exposedName(server, definition.name);
+    return {
+      name,
+      server,
+      definition,
+      utility,
+      withheld: whyWithheld(name, !utility && !passes(definition.name)),
+      tokens: estimateTokens(definition),
+      findings: scanTool(definition),
+    };
+  };
+  return [
+    ...offering.tools.map((definition) => entry(definition, null)),
+    ...utilityTools(policy, offering.capabilities).map((definition) => entry(definition, definition.name)),
+  ];
+}
