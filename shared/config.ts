@@ -90,6 +90,14 @@ export interface ToolsetLists {
   disabled: string[];
 }
 
+/** Hermes's top-level `model`, the fallback for Talaria's own model setting. */
+export interface ModelBlock {
+  default: string | null;
+  provider: string | null;
+  base_url: string | null;
+  api_key: string | null;
+}
+
 export interface Problem extends Message {
   severity: 'error' | 'warning' | 'info';
   /** 1-based. */

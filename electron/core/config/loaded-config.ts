@@ -1,4 +1,4 @@
-import type { ConfigLocation, Problem, ServerConfig, ToolsetLists } from '#shared/config';
+import type { ConfigLocation, ModelBlock, Problem, ServerConfig, ToolsetLists } from '#shared/config';
 
 export interface ServerEntry {
   /** As written, with `${VAR}` in place. */
@@ -22,7 +22,18 @@ export interface LoadedConfig {
   /** In the order of the file. */
   entries: Map<string, ServerEntry | BrokenEntry>;
   toolsets: ToolsetLists;
+  /** Expanded, so it holds a secret. */
+  model: ModelBlock | null;
   problems: Problem[];
   /** The exact values to scrub. */
   secrets: string[];
+}
+
+/** Where the values of `${VAR}` come from, after the `.env` beside the config. */
+export interface ConfigSources {
+  env: Record<string, string | undefined>;
+  userHome: string;
+  loginShellEnv: () => Promise<Record<string, string>>;
+  storedSecret: (name: string) => Promise<string | undefined>;
+  gatewayPort: () => number;
 }

@@ -1,0 +1,89 @@
+import { closest, distance } from 'fastest-levenshtein';
+import { isConfigKey, isKeyGroup, KEY_NAMES } from '#shared/config-keys';
+import { say, type Message } from '#shared/message';
+import type { Problems } from './problems';
+import { fieldAt, fieldsOf, type Block, type Field, type Tree } from './tree';
+
+/** What other apps call the same thing, which no spelling distance would find. */
+const SYNONYMS = new Map([
+  ['type', 'transport'],
+  ['cmd', 'command'],
+  ['arguments', 'args'],
+  ['environment', 'env'],
+  ['serverUrl', 'url'],
+  ['httpUrl', 'url'],
+  ['disabled', 'enabled'],
+]);
+
+const ENTRY_KEYS = [...new Set(KEY_NAMES.map((key) => key.replace(/\..*/, '')))];
+
+export function isEntryKey(key: string): boolean {
+  return ENTRY_KEYS.includes(key);
+}
+
+export function looksLikeServer(tree: Tree): boolean {
+  return Boolean(fieldAt(tree, 'command') ?? fieldAt(tree, 'url'));
+}
+
+/** A key as a message may show it. A mistyped line can put its value, perhaps a secret, into the key. */
+export function shownKey(key: string): string {
+  const name = /^[^\s:=：]{0,40}/.exec(key)?.[0] ?? '';
+  return name === key ? key : `${name}…`;
+}
+
+/** Reports the keys of an entry that are unknown, misplaced or written twice. */
+export function checkKeys(entry: Block, problems: Problems): void {
+  checkDuplicates(entry, '', problems);
+  for (const [key, { line, value }] of fieldsOf(entry)) {
+    if (!isEntryKey(key)) {
+      problems.warn(line, shownKey(key), explainUnknown('', key, value));
+    } else if (isKeyGroup(key)) {
+      checkGroup(key, { line, value }, problems);
+    } else if (value.kind === 'block') {
+      checkDuplicates(value, `${key}.`, problems);
+      for (const [name, field] of fieldsOf(value).filter(([inner]) => isEntryKey(inner))) {
+        problems.warn(field.line, key, say('config:indent.takenAsPair', { name, key }));
+      }
+    }
+  }
+}
+
+function checkGroup(group: string, { line, value }: Field, problems: Problems): void {
+  if (value.kind !== 'block') {
+    problems.error(line, group, say('config:key.group', { key: group, keys: keysUnder(group).join(', ') }));
+    return;
+  }
+  checkDuplicates(value, `${group}.`, problems);
+  for (const [name, field] of fieldsOf(value)) {
+    if (isConfigKey(`${group}.${name}`)) continue;
+    problems.warn(field.line, `${group}.${shownKey(name)}`, explainUnknown(group, name, field.value));
+  }
+}
+
+function checkDuplicates({ fields }: Block, prefix: string, problems: Problems): void {
+  for (const [name, { line, hides }] of fields) {
+    if (!hides) continue;
+    const key = prefix + shownKey(name);
+    problems.warn(line, key, say('config:key.duplicate', { key, ignored: hides.line }));
+  }
+}
+
+function keysUnder(group: string): string[] {
+  return KEY_NAMES.filter((key) => key.startsWith(`${group}.`)).map((key) => key.slice(group.length + 1));
+}
+
+function explainUnknown(group: string, written: string, value: Tree): Message {
+  const name = shownKey(written);
+  if (looksLikeServer(value)) return say('config:indent.serverTooDeep', { name });
+  if (group && isEntryKey(name)) return say('config:indent.keyTooDeep', { name, group });
+  const home = KEY_NAMES.find((key) => key === name || key.endsWith(`.${name}`));
+  if (home) {
+    const [parent = '', child = ''] = home.split('.');
+    return say('config:indent.belongsUnder', { name, group: parent, child });
+  }
+  const spelling = name.toLowerCase();
+  const nearest = (!group && SYNONYMS.get(name)) || closest(spelling, group ? keysUnder(group) : ENTRY_KEYS);
+  const isClose = SYNONYMS.has(name) || distance(spelling, nearest) <= nearest.length / 2;
+  const key = group ? `${group}.${name}` : name;
+  return say(isClose ? 'config:key.misspelt' : 'config:key.unknown', { key, nearest });
+}

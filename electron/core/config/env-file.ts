@@ -1,0 +1,41 @@
+import { stat } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { readTextFile } from './text-file';
+import { substitute } from './variables';
+
+// Hermes reads the same file by python-dotenv's rules. Node's dotenv differs: it cuts `pass#word` at the
+// `#` and keeps the backslash of `\"`, which would hand a server another secret than Hermes does.
+const ASSIGNMENT =
+  /^[ \t]*(?:export[ \t]+)?([\w.-]+)[ \t]*=(?:[ \t]*"((?:\\[^]|[^"\\])*)"|[ \t]*'((?:\\'|[^'])*)'|(.*))/gm;
+const ESCAPES: Record<string, string> = { n: '\n', r: '\r', t: '\t' };
+
+export function envPathOf(configPath: string): string {
+  return join(dirname(configPath), '.env');
+}
+
+/** The variables of a `.env` file. Throws `UnreadableError`. */
+export async function readEnvFile(
+  path: string,
+  env: Record<string, string | undefined>,
+): Promise<Map<string, string>> {
+  // A folder of this name is a Python environment.
+  const isFolder = (await stat(path).catch(() => null))?.isDirectory();
+  return parseEnv(isFolder ? '' : ((await readTextFile(path)) ?? ''), env);
+}
+
+/** A value may use the variables above it, and those of `env`. */
+export function parseEnv(text: string, env: Record<string, string | undefined> = {}): Map<string, string> {
+  const values = new Map<string, string>();
+  const inherited = new Map(Object.entries(env));
+  for (const [, name = '', double, single, bare = ''] of text.replace(/\r\n?/g, '\n').matchAll(ASSIGNMENT)) {
+    const value =
+      double?.replace(/\\([\\'"nrt])/g, (_escape, letter: string) => ESCAPES[letter] ?? letter) ??
+      single?.replace(/\\([\\'])/g, '$1') ??
+      bare.replace(/\s#.*/, '').trim();
+    values.set(
+      name,
+      substitute(value, (other) => values.get(other) ?? inherited.get(other)),
+    );
+  }
+  return values;
+}

@@ -1,0 +1,106 @@
+import { SHORTEST_SECRET } from '#core/secrets/scrub-patterns';
+import type { ModelBlock, Problem } from '#shared/config';
+import { CONFIG_KEYS, type KeySpec } from '#shared/config-keys';
+import { say } from '#shared/message';
+import { readEntry } from './entry';
+import type { Expand } from './entry-values';
+import type { BrokenEntry, ConfigSources, ServerEntry } from './loaded-config';
+import { expandHome } from './locate';
+import { byLine, Problems } from './problems';
+import { isSecret, secretsIn } from './secret-values';
+import type { Field } from './tree';
+import { substitute, variablesIn } from './variables';
+
+export interface Expansion {
+  entry: ServerEntry | BrokenEntry;
+  problems: Problem[];
+}
+
+/** These cannot hold `${VAR}` once read, so even the entry as written has them expanded. */
+const NOT_TEXT: KeySpec['kind'][] = ['flag', 'seconds', 'integer', 'choice'];
+const PROVIDERS_WITH_KEYS = ['openai', 'openrouter', 'anthropic'];
+
+/** The one place where `${VAR}`, `${userHome}` and `~/` get their values. */
+export class Expander {
+  /** The exact values to scrub, of everything expanded so far. */
+  readonly secrets = new Set<string>();
+  private readonly values = new Map<string, string | undefined>();
+  private readonly env: Map<string, string | undefined>;
+  private loginShell?: Map<string, string>;
+
+  constructor(
+    private readonly envFile: Map<string, string>,
+    private readonly sources: ConfigSources,
+  ) {
+    this.env = new Map(Object.entries(sources.env));
+    this.values.set('userHome', sources.userHome);
+    for (const value of envFile.values()) this.keepSecret(value);
+  }
+
+  async entry(name: string, source: Field): Promise<Expansion> {
+    const uses: { variable: string; key: string; line: number }[] = [];
+    let reading = readEntry(name, source, (text, key, line) => {
+      for (const variable of variablesIn(text)) uses.push({ variable, key, line });
+      return expandHome(text, this.sources.userHome);
+    });
+    const unset = new Problems(name);
+    const unsetNames = new Set<string>();
+    for (const { variable, key, line } of uses) {
+      if ((await this.resolve(variable)) !== undefined || unsetNames.has(variable)) continue;
+      unsetNames.add(variable);
+      unset.warn(line, key, say('config:variable.unset', { name: variable }));
+    }
+    if (uses.length > 0) reading = readEntry(name, source, (text) => this.expand(text));
+    const keepTexts: Expand = (text, key) =>
+      NOT_TEXT.includes(CONFIG_KEYS[key].kind) ? this.expand(text) : text;
+    const written = readEntry(name, source, keepTexts);
+    const problems = byLine([...(written.config ? reading : written).problems, ...unset.all]);
+    if (!written.config) return { entry: { problem: written.error }, problems };
+    if (!reading.config) return { entry: { problem: reading.error }, problems };
+    const { config } = reading;
+    for (const { value } of secretsIn(config)) this.keepSecret(value);
+    return { entry: { written: written.config, config, unset: [...unsetNames] }, problems };
+  }
+
+  /** Only `.env` and the environment are asked: most configs have a model, and few servers ever use it. */
+  model(model: ModelBlock): ModelBlock {
+    const valueOf = (name: string): string | undefined =>
+      this.envFile.get(name) ?? this.values.get(name) ?? this.env.get(name);
+    const expand = (text: string | null): string | null => text && substitute(text, valueOf);
+    const provider = expand(model.provider);
+    const known = PROVIDERS_WITH_KEYS.find((name) => name === provider?.toLowerCase());
+    const apiKey = expand(model.api_key) ?? (known && valueOf(`${known.toUpperCase()}_API_KEY`)) ?? null;
+    if (apiKey) this.keepSecret(apiKey);
+    return { default: expand(model.default), provider, base_url: expand(model.base_url), api_key: apiKey };
+  }
+
+  private expand(text: string): string {
+    return substitute(expandHome(text, this.sources.userHome), (name) => this.values.get(name));
+  }
+
+  private async resolve(name: string): Promise<string | undefined> {
+    if (!this.values.has(name)) this.values.set(name, await this.lookUp(name));
+    return this.values.get(name);
+  }
+
+  /** The keychain may prompt and a login shell is slow, so each is asked only for what is still missing. */
+  private async lookUp(name: string): Promise<string | undefined> {
+    const kept = this.envFile.get(name) ?? (await this.sources.storedSecret(name).catch(() => undefined));
+    if (kept !== undefined) {
+      this.keepSecret(kept);
+      return kept;
+    }
+    const value = this.env.get(name) ?? (await this.loginShellValue(name));
+    if (value !== undefined && isSecret(name, value)) this.keepSecret(value);
+    return value;
+  }
+
+  private async loginShellValue(name: string): Promise<string | undefined> {
+    this.loginShell ??= new Map(Object.entries(await this.sources.loginShellEnv().catch(() => ({}))));
+    return this.loginShell.get(name);
+  }
+
+  private keepSecret(value: string): void {
+    if (value.length >= SHORTEST_SECRET) this.secrets.add(value);
+  }
+}

@@ -1,0 +1,95 @@
+import type { ConfigLocation, Problem } from '#shared/config';
+import { say } from '#shared/message';
+import { envPathOf, readEnvFile } from './env-file';
+import { Expander, type Expansion } from './expander';
+import type { ConfigSources, LoadedConfig } from './loaded-config';
+import { isOwnGateway } from './own-gateway';
+import { parseConfig, unparsed, type ParsedConfig } from './parse';
+import { byLine, problemOf, UnreadableError } from './problems';
+import { readTextFile } from './text-file';
+import { treeOf } from './tree';
+
+export type { ConfigSources };
+
+/** Reads and expands the config. What is wrong with the files is in `problems`, never thrown. */
+export async function loadConfig(location: ConfigLocation, sources: ConfigSources): Promise<LoadedConfig> {
+  const { exists, parsed } = await readConfig(location);
+  const { expander, envProblems } = await openExpander(location, sources);
+  const entries: LoadedConfig['entries'] = new Map();
+  const expandedProblems = new Map<string | null, Problem[]>();
+  for (const [name, found] of parsed.entries) {
+    if ('problem' in found) {
+      entries.set(name, found);
+      continue;
+    }
+    const { entry, problems } = await expander.entry(name, found.source);
+    if ('config' in entry && isOwnGateway(entry.config, sources.gatewayPort())) {
+      const note = say('config:entry.ownGateway', { name });
+      expandedProblems.set(name, [
+        { severity: 'info', line: found.source.line, server: name, key: null, ...note },
+      ]);
+    } else {
+      entries.set(name, entry);
+      expandedProblems.set(name, problems);
+    }
+  }
+  const otherProblems = parsed.problems.filter(({ server }) => !expandedProblems.has(server));
+  return {
+    location,
+    exists,
+    parses: parsed.parses,
+    entries,
+    toolsets: parsed.toolsets,
+    model: parsed.model && expander.model(parsed.model),
+    problems: byLine([...envProblems, ...otherProblems, ...[...expandedProblems.values()].flat()]),
+    secrets: [...expander.secrets],
+  };
+}
+
+/** Validates and expands an entry that is not saved yet, just as it would be in the config at `location`. */
+export async function expandEntry(
+  name: string,
+  entry: unknown,
+  location: ConfigLocation,
+  sources: ConfigSources,
+): Promise<Expansion & { secrets: string[] }> {
+  const { expander } = await openExpander(location, sources);
+  const expansion = await expander.entry(name, { line: 1, value: treeOf(entry) });
+  return { ...expansion, secrets: [...expander.secrets] };
+}
+
+async function readConfig({
+  path,
+  origin,
+}: ConfigLocation): Promise<{ exists: boolean; parsed: ParsedConfig }> {
+  try {
+    const text = await readTextFile(path);
+    // A default location may be empty, but a name on the command line that leads nowhere is a slip.
+    if (text === null && origin === 'flag') {
+      return {
+        exists: false,
+        parsed: unparsed(new UnreadableError(1, say('config:file.missing', { path })).problem),
+      };
+    }
+    return { exists: text !== null, parsed: parseConfig(text ?? '') };
+  } catch (error) {
+    return { exists: true, parsed: unparsed(problemOf(error)) };
+  }
+}
+
+async function openExpander(
+  { path }: ConfigLocation,
+  sources: ConfigSources,
+): Promise<{ expander: Expander; envProblems: Problem[] }> {
+  try {
+    return {
+      expander: new Expander(await readEnvFile(envPathOf(path), sources.env), sources),
+      envProblems: [],
+    };
+  } catch (error) {
+    return {
+      expander: new Expander(new Map(), sources),
+      envProblems: [{ ...problemOf(error), severity: 'warning' }],
+    };
+  }
+}

@@ -1,0 +1,42 @@
+import { existsSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import type { ConfigLocation } from '#shared/config';
+
+const FILE_NAME = 'config.yaml';
+
+interface Machine {
+  env: Record<string, string | undefined>;
+  userHome: string;
+}
+
+interface Candidates extends Machine {
+  /** `--config`. */
+  flag?: string;
+  /** The file chosen in Settings. */
+  chosen: string | null;
+  talariaHome: string;
+}
+
+export function locateConfig({ flag, env, chosen, userHome, talariaHome }: Candidates): ConfigLocation {
+  if (flag) return { path: resolve(expandHome(flag, userHome)), origin: 'flag' };
+  if (env.HERMES_HOME) return { path: hermesConfigPath({ env, userHome }), origin: 'hermes-home' };
+  if (chosen) return { path: resolve(expandHome(chosen, userHome)), origin: 'settings' };
+  const hermes = findHermesConfig({ env, userHome });
+  return hermes
+    ? { path: hermes, origin: 'hermes' }
+    : { path: join(talariaHome, FILE_NAME), origin: 'talaria' };
+}
+
+/** Hermes's config, if it exists. */
+export function findHermesConfig(machine: Machine): string | null {
+  const path = hermesConfigPath(machine);
+  return existsSync(path) ? path : null;
+}
+
+export function hermesConfigPath({ env, userHome }: Machine): string {
+  return resolve(expandHome(env.HERMES_HOME || '~/.hermes', userHome), FILE_NAME);
+}
+
+export function expandHome(text: string, userHome: string): string {
+  return /^~[/\\]/.test(text) ? userHome + text.slice(1) : text;
+}

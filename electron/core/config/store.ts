@@ -1,0 +1,124 @@
+import { unwatchFile, watchFile } from 'node:fs';
+import { isDeepStrictEqual } from 'node:util';
+import type { Cancel, Clock } from '#core/clock';
+import type { ConfigLocation } from '#shared/config';
+import { envPathOf } from './env-file';
+import { loadConfig } from './load';
+import type { ConfigSources, LoadedConfig } from './loaded-config';
+
+/**
+ * Comparing what a path leads to follows renames, retargeted links, folders made later and network drives,
+ * each of which loses a watch on the file itself.
+ */
+const POLL_MS = 250;
+/** Longer than one poll, so a file that is still being written is not read. */
+const SETTLE_MS = 300;
+/** A save that deletes or truncates first looks like a loss. A loss has to last this long to be believed. */
+const LOSS_MS = 1500;
+
+/** The config in use: the latest reading that parsed. */
+export class ConfigStore {
+  private readonly listeners = new Set<(config: LoadedConfig) => void>();
+  private queue: Promise<unknown> = Promise.resolve();
+  private unwatch?: Cancel;
+  private cancelTimer?: Cancel;
+  /** Counts what makes a reading that is under way obsolete. */
+  private changes = 0;
+
+  private constructor(
+    private loaded: LoadedConfig,
+    private readonly sources: ConfigSources,
+    private readonly clock: Clock,
+  ) {}
+
+  static async open(location: ConfigLocation, sources: ConfigSources, clock: Clock): Promise<ConfigStore> {
+    return new ConfigStore(await loadConfig(location, sources), sources, clock);
+  }
+
+  get current(): LoadedConfig {
+    return this.loaded;
+  }
+
+  /** Called when a reading differs from the one before. */
+  onChange(listener: (config: LoadedConfig) => void): Cancel {
+    this.listeners.add(listener);
+    return () => this.listeners.delete(listener);
+  }
+
+  reload(): Promise<LoadedConfig> {
+    return this.inTurn(async () => this.adopt(await this.read()));
+  }
+
+  /** Nothing of the old file is kept, even if the new one does not parse. */
+  switchTo(location: ConfigLocation): Promise<LoadedConfig> {
+    return this.inTurn(async () => {
+      const loaded = this.adopt(await loadConfig(location, this.sources));
+      if (this.unwatch) this.watch();
+      return loaded;
+    });
+  }
+
+  /** Follows the file and its `.env` until `close`. */
+  watch(): void {
+    this.unwatch?.();
+    const paths = [this.loaded.location.path, envPathOf(this.loaded.location.path)];
+    const changed = (): void => this.readAfter(SETTLE_MS);
+    for (const path of paths) watchFile(path, { interval: POLL_MS, persistent: false }, changed);
+    this.unwatch = () => paths.forEach((path) => unwatchFile(path, changed));
+    // The files may have changed since they were read.
+    changed();
+  }
+
+  close(): void {
+    this.changes += 1;
+    this.cancelTimer?.();
+    this.unwatch?.();
+    this.unwatch = undefined;
+    this.listeners.clear();
+  }
+
+  private readAfter(ms: number): void {
+    const changes = (this.changes += 1);
+    this.cancelTimer?.();
+    this.cancelTimer = this.clock.after(ms, () => {
+      void this.inTurn(async () => {
+        const next = await this.read();
+        if (changes !== this.changes) return;
+        if (ms < LOSS_MS && losesSomething(this.loaded, next)) this.readAfter(LOSS_MS);
+        else this.adopt(next);
+      });
+    });
+  }
+
+  private async read(): Promise<LoadedConfig> {
+    const next = await loadConfig(this.loaded.location, this.sources);
+    return next.parses
+      ? next
+      : { ...this.loaded, exists: next.exists, parses: false, problems: next.problems };
+  }
+
+  private adopt(next: LoadedConfig): LoadedConfig {
+    // Maps compare without their order, which settles name collisions.
+    const comparable = (config: LoadedConfig): unknown => ({ ...config, entries: [...config.entries] });
+    if (isDeepStrictEqual(comparable(next), comparable(this.loaded))) return this.loaded;
+    this.loaded = next;
+    for (const listener of this.listeners) listener(next);
+    return next;
+  }
+
+  private inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
+    const result = this.queue.then(work);
+    this.queue = result.catch(() => undefined);
+    return result;
+  }
+}
+
+function losesSomething(before: LoadedConfig, after: LoadedConfig): boolean {
+  return (
+    after.secrets.length < before.secrets.length ||
+    [...before.entries].some(([name, old]) => {
+      const now = after.entries.get(name);
+      return !now || ('config' in old && (!('config' in now) || now.unset.length > old.unset.length));
+    })
+  );
+}

@@ -1,0 +1,14 @@
+const REFERENCE = /\$\{(?:env:)?([A-Za-z_][\w.-]*)\}/g;
+
+export function variablesIn(text: string): string[] {
+  return [...text.matchAll(REFERENCE)].flatMap(([, name]) => name ?? []);
+}
+
+export function hasVariable(text: string): boolean {
+  return text.search(REFERENCE) >= 0;
+}
+
+/** One pass: a value that itself contains `${…}` is not expanded again. An unset variable stays literal. */
+export function substitute(text: string, valueOf: (name: string) => string | undefined): string {
+  return text.replace(REFERENCE, (literal, name: string) => valueOf(name) ?? literal);
+}
