@@ -40,7 +40,7 @@ export interface StateBatch {
   sequence: number;
   slices: Partial<Slices>;
   servers: ServerView[];
-  /** A flood is cut to its newest events; `activity.list` has the rest. */
+  /** A flood of calls or output is cut short, which leaves a gap in the ids; `activity.list` has the rest. */
   activity: ActivityEvent[];
 }
 

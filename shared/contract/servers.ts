@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { EXPORT_FORMATS, type CatalogTool, type Offering } from '../catalog';
 import type { JsonObject } from '../json';
-import type { AttemptStep, TestReport } from '../server';
+import type { AttemptStep, ServerView, TestReport } from '../server';
 import type { CallOutcome } from '../activity';
 import { nothing, serverName, typed } from './declare';
 
@@ -22,7 +22,7 @@ const oneServerOrAll = z.object({ server: z.string().optional() });
 
 export const serverMethods = {
   /** Drops the connection, refills the retry budgets, and resolves when the first new attempt ends. */
-  'servers.restart': { input: serverName, output: nothing },
+  'servers.restart': { input: serverName, output: typed<ServerView>() },
   'servers.resetBreaker': { input: serverName, output: nothing },
   /** One attempt beside the running connection, which it leaves alone. */
   'servers.test': { input: serverName, output: typed<TestReport>(), progress: typed<AttemptStep>() },
@@ -30,6 +30,8 @@ export const serverMethods = {
     input: serverName,
     output: typed<Pick<Offering, 'resources' | 'templates' | 'prompts'>>(),
   },
+  /** Connects the servers whose tools are not known yet (one, those that may have `tool`, or all), and waits for them. */
+  'catalog.complete': { input: oneServerOrAll.extend({ tool: z.string().optional() }), output: nothing },
   /** Withheld tools too. Resources and prompts are read through a server's utility tools. */
   'catalog.list': { input: oneServerOrAll, output: typed<CatalogTool[]>() },
   'catalog.export': {

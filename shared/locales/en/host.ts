@@ -1,4 +1,5 @@
 import apps from './apps.json';
+import calls from './calls.json';
 import catalog from './catalog.json';
 import config from './config.json';
 import desktop from './desktop.json';
@@ -7,4 +8,4 @@ import errors from './errors.json';
 import failures from './failures.json';
 
 /** What the host and the tray say. Kept apart so that `serve` does not load the panel's strings. */
-export const host = { apps, catalog, config, desktop, editing, errors, failures };
+export const host = { apps, calls, catalog, config, desktop, editing, errors, failures };

@@ -1,5 +1,6 @@
 import type { host as english } from '../en/host';
 import apps from './apps.json';
+import calls from './calls.json';
 import catalog from './catalog.json';
 import config from './config.json';
 import desktop from './desktop.json';
@@ -7,4 +8,4 @@ import editing from './editing.json';
 import errors from './errors.json';
 import failures from './failures.json';
 
-export const host: typeof english = { apps, catalog, config, desktop, editing, errors, failures };
+export const host: typeof english = { apps, calls, catalog, config, desktop, editing, errors, failures };

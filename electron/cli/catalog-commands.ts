@@ -1,0 +1,89 @@
+import { text as readAll } from 'node:stream/consumers';
+import { Option } from '@commander-js/extra-typings';
+import { Payload } from '#core/json/payload';
+import { EXPORT_FORMATS } from '#shared/catalog';
+import { TalariaError } from '#shared/errors';
+import { isList, isObject } from '#shared/json';
+import { failureOf } from '#shared/server';
+import { fail, type Program } from './command';
+import { describeProblem, firstLine, print, printJson, printJsonText, table, warn } from './output';
+import { withHost, type Session } from './session';
+
+function describeBlock(block: unknown): string {
+  if (!isObject(block)) return JSON.stringify(block);
+  const content = isObject(block.resource) ? block.resource : block;
+  if (typeof content.text === 'string') return content.text;
+  const details = [block.type, content.mimeType, content.uri].filter((detail) => typeof detail === 'string');
+  return `[${details.join(', ')}; --json shows it whole]`;
+}
+
+function printResult(result: Payload): void {
+  const { content, isError } = result.value;
+  const blocks = isList(content) ? content.map(describeBlock) : [];
+  (isError === true ? warn : print)(
+    blocks.length > 0 ? blocks.join('\n') : (result.source('structuredContent') ?? result.text),
+  );
+}
+
+/** Says which servers are missing from a list of tools. Answers whether any is. */
+async function warnOfUnlisted({ client }: Session, only: string | undefined): Promise<boolean> {
+  const { servers, slices } = await client.call('state.snapshot', {});
+  const { parses, problems, path } = slices.config;
+  if (!parses) for (const problem of problems) warn(describeProblem(path, problem));
+  const unlisted = servers.filter(
+    ({ name, tools, status }) => (only ?? name) === name && tools.total === 0 && status.state !== 'connected',
+  );
+  for (const { name, status } of unlisted) {
+    const failure = failureOf(status);
+    if (failure) warn(`${name} is not listed: ${failure.summary.message} ${failure.nextStep.message}`);
+    else if (only !== undefined || status.state !== 'disabled')
+      warn(`${name} is not listed: it is ${status.state}.`);
+  }
+  return only === undefined ? !parses && servers.length === 0 : unlisted.length > 0;
+}
+
+export function addCatalogCommands(program: Program): void {
+  program
+    .command('tools')
+    .description('list the tools that agents get')
+    .option('--server <name>', 'only this server’s')
+    .addOption(
+      new Option('--format <format>', 'print definitions in this API’s format').choices(EXPORT_FORMATS),
+    )
+    .action(({ server, format }) =>
+      withHost(program.opts(), async (session) => {
+        const { client, temporary } = session;
+        if (temporary) await client.call('catalog.complete', { server });
+        const tools = await client.call('catalog.export', { server, format: format ?? 'mcp' });
+        const rows = tools.map(({ name, description }) => [
+          String(name),
+          typeof description === 'string' ? firstLine(description) : '',
+        ]);
+        if (format ?? program.opts().json) printJson(tools);
+        else print(tools.length > 0 ? table(rows) : 'There are no tools.');
+        if (await warnOfUnlisted(session, server)) fail();
+      }),
+    );
+
+  program
+    .command('call')
+    .description('call one tool')
+    .argument('<tool>', 'its prefixed name, as “talaria tools” lists it')
+    .argument('[json]', 'its arguments as a JSON object; - reads them from stdin', '{}')
+    .action(async (name, json, _, command) => {
+      const argumentsJson = json === '-' ? await readAll(process.stdin) : json;
+      const reply = await withHost(program.opts(), async ({ client, temporary }) => {
+        if (temporary) await client.call('catalog.complete', { tool: name });
+        return client.call('tools.call', { name, argumentsJson });
+      }).catch((error: unknown) => {
+        if (error instanceof TalariaError && error.phrase.id === 'errors:badArguments')
+          command.error(`error: ${error.message}`);
+        throw error;
+      });
+      const result = Payload.parse(reply.json);
+      const isError = result.value.isError === true;
+      if (program.opts().json) printJsonText(result.with({ isError }).text);
+      else printResult(result);
+      if (isError) fail();
+    });
+}

@@ -1,0 +1,30 @@
+import { resolve } from 'node:path';
+import { Command, InvalidArgumentError } from '@commander-js/extra-typings';
+import { description, version } from '../../package.json';
+
+/** The options that every command takes, before or after its name. */
+// An interface would lack the index signature that commander asks for.
+export type Common = { config?: string; json?: true };
+
+export type Program = Command<[], Common>;
+
+export function createProgram(): Program {
+  return new Command('talaria')
+    .description(description)
+    .version(version)
+    .option('--config <file>', 'use this config file', (file) => resolve(file))
+    .option('--json', 'print JSON alone on stdout')
+    .configureHelp({ showGlobalOptions: true })
+    .showHelpAfterError('Add --help to see how it is used.')
+    .exitOverride();
+}
+
+export function parsePort(text: string): number {
+  if (/^\d{1,5}$/.test(text) && Number(text) <= 65_535) return Number(text);
+  throw new InvalidArgumentError('Give a number from 0 to 65535; 0 picks a free port.');
+}
+
+/** Marks the command as failed: the thing it was asked about did not work. */
+export function fail(): void {
+  process.exitCode = 1;
+}

@@ -1,0 +1,41 @@
+import type { ConfigReport } from '#shared/config';
+import { fail, type Common, type Program } from './command';
+import { counted, describeProblem, print, printJson, warn } from './output';
+import { withHost, withRunningHost, type Session } from './session';
+
+export function printReport(path: string, report: ConfigReport, { json }: Common): void {
+  const { servers, problems } = report;
+  const count = (severity: string): number =>
+    problems.filter((problem) => problem.severity === severity).length;
+  if (count('error') > 0) fail();
+  if (json) {
+    printJson({ path, servers, problems: problems.map(({ phrase, ...problem }) => problem) });
+    return;
+  }
+  for (const problem of problems) warn(describeProblem(path, problem));
+  const totals = [
+    counted(Object.keys(servers).length, 'server'),
+    counted(count('error'), 'error'),
+    counted(count('warning'), 'warning'),
+  ];
+  print(`${path}: ${totals.join(', ')}`);
+}
+
+export function addConfigCommands(program: Program): void {
+  const readWith =
+    (method: 'config.check' | 'config.reload') =>
+    async ({ client }: Session): Promise<void> => {
+      const { configPath } = await client.call('host.identify', {});
+      printReport(configPath, await client.call(method, {}), program.opts());
+    };
+
+  program
+    .command('check')
+    .description('read the config and report its problems; connects to nothing')
+    .action(() => withHost(program.opts(), readWith('config.check')));
+
+  program
+    .command('reload')
+    .description('read the config again')
+    .action(() => withRunningHost(program.opts(), readWith('config.reload')));
+}

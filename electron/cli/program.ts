@@ -1,0 +1,28 @@
+import { CommanderError } from '@commander-js/extra-typings';
+import { messageOf } from '#shared/errors';
+import { addCatalogCommands } from './catalog-commands';
+import { createProgram } from './command';
+import { addConfigCommands } from './config-commands';
+import { addHostCommands } from './host-commands';
+import { warn } from './output';
+import { addServerCommands } from './server-commands';
+
+const WRONG_USAGE = 2;
+
+/** Runs one command line, and answers its exit status. */
+export async function run(argv: string[]): Promise<number> {
+  const program = createProgram();
+  addHostCommands(program);
+  addServerCommands(program);
+  addCatalogCommands(program);
+  addConfigCommands(program);
+
+  try {
+    await program.parseAsync(argv, { from: 'node' });
+    return Number(process.exitCode ?? 0);
+  } catch (error) {
+    if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : WRONG_USAGE;
+    warn(`talaria: ${messageOf(error)}`);
+    return 1;
+  }
+}

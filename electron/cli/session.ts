@@ -1,0 +1,74 @@
+import { realpath } from 'node:fs/promises';
+import { connectToHost, type HostSession } from '#node/control-socket';
+import { talariaHome } from '#node/home';
+import type { HostClient } from '#shared/contract/client';
+import { TalariaError } from '#shared/errors';
+import { say } from '#shared/message';
+import type { Common } from './command';
+
+export interface Session {
+  client: HostClient;
+  /** This host was built for the command, and has connected nothing yet. */
+  temporary: boolean;
+}
+
+const real = (path: string): Promise<string> => realpath(path).catch(() => path);
+
+/** Refuses a `--config` that is not the file of the running host. */
+export async function otherConfigError(client: HostClient, { config }: Common): Promise<TalariaError | null> {
+  if (config === undefined) return null;
+  const { configPath } = await client.call('host.identify', {});
+  if ((await real(configPath)) === (await real(config))) return null;
+  return new TalariaError('unavailable', say('errors:otherConfig', { running: configPath, asked: config }));
+}
+
+async function findHost(options: Common): Promise<HostSession | TalariaError> {
+  const session = await connectToHost(talariaHome(process.env));
+  if (!session) return new TalariaError('unavailable', say('errors:notRunning'));
+  const error = await otherConfigError(session.client, options);
+  if (error) session.close();
+  return error ?? session;
+}
+
+async function using<Result>(
+  { client, close }: HostSession,
+  work: (session: Session) => Promise<Result>,
+): Promise<Result> {
+  try {
+    return await work({ client, temporary: false });
+  } finally {
+    close();
+  }
+}
+
+/** For the commands that only make sense against a running host. */
+export async function withRunningHost<Result>(
+  options: Common,
+  work: (session: Session) => Promise<Result>,
+): Promise<Result> {
+  const found = await findHost(options);
+  if (found instanceof TalariaError) throw found;
+  return using(found, work);
+}
+
+/** Uses the running host if it has this config, and otherwise a host that ends with the command. */
+export async function withHost<Result>(
+  options: Common,
+  work: (session: Session) => Promise<Result>,
+): Promise<Result> {
+  const found = await findHost(options);
+  if (!(found instanceof TalariaError)) return using(found, work);
+  const { createLocalHost } = await import('#node/local-host');
+  const local = await createLocalHost(
+    talariaHome(process.env),
+    process.env,
+    { mode: 'command', configFlag: options.config },
+    {},
+  );
+  try {
+    local.core.start();
+    return await work({ client: local.client(), temporary: true });
+  } finally {
+    await local.stop();
+  }
+}

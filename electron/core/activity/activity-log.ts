@@ -1,0 +1,64 @@
+import type { ActivityDetail, ActivityEvent } from '#shared/activity';
+import { say } from '#shared/message';
+import type { Clock } from '../clock';
+import { Emitter } from '../emitter';
+import type { Scrubber } from '../secrets/scrubber';
+import { RecentEvents } from './recent-events';
+import { scrubDetail } from './scrub-event';
+import { Throttle } from './throttle';
+
+function levelOf(detail: ActivityDetail): ActivityEvent['level'] {
+  switch (detail.kind) {
+    case 'call':
+      if (detail.outcome === 'timeout' || detail.outcome === 'unreachable') return 'error';
+      return detail.error === null ? 'info' : 'warning';
+    case 'state':
+      if (detail.state === 'failed' || detail.state === 'blocked') return 'error';
+      return detail.failure ? 'warning' : 'info';
+    case 'breaker':
+      return detail.state === 'open' ? 'error' : 'info';
+    case 'refresh':
+    case 'finding':
+      return 'warning';
+    case 'stderr':
+    case 'protocol':
+      return 'info';
+  }
+}
+
+/** The one way in for everything that happens to a server, and so the one place where events are scrubbed. */
+export class ActivityLog {
+  readonly recorded = new Emitter<[ActivityEvent]>();
+  readonly recent = new RecentEvents();
+  private readonly throttles = new Map<string, Throttle>();
+  private lastId = 0;
+
+  constructor(
+    private readonly clock: Clock,
+    private readonly scrubber: Scrubber,
+  ) {}
+
+  record(server: string, detail: ActivityDetail): void {
+    const header = { id: ++this.lastId, time: this.clock.now(), server, level: levelOf(detail) };
+    const event: ActivityEvent = Object.assign(header, scrubDetail(this.scrubber, detail));
+    this.recent.add(event);
+    this.recorded.emit(event);
+  }
+
+  /** Records a line whose rate the server decides. */
+  recordOutput(server: string, kind: 'stderr' | 'protocol', text: string): void {
+    let throttle = this.throttles.get(server);
+    if (!throttle) {
+      throttle = new Throttle(this.clock, (count) => {
+        this.record(server, { kind: 'protocol', text: say('calls:linesDropped', { count }).message });
+      });
+      this.throttles.set(server, throttle);
+    }
+    if (throttle.admits()) this.record(server, { kind, text });
+  }
+
+  forget(server: string): void {
+    this.recent.forget(server);
+    this.throttles.delete(server);
+  }
+}

@@ -1,0 +1,23 @@
+import type { Clock } from '../clock';
+
+const LINES_PER_SECOND = 1000;
+
+/** Lets a server log a fixed number of lines each second, and reports how many more it wrote. */
+export class Throttle {
+  private seen = 0;
+
+  constructor(
+    private readonly clock: Clock,
+    private readonly onDropped: (count: number) => void,
+  ) {}
+
+  admits(): boolean {
+    if (this.seen === 0) this.clock.after(1000, () => this.endSecond());
+    return ++this.seen <= LINES_PER_SECOND;
+  }
+
+  private endSecond(): void {
+    if (this.seen > LINES_PER_SECOND) this.onDropped(this.seen - LINES_PER_SECOND);
+    this.seen = 0;
+  }
+}

@@ -1,0 +1,62 @@
+import type { Cancel, Clock } from '../clock';
+
+/** Progress can stretch a call to this many times its `timeout`. */
+const MOST_TIMEOUTS = 10;
+
+/** A call's clock: progress restarts it, and it stands still while the user is being asked something. */
+export class Deadline {
+  private cancel: Cancel | undefined;
+  private startedAt = 0;
+  private dueAt = 0;
+  private pausedAt = 0;
+  private pauses = 0;
+  private running = false;
+
+  constructor(
+    private readonly clock: Clock,
+    private readonly timeoutMs: number,
+    private readonly onExpired: (afterMs: number) => void,
+  ) {}
+
+  /** Gives a whole `timeout` from now. */
+  start(): void {
+    this.running = true;
+    this.startedAt = this.clock.elapsed();
+    this.dueAt = this.startedAt + this.timeoutMs;
+    this.arm();
+  }
+
+  extend(): void {
+    const now = this.pauses > 0 ? this.pausedAt : this.clock.elapsed();
+    this.dueAt = Math.min(now + this.timeoutMs, this.startedAt + MOST_TIMEOUTS * this.timeoutMs);
+    this.arm();
+  }
+
+  async pausedFor<Result>(question: Promise<Result>): Promise<Result> {
+    if (this.pauses++ === 0) this.pausedAt = this.clock.elapsed();
+    this.arm();
+    try {
+      return await question;
+    } finally {
+      if (--this.pauses === 0) {
+        const pausedMs = this.clock.elapsed() - this.pausedAt;
+        this.startedAt += pausedMs;
+        this.dueAt += pausedMs;
+        this.arm();
+      }
+    }
+  }
+
+  stop(): void {
+    this.running = false;
+    this.arm();
+  }
+
+  private arm(): void {
+    this.cancel?.();
+    if (!this.running || this.pauses > 0) return;
+    // Whole milliseconds: Node keeps one timer list for each distinct duration.
+    const remainingMs = Math.round(this.dueAt - this.clock.elapsed());
+    this.cancel = this.clock.after(remainingMs, () => this.onExpired(this.dueAt - this.startedAt));
+  }
+}

@@ -1,0 +1,42 @@
+import type { Handlers } from '#shared/contract/declare';
+import type { desktopMethods } from '#shared/contract/desktop';
+import type { Contract } from '#shared/contract/index';
+import { TalariaError } from '#shared/errors';
+import { say } from '#shared/message';
+import type { Host } from '../host';
+import { hostHandlers } from './host';
+import { serverHandlers } from './servers';
+
+export type DesktopHandlers = Handlers<typeof desktopMethods>;
+
+function needsDesktop(): never {
+  throw new TalariaError('unavailable', say('errors:needsDesktop'));
+}
+
+function staysPut(): never {
+  throw new TalariaError('conflict', say('errors:isDesktop'));
+}
+
+const WINDOWLESS: DesktopHandlers = {
+  'desktop.show': needsDesktop,
+  'desktop.watchRoutes': needsDesktop,
+  'desktop.openLink': needsDesktop,
+  'desktop.openConfig': needsDesktop,
+  'desktop.copy': needsDesktop,
+  'desktop.saveFile': needsDesktop,
+  'desktop.chooseFile': needsDesktop,
+};
+
+/** What the process around the host answers for. */
+export interface Surroundings {
+  desktop?: DesktopHandlers;
+  /** Given by a host that makes way for the desktop app. */
+  handOver?: () => Promise<void>;
+}
+
+export function createHandlers(
+  host: Host,
+  { desktop = WINDOWLESS, handOver = staysPut }: Surroundings,
+): Handlers<Contract> {
+  return { ...hostHandlers(host, handOver), ...serverHandlers(host), ...desktop };
+}

@@ -1,0 +1,26 @@
+import type { Clock } from './clock';
+import type { ConfigSources } from './config/load';
+import type { Launcher } from './connections/launcher';
+import type { Network } from './network';
+
+/** All that the host needs from the machine. Tests pass their own. */
+export interface HostServices extends Omit<ConfigSources, 'gatewayPort'> {
+  clock: Clock;
+  launcher: Launcher;
+  network: Network;
+  /** Talaria's own folder. */
+  home: string;
+  version: string;
+  pid: number;
+}
+
+export interface HostOptions {
+  /** A `command` host lives for one command: it connects only what is asked for, never retries and watches nothing. */
+  mode: 'desktop' | 'serve' | 'command';
+  /** `--config`. */
+  configFlag?: string;
+  /** `--port`. */
+  portFlag?: number;
+  /** Start with the reference servers in place of the user's. */
+  samples?: boolean;
+}

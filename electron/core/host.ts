@@ -1,0 +1,159 @@
+import type { ServerView } from '#shared/server';
+import type { GatewayView, Slices } from '#shared/state';
+import { ActivityLog } from './activity/activity-log';
+import { CallPath } from './calls/call-path';
+import { sleep, type Cancel } from './clock';
+import { ConfigChoice } from './config-choice';
+import type { ConfigSources } from './config/load';
+import { ConfigStore } from './config/store';
+import { openConnection } from './connections/open';
+import type { HostOptions, HostServices } from './host-services';
+import { MalwareCheck } from './malware/check';
+import { Scrubber } from './secrets/scrubber';
+import { Fleet } from './servers/fleet';
+import type { ServerServices } from './servers/managed-server';
+import { viewOf, viewOfBroken } from './state/server-view';
+import { StateFeed } from './state/state-feed';
+import { SettingsStore } from './storage/settings-store';
+
+const SETTLED_AFTER_MS = 120_000;
+const DRAIN_POLL_MS = 50;
+
+/** Everything that Talaria does, behind no particular face. It connects nothing until `start`. */
+export class Host {
+  readonly scrubber = new Scrubber();
+  readonly serverServices: ServerServices;
+  readonly activity: ActivityLog;
+  readonly fleet: Fleet;
+  readonly calls: CallPath;
+  readonly feed: StateFeed;
+
+  private gateway: GatewayView = { state: 'off' };
+  private settled = false;
+  private cancelSettling: Cancel | undefined;
+  private loadedAt = 0;
+
+  private constructor(
+    readonly services: HostServices,
+    readonly options: HostOptions,
+    readonly settings: SettingsStore,
+    readonly choice: ConfigChoice,
+    readonly sources: ConfigSources,
+    readonly config: ConfigStore,
+  ) {
+    const { clock, network, env, version } = services;
+    const { scrubber } = this;
+    const activity = (this.activity = new ActivityLog(clock, scrubber));
+    this.serverServices = {
+      clock,
+      version,
+      activity,
+      resident: options.mode !== 'command',
+      connect: (connectOptions) => openConnection(services, connectOptions),
+      malware: new MalwareCheck({ baseUrl: env.TALARIA_OSV_URL, fetch: network.fetch, clock }),
+    };
+    const fleet = (this.fleet = new Fleet(this.serverServices));
+    this.calls = new CallPath({ clock, fleet, activity, scrubber });
+    this.feed = new StateFeed(clock, { slices: () => this.slices(), server: (name) => this.view(name) });
+  }
+
+  static async open(services: HostServices, options: HostOptions): Promise<Host> {
+    const settings = await SettingsStore.open(services.home);
+    const choice = new ConfigChoice(services, options, settings);
+    const sources = { ...services, gatewayPort: () => options.portFlag ?? settings.current.port };
+    const config = await ConfigStore.open(await choice.locate(), sources, services.clock);
+    return new Host(services, options, settings, choice, sources, config);
+  }
+
+  start(): void {
+    const { activity, fleet, feed, settings, config } = this;
+    activity.recorded.on((event) => feed.happened(event));
+    settings.changed.on(() => feed.sliceChanged('settings'));
+    fleet.serverChanged.on((name) => {
+      feed.serverChanged(name);
+      if (!this.settled) this.settleIfAtRest();
+    });
+    fleet.catalogChanged.on(() => {
+      feed.sliceChanged('catalog');
+      // One server's new tool can take a name from any other.
+      for (const name of config.current.entries.keys()) feed.serverChanged(name);
+    });
+    config.onChange(() => this.applyConfig());
+    if (this.serverServices.resident) config.watch();
+    this.applyConfig();
+    this.cancelSettling = this.services.clock.after(SETTLED_AFTER_MS, () => this.settle());
+    this.settleIfAtRest();
+  }
+
+  async stop(): Promise<void> {
+    this.cancelSettling?.();
+    this.config.close();
+    await this.fleet.stop();
+  }
+
+  /** Resolves when the calls that are running or waiting now have ended. Later ones do not hold it up. */
+  async drain(): Promise<void> {
+    const pending = this.fleet.all.flatMap(({ link }) => link.queue.all);
+    while (pending.some((call) => !call.hasEnded)) await sleep(this.services.clock, DRAIN_POLL_MS);
+  }
+
+  /** Moves to another config file if the settings now point at one. */
+  async relocate(): Promise<void> {
+    const location = await this.choice.locate();
+    if (location.path !== this.config.current.location.path) await this.config.switchTo(location);
+  }
+
+  setGateway(view: GatewayView): void {
+    this.gateway = view;
+    this.feed.sliceChanged('gateway');
+  }
+
+  view(name: string): ServerView | undefined {
+    const server = this.fleet.find(name);
+    if (server) return viewOf(server, this.fleet.catalog, this.scrubber);
+    const entry = this.config.current.entries.get(name);
+    return entry && 'problem' in entry ? viewOfBroken(name, entry.problem, this.loadedAt) : undefined;
+  }
+
+  slices(): Slices {
+    const { version, pid, home } = this.services;
+    const { location, exists, parses, problems, entries } = this.config.current;
+    const { hermesPath } = this.choice;
+    const { exposed } = this.fleet.catalog;
+    const tokens = exposed.reduce((sum, tool) => sum + tool.tokens, 0);
+    return {
+      host: { version, pid, home, desktop: this.options.mode === 'desktop', settled: this.settled },
+      settings: this.settings.current,
+      config: {
+        ...location,
+        exists,
+        parses,
+        problems,
+        hermesPath: hermesPath === location.path ? null : hermesPath,
+      },
+      gateway: this.gateway,
+      catalog: { revision: this.fleet.revision, tools: exposed.length, tokens },
+      serverNames: [...entries.keys()],
+    };
+  }
+
+  private applyConfig(): void {
+    const loaded = this.config.current;
+    this.loadedAt = this.services.clock.now();
+    this.scrubber.setSecrets('config', loaded.secrets);
+    this.fleet.reconcile(loaded);
+    this.feed.sliceChanged('config');
+    this.feed.sliceChanged('serverNames');
+  }
+
+  private settleIfAtRest(): void {
+    if (this.cancelSettling && !this.fleet.all.some(({ status }) => status.state === 'connecting'))
+      this.settle();
+  }
+
+  private settle(): void {
+    this.settled = true;
+    this.cancelSettling?.();
+    this.feed.sliceChanged('host');
+  }
+}

@@ -1,0 +1,145 @@
+import type { Offering } from '#shared/catalog';
+import { messageOf } from '#shared/errors';
+import { failure, FailureError, type Cause, type Failure } from '#shared/failure';
+import type { Message } from '#shared/message';
+import type { AttemptStep, MalwareVerdict } from '#shared/server';
+import { discover, type ListName } from '../catalog/discover';
+import { sleep, type Clock } from '../clock';
+import type { ServerEntry } from '../config/loaded-config';
+import type { Connect, Connection, ConnectOptions } from '../connections/connection';
+import type { MalwareCheck } from '../malware/check';
+
+export interface AttemptServices {
+  clock: Clock;
+  connect: Connect;
+  malware: Pick<MalwareCheck, 'check'>;
+  version: string;
+}
+
+export interface AttemptOptions extends Omit<ConnectOptions, 'config' | 'clientVersion'> {
+  entry: ServerEntry;
+  onVerdict: (verdict: MalwareVerdict) => void;
+}
+
+export interface Established {
+  connection: Connection;
+  offering: Offering;
+  notes: Message[];
+  /** Lists that were too slow to wait for. */
+  unread: ListName[];
+}
+
+const OTHER_LISTS: ListName[] = ['resources', 'prompts'];
+const OTHER_LISTS_GRACE_MS = 2000;
+
+// What a variable that stayed literal usually leads to.
+const SYMPTOMS_OF_AN_UNSET_VARIABLE = new Set<Cause>([
+  'command-not-found',
+  'folder-not-found',
+  'exited',
+  'dns',
+  'tls-file',
+  'unauthorized',
+  'forbidden',
+  'endpoint-not-found',
+  'unexpected',
+]);
+
+export function toFailure(error: unknown): Failure {
+  return error instanceof FailureError ? error.failure : failure('unexpected', { reason: messageOf(error) });
+}
+
+function diagnose(symptom: Failure, { unset }: ServerEntry): Failure {
+  if (unset.length === 0 || !SYMPTOMS_OF_AN_UNSET_VARIABLE.has(symptom.cause)) return symptom;
+  return failure('unset-variable', { variable: unset.join(', ') }, [
+    symptom.summary.message,
+    ...symptom.evidence,
+  ]);
+}
+
+function refuseMalware(verdict: MalwareVerdict): void {
+  if (verdict.result !== 'malware') return;
+  const { advisories } = verdict;
+  const values = {
+    name: [...new Set(advisories.map((advisory) => advisory.package.name))].join(', '),
+    advisory: advisories.map(({ id }) => id).join(', '),
+  };
+  const evidence = advisories.map(({ id, summary }) => `${id}: ${summary}`);
+  throw new FailureError(failure('malware', values, evidence));
+}
+
+/** Tools are what a server is for, so a list of resources or prompts that hangs does not hold them back. */
+async function readOffering(clock: Clock, connection: Connection, signal: AbortSignal): Promise<Established> {
+  const enough = new AbortController();
+  const patience = AbortSignal.any([signal, enough.signal]);
+  const reading = discover(connection, patience, OTHER_LISTS).catch(() => undefined);
+  const tools = await discover(connection, signal, ['tools']);
+  const others = await Promise.race([
+    reading,
+    sleep(clock, OTHER_LISTS_GRACE_MS, patience).then(() => undefined),
+  ]);
+  enough.abort();
+  const { capabilities } = connection;
+  return {
+    connection,
+    offering: {
+      capabilities,
+      tools: [],
+      resources: [],
+      templates: [],
+      prompts: [],
+      ...tools.lists,
+      ...others?.lists,
+    },
+    notes: [...tools.notes, ...(others?.notes ?? [])],
+    unread: others ? [] : OTHER_LISTS,
+  };
+}
+
+/**
+ * One attempt, from the malware check to the last page of discovery, within `connect_timeout`.
+ * It rejects with a `FailureError`, and only once all that it started is gone.
+ */
+export async function attempt(services: AttemptServices, options: AttemptOptions): Promise<Established> {
+  const { entry, onVerdict, ...connectOptions } = options;
+  const { config } = entry;
+  const givenUp = new AbortController();
+  const signal = AbortSignal.any([options.signal, givenUp.signal]);
+  let step: AttemptStep = 'launch';
+  let connection: Connection | undefined;
+
+  const onStep = (next: AttemptStep): void => {
+    step = next;
+    options.onStep(next);
+  };
+
+  try {
+    if (config.transport === 'stdio') {
+      onStep('malware-check');
+      const verdict = await services.malware.check(config, signal);
+      onVerdict(verdict);
+      refuseMalware(verdict);
+    }
+    // The check has a deadline of its own: a slow OSV must not use up the server's time.
+    const cancelTimeout = services.clock.after(config.connect_timeout * 1000, () => {
+      givenUp.abort(new FailureError(failure('timeout', { seconds: config.connect_timeout, step })));
+    });
+    try {
+      connection = await services.connect({
+        ...connectOptions,
+        config,
+        clientVersion: services.version,
+        onStep,
+        signal,
+      });
+      onStep('discovery');
+      return await readOffering(services.clock, connection, signal);
+    } finally {
+      cancelTimeout();
+    }
+  } catch (error) {
+    givenUp.abort(error);
+    await connection?.released;
+    throw new FailureError(diagnose(toFailure(givenUp.signal.reason), entry));
+  }
+}

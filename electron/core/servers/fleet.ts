@@ -1,0 +1,117 @@
+import type { ToolPolicy, ToolsetLists } from '#shared/config';
+import { TalariaError } from '#shared/errors';
+import { say } from '#shared/message';
+import { buildCatalog, type Catalog, type CatalogSource } from '../catalog/catalog';
+import { serverPrefix } from '../catalog/names';
+import type { LoadedConfig } from '../config/loaded-config';
+import { Emitter } from '../emitter';
+import { ManagedServer, type ServerServices } from './managed-server';
+
+const NO_FILTER: ToolPolicy = { include: null, exclude: null, ask: null, resources: true, prompts: true };
+
+/** Every server of the config, and the catalog that they add up to. */
+export class Fleet {
+  readonly serverChanged = new Emitter<[name: string]>();
+  readonly catalogChanged = new Emitter();
+  /** Grows with each change of the catalog. */
+  revision = 0;
+
+  private servers = new Map<string, ManagedServer>();
+  private entries: LoadedConfig['entries'] = new Map();
+  private toolsets: ToolsetLists = { enabled: [], disabled: [] };
+  private built: Catalog | null = null;
+  private readonly stopping = new Set<Promise<void>>();
+
+  constructor(private readonly services: ServerServices) {}
+
+  get all(): ManagedServer[] {
+    return [...this.servers.values()];
+  }
+
+  /** Built when it is read, so that thirty servers coming up at once cost one build. */
+  get catalog(): Catalog {
+    return (this.built ??= buildCatalog(
+      [...this.entries.keys()].map((name) => this.sourceOf(name)),
+      this.toolsets,
+    ));
+  }
+
+  find(name: string): ManagedServer | undefined {
+    return this.servers.get(name);
+  }
+
+  get(name: string): ManagedServer {
+    const server = this.servers.get(name);
+    if (server) return server;
+    const entry = this.entries.get(name);
+    if (entry && 'problem' in entry) {
+      const { line, message } = entry.problem;
+      throw new TalariaError('invalid', say('errors:brokenServer', { server: name, line, problem: message }));
+    }
+    throw new TalariaError('not-found', say('errors:unknownServer', { server: name }));
+  }
+
+  /** The servers that may have a tool of this name though the catalog does not show it, likeliest first. */
+  unlistedOwnersOf(tool: string): ManagedServer[] {
+    return this.all
+      .filter(
+        ({ name, policy, listing }) =>
+          (!listing.offering || !policy.enabled) && tool.startsWith(serverPrefix(name)),
+      )
+      .sort((a, b) => Number(b.policy.enabled) - Number(a.policy.enabled) || b.name.length - a.name.length);
+  }
+
+  /** Touches only the servers whose entry changed. */
+  reconcile({ entries, toolsets }: LoadedConfig): void {
+    const previous = this.servers;
+    this.servers = new Map();
+    this.entries = entries;
+    this.toolsets = toolsets;
+    for (const [name, entry] of entries) {
+      if ('problem' in entry) continue;
+      const known = previous.get(name);
+      const server =
+        known ??
+        new ManagedServer(this.services, name, entry, {
+          onChange: () => this.serverChanged.emit(name),
+          onCatalogChange: () => this.invalidate(),
+        });
+      previous.delete(name);
+      this.servers.set(name, server);
+      if (known) server.update(entry);
+      else server.start();
+    }
+    for (const removed of previous.values()) {
+      this.retire(removed);
+      this.services.activity.forget(removed.name);
+    }
+    this.invalidate();
+  }
+
+  wake(): void {
+    for (const server of this.servers.values()) server.link.supervisor.wake();
+  }
+
+  /** Resolves when every process is gone. */
+  async stop(): Promise<void> {
+    for (const server of this.servers.values()) this.retire(server);
+    await Promise.all(this.stopping);
+  }
+
+  private sourceOf(name: string): CatalogSource {
+    const server = this.servers.get(name);
+    if (!server?.policy.enabled) return { name, policy: NO_FILTER, offering: null, disabled: true };
+    return { name, policy: server.policy.tools, offering: server.listing.offering };
+  }
+
+  private retire(server: ManagedServer): void {
+    const stopped = server.stop().finally(() => this.stopping.delete(stopped));
+    this.stopping.add(stopped);
+  }
+
+  private invalidate(): void {
+    this.built = null;
+    this.revision++;
+    this.catalogChanged.emit();
+  }
+}

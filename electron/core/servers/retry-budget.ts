@@ -1,0 +1,54 @@
+import type { Cause } from '#shared/failure';
+
+const RETRIES = { first: 3, lost: 5 };
+const LONGEST_WAIT_MS = 60_000;
+
+/** A connection that lasted this long was not part of a crash loop. */
+export const HEALTHY_AFTER_MS = 30_000;
+
+const MENDED_ONLY_BY_THE_USER = new Set<Cause>([
+  'unset-variable',
+  'command-not-found',
+  'cannot-launch',
+  'folder-not-found',
+  'package-not-found',
+  'malware',
+  'tls-file',
+  'redirected',
+  'unauthorized',
+  'too-many-tools',
+  'too-many-pages',
+]);
+
+export function isWorthRetrying(cause: Cause): boolean {
+  return !MENDED_ONLY_BY_THE_USER.has(cause);
+}
+
+export interface Allowance {
+  number: number;
+  of: number;
+  waitMs: number;
+}
+
+/** Counts retries: one budget until a server first connects, and another for each loss after that. */
+export class RetryBudget {
+  private phase: keyof typeof RETRIES = 'first';
+  private used = { first: 0, lost: 0 };
+
+  get hasConnected(): boolean {
+    return this.phase === 'lost';
+  }
+
+  connectionEnded(lastedMs: number): void {
+    this.phase = 'lost';
+    if (lastedMs >= HEALTHY_AFTER_MS) this.used.lost = 0;
+  }
+
+  /** The next retry, or `null` when the budget is spent. */
+  take(): Allowance | null {
+    const of = RETRIES[this.phase];
+    if (this.used[this.phase] >= of) return null;
+    const number = ++this.used[this.phase];
+    return { number, of, waitMs: Math.min(1000 * 2 ** (number - 1), LONGEST_WAIT_MS) };
+  }
+}

@@ -1,0 +1,65 @@
+import type { Problem, ServerConfig } from '#shared/config';
+import { failure } from '#shared/failure';
+import { mapValues } from '#shared/message';
+import type { ServerStatus, ServerView } from '#shared/server';
+import { scrubFailure } from '../activity/scrub-event';
+import type { Catalog } from '../catalog/catalog';
+import { redact } from '../config/report';
+import type { Scrubber } from '../secrets/scrubber';
+import type { ManagedServer } from '../servers/managed-server';
+
+function targetOf(config: ServerConfig): string {
+  if (config.transport !== 'stdio') return config.url;
+  return [config.command, ...config.args].map((word) => (/^\S+$/.test(word) ? word : `"${word}"`)).join(' ');
+}
+
+function scrubStatus(scrubber: Scrubber, status: ServerStatus): ServerStatus {
+  if ('failure' in status) return { ...status, failure: scrubFailure(scrubber, status.failure) };
+  if (!('retry' in status) || !status.retry) return status;
+  return { ...status, retry: { ...status.retry, after: scrubFailure(scrubber, status.retry.after) } };
+}
+
+export function viewOf(server: ManagedServer, catalog: Catalog, scrubber: Scrubber): ServerView {
+  const { name, entry, link, listing } = server;
+  const scrub = (text: string): string => scrubber.scrub(text);
+  const tools = catalog.toolsOf(name);
+  const exposed = tools.filter(({ withheld }) => !withheld);
+  const connection = link.supervisor.connection?.view ?? null;
+  return {
+    name,
+    status: scrubStatus(scrubber, server.status),
+    since: server.since,
+    transport: connection?.transport ?? entry.config.transport,
+    target: scrub(targetOf(redact(entry.written))),
+    connection: connection && { ...connection, serverName: scrub(connection.serverName) },
+    breaker: server.breaker.view,
+    malware: server.malware,
+    tools: {
+      exposed: exposed.length,
+      total: tools.length,
+      tokens: exposed.reduce((sum, { tokens }) => sum + tokens, 0),
+      findings: tools.reduce((sum, { findings }) => sum + findings.length, 0),
+    },
+    notes: [...catalog.notesOf(name), ...listing.notes].map((note) => mapValues(note, scrub)),
+    stats: server.tally.view,
+    sampling: { used: 0, max_rpm: entry.config.sampling.max_rpm },
+  };
+}
+
+/** An entry that could not be read still gets a row, so that it never vanishes without a cause. */
+export function viewOfBroken(name: string, { line, message }: Problem, since: number): ServerView {
+  return {
+    name,
+    status: { state: 'failed', failure: failure('invalid-entry', { line, problem: message }), retryAt: null },
+    since,
+    transport: null,
+    target: '',
+    connection: null,
+    breaker: { state: 'closed', failures: 0, threshold: 0, probeAt: null },
+    malware: null,
+    tools: { exposed: 0, total: 0, tokens: 0, findings: 0 },
+    notes: [],
+    stats: { calls: 0, errors: 0, p50: null, p95: null, recent: [] },
+    sampling: { used: 0, max_rpm: 0 },
+  };
+}

@@ -1,0 +1,58 @@
+import type { Socket } from 'node:net';
+import split from 'split2';
+import { HostClient } from '#shared/contract/client';
+import { typed } from '#shared/contract/declare';
+import type { HostMessage, HostPort } from '#shared/contract/port';
+import { LIMITS } from '#shared/limits';
+import { dial } from './private-socket';
+
+// The contract as one JSON message per line. JSON text inside a message doubles in size at worst.
+const MOST_BYTES = 2 * LIMITS.messageBytes + 4096;
+
+export const CONTROL_SOCKET = 'control';
+
+function readMessages(socket: Socket, receive: (message: unknown) => void): void {
+  const drop = (): void => void socket.destroy();
+  socket
+    .on('error', drop)
+    .pipe(split(JSON.parse, { maxLength: MOST_BYTES }))
+    .on('data', receive)
+    .on('error', drop);
+}
+
+function writeMessage(socket: Socket, message: unknown): void {
+  // A peer that has stopped reading must not grow this process.
+  if (socket.writableLength > MOST_BYTES) socket.destroy();
+  else socket.write(`${JSON.stringify(message)}\n`);
+}
+
+export function serveSocket(
+  socket: Socket,
+  connect: (send: (message: HostMessage) => void) => HostPort,
+): void {
+  const port = connect((message) => writeMessage(socket, message));
+  readMessages(socket, port.receive);
+  socket.on('close', port.close);
+}
+
+export interface HostSession {
+  client: HostClient;
+  /** Resolves when the host has hung up. */
+  closed: Promise<void>;
+  close: () => void;
+}
+
+/** A client of the host that runs for this home, or `null` when none does. */
+export async function connectToHost(home: string): Promise<HostSession | null> {
+  const socket = await dial(home, CONTROL_SOCKET);
+  if (!socket) return null;
+  const client = new HostClient({
+    send: (message) => writeMessage(socket, message),
+    onMessage: (listener) => readMessages(socket, (message) => listener(typed<HostMessage>().parse(message))),
+  });
+  const closed = new Promise<void>((resolve) => {
+    // After the lines that are still in the parser.
+    socket.on('close', () => setImmediate(resolve));
+  }).then(() => client.disconnected());
+  return { client, closed, close: () => socket.destroy() };
+}

@@ -1,0 +1,63 @@
+import { homedir } from 'node:os';
+import { createHandlers, type Surroundings } from '#core/handlers/index';
+import { Host } from '#core/host';
+import type { HostOptions } from '#core/host-services';
+import { servePort, type Origin } from '#core/state/serve-port';
+import { HostClient } from '#shared/contract/client';
+import type { HostMessage, HostPort } from '#shared/contract/port';
+import { version } from '../../package.json';
+import { createLoginShellEnv } from './login-shell';
+import { createNetwork } from './network';
+import { createLauncher } from './processes/launcher';
+import { systemClock as clock } from './system-clock';
+
+export interface LocalHost {
+  core: Host;
+  connect: (send: (message: HostMessage) => void, origin: Origin) => HostPort;
+  /** A client in this same process. */
+  client: () => HostClient;
+  /** Resolves when every server's processes are gone. */
+  stop: () => Promise<void>;
+}
+
+/** Builds a host in this process from the real machine's parts. The caller starts it. */
+export async function createLocalHost(
+  home: string,
+  env: NodeJS.ProcessEnv,
+  options: HostOptions,
+  surroundings: Surroundings,
+): Promise<LocalHost> {
+  const loginShellEnv = createLoginShellEnv(env);
+  const launcher = createLauncher({ env, clock, loginShellEnv });
+  const core = await Host.open(
+    {
+      clock,
+      launcher,
+      network: createNetwork(env),
+      home,
+      version,
+      pid: process.pid,
+      env,
+      userHome: homedir(),
+      loginShellEnv,
+      storedSecret: () => Promise.resolve(undefined),
+    },
+    options,
+  );
+  const handlers = createHandlers(core, surroundings);
+  const connect: LocalHost['connect'] = (send, origin) => servePort(handlers, core.scrubber, send, origin);
+
+  return {
+    core,
+    connect,
+    client() {
+      let deliver: (message: HostMessage) => void;
+      const port = connect((message) => deliver(message), options.mode === 'desktop' ? 'panel' : 'cli');
+      return new HostClient({ send: port.receive, onMessage: (listener) => (deliver = listener) });
+    },
+    async stop() {
+      await core.stop();
+      await launcher.close();
+    },
+  };
+}
