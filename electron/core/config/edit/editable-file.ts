@@ -1,0 +1,54 @@
+import { readFile } from 'node:fs/promises';
+import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
+import { TalariaError } from '#shared/errors';
+import { say } from '#shared/message';
+import { problemOf } from '../problems';
+import { readTextFile } from '../text-file';
+import { unlessMissing, writeAtomically } from './files';
+
+/** Something that takes no lock, such as a text editor, saved the file while it was being edited. */
+export class ChangedMeanwhile extends TalariaError {
+  constructor() {
+    super('conflict', say('editing:changedMeanwhile'));
+  }
+}
+
+async function readText(path: string): Promise<string | null> {
+  try {
+    return await readTextFile(path);
+  } catch (error) {
+    throw new TalariaError('failed', problemOf(error));
+  }
+}
+
+/** `text` in the encoding of `old`, with its BOM if it had one. */
+function encodeLike(old: Uint8Array | null, text: string): Buffer {
+  const encoding = old && getBOMEncoding(old);
+  if (!encoding) return Buffer.from(text);
+  const bytes = Buffer.from(`\ufeff${text}`, encoding === 'utf-8' ? 'utf8' : 'utf16le');
+  return encoding === 'utf-16be' ? bytes.swap16() : bytes;
+}
+
+/** A text file as it was at one moment. `text` has no BOM, and is empty if the file is missing. */
+export class EditableFile {
+  private constructor(
+    readonly path: string,
+    readonly text: string,
+    readonly exists: boolean,
+  ) {}
+
+  static async read(path: string): Promise<EditableFile> {
+    const text = await readText(path);
+    return new EditableFile(path, text ?? '', text !== null);
+  }
+
+  async replace(text: string, mode?: number): Promise<void> {
+    const bytes = encodeLike(await unlessMissing(readFile(this.path)), text);
+    await writeAtomically(this.path, bytes, {
+      mode,
+      confirm: async () => {
+        if (((await readText(this.path)) ?? '') !== this.text) throw new ChangedMeanwhile();
+      },
+    });
+  }
+}

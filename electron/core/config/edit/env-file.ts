@@ -1,0 +1,56 @@
+import { parse } from 'dotenv';
+import type { Clock } from '#core/clock';
+import { TalariaError } from '#shared/errors';
+import { say } from '#shared/message';
+import { explained, PRIVATE_FILE, requireWritable, targetOf, withLock } from './files';
+import { lineBreakOf } from './splice';
+import { EditableFile } from './editable-file';
+
+/** Every assignment is matched, so that a line inside another variable's quoted value is never taken for one. */
+const ASSIGNMENT =
+  /^([ \t]*(?:export[ \t]+)?([\w.-]+)[ \t]*=(?:[ \t]*(?=[^\s#]))?)('(?:\\'|[^'])*'|"(?:\\"|[^"])*"|`[^`]*`|(?:[^\s#].*?)?(?=[ \t]+#|[ \t]*$)|)/gm;
+
+/** Node's dotenv and python-dotenv disagree about escapes, so each form is used only where it needs none. */
+function quoted(value: string): string | undefined {
+  // python-dotenv expands `${…}` inside any quotes.
+  if (/\$\{[^}]*\}|\0/.test(value)) return undefined;
+  if (/^[\w@%+=:,./-]+$/.test(value)) return value;
+  if (!/['\r\n]|\\\\|\\$/.test(value)) return `'${value}'`;
+  if (!/["\\]/.test(value)) return `"${value.replaceAll('\n', '\\n').replaceAll('\r', '\\r')}"`;
+  if (!/['\r]|\\\\|\\$/.test(value)) return `'${value}'`;
+  return /^[\s'"`]|[#\r\n]|\s$/.test(value) ? undefined : value;
+}
+
+function withEnvValue(text: string, name: string, value: string): string {
+  if (!/^[A-Za-z_]\w*$/.test(name)) throw new TalariaError('invalid', say('editing:envName', { name }));
+  const written = quoted(value);
+  const lineBreak = lineBreakOf(text);
+  const lead = /[^\n]$/.test(text) ? lineBreak : '';
+  const others = (variables: Record<string, string>): string =>
+    JSON.stringify({ ...variables, [name]: undefined });
+  const result =
+    written &&
+    [
+      text.replace(ASSIGNMENT, (whole: string, head: string, key: string) =>
+        key === name ? head + written : whole,
+      ),
+      `${text}${lead}${name}=${written}${lineBreak}`,
+    ].find(
+      (candidate) => parse(candidate)[name] === value && others(parse(candidate)) === others(parse(text)),
+    );
+  if (!result) throw new TalariaError('invalid', say('editing:envValue', { name }));
+  return result;
+}
+
+/** Sets one variable in the `.env` at `path`, which is left with mode 0600 and its other bytes as they were. */
+export function setEnvValue(path: string, name: string, value: string, clock: Clock): Promise<void> {
+  return explained(path, async () => {
+    const target = await targetOf(path);
+    await withLock(target, clock, async () => {
+      const file = await EditableFile.read(target);
+      const text = withEnvValue(file.text, name, value);
+      await requireWritable(target);
+      await file.replace(text, PRIVATE_FILE);
+    });
+  });
+}

@@ -1,0 +1,89 @@
+import type { Operation } from '#shared/edits';
+import { TalariaError } from '#shared/errors';
+import { say } from '#shared/message';
+import {
+  isMapReading,
+  Literal,
+  nameOf,
+  type Path,
+  readAt,
+  type Reading,
+  same,
+  SERVERS,
+  textOf,
+  toReading,
+} from './reading';
+
+/** What an operation comes down to. Setting `null` removes the key. */
+export type Change = { kind: 'set'; path: Path; value: Reading } | { kind: 'rename'; path: Path; to: string };
+
+export function pathOf(operation: Operation): Path {
+  return [SERVERS, operation.server, ...('path' in operation ? operation.path : [])];
+}
+
+function itemsAt(root: Reading, path: Path): Reading[] {
+  const current = readAt(root, path);
+  if (current === null || Array.isArray(current)) return current ?? [];
+  // A filter may be one name, but `args` as one string is a whole command line.
+  if (isMapReading(current) || path.at(-1) === 'args') {
+    throw new TalariaError('invalid', say('editing:notAList', { key: nameOf(path) }));
+  }
+  return [current];
+}
+
+/** Keeps a renamed server in the top-level toolset lists that named it. */
+function renameInToolsets(root: Reading, from: string, to: string): Change[] {
+  return ['enabled', 'disabled'].flatMap((list): Change[] => {
+    const path = ['tools', list];
+    const names = [readAt(root, path)].flat();
+    if (!names.some((name) => same(name, from) || same(name, `mcp-${from}`))) return [];
+    const value = names.map((name) => (same(name, `mcp-${from}`) ? `mcp-${to}` : name));
+    // A plain name may be one of Hermes's own toolsets as well, so it stays.
+    return [{ kind: 'set', path, value: value.includes(`mcp-${to}`) ? value : [...value, `mcp-${to}`] }];
+  });
+}
+
+function requireFree(root: Reading, server: string): void {
+  if (readAt(root, [SERVERS, server]) !== null) {
+    throw new TalariaError('invalid', say('editing:serverExists', { server }));
+  }
+}
+
+/** The changes that `operation` asks of a file that reads as `root`. */
+export function changesFor(root: Reading, operation: Operation): Change[] {
+  const { server } = operation;
+  const path = pathOf(operation);
+  const current = readAt(root, path);
+  const set = (value: Reading): Change[] => [{ kind: 'set', path, value }];
+  if (operation.op !== 'add' && readAt(root, [SERVERS, server]) === null) {
+    throw new TalariaError('not-found', say('editing:noSuchServer', { server }));
+  }
+  switch (operation.op) {
+    case 'add':
+      requireFree(root, server);
+      return set(toReading(operation.entry));
+    case 'rename':
+      if (operation.to === server) return [];
+      requireFree(root, operation.to);
+      return [{ kind: 'rename', path, to: operation.to }, ...renameInToolsets(root, server, operation.to)];
+    case 'remove':
+    case 'unset':
+      return current === null ? [] : set(null);
+    case 'set': {
+      const value = toReading(operation.value);
+      // A bare `no` is a boolean to Hermes, so setting the string still has quotes to add.
+      const gainsQuotes = current instanceof Literal && typeof value === 'string';
+      return same(current, value) && !gainsQuotes ? [] : set(value);
+    }
+    case 'add-item': {
+      const items = itemsAt(root, path);
+      const listed = path.at(-1) !== 'args' && items.some((item) => textOf(item) === operation.item);
+      return listed ? [] : set([...items, operation.item]);
+    }
+    case 'remove-item': {
+      const items = itemsAt(root, path);
+      const kept = items.filter((item) => textOf(item) !== operation.item);
+      return kept.length === items.length ? [] : set(kept);
+    }
+  }
+}
