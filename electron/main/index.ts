@@ -1,14 +1,35 @@
 import { join } from 'node:path';
-import { app, BrowserWindow } from 'electron';
-import { PANEL_ORIGIN, registerPanelScheme, securePanelSession } from './panel-session';
+import { app, dialog } from 'electron';
+import { demoEnvironment } from '#node/demo';
+import { talariaHome } from '#node/home';
+import { messageOf } from '#shared/errors';
+import { runDesktop } from './desktop';
+import { readOptions } from './options';
+import { prepareChromium } from './panel-session';
 
-registerPanelScheme();
-void app.whenReady().then(() => {
-  securePanelSession();
-  const window = new BrowserWindow({
-    width: 1200,
-    height: 780,
-    webPreferences: { preload: join(import.meta.dirname, '../preload/index.cjs') },
-  });
-  return window.loadURL(`${PANEL_ORIGIN}/index.html`);
+const options = readOptions(process.argv.slice(1));
+
+async function start(): Promise<void> {
+  const demo = options.demo ? demoEnvironment(process.env) : undefined;
+  if (demo) process.once('exit', demo.remove);
+  const env = demo?.env ?? process.env;
+  app.setPath('userData', join(talariaHome(env), 'chromium'));
+  prepareChromium();
+
+  await app.whenReady();
+  tellLauncher();
+  await runDesktop(options, env);
+}
+
+/** The `talaria` command waits for this word, and serves without a window if Electron ends before it. */
+function tellLauncher(): void {
+  if (process.connected) process.send?.('opened');
+}
+
+// Not awaited: Electron holds `ready` back until this module has run to its end.
+start().catch((error: unknown) => {
+  tellLauncher();
+  console.error(messageOf(error));
+  if (!options.attached && !options.hidden) dialog.showErrorBox(app.name, messageOf(error));
+  app.exit(1);
 });

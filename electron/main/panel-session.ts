@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { net, protocol, session } from 'electron';
+import { app, net, protocol, session, type WebContents } from 'electron';
 
 const SCHEME = 'talaria';
 export const PANEL_ORIGIN = `${SCHEME}://panel`;
@@ -12,16 +12,29 @@ const CONTENT_POLICY = [
   // The editor and the dialogs insert style elements. With no remote source allowed, a style can leak nothing.
   "style-src 'self' 'unsafe-inline'",
   "font-src 'self' data:",
-  "img-src 'self' data:",
-  'media-src data:',
+  "img-src 'self' data: blob:",
+  'media-src data: blob:',
   "base-uri 'none'",
   "form-action 'none'",
   "frame-ancestors 'none'",
 ].join('; ');
 
-/** The panel has an origin of its own, because a `file:` page may load any other file. Call before `ready`. */
-export function registerPanelScheme(): void {
+/** What has to be settled before Electron is ready. */
+export function prepareChromium(): void {
+  // The panel has an origin of its own, because a `file:` page may load any other file.
   protocol.registerSchemesAsPrivileged([{ scheme: SCHEME, privileges: { standard: true, secure: true } }]);
+  // The host reaches the network through Node. Chromium has no business there, so no name resolves for it.
+  app.commandLine.appendSwitch('host-resolver-rules', 'MAP * ~NOTFOUND');
+  app.commandLine.appendSwitch('no-proxy-server');
+}
+
+/** Keeps a page where it is. Links open in the browser, through `desktop.openLink`. */
+export function confine(contents: WebContents): void {
+  contents.on('will-frame-navigate', (event) => {
+    // Loading the same address again is how the page recovers from an error.
+    if (event.url !== contents.getURL()) event.preventDefault();
+  });
+  contents.setWindowOpenHandler(() => ({ action: 'deny' }));
 }
 
 /** Serves the panel's files, and denies the page every permission, download and network request. */

@@ -1,0 +1,40 @@
+import { Menu, type MenuItemConstructorOptions } from 'electron';
+import type { host } from '#shared/locales/en/host';
+import type { RunCommand } from './commands';
+import type { Words } from './words';
+
+type Role = keyof typeof host.desktop.roles;
+
+/** The standard menus, which the usual shortcuts hang on. Electron's own labels are in English only. */
+export function setAppMenu(words: Words, run: RunCommand): void {
+  const isMac = process.platform === 'darwin';
+  const items = (...roles: (Role | '-')[]): MenuItemConstructorOptions[] =>
+    roles.map((role) =>
+      role === '-' ? { type: 'separator' } : { role, label: words(`desktop:roles.${role}`) },
+    );
+
+  const application = { label: 'Talaria', submenu: items('about', '-', 'hide', 'hideOthers', '-', 'quit') };
+  const file: MenuItemConstructorOptions[] = [
+    {
+      label: words('desktop:menu.openConfig'),
+      accelerator: 'CmdOrCtrl+O',
+      click: () => run({ type: 'open-config' }),
+    },
+    { label: words('desktop:menu.reload'), accelerator: 'CmdOrCtrl+R', click: () => run({ type: 'reload' }) },
+    ...(isMac ? items('-', 'close') : items('-', 'close', 'quit')),
+  ];
+  const edit = items('undo', 'redo', '-', 'cut', 'copy', 'paste', 'selectAll');
+  const view: MenuItemConstructorOptions[] = [
+    // The role's own shortcut needs Shift on most keyboards.
+    { role: 'zoomIn', accelerator: 'CmdOrCtrl+=', visible: false },
+    ...items('zoomIn', 'zoomOut', 'resetZoom', '-', 'minimize', 'togglefullscreen', '-', 'toggleDevTools'),
+  ];
+  Menu.setApplicationMenu(
+    Menu.buildFromTemplate([
+      ...(isMac ? [application] : []),
+      { label: words('desktop:menu.file'), submenu: file },
+      { label: words('desktop:menu.edit'), submenu: edit },
+      { label: words('desktop:menu.view'), submenu: view },
+    ]),
+  );
+}

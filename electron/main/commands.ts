@@ -1,0 +1,38 @@
+import { app, dialog } from 'electron';
+import type { HostClient } from '#shared/contract/client';
+import { messageOf } from '#shared/errors';
+import type { Route } from '#shared/routes';
+import type { PanelWindow } from './panel-window';
+
+/** What a menu item or a notification does. It is data, so that menus can be compared and tested. */
+export type Command =
+  | { type: 'open'; route?: Route }
+  | { type: 'restart'; name: string }
+  | { type: 'reset-breaker'; name: string }
+  | { type: 'reload' | 'open-config' | 'quit' };
+
+export type RunCommand = (command: Command) => void;
+
+export function commandRunner(client: HostClient, panel: PanelWindow): RunCommand {
+  async function run(command: Command): Promise<unknown> {
+    switch (command.type) {
+      case 'open':
+        return panel.show(command.route);
+      case 'restart':
+        return client.call('servers.restart', { name: command.name });
+      case 'reset-breaker':
+        return client.call('servers.resetBreaker', { name: command.name });
+      case 'reload':
+        return client.call('config.reload', {});
+      case 'open-config':
+        return client.call('desktop.openConfig', {});
+      case 'quit':
+        app.quit();
+        return undefined;
+    }
+  }
+  return (command) =>
+    void run(command).catch((error: unknown) =>
+      dialog.showMessageBox({ type: 'error', title: app.name, message: messageOf(error) }),
+    );
+}

@@ -1,0 +1,80 @@
+import { app, nativeTheme, powerMonitor } from 'electron';
+import { startHost, type RunningHost } from '#node/start-host';
+import { followState } from '#shared/contract/follow-state';
+import { messageOf } from '#shared/errors';
+import { resolveLanguage, type Language } from '#shared/settings';
+import { setAppMenu } from './app-menu';
+import { commandRunner } from './commands';
+import { desktopHandlers } from './desktop-handlers';
+import { Notifier } from './notifier';
+import type { DesktopOptions } from './options';
+import { securePanelSession } from './panel-session';
+import { PanelWindow } from './panel-window';
+import { stopBeforeQuitting } from './quit';
+import { StatusTray } from './tray';
+import { wordsFor } from './words';
+
+/** Starts the host and gives it a window, a tray and notifications, unless another app already has this home. */
+export async function runDesktop(options: DesktopOptions, env: NodeJS.ProcessEnv): Promise<void> {
+  // The host needs the window's handlers, and the window needs the host.
+  let hostStarted: (host: RunningHost) => void = () => undefined;
+  const running = new Promise<RunningHost>((resolve) => (hostStarted = resolve));
+  const panel = new PanelWindow(running);
+  securePanelSession();
+
+  let stop = (): Promise<void> => Promise.resolve();
+  stopBeforeQuitting(() => stop(), options);
+
+  const { config, port, demo } = options;
+  const started = await startHost({ env, config, port, demo, desktop: desktopHandlers(panel, running) });
+  if (started.role === 'guest') {
+    if (!options.hidden) await started.client.call('desktop.show', {});
+    started.close();
+    app.quit();
+    return;
+  }
+
+  const { host } = started;
+  const following = new AbortController();
+  stop = async () => {
+    following.abort();
+    await panel.close();
+    await host.stop();
+  };
+  hostStarted(host);
+  await reflectState(host, panel, following.signal);
+  // The host notices sleep and a returning network by itself, but only at its next check.
+  powerMonitor.on('resume', host.wake);
+  app.on('activate', () => void panel.show());
+  if (!options.hidden) await panel.show();
+}
+
+/** Keeps the theme, the menus, the tray and notifications in step with the host. Resolves once they first are. */
+function reflectState(host: RunningHost, panel: PanelWindow, signal: AbortSignal): Promise<void> {
+  const client = host.client();
+  const run = commandRunner(client, panel);
+  const tray = new StatusTray(run);
+  const notifier = new Notifier(run);
+  const systemLocale = app.getLocale();
+  let menuLanguage: Language | undefined;
+
+  return new Promise((resolve) => {
+    followState(
+      client,
+      (snapshot, activity) => {
+        const { settings } = snapshot.slices;
+        const language = resolveLanguage(settings.language, systemLocale);
+        const words = wordsFor(language);
+        if (nativeTheme.themeSource !== settings.theme) nativeTheme.themeSource = settings.theme;
+        if (menuLanguage !== language) setAppMenu(words, run);
+        menuLanguage = language;
+        tray.update(snapshot, words);
+        notifier.update(snapshot.servers, activity, words);
+        resolve();
+      },
+      signal,
+    ).catch((error: unknown) => {
+      if (!signal.aborted) console.error(messageOf(error));
+    });
+  });
+}

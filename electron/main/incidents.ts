@@ -1,0 +1,84 @@
+import type { ActivityEvent } from '#shared/activity';
+import { say, type Message } from '#shared/message';
+import type { Route } from '#shared/routes';
+import type { ServerView } from '#shared/server';
+
+/** Something worth one notification, and the page that shows it. */
+export interface Incident {
+  server: string;
+  title: Message;
+  body: Message;
+  route: Route;
+}
+
+/** Changes to a server's tools that follow each other this closely are one incident. */
+const TOOL_CHANGE_QUIET_MS = 10 * 60_000;
+const MOST_AT_ONCE = 2;
+
+/** Picks out what is news. Trouble is reported when it starts, and not again until the server was well. */
+export class IncidentTracker {
+  private reported = new Map<string, Set<string>>();
+  private readonly lastToolChange = new Map<string, number>();
+
+  observe(servers: ServerView[], activity: ActivityEvent[]): Incident[] {
+    const before = this.reported;
+    this.reported = new Map();
+    const incidents: Incident[] = [];
+    for (const server of servers) {
+      if (isWell(server)) continue;
+      const reported = before.get(server.name) ?? new Set();
+      this.reported.set(server.name, reported);
+      const trouble = troubleOf(server);
+      if (!trouble || reported.has(trouble.kind)) continue;
+      reported.add(trouble.kind);
+      const title = say(`desktop:incidents.${trouble.kind}`, { name: server.name });
+      const route: Route = { page: 'server', name: server.name, tab: 'overview' };
+      incidents.push({ server: server.name, title, body: trouble.body, route });
+    }
+    return [...incidents, ...activity.flatMap((event) => this.toolChange(event))];
+  }
+
+  private toolChange(event: ActivityEvent): Incident[] {
+    if (event.kind !== 'refresh') return [];
+    const counts = {
+      added: event.added.length,
+      removed: event.removed.length,
+      changed: event.changed.length,
+    };
+    if (counts.added + counts.removed + counts.changed === 0) return [];
+    const last = this.lastToolChange.get(event.server) ?? -Infinity;
+    this.lastToolChange.set(event.server, event.time);
+    if (event.time - last < TOOL_CHANGE_QUIET_MS) return [];
+    const title = say('desktop:incidents.toolsChanged', { name: event.server });
+    const body = say('desktop:incidents.toolCounts', counts);
+    return [{ server: event.server, title, body, route: { page: 'refresh' } }];
+  }
+}
+
+/** A lost network takes many servers down together. That is one piece of news, not a stack of them. */
+export function condense(incidents: Incident[]): Omit<Incident, 'server'>[] {
+  const names = [...new Set(incidents.map(({ server }) => server))];
+  if (names.length <= MOST_AT_ONCE) return incidents;
+  const onlyToolChanges = incidents.every(({ route }) => route.page === 'refresh');
+  return [
+    {
+      title: say('desktop:tray.troubled', { count: names.length }),
+      body: say('desktop:incidents.names', { names: names.join(', ') }),
+      route: { page: onlyToolChanges ? 'refresh' : 'servers' },
+    },
+  ];
+}
+
+function isWell({ status: { state }, breaker }: ServerView): boolean {
+  return state === 'disabled' || ((state === 'connected' || state === 'idle') && breaker.state === 'closed');
+}
+
+/** Nothing while a server is still retrying: most outages mend themselves. */
+function troubleOf({
+  status,
+  breaker,
+}: ServerView): { kind: 'failed' | 'blocked' | 'needs-auth' | 'tripped'; body: Message } | undefined {
+  if ('failure' in status) return { kind: status.state, body: status.failure.summary };
+  if (status.state !== 'connected' || breaker.state !== 'open') return undefined;
+  return { kind: 'tripped', body: say('desktop:incidents.trippedBody', { count: breaker.failures }) };
+}

@@ -1,0 +1,47 @@
+import { Notification } from 'electron';
+import type { ActivityEvent } from '#shared/activity';
+import type { Message } from '#shared/message';
+import type { ServerView } from '#shared/server';
+import type { RunCommand } from './commands';
+import { icon } from './icons';
+import { condense, IncidentTracker, type Incident } from './incidents';
+import type { Words } from './words';
+
+/** How long an incident waits for others with the same cause. */
+const GATHER_MS = 1500;
+const MOST_KEPT = 20;
+
+export class Notifier {
+  private readonly tracker = new IncidentTracker();
+  private readonly gathered: Incident[] = [];
+  /** A notification that was garbage-collected no longer reports its click. */
+  private shown: Notification[] = [];
+
+  constructor(private readonly run: RunCommand) {}
+
+  update(servers: ServerView[], activity: ActivityEvent[], words: Words): void {
+    const incidents = this.tracker.observe(servers, activity);
+    if (incidents.length > 0 && this.gathered.length === 0) setTimeout(() => this.show(words), GATHER_MS);
+    this.gathered.push(...incidents);
+  }
+
+  private show(words: Words): void {
+    const text = ({ phrase }: Message): string => words(phrase.id, phrase.values);
+    for (const { title, body, route } of condense(this.gathered.splice(0))) {
+      const notification = new Notification({
+        title: text(title),
+        body: plain(text(body)),
+        icon: icon('app'),
+      });
+      notification.on('click', () => this.run({ type: 'open', route }));
+      notification.show();
+      this.shown = [notification, ...this.shown].slice(0, MOST_KEPT);
+    }
+  }
+}
+
+/** Linux desktops read a notification's body as markup, links and images included. */
+function plain(text: string): string {
+  if (process.platform !== 'linux') return text;
+  return text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
+}

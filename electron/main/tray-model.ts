@@ -1,0 +1,120 @@
+import type { Route } from '#shared/routes';
+import { failureOf, type ServerState, type ServerView } from '#shared/server';
+import type { Snapshot } from '#shared/state';
+import type { Command } from './commands';
+import type { Words } from './words';
+
+/** From worst to best. Each has an icon with a shape and a colour of its own. */
+const HEALTHS = ['error', 'warning', 'busy', 'ok', 'off'] as const;
+type Health = (typeof HEALTHS)[number];
+
+/** An item with neither a command nor a submenu is only there to be read. */
+export type TrayItem =
+  'separator' | { label: string; health?: Health; command?: Command; submenu?: TrayItem[] };
+
+export interface TrayModel {
+  health: Health;
+  summary: string;
+  items: TrayItem[];
+}
+
+const MOST_SERVERS = 30;
+const LONGEST_NAME = 40;
+const LONGEST_CAUSE = 70;
+
+const STATE_HEALTH: Record<ServerState, Health> = {
+  failed: 'error',
+  blocked: 'error',
+  'needs-auth': 'warning',
+  reconnecting: 'warning',
+  connecting: 'busy',
+  connected: 'ok',
+  idle: 'ok',
+  disabled: 'off',
+};
+
+/** What the tray shows. It holds nothing that changes with every call, so the menu is seldom rebuilt. */
+export function trayModel(snapshot: Snapshot, words: Words): TrayModel {
+  const { servers } = snapshot;
+  const notices = noticesOf(snapshot, words);
+  const healths = new Set([...servers.map(healthOf), ...notices.map(() => 'warning')]);
+  const summary = summarize(servers, words);
+  const openServers: Command = { type: 'open', route: { page: 'servers' } };
+
+  const listed = [...servers.filter(needsAttention), ...servers.filter((server) => !needsAttention(server))];
+  const unlisted = listed.splice(MOST_SERVERS).length;
+  return {
+    health: HEALTHS.find((health) => healths.has(health)) ?? 'off',
+    summary,
+    items: [
+      { label: summary },
+      ...notices.map((label): TrayItem => ({ label, health: 'warning', command: openServers })),
+      'separator',
+      ...listed.map((server) => serverItem(server, words)),
+      ...(unlisted > 0
+        ? [{ label: words('desktop:tray.more', { count: unlisted }), command: openServers }]
+        : []),
+      'separator',
+      { label: words('desktop:tray.open'), command: { type: 'open' } },
+      { label: words('desktop:menu.reload'), command: { type: 'reload' } },
+      { label: words('desktop:roles.quit'), command: { type: 'quit' } },
+    ],
+  };
+}
+
+/** A connected server whose calls are being refused is not well, whatever its connection says. */
+function isTripped({ status, breaker }: ServerView): boolean {
+  return STATE_HEALTH[status.state] === 'ok' && breaker.state !== 'closed';
+}
+
+function healthOf(server: ServerView): Health {
+  return isTripped(server) ? 'warning' : STATE_HEALTH[server.status.state];
+}
+
+function needsAttention(server: ServerView): boolean {
+  return ['error', 'warning'].includes(healthOf(server));
+}
+
+function noticesOf({ slices: { config, gateway } }: Snapshot, words: Words): string[] {
+  return [
+    ...(config.parses ? [] : [words('desktop:tray.configBroken')]),
+    ...(gateway.state === 'failed' ? [words('desktop:tray.portFailed', { port: gateway.port })] : []),
+  ];
+}
+
+function summarize(servers: ServerView[], words: Words): string {
+  const enabled = servers.filter((server) => healthOf(server) !== 'off');
+  const troubled = enabled.filter(needsAttention).length;
+  if (troubled > 0) return words('desktop:tray.troubled', { count: troubled });
+  if (enabled.length === 0) return words('desktop:tray.none');
+  const ready = enabled.filter((server) => healthOf(server) === 'ok').length;
+  return words('desktop:tray.ready', { ready, count: enabled.length });
+}
+
+function serverItem(server: ServerView, words: Words): TrayItem {
+  const { name, status, breaker } = server;
+  const state = words(`desktop:states.${isTripped(server) ? 'tripped' : status.state}`);
+  const cause = failureOf(status)?.summary.phrase;
+  const open = (tab: 'overview' | 'logs'): Command => {
+    const route: Route = { page: 'server', name, tab };
+    return { type: 'open', route };
+  };
+
+  const submenu: TrayItem[] = [];
+  if (cause) submenu.push({ label: oneLine(words(cause.id, cause.values), LONGEST_CAUSE) }, 'separator');
+  submenu.push({ label: words('desktop:tray.details'), command: open('overview') });
+  submenu.push({ label: words('desktop:tray.logs'), command: open('logs') });
+  if (status.state !== 'disabled')
+    submenu.push({ label: words('desktop:tray.restart'), command: { type: 'restart', name } });
+  if (breaker.state !== 'closed')
+    submenu.push({ label: words('desktop:tray.resetBreaker'), command: { type: 'reset-breaker', name } });
+
+  const label = words('desktop:tray.server', { name: oneLine(name, LONGEST_NAME), state });
+  return { label, health: healthOf(server), submenu };
+}
+
+/** A native menu neither wraps nor cuts a label: it grows past the screen. */
+function oneLine(text: string, longest: number): string {
+  const characters = Array.from(text.replace(/\s+/g, ' '));
+  return characters.length > longest ? `${characters.slice(0, longest - 1).join('')}…` : characters.join('');
+}
