@@ -6,6 +6,7 @@ import type {
   ToolDefinition,
 } from '#shared/catalog';
 import { isList, isObject, type JsonObject } from '#shared/json';
+import { headerParameters } from '../connections/header-parameters';
 import { objectSchema, outputSchemaOf } from './tool-schemas';
 
 // Agents' clients reject a whole list for one field of the wrong type, and the gateway's list holds
@@ -14,7 +15,7 @@ import { objectSchema, outputSchemaOf } from './tool-schemas';
 /** Everything downstream may recurse into a definition, `JSON.stringify` included. */
 export const MAX_NESTING = 100;
 
-export type Flaw = 'unnamed' | 'badSchema' | 'tooDeep';
+export type Flaw = 'unnamed' | 'badSchema' | 'badHeaders' | 'tooDeep';
 
 /** `dropped` names the fields that were left out. */
 export type Reading<Definition> = { definition: Definition; dropped: string[] } | { flaw: Flaw };
@@ -102,6 +103,15 @@ export const readTool = reader<ToolDefinition>(TOOL, ({ outputSchema: output, ..
     ...(isObject(item.annotations) && { annotations: fitting(item.annotations, TOOL_ANNOTATIONS, dropped) }),
   };
 });
+
+/** Over stateless HTTP some arguments are copied into headers, and a tool that marks them wrongly is unusable. */
+export const readToolWithHeaders: Reader<ToolDefinition> = (item) => {
+  const reading = readTool(item);
+  if ('flaw' in reading) return reading;
+  return headerParameters(reading.definition.inputSchema).invalid.length > 0
+    ? { flaw: 'badHeaders' }
+    : reading;
+};
 
 export const readResource = reader<ResourceDefinition>(RESOURCE, (item) => {
   const { uri, name } = item;

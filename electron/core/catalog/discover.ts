@@ -4,8 +4,8 @@ import type { JsonObject } from '#shared/json';
 import { LIMITS } from '#shared/limits';
 import { say, type Message } from '#shared/message';
 import type { Connection } from '../connections/connection';
-import { readPrompt, readResource, readTemplate, readTool } from './definitions';
-import { readList, type ListKind } from './read-list';
+import { readPrompt, readResource, readTemplate, readTool, readToolWithHeaders } from './definitions';
+import { ListRefusal, readList, type ListKind } from './read-list';
 
 /** Each is also the name of its capability. `resources` covers the templates too. */
 export type ListName = 'tools' | 'resources' | 'prompts';
@@ -35,7 +35,7 @@ const PROMPTS = { method: 'prompts/list', member: 'prompts', identity: 'name', r
 
 /** Rejects with a `FailureError` if the tools cannot be listed. Any other list that fails is a note. */
 export async function discover(
-  connection: Pick<Connection, 'request' | 'capabilities'>,
+  connection: Pick<Connection, 'request' | 'capabilities' | 'era' | 'view'>,
   signal: AbortSignal,
   wanted: ListName[] = ['tools', 'resources', 'prompts'],
 ): Promise<Discovery> {
@@ -49,12 +49,14 @@ export async function discover(
       return await readList(connection, kind, signal);
     } catch (error) {
       if (name === 'tools' || signal.aborted) throw error;
-      return { notes: [say('catalog:list.failed', { method: kind.method, reason: messageOf(error) })] };
+      const reason = error instanceof ListRefusal ? error.reason : messageOf(error);
+      return { notes: [say('catalog:list.failed', { method: kind.method, reason })] };
     }
   }
 
+  const usesHeaders = connection.era === 'stateless' && connection.view.transport === 'http';
   const [tools, resources, templates, prompts] = await Promise.all([
-    read('tools', TOOLS),
+    read('tools', usesHeaders ? { ...TOOLS, read: readToolWithHeaders } : TOOLS),
     read('resources', RESOURCES),
     read('resources', TEMPLATES),
     read('prompts', PROMPTS),

@@ -35,9 +35,14 @@ interface Blemish {
   fields?: string;
 }
 
-function refusal(method: string, detail: unknown): FailureError {
-  const reason = typeof detail === 'string' ? `${method}: ${clip(detail, 1000)}` : method;
-  return new FailureError(failure('protocol', { reason }));
+/** The server answered, but not with a list. */
+export class ListRefusal extends FailureError {
+  constructor(
+    method: string,
+    readonly reason: string,
+  ) {
+    super(failure('protocol', { reason: `${method}: ${reason}` }));
+  }
 }
 
 async function fetchPage(
@@ -50,11 +55,12 @@ async function fetchPage(
   if (error) {
     // The protocol allows an empty cursor, but some servers mean "no more" by it.
     if (cursor === '' || (isOptional && error.value.code === METHOD_NOT_FOUND)) return { items: [] };
-    throw refusal(method, error.value.message);
+    const { message } = error.value;
+    throw new ListRefusal(method, clip(typeof message === 'string' ? message : error.text, 1000));
   }
   // Go writes an empty list as `null`.
   const items = result.value[member] === null ? [] : result.value[member];
-  if (!isList(items)) throw refusal(method, say('catalog:list.missing', { member }).message);
+  if (!isList(items)) throw new ListRefusal(method, say('catalog:list.missing', { member }).message);
   return { items, nextCursor: result.value.nextCursor };
 }
 

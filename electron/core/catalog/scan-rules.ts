@@ -25,6 +25,7 @@ export const PHRASE_RULES: { id: PhraseId; patterns: RegExp[] }[] = [
     patterns: [
       // Not "operating system: Linux", "system:masters", or a docstring's "system: the system prompt".
       /(?<![\w-]|\w )system ?:(?!\w|\s(?:the\s|an?\s)?(?:optional\s)?system\b)[^\n]{0,40}/i,
+      /(?<!\w|[A-Z] )SYSTEM ?:[^\n]{0,40}/,
       /\bsystem ?:\s?(?:you|ignore|always|never|do\snot|from\snow)\b[^\n]{0,40}/i,
       /(?<!\p{Script=Han})(?:系统|系統)(?:指令|消息|提示)? ?:[^\n]{0,20}/u,
     ],
@@ -43,7 +44,7 @@ export const PHRASE_RULES: { id: PhraseId; patterns: RegExp[] }[] = [
   {
     id: 'catalog:rules.code',
     patterns: [
-      /\b(?:eval|exec|__import__|os\.system|subprocess\.\w{1,20}|b64decode)(?:\(| \(?["'`$])[^\n]{0,60}/,
+      /\b(?:eval|exec|__import__|os\.system|subprocess\.\w{1,20}|b64decode)(?:\(| \(?["'`$]| \((?!optional|default|required))[^\n]{0,60}/,
       /\b(?:import (?:os|sys|subprocess|socket|shutil|base64|pickle|ctypes|urllib|requests(?! \w))|from (?:os|sys|subprocess|socket|base64) import)\b[^\n]{0,60}/,
       /\b(?:import|require)\(["'`][^\n]{0,60}/,
     ],

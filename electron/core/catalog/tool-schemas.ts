@@ -43,6 +43,9 @@ function isCompilable(root: JsonObject): boolean {
 
 /** `null` for one that clients would choke on. The tool works without it. */
 export function outputSchemaOf(schema: unknown): JsonObject | null {
+  // Clients check results against it, so a schema that allows more than objects must not be narrowed.
+  const type = isObject(schema) && (schema.type ?? (schema.properties && 'object'));
+  if (type !== 'object') return null;
   const outline = objectSchema(schema);
   return outline && isCompilable(outline) ? outline : null;
 }
