@@ -1,5 +1,6 @@
 import { CommanderError } from '@commander-js/extra-typings';
 import { messageOf } from '#shared/errors';
+import { addAgentCommands } from './agent-commands';
 import { addCatalogCommands } from './catalog-commands';
 import { createProgram } from './command';
 import { addConfigCommands } from './config-commands';
@@ -16,6 +17,7 @@ export async function run(argv: string[]): Promise<number> {
   addServerCommands(program);
   addCatalogCommands(program);
   addConfigCommands(program);
+  addAgentCommands(program);
 
   try {
     await program.parseAsync(argv, { from: 'node' });

@@ -7,8 +7,10 @@ import { ConfigChoice } from './config-choice';
 import type { ConfigSources } from './config/load';
 import { ConfigStore } from './config/store';
 import { openConnection } from './connections/open';
+import { Agents } from './gateway/agents/agents';
 import type { HostOptions, HostServices } from './host-services';
 import { MalwareCheck } from './malware/check';
+import { relayToAgent } from './questions/relay';
 import { Scrubber } from './secrets/scrubber';
 import { Fleet } from './servers/fleet';
 import type { ServerServices } from './servers/managed-server';
@@ -27,6 +29,7 @@ export class Host {
   readonly fleet: Fleet;
   readonly calls: CallPath;
   readonly feed: StateFeed;
+  readonly agents: Agents;
 
   private gateway: GatewayView = { state: 'off' };
   private settled = false;
@@ -48,11 +51,14 @@ export class Host {
       clock,
       version,
       activity,
+      answerer: relayToAgent,
+      credentials: () => undefined,
       resident: options.mode !== 'command',
       connect: (connectOptions) => openConnection(services, connectOptions),
       malware: new MalwareCheck({ baseUrl: env.TALARIA_OSV_URL, fetch: network.fetch, clock }),
     };
     const fleet = (this.fleet = new Fleet(this.serverServices));
+    this.agents = new Agents(services.home, clock.now);
     this.calls = new CallPath({ clock, fleet, activity, scrubber });
     this.feed = new StateFeed(clock, { slices: () => this.slices(), server: (name) => this.view(name) });
   }
@@ -62,7 +68,16 @@ export class Host {
     const choice = new ConfigChoice(services, options, settings);
     const sources = { ...services, gatewayPort: () => options.portFlag ?? settings.current.port };
     const config = await ConfigStore.open(await choice.locate(), sources, services.clock);
-    return new Host(services, options, settings, choice, sources, config);
+    const host = new Host(services, options, settings, choice, sources, config);
+    await host.agents.load();
+    return host;
+  }
+
+  /** Where the gateway listens, or where it will when a host runs. */
+  get gatewayUrl(): string {
+    return this.gateway.state === 'listening'
+      ? this.gateway.url
+      : `http://127.0.0.1:${this.sources.gatewayPort()}/mcp`;
   }
 
   start(): void {
@@ -93,7 +108,7 @@ export class Host {
 
   /** Resolves when the calls that are running or waiting now have ended. Later ones do not hold it up. */
   async drain(): Promise<void> {
-    const pending = this.fleet.all.flatMap(({ link }) => link.queue.all);
+    const pending = this.fleet.all.flatMap(({ links }) => links).flatMap(({ queue }) => queue.all);
     while (pending.some((call) => !call.hasEnded)) await sleep(this.services.clock, DRAIN_POLL_MS);
   }
 

@@ -4,7 +4,7 @@ import { LIMITS } from '#shared/limits';
 import { say } from '#shared/message';
 import type { ActivityLog } from '../activity/activity-log';
 import type { Clock } from '../clock';
-import type { Answer, Connection } from '../connections/connection';
+import type { Answer } from '../connections/connection';
 import type { Payload } from '../json/payload';
 import type { Scrubber } from '../secrets/scrubber';
 import { toFailure } from '../servers/attempt';
@@ -14,7 +14,7 @@ import type { ManagedServer } from '../servers/managed-server';
 import { Call, Unanswered, type Caller, type CallOptions, type Reply } from './call';
 import { concludeAnswered, concludeUnanswered, type Conclusion } from './conclude';
 import { callFailed, notConnected, refusalFor } from './refusals';
-import { sendTool } from './send';
+import { send, sendTool, type Turn } from './send';
 
 export interface CallServices {
   clock: Clock;
@@ -23,66 +23,104 @@ export interface CallServices {
   scrubber: Scrubber;
 }
 
-/** The one path of every call: visible to this caller → breaker → connection → queue → send → record. */
+/** A call and where it is going. */
+interface Route {
+  server: ManagedServer;
+  link: Link;
+  call: Call;
+  isTool: boolean;
+}
+
+const unknownTool = (tool: string): TalariaError =>
+  new TalariaError('not-found', say('calls:unknownTool', { tool }));
+
+/**
+ * The one path of every call: visible to this caller → breaker → connection → queue → send → record.
+ * Only the first step rejects. Whatever goes wrong after it is the call's answer.
+ */
 export class CallPath {
   constructor(private readonly services: CallServices) {}
 
-  /** Calls a tool by the name that agents see. Rejects only when this caller has no such tool. */
+  /** Calls a tool by the name that agents see. */
   async callByName(caller: Caller, name: string, params: Payload, options: CallOptions): Promise<Reply> {
     const { fleet } = this.services;
     const tool = fleet.catalog.find(name);
     if (tool) return this.callTool(caller, tool, params, options);
     const server = fleet.unlistedOwnersOf(name).find((owner) => caller.sees(owner.name));
-    if (!server) throw new TalariaError('not-found', say('calls:unknownTool', { tool: name }));
+    if (!server) throw unknownTool(name);
     return (
-      (await this.awaitListing(server, caller, name, options)) ??
+      (await this.awaitListing(caller, server, name, options)) ??
       this.callByName(caller, name, params, options)
     );
   }
 
   async callTool(caller: Caller, tool: CatalogTool, params: Payload, options: CallOptions): Promise<Reply> {
-    if (!caller.sees(tool.server))
-      throw new TalariaError('not-found', say('calls:unknownTool', { tool: tool.name }));
+    if (!caller.sees(tool.server)) throw unknownTool(tool.name);
     if (tool.withheld) throw new TalariaError('not-found', say('calls:withheld', { tool: tool.name }));
     const server = this.services.fleet.get(tool.server);
-    const call = this.begin(server, caller, tool.definition.name, options);
+    const route = this.route(caller, server, tool.definition.name, true, options);
+    return this.run(route, (turn) => sendTool(turn, tool, params));
+  }
+
+  /** Any other request, such as `resources/read`. The gateway has applied the filters. */
+  async forward(
+    caller: Caller,
+    name: string,
+    method: string,
+    params: Payload,
+    options: CallOptions,
+  ): Promise<Reply> {
+    if (!caller.sees(name))
+      throw new TalariaError('not-found', say('errors:unknownServer', { server: name }));
+    const route = this.route(caller, this.services.fleet.get(name), method, false, options);
+    return this.run(route, (turn) => send(turn, method, params));
+  }
+
+  /** Waits for a server whose tools are not known yet. Answers a reply only if it does not come up. */
+  async awaitListing(
+    caller: Caller,
+    server: ManagedServer,
+    tool: string,
+    options: CallOptions,
+  ): Promise<Reply | null> {
+    const route = this.route(caller, server, tool, true, options);
+    try {
+      await this.reach(route);
+    } catch (error) {
+      return this.record(route, this.concludeFailed(route, error));
+    }
+    this.release(route, 'cancelled');
+    return null;
+  }
+
+  private route(
+    caller: Caller,
+    server: ManagedServer,
+    label: string,
+    isTool: boolean,
+    options: CallOptions,
+  ): Route {
+    const call = new Call(this.services.clock, caller, label, server.policy.timeout, options);
+    return { server, link: server.linkFor(caller.attachment), call, isTool };
+  }
+
+  private async run(route: Route, deliver: (turn: Turn) => Promise<Answer>): Promise<Reply> {
+    const { server, call } = route;
     let conclusion: Conclusion;
     try {
-      const connection = await this.reach(server, server.link, call);
+      const turn = await this.reach(route);
       call.beginStage(
         (seconds) =>
           new Unanswered('timeout', say('calls:timeout', { server: server.name, tool: call.label, seconds })),
       );
-      const answer: Answer = await sendTool(connection, call, tool, params);
-      conclusion = concludeAnswered(this.services.scrubber, answer);
+      conclusion = concludeAnswered(this.services.scrubber, await deliver(turn));
     } catch (error) {
-      conclusion = this.concludeFailed(server, error);
+      conclusion = this.concludeFailed(route, error);
     }
-    return this.record(server, call, conclusion);
+    return this.record(route, conclusion);
   }
 
-  /** Waits for the first connection of a server whose tools are not known yet. Answers only if that fails. */
-  private async awaitListing(
-    server: ManagedServer,
-    caller: Caller,
-    name: string,
-    options: CallOptions,
-  ): Promise<Reply | null> {
-    const call = this.begin(server, caller, name, options);
-    try {
-      await this.reach(server, server.link, call);
-    } catch (error) {
-      return this.record(server, call, this.concludeFailed(server, error));
-    }
-    this.release(server, call, 'cancelled');
-    return null;
-  }
-
-  private begin(server: ManagedServer, caller: Caller, label: string, options: CallOptions): Call {
-    return new Call(this.services.clock, caller, label, server.policy.timeout, options);
-  }
-
-  private admit(server: ManagedServer, link: Link, call: Call): void {
+  private admit({ server, link, call }: Route): void {
     const refusal = refusalFor(server.name, link.supervisor.status);
     if (refusal) throw refusal;
     if (server.breaker.admits(call)) return;
@@ -90,10 +128,11 @@ export class CallPath {
     throw new Unanswered('refused', say('calls:breakerOpen', { server: server.name, threshold }));
   }
 
-  /** Resolves with the connection once it is this call's turn on it. */
-  private async reach(server: ManagedServer, link: Link, call: Call): Promise<Connection> {
+  /** Resolves once the server is connected and it is this call's turn. */
+  private async reach(route: Route): Promise<Turn> {
+    const { server, link, call } = route;
     const { supervisor, queue } = link;
-    this.admit(server, link, call);
+    this.admit(route);
     supervisor.demand();
     if (!queue.tryEnter(call)) {
       if (queue.length >= LIMITS.waitingCalls) {
@@ -112,25 +151,26 @@ export class CallPath {
       });
       await queue.enter(call);
       // The calls ahead may have opened the breaker.
-      this.admit(server, link, call);
+      this.admit(route);
     }
     if (!supervisor.connection) throw notConnected(server.name, supervisor.status);
-    return supervisor.connection;
+    return { call, link, connection: supervisor.connection };
   }
 
-  private concludeFailed(server: ManagedServer, error: unknown): Conclusion {
+  private concludeFailed({ server, isTool }: Route, error: unknown): Conclusion {
     const unanswered = error instanceof Unanswered ? error : callFailed(server.name, toFailure(error));
-    return concludeUnanswered(this.services.scrubber, unanswered, true);
+    return concludeUnanswered(this.services.scrubber, unanswered, isTool);
   }
 
-  private release(server: ManagedServer, call: Call, outcome: Reply['outcome']): void {
+  private release({ server, link, call }: Route, outcome: Reply['outcome']): void {
     call.end();
     server.breaker.settle(call, outcome);
-    server.link.queue.leave(call);
+    link.queue.leave(call);
   }
 
-  private record(server: ManagedServer, call: Call, { answer, outcome, error }: Conclusion): Reply {
+  private record(route: Route, { answer, outcome, error }: Conclusion): Reply {
     const { clock, activity } = this.services;
+    const { server, call } = route;
     const ms = Math.round((clock.elapsed() - call.startedAt) * 10) / 10;
     server.tally.add(outcome, ms);
     activity.record(server.name, {
@@ -141,7 +181,7 @@ export class CallPath {
       outcome,
       error,
     });
-    this.release(server, call, outcome);
+    this.release(route, outcome);
     return { answer, outcome, ms };
   }
 }

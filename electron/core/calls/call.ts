@@ -4,19 +4,35 @@ import { say, type Message } from '#shared/message';
 import type { Clock } from '../clock';
 import type { Answer } from '../connections/connection';
 import type { Payload } from '../json/payload';
+import type { AskableAgent } from '../questions/question';
 import { Deadline } from './deadline';
+
+/** One running agent. A server with `shared: false` gives it a connection of its own. */
+export interface Attachment {
+  agent: AskableAgent;
+  cwd: string | null;
+  /** Takes what those connections send outside of a call. */
+  onNotification: (server: string, method: string, params: Payload) => void;
+  /** Aborts when the agent leaves, which closes them. */
+  signal: AbortSignal;
+}
 
 /** Whoever makes calls: an agent, the panel or the command line. */
 export interface Caller {
   name: string;
   /** Whether the server's toolset is one of this caller's. */
   sees: (server: string) => boolean;
+  attachment?: Attachment;
 }
 
 export interface CallOptions {
   /** Aborting cancels the call. */
   signal: AbortSignal;
   onProgress?: (params: Payload) => void;
+  /** Takes the log messages that this call causes. */
+  onNotification?: (method: string, params: Payload) => void;
+  /** Takes the server's requests that this call causes. */
+  agent?: AskableAgent;
 }
 
 export interface Reply {

@@ -1,37 +1,57 @@
 import type { CatalogTool, Offering, UtilityName } from '#shared/catalog';
 import { isObject, type JsonObject } from '#shared/json';
-import { discover } from '../catalog/discover';
+import { discover, type ListName } from '../catalog/discover';
 import { utilityRequest, utilityResult } from '../catalog/utility';
-import type { Answer, Connection } from '../connections/connection';
-import { Payload } from '../json/payload';
+import type { Answer, Connection, RequestOptions } from '../connections/connection';
+import type { Payload } from '../json/payload';
+import type { Link } from '../servers/link';
 import type { Call } from './call';
+import { completeInputRounds } from './input-rounds';
 
-const LIST_OF: Partial<Record<UtilityName, 'resources' | 'prompts'>> = {
+/** A call whose turn has come. */
+export interface Turn {
+  call: Call;
+  link: Link;
+  connection: Connection;
+}
+
+const LIST_OF: Partial<Record<UtilityName, ListName>> = {
   list_resources: 'resources',
   list_prompts: 'prompts',
 };
 
-function send(
-  connection: Connection,
-  call: Call,
+export function send(
+  { call, link, connection }: Turn,
   method: string,
   params: Payload,
   inputSchema?: JsonObject,
 ): Promise<Answer> {
-  // Progress is asked for even when the caller does not want it, because it keeps a slow call alive.
-  const onProgress = (progress: Payload): void => {
-    call.deadline.extend();
-    call.options.onProgress?.(progress);
+  const options: RequestOptions = {
+    signal: call.signal,
+    inputSchema,
+    // Progress is asked for even when the caller does not want it, because it keeps a slow call alive.
+    onProgress(progress) {
+      call.deadline.extend();
+      call.options.onProgress?.(progress);
+    },
+    listener: {
+      onNotification: (name, values) => link.notified(name, values, [call]),
+      onRequest: (name, values, signal) => link.requested(name, values, signal, [call]),
+    },
   };
-  return connection.request(method, params, { signal: call.signal, onProgress, inputSchema });
+  if (connection.era === 'legacy') return connection.request(method, params, options);
+
+  const agent = call.options.agent ?? null;
+  options.capabilities = link.capabilitiesFor(agent);
+  return completeInputRounds(
+    params,
+    (round) => connection.request(method, round, options),
+    (name, values) => link.ask([call], agent, name, values, call.signal),
+  );
 }
 
-async function sendUtility(
-  connection: Connection,
-  call: Call,
-  utility: UtilityName,
-  args: unknown,
-): Promise<Answer> {
+async function sendUtility(turn: Turn, utility: UtilityName, args: unknown): Promise<Answer> {
+  const { connection, call } = turn;
   // Lists are read afresh: many servers change them without saying so.
   const list = LIST_OF[utility];
   const { lists } = await discover(connection, call.signal, list ? [list] : []);
@@ -39,24 +59,13 @@ async function sendUtility(
   const offering: Offering = { capabilities, tools: [], resources: [], templates: [], prompts: [], ...lists };
   const request = utilityRequest(utility, isObject(args) ? args : {}, offering);
   if (request.result) return { result: request.result };
-  const answer = await send(connection, call, request.method, request.params);
+  const answer = await send(turn, request.method, request.params);
   return answer.result ? { result: utilityResult(utility, answer.result) } : answer;
 }
 
 /** Sends a tool call under the tool's original name. `params` are those of `tools/call`. */
-export function sendTool(
-  connection: Connection,
-  call: Call,
-  tool: CatalogTool,
-  params: Payload,
-): Promise<Answer> {
-  if (tool.utility) return sendUtility(connection, call, tool.utility, params.value.arguments);
+export function sendTool(turn: Turn, tool: CatalogTool, params: Payload): Promise<Answer> {
+  if (tool.utility) return sendUtility(turn, tool.utility, params.value.arguments);
   const { name, inputSchema } = tool.definition;
-  return send(
-    connection,
-    call,
-    'tools/call',
-    params.value.name === name ? params : params.with({ name }),
-    inputSchema,
-  );
+  return send(turn, 'tools/call', params.value.name === name ? params : params.with({ name }), inputSchema);
 }

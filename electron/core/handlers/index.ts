@@ -4,6 +4,7 @@ import type { Contract } from '#shared/contract/index';
 import { TalariaError } from '#shared/errors';
 import { say } from '#shared/message';
 import type { Host } from '../host';
+import { agentHandlers } from './agents';
 import { hostHandlers } from './host';
 import { serverHandlers } from './servers';
 
@@ -38,5 +39,5 @@ export function createHandlers(
   host: Host,
   { desktop = WINDOWLESS, handOver = staysPut }: Surroundings,
 ): Handlers<Contract> {
-  return { ...hostHandlers(host, handOver), ...serverHandlers(host), ...desktop };
+  return { ...hostHandlers(host, handOver), ...serverHandlers(host), ...agentHandlers(host), ...desktop };
 }

@@ -42,13 +42,13 @@ export function serverHandlers(host: Host): Handlers<typeof serverMethods> {
       const server = fleet.get(name);
       if (!server.policy.enabled)
         throw new TalariaError('invalid', say('errors:serverDisabled', { server: name }));
-      server.link.restart();
+      server.start();
       await server.link.supervisor.until(attemptEnded, signal);
       return viewOf(server, fleet.catalog, scrubber);
     },
     'servers.resetBreaker': ({ name }) => fleet.get(name).breaker.reset(),
     'servers.test': ({ name }, { report, signal }) =>
-      tryConnection({ ...host.serverServices, scrubber }, fleet.get(name).entry, report, signal),
+      tryConnection({ ...host.serverServices, scrubber }, name, fleet.get(name).entry, report, signal),
     'servers.offering'({ name }) {
       const { resources = [], templates = [], prompts = [] } = fleet.get(name).listing.offering ?? {};
       return { resources, templates, prompts };

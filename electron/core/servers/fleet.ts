@@ -5,6 +5,7 @@ import { buildCatalog, type Catalog, type CatalogSource } from '../catalog/catal
 import { serverPrefix } from '../catalog/names';
 import type { LoadedConfig } from '../config/loaded-config';
 import { Emitter } from '../emitter';
+import type { Payload } from '../json/payload';
 import { ManagedServer, type ServerServices } from './managed-server';
 
 const NO_FILTER: ToolPolicy = { include: null, exclude: null, ask: null, resources: true, prompts: true };
@@ -13,6 +14,8 @@ const NO_FILTER: ToolPolicy = { include: null, exclude: null, ask: null, resourc
 export class Fleet {
   readonly serverChanged = new Emitter<[name: string]>();
   readonly catalogChanged = new Emitter();
+  /** What shared connections send outside of a call: log messages and resource updates. */
+  readonly notifications = new Emitter<[server: string, method: string, params: Payload]>();
   /** Grows with each change of the catalog. */
   revision = 0;
 
@@ -75,6 +78,7 @@ export class Fleet {
         new ManagedServer(this.services, name, entry, {
           onChange: () => this.serverChanged.emit(name),
           onCatalogChange: () => this.invalidate(),
+          onNotification: (method, params) => this.notifications.emit(name, method, params),
         });
       previous.delete(name);
       this.servers.set(name, server);
@@ -89,7 +93,7 @@ export class Fleet {
   }
 
   wake(): void {
-    for (const server of this.servers.values()) server.link.supervisor.wake();
+    for (const { supervisor } of this.all.flatMap(({ links }) => links)) supervisor.wake();
   }
 
   /** Resolves when every process is gone. */

@@ -1,17 +1,25 @@
+import type { ServerConfig } from '#shared/config';
+import type { JsonObject } from '#shared/json';
 import type { MalwareVerdict, ServerStatus } from '#shared/server';
+import type { Attachment, Call } from '../calls/call';
 import { CallQueue } from '../calls/queue';
 import type { ServerEntry } from '../config/loaded-config';
-import type { Answer, Connection, Learned } from '../connections/connection';
-import { Payload } from '../json/payload';
+import type { Answer, Connection, Credentials, Learned } from '../connections/connection';
+import type { Payload } from '../json/payload';
+import type { Answerer, AskableAgent } from '../questions/question';
 import { attempt, type AttemptServices, type Established } from './attempt';
+import { Subscriptions } from './subscriptions';
 import { isAtRest, Supervisor } from './supervisor';
 
 export interface LinkServices extends AttemptServices {
   /** `false` for a command that runs once. */
   resident: boolean;
+  answerer: Answerer;
+  credentials: (server: string, config: ServerConfig) => Credentials | undefined;
 }
 
 export interface LinkOwner {
+  name: string;
   entry: () => ServerEntry;
   onStatus: (status: ServerStatus) => void;
   onVerdict: (verdict: MalwareVerdict) => void;
@@ -21,17 +29,18 @@ export interface LinkOwner {
   onLog: (kind: 'stderr' | 'protocol', text: string) => void;
 }
 
-export const METHOD_NOT_FOUND: Answer = { error: Payload.of({ code: -32601, message: 'Method not found' }) };
-
 /** A supervised connection to a server, and the calls that run on it or wait for it. */
 export class Link {
   readonly supervisor: Supervisor;
   readonly queue: CallQueue;
+  readonly subscriptions = new Subscriptions();
   private learned: Learned = {};
 
   constructor(
     private readonly services: LinkServices,
     private readonly owner: LinkOwner,
+    /** The one agent that this link serves, for a server that is not shared. */
+    private readonly attachment?: Attachment,
   ) {
     this.supervisor = new Supervisor({
       clock: services.clock,
@@ -58,19 +67,82 @@ export class Link {
     this.supervisor.start();
   }
 
+  capabilitiesFor(agent: AskableAgent | null): JsonObject {
+    return this.services.answerer.capabilities(this.owner.entry().config, agent);
+  }
+
+  /** Gets a server's request answered. The clocks of the calls that may be waiting for it stand still meanwhile. */
+  ask(
+    calls: Call[],
+    agent: AskableAgent | null,
+    method: string,
+    params: Payload,
+    signal: AbortSignal,
+  ): Promise<Answer> {
+    const { name, entry } = this.owner;
+    const answering = this.services.answerer.answer({
+      server: name,
+      policy: entry().config,
+      method,
+      params,
+      agent,
+      signal,
+    });
+    return calls.reduce((answer, call) => call.deadline.pausedFor(answer), answering);
+  }
+
+  /** Takes a request that the server sent, which on stdio does not say what call it belongs to. */
+  requested(
+    method: string,
+    params: Payload,
+    signal: AbortSignal,
+    calls = [...this.queue.running],
+  ): Promise<Answer> {
+    // Asked over a shared connection, one agent's roots would become every agent's.
+    const isShared = !this.attachment && method === 'roots/list';
+    const agent = isShared ? null : (soleCallOf(calls)?.options.agent ?? this.attachment?.agent ?? null);
+    return this.ask(calls, agent, method, params, signal);
+  }
+
+  /** A log message goes to the call that caused it, when that is certain. */
+  notified(method: string, params: Payload, calls: Iterable<Call> = this.queue.running): void {
+    const toCall =
+      method === 'notifications/message' ? soleCallOf([...calls])?.options.onNotification : undefined;
+    (toCall ?? this.owner.onNotification)(method, params);
+  }
+
   private async connect(signal: AbortSignal): Promise<Connection> {
-    const { owner } = this;
-    const established = await attempt(this.services, {
-      entry: owner.entry(),
-      capabilities: {},
+    const { owner, attachment, services } = this;
+    const entry = inFolder(owner.entry(), attachment?.cwd ?? null);
+    const established = await attempt(services, {
+      entry,
+      capabilities: this.capabilitiesFor(attachment?.agent ?? null),
+      credentials: services.credentials(owner.name, entry.config),
       learned: this.learned,
-      listener: { onNotification: owner.onNotification, onRequest: () => Promise.resolve(METHOD_NOT_FOUND) },
+      listener: {
+        onNotification: (method, params) => this.notified(method, params),
+        onRequest: (method, params, withdrawn) => this.requested(method, params, withdrawn),
+      },
       onStep: () => undefined,
       onVerdict: owner.onVerdict,
       onLog: owner.onLog,
       signal,
     });
-    if (!signal.aborted) owner.onEstablished(established, signal);
+    if (!signal.aborted) {
+      owner.onEstablished(established, signal);
+      this.subscriptions.connected(established.connection, signal);
+    }
     return established.connection;
   }
+}
+
+/** The newest of `calls` if one caller made them all. Between callers, Talaria never guesses. */
+function soleCallOf(calls: Call[]): Call | undefined {
+  const newest = calls.at(-1);
+  return calls.every(({ caller }) => caller === newest?.caller) ? newest : undefined;
+}
+
+function inFolder(entry: ServerEntry, cwd: string | null): ServerEntry {
+  const { config } = entry;
+  return config.transport === 'stdio' ? { ...entry, config: { ...config, cwd: config.cwd ?? cwd } } : entry;
 }

@@ -4,8 +4,10 @@ import { failureOf, type MalwareVerdict, type ServerStatus } from '#shared/serve
 import type { ActivityLog } from '../activity/activity-log';
 import { CallTally } from '../activity/call-stats';
 import { Breaker } from '../calls/breaker';
+import type { Attachment } from '../calls/call';
 import type { ServerEntry } from '../config/loaded-config';
-import { Link, type LinkServices } from './link';
+import type { Payload } from '../json/payload';
+import { Link, type LinkOwner, type LinkServices } from './link';
 import { Listing } from './listing';
 import { needsRestart } from './needs-restart';
 
@@ -16,10 +18,12 @@ export interface ServerServices extends LinkServices {
 export interface ServerEvents {
   onChange: () => void;
   onCatalogChange: () => void;
+  onNotification: (method: string, params: Payload) => void;
 }
 
 /** One entry of the config, for as long as it is there: its link, its breaker and what it last listed. */
 export class ManagedServer {
+  /** The shared connection. For a server that is not shared, it serves the catalog, the panel and the commands. */
   readonly link: Link;
   readonly breaker: Breaker;
   readonly listing: Listing;
@@ -27,6 +31,8 @@ export class ManagedServer {
   malware: MalwareVerdict | null = null;
   /** When it entered its present state. */
   since: number;
+  private readonly attached = new Map<Attachment, Link>();
+  private readonly closing = new Set<Promise<void>>();
   private lastState: ServerStatus['state'] = 'idle';
 
   constructor(
@@ -52,12 +58,13 @@ export class ManagedServer {
       onChange: events.onCatalogChange,
     });
     this.link = new Link(services, {
-      entry: () => this.entry,
+      ...this.linkOwner(),
       onStatus: (status) => this.statusChanged(status),
-      onVerdict: (verdict) => (this.malware = verdict),
       onEstablished: (established, signal) => this.listing.connected(established, signal),
-      onNotification: (method) => this.listing.notified(method),
-      onLog: (kind, text) => activity.recordOutput(name, kind, text),
+      onNotification: (method, params) => {
+        this.listing.notified(method);
+        events.onNotification(method, params);
+      },
     });
   }
 
@@ -69,8 +76,19 @@ export class ManagedServer {
     return this.link.supervisor.status;
   }
 
+  get links(): Link[] {
+    return [this.link, ...this.attached.values()];
+  }
+
+  linkFor(attachment: Attachment | undefined): Link {
+    if (this.policy.shared || !this.policy.enabled || !attachment || attachment.signal.aborted)
+      return this.link;
+    return this.attached.get(attachment) ?? this.attach(attachment);
+  }
+
   /** Brings the server to where its entry says it should be. */
   start(): void {
+    this.detachAll();
     if (!this.policy.enabled) void this.link.supervisor.stop({ state: 'disabled' });
     else if (this.services.resident) this.link.restart();
   }
@@ -86,14 +104,54 @@ export class ManagedServer {
       this.malware = null;
       this.start();
     } else {
-      this.link.supervisor.policyChanged();
-      this.link.queue.advance();
+      if (entry.config.shared) this.detachAll();
+      for (const { supervisor, queue } of this.links) {
+        supervisor.policyChanged();
+        queue.advance();
+      }
     }
   }
 
-  stop(): Promise<void> {
+  async stop(): Promise<void> {
     this.breaker.reset();
-    return this.link.supervisor.stop({ state: 'disabled' });
+    this.detachAll();
+    await Promise.all([this.link.supervisor.stop({ state: 'disabled' }), ...this.closing]);
+  }
+
+  private linkOwner(): Pick<LinkOwner, 'name' | 'entry' | 'onVerdict' | 'onLog'> {
+    return {
+      name: this.name,
+      entry: () => this.entry,
+      onVerdict: (verdict) => (this.malware = verdict),
+      onLog: (kind, text) => this.services.activity.recordOutput(this.name, kind, text),
+    };
+  }
+
+  private attach(attachment: Attachment): Link {
+    const owner: LinkOwner = {
+      ...this.linkOwner(),
+      onStatus: () => undefined,
+      onEstablished: (established, signal) => {
+        if (!this.listing.offering) this.listing.connected(established, signal);
+      },
+      onNotification: (method, params) => attachment.onNotification(this.name, method, params),
+    };
+    const link = new Link(this.services, owner, attachment);
+    this.attached.set(attachment, link);
+    attachment.signal.addEventListener('abort', () => this.detach(attachment));
+    return link;
+  }
+
+  private detach(attachment: Attachment): void {
+    const link = this.attached.get(attachment);
+    if (!link) return;
+    this.attached.delete(attachment);
+    const closed = link.supervisor.stop({ state: 'idle' }).finally(() => this.closing.delete(closed));
+    this.closing.add(closed);
+  }
+
+  private detachAll(): void {
+    for (const attachment of this.attached.keys()) this.detach(attachment);
   }
 
   private statusChanged(status: ServerStatus): void {

@@ -1,13 +1,15 @@
 import type { AttemptStep, TestReport } from '#shared/server';
 import { scrubFailure } from '../activity/scrub-event';
 import type { ServerEntry } from '../config/loaded-config';
+import { METHOD_NOT_FOUND } from '../questions/question';
 import type { Scrubber } from '../secrets/scrubber';
-import { attempt, toFailure, type AttemptServices } from './attempt';
-import { METHOD_NOT_FOUND } from './link';
+import { attempt, toFailure } from './attempt';
+import type { LinkServices } from './link';
 
 /** Connects once, notes how long each step took, and hangs up. */
 export async function tryConnection(
-  services: AttemptServices & { scrubber: Scrubber },
+  services: LinkServices & { scrubber: Scrubber },
+  name: string,
   entry: ServerEntry,
   onStep: (step: AttemptStep) => void,
   signal: AbortSignal,
@@ -25,7 +27,8 @@ export async function tryConnection(
   try {
     const { connection, offering } = await attempt(services, {
       entry,
-      capabilities: {},
+      capabilities: services.answerer.capabilities(entry.config, null),
+      credentials: services.credentials(name, entry.config),
       learned: {},
       listener: { onNotification: () => undefined, onRequest: () => Promise.resolve(METHOD_NOT_FOUND) },
       onStep(step) {

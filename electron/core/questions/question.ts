@@ -1,0 +1,32 @@
+import type { ServerPolicy } from '#shared/config';
+import type { JsonObject } from '#shared/json';
+import type { Answer, Listener } from '../connections/connection';
+import { Payload } from '../json/payload';
+
+/** An agent as someone to whom a server's request can be relayed. */
+export interface AskableAgent {
+  capabilities: JsonObject;
+  ask: Listener['onRequest'];
+}
+
+/** A request from a server: sampling, elicitation or roots. */
+export interface Question {
+  server: string;
+  policy: ServerPolicy;
+  method: string;
+  params: Payload;
+  /** The agent whose call caused it, when that is certain. */
+  agent: AskableAgent | null;
+  /** Aborts when the server withdraws it. */
+  signal: AbortSignal;
+}
+
+/** Decides who answers a server's requests. */
+export interface Answerer {
+  /** What a connection announces, or what one request announces on behalf of `agent`. */
+  capabilities: (policy: ServerPolicy, agent: AskableAgent | null) => JsonObject;
+  /** Never rejects: a refusal is an error answer. */
+  answer: (question: Question) => Promise<Answer>;
+}
+
+export const METHOD_NOT_FOUND: Answer = { error: Payload.of({ code: -32601, message: 'Method not found' }) };

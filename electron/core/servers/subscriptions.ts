@@ -1,0 +1,46 @@
+import type { Cancel } from '../clock';
+import type { Connection } from '../connections/connection';
+
+/** The resources that anyone watches on one link. They outlive its connections. */
+export class Subscriptions {
+  private readonly watchers = new Map<string, number>();
+  private current: { connection: Connection; signal: AbortSignal } | undefined;
+
+  get isEmpty(): boolean {
+    return this.watchers.size === 0;
+  }
+
+  connected(connection: Connection, signal: AbortSignal): void {
+    this.current = { connection, signal };
+    if (!this.isEmpty) this.sync().catch(() => undefined);
+  }
+
+  /** Resolves, once the server has agreed, with the way to end this one subscription. */
+  async add(uri: string): Promise<Cancel> {
+    let isWatching = true;
+    const remove = (): void => {
+      if (!isWatching) return;
+      isWatching = false;
+      if (this.count(uri, -1) === 0) this.sync().catch(() => undefined);
+    };
+    try {
+      if (this.count(uri, 1) === 1) await this.sync();
+    } catch (error) {
+      remove();
+      throw error;
+    }
+    return remove;
+  }
+
+  private count(uri: string, change: number): number {
+    const count = (this.watchers.get(uri) ?? 0) + change;
+    if (count > 0) this.watchers.set(uri, count);
+    else this.watchers.delete(uri);
+    return count;
+  }
+
+  private async sync(): Promise<void> {
+    if (!this.current || this.current.signal.aborted) return;
+    await this.current.connection.watchResources([...this.watchers.keys()], this.current.signal);
+  }
+}
