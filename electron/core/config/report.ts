@@ -1,7 +1,7 @@
 import { REDACTED, Scrubber } from '#core/secrets/scrubber';
 import type { ConfigReport, ServerConfig } from '#shared/config';
 import type { LoadedConfig } from './loaded-config';
-import { secretsIn, type SecretValue } from './secret-values';
+import { isSecret, secretsIn, type SecretValue } from './secret-values';
 
 export function reportOf({ entries, problems, secrets, parses }: LoadedConfig): ConfigReport {
   const scrubber = new Scrubber();
@@ -22,7 +22,12 @@ export function redact(written: ServerConfig, scrubber = new Scrubber()): Server
     return scrubber.scrub(named);
   };
   const hidePairs = (key: 'env' | 'headers', pairs: Record<string, string>): Record<string, string> =>
-    Object.fromEntries(Object.entries(pairs).map(([name, value]) => [name, hide(key, value)]));
+    Object.fromEntries(
+      Object.entries(pairs).map(([name, value]) => [
+        name,
+        isSecret(name, value) ? REDACTED : hide(key, value),
+      ]),
+    );
 
   if (written.transport === 'stdio') {
     return {
