@@ -199,6 +199,7 @@ describe('undo', () => {
 
   test.each([
     ['the value', set('a.timeout', 9), ['timeout: 9', 'timeout: 10'], 'a.timeout'],
+    ['a comment in the added server', add('c'), ['run', 'run # keep'], 'c'],
     ['the added server', add('c'), [/$/, '    timeout: 5\n'], 'c'],
   ])('is a conflict when %s was edited since', async (_name, edit, [from, to], key) => {
     await editor.apply(edit);
@@ -207,6 +208,26 @@ describe('undo', () => {
     await expect(editor.undo()).rejects.toMatchObject(conflictAt(key));
     expect(await onDisk()).toBe(before);
   });
+
+  test.each([
+    ['the first server', '', add('c'), '  d:\n    command: mine\n', 'mcp_servers:\n'],
+    [
+      'a new section',
+      'mcp_servers:\n  a:\n    command: x\n',
+      set('a.tools.exclude', ['t']),
+      '      prompts: no\n',
+      '    tools:\n',
+    ],
+  ])(
+    'of %s keeps the heading that a hand edit now needs',
+    async (_name, original, edit, appended, heading) => {
+      await writeFile(path, original);
+      await editor.apply(edit);
+      await byHand(/$/, appended);
+      await editor.undo();
+      expect(await onDisk()).toBe(original + heading + appended);
+    },
+  );
 
   test('removes a file that the edit created', async () => {
     await rm(path);

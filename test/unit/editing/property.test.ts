@@ -76,7 +76,10 @@ test('no edit changes a byte outside its target', { timeout }, () => {
       if (onlyAdds && !/mcp_servers['"]?: *\{\}/.test(text)) expect(isSubsequence(text, edited)).toBe(true);
       expect(edited.startsWith('\ufeff')).toBe(text.startsWith('\ufeff'));
       expect(edited).not.toMatch(text.includes('\r\n') ? /(?<!\r)\n/ : /\r/);
-      if (text.length > 1 && edited.length > 1) expect(edited.endsWith('\n')).toBe(text.endsWith('\n'));
+      // Removing the last lines may leave a blank one last.
+      const endsAtBlankLine = !text.endsWith('\n') && /\n\r?\n/.test(text) && edited.length < text.length;
+      if (text.length > 1 && edited.length > 1 && !endsAtBlankLine)
+        expect(edited.endsWith('\n')).toBe(text.endsWith('\n'));
       if (/^\ufeff?\{/.test(text)) expect(JSON.parse(edited.replace('\ufeff', ''))).toBeTypeOf('object');
     }),
     { seed, numRuns },

@@ -14,7 +14,7 @@ const toggle = (text, name, on, tools = TOOLS) =>
 test.each([
   ['{exclude: [put]}', 'no', false, '{exclude: [put, "no"]}'],
   ['{exclude: [get_*]}', 'get_a', false, '{exclude: [get_*]}'],
-  ['{exclude: [get_*, "*_c"]}', 'get_a', true, '{exclude: ["*_c", get_b]}'],
+  ['{exclude: [get_*, "*_c"]}', 'get_a', true, '{exclude: ["*_c", "get_b"]}'],
   ['{include: [get_*], exclude: [put]}', 'put', true, '{include: [get_*, put], exclude: [put]}'],
   ['{include: get_*}', 'get_b', false, '{include: [get_a, get_c]}'],
   ['{include: [put]}', 'put', false, '{include: []}'],

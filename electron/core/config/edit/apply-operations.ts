@@ -78,6 +78,14 @@ function endsInBlockScalar(node: ParsedNode | null | undefined): boolean {
 
 /** `text` with the operations applied in order. Bytes that they do not concern stay as they are. */
 export function applyOperations(text: string, operations: Operation[]): string {
+  return applyChanges(
+    text,
+    operations.map((operation) => (root) => changesFor(root, operation)),
+  );
+}
+
+/** Each step is given what the file reads as after the steps before it. */
+export function applyChanges(text: string, steps: ((root: Reading) => Change[])[]): string {
   requireParses(text);
   // The splices count on a first column at offset 0 and on a break after every line.
   const bom = text.startsWith(BOM) ? BOM : '';
@@ -88,8 +96,8 @@ export function applyOperations(text: string, operations: Operation[]): string {
   if (!original) throw new TalariaError('failed', say('editing:unsafe', { key: SERVERS }));
   const style = styleOf(original);
   let source = original;
-  for (const operation of operations) {
-    for (const change of changesFor(source.reading, operation)) source = applyChange(source, style, change);
+  for (const step of steps) {
+    for (const change of step(source.reading)) source = applyChange(source, style, change);
   }
   // The break after a block scalar is part of its value.
   const breakMatters = endsInBlockScalar(source.root) && !endsInBlockScalar(original.root);

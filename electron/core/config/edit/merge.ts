@@ -1,4 +1,6 @@
 import { diffArrays } from 'diff';
+import { applyChanges } from './apply-operations';
+import type { Change } from './operations';
 import { isMapReading, keysOf, type Path, readAt, type Reading, same } from './reading';
 import { conflictAt } from './rebase';
 import { applySplices, type Splice } from './splice';
@@ -57,9 +59,9 @@ function firstClash(
       ? undefined
       : path;
   }
-  // A server that one side added or removed is one change; the sections above it are just its place.
-  const comparable = [ours, theirs].every((side) => isMapReading(side) || (side === null && path.length < 2));
-  if (!comparable || (path.length === 2 && base === null)) return path;
+  // Adding or removing a server is one change. Any other map is just the keys in it.
+  const isSection = (side: Reading): boolean => isMapReading(side) || (side === null && path.length !== 2);
+  if (![base, ours, theirs].every(isSection)) return path;
   for (const key of keysOf(base, ours, theirs, merged ?? null)) {
     const at = (side: Reading): Reading => readAt(side, [key]);
     const clash = firstClash(
@@ -72,6 +74,23 @@ function firstClash(
     if (clash) return clash;
   }
   return undefined;
+}
+
+/** The changes that bring what `ours` did into `theirs`, given that no key clashes. */
+function keyChanges(path: Path, base: Reading, ours: Reading, theirs: Reading): Change[] {
+  if (same(base, ours) || same(ours, theirs)) return [];
+  if (path.length > 1 && same(base, theirs)) return [{ kind: 'set', path, value: ours }];
+  return keysOf(base, ours).flatMap((key) =>
+    keyChanges([...path, key], readAt(base, [key]), readAt(ours, [key]), readAt(theirs, [key])),
+  );
+}
+
+const commentsIn = (text: string): string[] => text.match(/(?<!\S)#.*/g) ?? [];
+
+/** Whether `merged` has each comment that a side wrote, and none that `ours` removed. */
+function keepsComments(base: string, ours: string, theirs: string, merged: string): boolean {
+  const sorted = (...texts: string[]): string => texts.flatMap(commentsIn).sort().join('\n');
+  return sorted(base, merged) === sorted(ours, theirs);
 }
 
 /** `theirs` with the change from `base` to `ours` made in it too. Throws a conflict where the two overlap. */
@@ -89,5 +108,11 @@ export function mergeTexts(base: string, ours: string, theirs: string): string {
     if (merged !== undefined && reading !== undefined && !firstClash([], before, mine, others, reading))
       return merged;
   }
-  throw conflictAt(firstClash([], before, mine, others) ?? []);
+  const clash = firstClash([], before, mine, others);
+  if (clash) throw conflictAt(clash);
+  // Different keys may share text: undoing the first `add` must leave `mcp_servers:` for a server added since.
+  const changes = keyChanges([], before, mine, others);
+  const merged = applyChanges(theirs, [() => changes]);
+  if (!keepsComments(base, ours, theirs, merged)) throw conflictAt(changes[0]?.path ?? []);
+  return merged;
 }

@@ -1,5 +1,5 @@
 import { toolFilter } from '#core/catalog/filters';
-import { globMatcher } from '#core/catalog/glob';
+import { globMatcher, isGlob } from '#core/catalog/glob';
 import type { ToolPolicy } from '#shared/config';
 import type { Operation } from '#shared/edits';
 
@@ -14,11 +14,12 @@ export function toggleTool(
   if (toolFilter(policy)(toolName) === on) return [];
   const list = policy.include ? 'include' : 'exclude';
   const at = { server, path: ['tools', list] };
-  const add = (name: string): Operation => {
-    const catchesOthers = allToolNames.filter(globMatcher(name)).some((other) => other !== name);
-    return { op: 'add-item', ...at, item: catchesOthers ? name.replace(/[*?[]/g, '[$&]') : name };
+  const patternFor = (name: string): string => {
+    const catchesOthers =
+      isGlob(name) && allToolNames.filter(globMatcher(name)).some((other) => other !== name);
+    return catchesOthers ? name.replace(/[*?[]/g, '[$&]') : name;
   };
-  if (on === (list === 'include')) return [add(toolName)];
+  if (on === (list === 'include')) return [{ op: 'add-item', ...at, item: patternFor(toolName) }];
 
   // A glob cannot leave one name out, so it gives way to the names that only it matched.
   const patterns = policy[list] ?? [];
@@ -27,5 +28,6 @@ export function toggleTool(
   const [before, after] = [toolFilter(policy), toolFilter({ ...policy, [list]: kept })];
   const uncovered = allToolNames.filter((name) => name !== toolName && before(name) !== after(name));
   if (list === 'exclude' && kept.length + uncovered.length === 0) return [{ op: 'unset', ...at }];
-  return [...uncovered.map(add), ...dropped.map((item): Operation => ({ op: 'remove-item', ...at, item }))];
+  if (uncovered.length > 0) return [{ op: 'set', ...at, value: [...kept, ...uncovered.map(patternFor)] }];
+  return dropped.map((item) => ({ op: 'remove-item', ...at, item }));
 }
