@@ -1,23 +1,21 @@
+import './stores/jitless';
+import './ui/tokens.css';
+import './ui/base.css';
+import { StrictMode } from 'react';
 import { createRoot } from 'react-dom/client';
-import { followState } from '#shared/contract/follow-state';
+import { App } from './app/app';
 import { client } from './stores/client';
+import { followHost } from './stores/host';
+import { navigate } from './stores/navigation';
+import { toastError } from './stores/toasts';
+
+followHost();
+client.call('desktop.watchRoutes', {}, { onProgress: navigate }).catch(toastError);
 
 const container = document.getElementById('root');
-if (container) {
-  const root = createRoot(container);
-  root.render(<main aria-busy />);
-  void followState(client, ({ servers }) =>
-    root.render(
-      <main>
-        <h1>Talaria</h1>
-        <ul>
-          {servers.map(({ name, status }) => (
-            <li key={name}>
-              {name}: {status.state}
-            </li>
-          ))}
-        </ul>
-      </main>,
-    ),
+if (container)
+  createRoot(container).render(
+    <StrictMode>
+      <App />
+    </StrictMode>,
   );
-}

@@ -1,4 +1,5 @@
 import { useEffect, useState, type ReactNode } from 'react';
+import type { PhraseValues } from '#shared/message';
 import { useT, type TextKey } from '../stores/language';
 import { useFormat } from './format';
 
@@ -13,14 +14,22 @@ export function useNow(interval: number): number {
 }
 
 /** A sentence whose `{{time}}` counts down to `until`. */
-export function Countdown({ until, text }: { until: number; text: TextKey }): ReactNode {
+export function Countdown({
+  until,
+  text,
+  values,
+}: {
+  until: number;
+  text: TextKey;
+  values?: PhraseValues;
+}): ReactNode {
   const t = useT();
   const left = Math.max(0, Math.ceil((until - useNow(250)) / 1000));
   const time =
     left < 100
       ? t('common:seconds', { seconds: left })
       : t('common:minutes', { minutes: Math.round(left / 60) });
-  return <span role="timer">{t(text, { time })}</span>;
+  return <span role="timer">{t(text, { ...values, time })}</span>;
 }
 
 /** "5 min. ago", with the exact moment on hover. */

@@ -3,7 +3,8 @@ import common from './common.json';
 import firstRun from './firstRun.json';
 import servers from './servers.json';
 import server from './server.json';
+import shell from './shell.json';
 import tools from './tools.json';
 import refresh from './refresh.json';
 
-export const panel: typeof english = { common, firstRun, servers, server, tools, refresh };
+export const panel: typeof english = { common, shell, firstRun, servers, server, tools, refresh };

@@ -1,0 +1,69 @@
+import { lazy, useEffect, useState, type ReactNode } from 'react';
+import { ConfigBanners } from '../features/config-status/config-banners';
+import { followHost, useHost } from '../stores/host';
+import { useLanguage } from '../stores/language';
+import { useRoute } from '../stores/navigation';
+import { useShortcut } from '../ui/shortcut';
+import { Boundary, ErrorState, Loading } from '../ui/states';
+import { Toaster } from '../ui/toaster';
+import styles from './app.module.css';
+import { CommandPalette } from './command-palette';
+import { PAGES } from './pages';
+import { Sidebar } from './sidebar';
+import { StatusStrip } from './status-strip';
+
+const ServerPage = lazy(() => import('../features/server/server-page'));
+
+export function App(): ReactNode {
+  const language = useLanguage();
+  const ready = useHost(({ snapshot }) => snapshot !== null);
+  const error = useHost((host) => host.error);
+  useEffect(() => {
+    document.documentElement.lang = language;
+  }, [language]);
+
+  if (ready && !error)
+    return (
+      <Boundary>
+        <Shell />
+      </Boundary>
+    );
+  return (
+    <main className={styles.blank}>
+      {error ? <ErrorState error={error} onRetry={followHost} /> : <Loading />}
+    </main>
+  );
+}
+
+function Shell(): ReactNode {
+  const [paletteOpen, setPaletteOpen] = useState(false);
+  useShortcut('k', () => setPaletteOpen(!paletteOpen));
+  return (
+    <div className={styles.shell}>
+      <Sidebar onSearch={() => setPaletteOpen(true)} />
+      <main className={styles.main}>
+        <ConfigBanners />
+        <CurrentPage />
+      </main>
+      <StatusStrip />
+      {paletteOpen && <CommandPalette onClose={() => setPaletteOpen(false)} />}
+      <Toaster />
+    </div>
+  );
+}
+
+function CurrentPage(): ReactNode {
+  const route = useRoute();
+  if (route.page === 'server')
+    return (
+      <Boundary key={`server:${route.name}`}>
+        <ServerPage name={route.name} tab={route.tab} />
+      </Boundary>
+    );
+  const { Content } = PAGES[route.page];
+  return (
+    <Boundary key={route.page}>
+      <Content />
+    </Boundary>
+  );
+}

@@ -1,0 +1,30 @@
+import { History, Server, Wrench, type LucideIcon } from 'lucide-react';
+import { lazy, type ComponentType } from 'react';
+import type { PageId } from '#shared/routes';
+import { ServersPage } from '../features/servers/servers-page';
+import { TroubleBadge } from '../features/servers/trouble-badge';
+import type { TextKey } from '../stores/language';
+
+interface PageEntry {
+  title: TextKey;
+  icon: LucideIcon;
+  /** Loaded at first use, except for the page that the window opens on. */
+  Content: ComponentType;
+  /** Beside the title in the sidebar: what waits for the user there. */
+  Badge?: ComponentType;
+}
+
+/** An entry here puts a page in the sidebar, in the command palette and on Ctrl/Cmd+1…9, in this order. */
+export const PAGES: Record<PageId, PageEntry> = {
+  servers: { title: 'servers:title', icon: Server, Content: ServersPage, Badge: TroubleBadge },
+  tools: {
+    title: 'tools:title',
+    icon: Wrench,
+    Content: lazy(() => import('../features/tools/catalog-page')),
+  },
+  refresh: {
+    title: 'refresh:title',
+    icon: History,
+    Content: lazy(() => import('../features/refresh/refresh-page')),
+  },
+};

@@ -1,0 +1,50 @@
+import { Search } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { PageId } from '#shared/routes';
+import { useT } from '../stores/language';
+import { navigate, useRoute } from '../stores/navigation';
+import { Kbd } from '../ui/badge';
+import { keysOf } from '../ui/keys-of';
+import { Logo } from '../ui/logo';
+import { shortcutLabel, useShortcut } from '../ui/shortcut';
+import { PAGES } from './pages';
+import styles from './sidebar.module.css';
+
+export function Sidebar({ onSearch }: { onSearch: () => void }): ReactNode {
+  const t = useT();
+  return (
+    <nav className={styles.sidebar} aria-label={t('shell:pages')}>
+      <div className={styles.brand}>
+        <Logo size={24} />
+        Talaria
+      </div>
+      <button type="button" className={styles.search} onClick={onSearch}>
+        <Search />
+        <span>{t('shell:search')}</span>
+        <Kbd>{shortcutLabel('k')}</Kbd>
+      </button>
+      {keysOf(PAGES).map((page, index) => (
+        <PageLink key={page} page={page} digit={index + 1} />
+      ))}
+    </nav>
+  );
+}
+
+function PageLink({ page, digit }: { page: PageId; digit: number }): ReactNode {
+  const t = useT();
+  const current = useRoute((route) => (route.page === 'server' ? 'servers' : route.page)) === page;
+  const { title, icon: Icon, Badge } = PAGES[page];
+  useShortcut(String(digit), () => navigate({ page }));
+  return (
+    <button
+      type="button"
+      className={styles.link}
+      aria-current={current && 'page'}
+      onClick={() => navigate({ page })}
+    >
+      <Icon />
+      <span>{t(title)}</span>
+      {Badge && <Badge />}
+    </button>
+  );
+}

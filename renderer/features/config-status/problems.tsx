@@ -1,0 +1,74 @@
+import { CircleCheck, FileText } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import type { Problem } from '#shared/config';
+import { useSlice } from '../../stores/host';
+import { useT } from '../../stores/language';
+import { perform } from '../../stores/perform';
+import { Indicator } from '../../ui/badge';
+import { ActionButton, Button } from '../../ui/button';
+import { Dialog } from '../../ui/dialog';
+import { Text } from '../../ui/layout';
+import { Empty } from '../../ui/states';
+import type { Tone } from '../../ui/tone';
+import styles from './problems.module.css';
+
+const TONES: Record<Problem['severity'], Tone> = { error: 'danger', warning: 'warning', info: 'neutral' };
+const PORTION = 100;
+
+export function worstTone(problems: Problem[]): Tone {
+  const has = (severity: Problem['severity']): boolean =>
+    problems.some((problem) => problem.severity === severity);
+  return TONES[has('error') ? 'error' : has('warning') ? 'warning' : 'info'];
+}
+
+export function OpenConfigButton({ small }: { small?: boolean }): ReactNode {
+  const t = useT();
+  return (
+    <ActionButton small={small} icon={FileText} action={() => perform('desktop.openConfig', {})}>
+      {t('shell:openConfig')}
+    </ActionButton>
+  );
+}
+
+export function ProblemList({ problems }: { problems: Problem[] }): ReactNode {
+  const t = useT();
+  const [shown, setShown] = useState(PORTION);
+  return (
+    <>
+      <ul className={styles.problems}>
+        {problems.slice(0, shown).map((problem, index) => (
+          <li key={index}>
+            <span role="img" aria-label={t(`shell:problems.${problem.severity}`)}>
+              <Indicator tone={TONES[problem.severity]} />
+            </span>
+            <div>
+              <p>{t(problem)}</p>
+              <Text small tone="neutral">
+                {[t('shell:problems.line', { line: problem.line }), problem.server, problem.key]
+                  .filter(Boolean)
+                  .join(' · ')}
+              </Text>
+            </div>
+          </li>
+        ))}
+      </ul>
+      {problems.length > shown && (
+        <Button onClick={() => setShown(shown + PORTION)}>{t('common:showMore')}</Button>
+      )}
+    </>
+  );
+}
+
+export function ProblemsDialog({ onClose }: { onClose: () => void }): ReactNode {
+  const t = useT();
+  const { problems } = useSlice('config');
+  return (
+    <Dialog title={t('shell:problems.title')} footer={<OpenConfigButton />} onClose={onClose}>
+      {problems.length > 0 ? (
+        <ProblemList problems={problems} />
+      ) : (
+        <Empty icon={CircleCheck} title={t('shell:problems.none')} />
+      )}
+    </Dialog>
+  );
+}

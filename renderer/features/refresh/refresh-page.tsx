@@ -1,0 +1,112 @@
+import { History } from 'lucide-react';
+import { useMemo, useState, type ReactNode } from 'react';
+import type { ActivityEvent } from '#shared/activity';
+import { useT } from '../../stores/language';
+import { useActivity } from '../../stores/use-activity';
+import { Badge } from '../../ui/badge';
+import { SearchInput } from '../../ui/field';
+import { Row, Spacer, Stack, Text } from '../../ui/layout';
+import { Page, Split, Toolbar } from '../../ui/page';
+import { PickList } from '../../ui/pick-list';
+import { Empty, Loaded, NoMatches } from '../../ui/states';
+import { matcher } from '../../ui/text';
+import { RelativeTime } from '../../ui/time';
+import { CHANGE_TONES, changesOf, RefreshDetail, type Refresh } from './refresh-detail';
+import { keysOf } from '../../ui/keys-of';
+
+const idOf = (refresh: Refresh): number => refresh.id;
+
+export default function RefreshPage(): ReactNode {
+  const t = useT();
+  const events = useActivity({ kinds: ['refresh'], limit: 1000 });
+  return (
+    <Page title={t('refresh:title')} summary={t('refresh:summary')}>
+      <Loaded query={events}>
+        {(list) =>
+          list.length > 0 ? (
+            <RefreshLog events={list} />
+          ) : (
+            <Empty icon={History} title={t('refresh:none')} description={t('refresh:about')} />
+          )
+        }
+      </Loaded>
+    </Page>
+  );
+}
+
+function RefreshLog({ events }: { events: ActivityEvent[] }): ReactNode {
+  const t = useT();
+  const [query, setQuery] = useState('');
+  const [picked, setPicked] = useState(events.at(-1)?.id);
+  const shown = useMemo(() => {
+    const matches = matcher(query);
+    return events
+      .filter((event) => event.kind === 'refresh')
+      .filter(
+        (refresh) =>
+          !query ||
+          matches(
+            refresh.server,
+            changesOf(refresh)
+              .map(({ name }) => name)
+              .join(' '),
+          ),
+      )
+      .reverse();
+  }, [events, query]);
+  const selected = shown.find(({ id }) => id === picked) ?? shown[0];
+
+  return (
+    <>
+      <Toolbar>
+        <SearchInput label={t('refresh:search')} value={query} onChange={setQuery} />
+      </Toolbar>
+      {selected ? (
+        <Split
+          list={
+            <PickList
+              label={t('refresh:title')}
+              items={shown}
+              keyOf={idOf}
+              rowHeight={58}
+              selected={selected}
+              onPick={({ id }) => setPicked(id)}
+            >
+              {(refresh) => <RefreshRow refresh={refresh} />}
+            </PickList>
+          }
+        >
+          <RefreshDetail key={selected.id} refresh={selected} />
+        </Split>
+      ) : (
+        <NoMatches onClear={() => setQuery('')} />
+      )}
+    </>
+  );
+}
+
+function RefreshRow({ refresh }: { refresh: Refresh }): ReactNode {
+  const t = useT();
+  return (
+    <Stack gap={4}>
+      <Row>
+        <Text strong truncate>
+          {refresh.server}
+        </Text>
+        <Spacer />
+        <Text small truncate tone="neutral">
+          <RelativeTime moment={refresh.time} />
+        </Text>
+      </Row>
+      <Row gap={4} wrap>
+        {keysOf(CHANGE_TONES)
+          .filter((kind) => refresh[kind].length > 0)
+          .map((kind) => (
+            <Badge key={kind} tone={CHANGE_TONES[kind]}>
+              {t(`refresh:count.${kind}`, { number: refresh[kind].length })}
+            </Badge>
+          ))}
+      </Row>
+    </Stack>
+  );
+}

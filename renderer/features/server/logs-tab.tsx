@@ -1,0 +1,113 @@
+import { ArrowDownToLine, ScrollText } from 'lucide-react';
+import { useDeferredValue, useMemo, useState, type ReactNode } from 'react';
+import type { ActivityEvent } from '#shared/activity';
+import type { ServerView } from '#shared/server';
+import { useT } from '../../stores/language';
+import { useActivity } from '../../stores/use-activity';
+import { Button } from '../../ui/button';
+import { CopyButton } from '../../ui/code-block';
+import { SearchInput } from '../../ui/field';
+import { Spacer, Text } from '../../ui/layout';
+import { Toolbar } from '../../ui/page';
+import { Empty, Loaded, NoMatches } from '../../ui/states';
+import { Segmented } from '../../ui/tabs';
+import { matcher, printable } from '../../ui/text';
+import { ClockTime } from '../../ui/time';
+import { VirtualList } from '../../ui/virtual-list';
+import styles from './logs-tab.module.css';
+
+const SOURCES = ['stderr', 'protocol'] as const;
+type Source = (typeof SOURCES)[number];
+type Line = Extract<ActivityEvent, { kind: Source }>;
+
+const isLine = (event: ActivityEvent): event is Line => event.kind === 'stderr' || event.kind === 'protocol';
+const idOf = (line: Line): number => line.id;
+
+export default function LogsTab({ server }: { server: ServerView }): ReactNode {
+  const events = useActivity({ server: server.name, kinds: [...SOURCES], limit: 10_000 });
+  return <Loaded query={events}>{(list) => <Log events={list} />}</Loaded>;
+}
+
+function Log({ events }: { events: ActivityEvent[] }): ReactNode {
+  const t = useT();
+  const [query, setQuery] = useState('');
+  const [source, setSource] = useState<Source | 'all'>('all');
+  // While the user reads further up, the lines hold still: a flood would otherwise push them out.
+  const [held, setHeld] = useState<ActivityEvent[] | null>(null);
+  const searched = useDeferredValue(query);
+  const lines = useMemo(() => {
+    const matches = matcher(searched);
+    return (held ?? events)
+      .filter(isLine)
+      .filter(({ kind, text }) => (source === 'all' || kind === source) && matches(text));
+  }, [held, events, searched, source]);
+
+  const filter = (nextQuery: string, nextSource: Source | 'all'): void => {
+    setQuery(nextQuery);
+    setSource(nextSource);
+    setHeld(null);
+  };
+  const asText = (): string =>
+    lines
+      .map(({ time, kind, text }) => `${new Date(time).toISOString()} ${kind} ${printable(text)}`)
+      .join('\n');
+
+  if (events.length === 0)
+    return <Empty icon={ScrollText} title={t('server:logs.none')} description={t('server:logs.about')} />;
+  return (
+    <>
+      <Toolbar>
+        <SearchInput
+          label={t('server:logs.search')}
+          value={query}
+          onChange={(next) => filter(next, source)}
+        />
+        <Segmented
+          label={t('common:show')}
+          value={source}
+          onChange={(next) => filter(query, next)}
+          options={[
+            { value: 'all', label: t('common:all') },
+            ...SOURCES.map((value) => ({ value, label: t(`server:logs.${value}`) })),
+          ]}
+        />
+        <Spacer />
+        <Text small truncate tone="neutral">
+          {t('server:logs.lines', { count: lines.length })}
+        </Text>
+        <CopyButton text={asText} label={t('server:logs.copy')} />
+      </Toolbar>
+      {lines.length === 0 ? (
+        <NoMatches onClear={() => filter('', 'all')} />
+      ) : (
+        <div className={styles.log}>
+          <VirtualList
+            label={t('server:tab.logs')}
+            items={lines}
+            keyOf={idOf}
+            rowHeight={22}
+            tail={{
+              following: held === null,
+              onChange: (following) => setHeld(following ? null : (held ?? events)),
+            }}
+          >
+            {({ time, kind, level, text }) => (
+              <div className={styles.line} data-level={level}>
+                <ClockTime moment={time} />
+                <span>{t(`server:logs.${kind}`)}</span>
+                <code>{printable(text)}</code>
+              </div>
+            )}
+          </VirtualList>
+          {held && (
+            <div className={styles.resume}>
+              <Button variant="primary" icon={ArrowDownToLine} onClick={() => setHeld(null)}>
+                {t('server:logs.follow')}
+              </Button>
+            </div>
+          )}
+        </div>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,112 @@
+import { ExternalLink, ShieldBan, ShieldCheck, ShieldQuestionMark } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { MalwareVerdict, ServerView } from '#shared/server';
+import { useT } from '../../../stores/language';
+import { perform } from '../../../stores/perform';
+import { Badge, Indicator } from '../../../ui/badge';
+import { ActionButton } from '../../../ui/button';
+import { Fact, Facts, Row, Stack, Text } from '../../../ui/layout';
+import { Card } from '../../../ui/page';
+import { RelativeTime } from '../../../ui/time';
+
+export function ConnectionCard({ server }: { server: ServerView }): ReactNode {
+  const t = useT();
+  const { connection, target, malware, tools } = server;
+  const transport = connection?.transport ?? server.transport;
+  return (
+    <Card title={t('server:connection.title')}>
+      <Facts>
+        <Fact label={t('servers:column.state')}>
+          {t(`servers:state.${server.status.state}`)}{' '}
+          <Text tone="neutral">
+            · <RelativeTime moment={server.since} />
+          </Text>
+        </Fact>
+        {transport && (
+          <>
+            <Fact label={t(transport === 'stdio' ? 'server:connection.command' : 'server:connection.url')}>
+              <Text mono>{target}</Text>
+            </Fact>
+            <Fact label={t('server:connection.protocol')}>
+              {t(`servers:transport.${transport}`)}
+              {connection && ` · MCP ${connection.protocolVersion}`}
+            </Fact>
+          </>
+        )}
+        {connection && (
+          <Fact label={t('servers:column.server')}>
+            <Text truncate>{`${connection.serverName} ${connection.serverVersion}`}</Text>
+          </Fact>
+        )}
+        {typeof connection?.pid === 'number' && (
+          <Fact label={t('server:connection.pid')}>{connection.pid}</Fact>
+        )}
+        {tools.total > 0 && (
+          <Fact label={t('servers:column.tools')}>{t('server:connection.tools', tools)}</Fact>
+        )}
+        {malware && (
+          <Fact label={t('server:malware.title')}>
+            <Verdict verdict={malware} />
+          </Fact>
+        )}
+        {connection && connection.variables.length > 0 && (
+          <Fact label={t('server:connection.variables')}>
+            <Row gap={4} wrap>
+              {connection.variables.map((name) => (
+                <Badge key={name} mono>
+                  {name}
+                </Badge>
+              ))}
+            </Row>
+          </Fact>
+        )}
+      </Facts>
+    </Card>
+  );
+}
+
+function Verdict({ verdict }: { verdict: MalwareVerdict }): ReactNode {
+  const t = useT();
+  switch (verdict.result) {
+    case 'clean':
+      return (
+        <Indicator tone="success" icon={ShieldCheck}>
+          {t('server:malware.clean', { packages: verdict.packages.map(({ name }) => name).join(', ') })}
+        </Indicator>
+      );
+    case 'not-checked':
+      return (
+        <Indicator tone={verdict.reason === 'unreachable' ? 'warning' : 'neutral'} icon={ShieldQuestionMark}>
+          {t(`server:malware.${verdict.reason}`)}
+        </Indicator>
+      );
+    case 'malware':
+      return (
+        <Stack gap={8}>
+          {verdict.advisories.map(({ id, summary, versions, package: { name } }) => (
+            <Stack key={`${name} ${id}`} gap={4}>
+              <Indicator tone="danger" icon={ShieldBan}>
+                {summary || name}
+              </Indicator>
+              <Text small tone="neutral">
+                {versions
+                  ? t('server:malware.versions', { versions: versions.join(', ') })
+                  : t('server:malware.allVersions')}
+              </Text>
+              <ActionButton
+                small
+                icon={ExternalLink}
+                action={() =>
+                  perform('desktop.openLink', {
+                    url: `https://osv.dev/vulnerability/${encodeURIComponent(id)}`,
+                  })
+                }
+              >
+                {id}
+              </ActionButton>
+            </Stack>
+          ))}
+        </Stack>
+      );
+  }
+}

@@ -1,0 +1,46 @@
+import type { ReactNode } from 'react';
+import type { ServerView } from '#shared/server';
+import { useSlice } from '../../../stores/host';
+import { useT } from '../../../stores/language';
+import { Callout } from '../../../ui/callout';
+import { Columns } from '../../../ui/layout';
+import { Card, PageBody } from '../../../ui/page';
+import { OpenConfigButton, ProblemList } from '../../config-status/problems';
+import { Trouble } from '../../servers/trouble';
+import { BreakerCard } from './breaker-card';
+import { CallsCard } from './calls-card';
+import { ConnectionCard } from './connection-card';
+import { TimelineCard } from './timeline-card';
+
+const MOST_NOTES = 20;
+
+export default function OverviewTab({ server }: { server: ServerView }): ReactNode {
+  const t = useT();
+  const { notes, status } = server;
+  const problems = useSlice('config').problems.filter((problem) => problem.server === server.name);
+  return (
+    <PageBody>
+      <Trouble server={server} />
+      {status.state === 'disabled' && <Callout>{t('server:disabled')}</Callout>}
+      {notes.length > 0 && (
+        <Callout tone="warning">
+          {notes.slice(0, MOST_NOTES).map((note, index) => (
+            <p key={index}>{t(note)}</p>
+          ))}
+          {notes.length > MOST_NOTES && t('common:andMore', { count: notes.length - MOST_NOTES })}
+        </Callout>
+      )}
+      {problems.length > 0 && (
+        <Card title={t('shell:problems.title')} actions={<OpenConfigButton small />}>
+          <ProblemList problems={problems} />
+        </Card>
+      )}
+      <Columns>
+        <CallsCard stats={server.stats} />
+        <BreakerCard server={server} />
+        <ConnectionCard server={server} />
+        <TimelineCard name={server.name} />
+      </Columns>
+    </PageBody>
+  );
+}

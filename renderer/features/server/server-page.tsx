@@ -1,0 +1,75 @@
+import { ChevronLeft, RotateCw, ServerOff, ZapOff } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { ServerTab } from '#shared/routes';
+import { useServer } from '../../stores/host';
+import { useT } from '../../stores/language';
+import { navigate, openServer } from '../../stores/navigation';
+import { Badge } from '../../ui/badge';
+import { ActionButton, Button, IconButton } from '../../ui/button';
+import { keysOf } from '../../ui/keys-of';
+import { Page } from '../../ui/page';
+import { Boundary, Empty } from '../../ui/states';
+import { Tabs } from '../../ui/tabs';
+import { restartServer } from '../servers/actions';
+import { BREAKER_TONES, StateIndicator } from '../servers/indicators';
+import { SERVER_TABS } from './tabs';
+import { TestConnection } from './test-connection';
+
+const goBack = (): void => navigate({ page: 'servers' });
+
+export default function ServerPage({ name, tab }: { name: string; tab: ServerTab }): ReactNode {
+  const t = useT();
+  const server = useServer(name);
+  if (!server)
+    return (
+      <Page title={name}>
+        <Empty icon={ServerOff} title={t('server:gone')}>
+          <Button onClick={goBack}>{t('server:back')}</Button>
+        </Empty>
+      </Page>
+    );
+
+  const { status, breaker, transport } = server;
+  const { Content } = SERVER_TABS[tab];
+  return (
+    <Page
+      title={name}
+      before={
+        <IconButton icon={ChevronLeft} label={t('server:back')} style={{ marginLeft: -8 }} onClick={goBack} />
+      }
+      summary={
+        <>
+          <StateIndicator state={status.state} />
+          {breaker.state !== 'closed' && (
+            <Badge tone={BREAKER_TONES[breaker.state]} icon={ZapOff}>
+              {t(`server:breaker.is.${breaker.state}`)}
+            </Badge>
+          )}
+        </>
+      }
+      actions={
+        transport !== null && (
+          <>
+            <TestConnection name={name} />
+            {status.state !== 'disabled' && (
+              <ActionButton icon={RotateCw} action={() => restartServer(name)}>
+                {t('servers:restart')}
+              </ActionButton>
+            )}
+          </>
+        )
+      }
+    >
+      <Tabs
+        label={name}
+        value={tab}
+        options={keysOf(SERVER_TABS).map((value) => ({ value, label: t(SERVER_TABS[value].title) }))}
+        onChange={(next) => openServer(name, next)}
+      >
+        <Boundary>
+          <Content server={server} />
+        </Boundary>
+      </Tabs>
+    </Page>
+  );
+}

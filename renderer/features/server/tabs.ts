@@ -1,0 +1,22 @@
+import { Gauge, ScrollText, Wrench, type LucideIcon } from 'lucide-react';
+import { lazy, type ComponentType } from 'react';
+import type { ServerTab } from '#shared/routes';
+import type { ServerView } from '#shared/server';
+import type { TextKey } from '../../stores/language';
+
+interface TabEntry {
+  title: TextKey;
+  icon: LucideIcon;
+  Content: ComponentType<{ server: ServerView }>;
+}
+
+/** An entry here puts a tab on every server's page, in its row's menu and in the command palette. */
+export const SERVER_TABS: Record<ServerTab, TabEntry> = {
+  overview: {
+    title: 'server:tab.overview',
+    icon: Gauge,
+    Content: lazy(() => import('./overview/overview-tab')),
+  },
+  tools: { title: 'server:tab.tools', icon: Wrench, Content: lazy(() => import('../tools/tools-tab')) },
+  logs: { title: 'server:tab.logs', icon: ScrollText, Content: lazy(() => import('./logs-tab')) },
+};

@@ -1,0 +1,22 @@
+import { client } from '../../stores/client';
+import { perform } from '../../stores/perform';
+import { toast, toastError } from '../../stores/toasts';
+
+export function restartServer(name: string): Promise<void> {
+  return perform('servers.restart', { name });
+}
+
+export function resetBreaker(name: string): Promise<void> {
+  return perform('servers.resetBreaker', { name });
+}
+
+export function reloadConfig(): Promise<void> {
+  return client.call('config.reload', {}).then(({ problems }) => {
+    const count = problems.filter(({ severity }) => severity === 'error').length;
+    toast(
+      count === 0
+        ? { text: 'shell:reloaded' }
+        : { text: 'shell:reloadedWithErrors', values: { count }, tone: 'danger' },
+    );
+  }, toastError);
+}

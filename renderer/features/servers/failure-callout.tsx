@@ -1,0 +1,35 @@
+import type { ReactNode } from 'react';
+import type { Failure } from '#shared/failure';
+import { useT } from '../../stores/language';
+import { Callout } from '../../ui/callout';
+import { CodeBlock } from '../../ui/code-block';
+import { Disclosure } from '../../ui/disclosure';
+
+interface FailureCalloutProps {
+  failure: Failure;
+  tone?: 'danger' | 'warning';
+  actions?: ReactNode;
+  children?: ReactNode;
+}
+
+/** A cause and its next step, with the evidence one click away. */
+export function FailureCallout({
+  failure,
+  tone = 'danger',
+  actions,
+  children,
+}: FailureCalloutProps): ReactNode {
+  const t = useT();
+  return (
+    <Callout tone={tone} title={t(failure.summary)} actions={actions}>
+      <p>
+        {t(failure.nextStep)} {children}
+      </p>
+      {failure.evidence.length > 0 && (
+        <Disclosure label={t('servers:evidence')}>
+          <CodeBlock label={t('servers:evidence')} text={failure.evidence.join('\n')} />
+        </Disclosure>
+      )}
+    </Callout>
+  );
+}

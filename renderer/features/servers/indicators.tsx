@@ -1,0 +1,37 @@
+import {
+  CircleCheck,
+  CircleDashed,
+  CircleMinus,
+  CircleX,
+  KeyRound,
+  RefreshCw,
+  ShieldBan,
+  type LucideIcon,
+} from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { BreakerView, ServerState } from '#shared/server';
+import { useT } from '../../stores/language';
+import { Indicator } from '../../ui/badge';
+import type { Tone } from '../../ui/tone';
+
+export const STATE_LOOKS: Record<ServerState, { tone: Tone; icon: LucideIcon | 'busy' }> = {
+  disabled: { tone: 'neutral', icon: CircleMinus },
+  idle: { tone: 'neutral', icon: CircleDashed },
+  connecting: { tone: 'accent', icon: 'busy' },
+  connected: { tone: 'success', icon: CircleCheck },
+  reconnecting: { tone: 'warning', icon: RefreshCw },
+  'needs-auth': { tone: 'warning', icon: KeyRound },
+  blocked: { tone: 'danger', icon: ShieldBan },
+  failed: { tone: 'danger', icon: CircleX },
+};
+
+export const BREAKER_TONES: Record<BreakerView['state'], Tone> = {
+  closed: 'success',
+  open: 'danger',
+  'half-open': 'warning',
+};
+
+export function StateIndicator({ state }: { state: ServerState }): ReactNode {
+  const t = useT();
+  return <Indicator {...STATE_LOOKS[state]}>{t(`servers:state.${state}`)}</Indicator>;
+}

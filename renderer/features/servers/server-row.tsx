@@ -1,0 +1,140 @@
+import { Ellipsis, RotateCw, ShieldAlert } from 'lucide-react';
+import { memo, type ReactNode } from 'react';
+import type { BreakerView, CallStats, ServerView } from '#shared/server';
+import { useT } from '../../stores/language';
+import { openServer } from '../../stores/navigation';
+import { Badge } from '../../ui/badge';
+import { Button } from '../../ui/button';
+import { useFormat } from '../../ui/format';
+import { keysOf } from '../../ui/keys-of';
+import { Row, Text } from '../../ui/layout';
+import { Menu, MenuItem } from '../../ui/menu';
+import { Sparkline } from '../../ui/meter';
+import { SERVER_TABS } from '../server/tabs';
+import { restartServer } from './actions';
+import { inTrouble } from './health';
+import { BREAKER_TONES, StateIndicator } from './indicators';
+import styles from './server-row.module.css';
+import { Trouble } from './trouble';
+
+const COLUMNS = ['server', 'state', 'tools', 'breaker', 'latency'] as const;
+
+/** For the eye only: each cell names its own column to a screen reader. */
+export function ServerColumns(): ReactNode {
+  const t = useT();
+  return (
+    <div className={styles.columns} aria-hidden>
+      {COLUMNS.map((column) => (
+        <span key={column}>{t(`servers:column.${column}`)}</span>
+      ))}
+    </div>
+  );
+}
+
+function Cell({ column, children }: { column: (typeof COLUMNS)[number]; children: ReactNode }): ReactNode {
+  const t = useT();
+  return (
+    <div className={styles.cell} role="group" aria-label={t(`servers:column.${column}`)}>
+      {children}
+    </div>
+  );
+}
+
+export const ServerRow = memo(function ServerRow({ server }: { server: ServerView }): ReactNode {
+  const t = useT();
+  const { name, status, transport, target, tools, notes } = server;
+  const none = <Text tone="neutral">–</Text>;
+  const noToolset = status.state === 'connected' && tools.exposed === 0;
+  return (
+    <article className={styles.server} aria-label={name}>
+      <div className={styles.row}>
+        <div>
+          <Row>
+            <button type="button" className={styles.name} onClick={() => openServer(name)}>
+              {name}
+            </button>
+            {tools.findings > 0 && (
+              <Badge tone="warning" icon={ShieldAlert}>
+                {t('tools:findings', { count: tools.findings })}
+              </Badge>
+            )}
+          </Row>
+          <div className={styles.target}>
+            {[transport && t(`servers:transport.${server.connection?.transport ?? transport}`), target]
+              .filter(Boolean)
+              .join(' · ')}
+          </div>
+        </div>
+        <Cell column="state">
+          <StateIndicator state={status.state} />
+        </Cell>
+        <Cell column="tools">
+          {tools.total > 0 || noToolset ? (
+            <span>
+              {tools.exposed} <Text tone="neutral">/ {tools.total}</Text>
+            </span>
+          ) : (
+            none
+          )}
+        </Cell>
+        <Cell column="breaker">{status.state === 'disabled' ? none : <Breaker {...server.breaker} />}</Cell>
+        <Cell column="latency">{server.stats.p50 === null ? none : <Latency {...server.stats} />}</Cell>
+        <div className={styles.controls}>
+          <RowMenu server={server} />
+        </div>
+      </div>
+      {noToolset && notes.length > 0 && (
+        <p className={styles.below}>
+          <Text small tone="warning">
+            {notes
+              .slice(0, 3)
+              .map((note) => t(note))
+              .join(' ')}
+          </Text>
+        </p>
+      )}
+      {inTrouble(server) && (
+        <div className={styles.below}>
+          <Trouble server={server} />
+        </div>
+      )}
+    </article>
+  );
+});
+
+function Breaker({ state, failures, threshold }: BreakerView): ReactNode {
+  const t = useT();
+  if (state !== 'closed') return <Badge tone={BREAKER_TONES[state]}>{t(`servers:breaker.${state}`)}</Badge>;
+  if (failures > 0)
+    return <Badge tone="warning">{t('servers:breaker.failures', { failures, threshold })}</Badge>;
+  return <Text tone="neutral">{t('servers:breaker.closed')}</Text>;
+}
+
+function Latency({ p50, recent }: CallStats): ReactNode {
+  const t = useT();
+  const format = useFormat();
+  return (
+    <>
+      <span className={styles.median}>{format.duration(p50 ?? 0)}</span>
+      <Sparkline label={t('servers:recentCalls', { count: recent.length })} values={recent} />
+    </>
+  );
+}
+
+function RowMenu({ server: { name, status } }: { server: ServerView }): ReactNode {
+  const t = useT();
+  return (
+    <Menu trigger={<Button variant="ghost" icon={Ellipsis} aria-label={t('servers:actionsFor', { name })} />}>
+      {keysOf(SERVER_TABS).map((tab) => (
+        <MenuItem key={tab} icon={SERVER_TABS[tab].icon} onSelect={() => openServer(name, tab)}>
+          {t(SERVER_TABS[tab].title)}
+        </MenuItem>
+      ))}
+      {status.state !== 'disabled' && (
+        <MenuItem icon={RotateCw} onSelect={() => void restartServer(name)}>
+          {t('servers:restart')}
+        </MenuItem>
+      )}
+    </Menu>
+  );
+}

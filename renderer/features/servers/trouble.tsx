@@ -1,0 +1,88 @@
+import { RotateCw, ZapOff } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { Cause } from '#shared/failure';
+import { failureOf, type ServerStatus, type ServerView } from '#shared/server';
+import { useT } from '../../stores/language';
+import { ActionButton } from '../../ui/button';
+import { Callout } from '../../ui/callout';
+import { Text } from '../../ui/layout';
+import { Countdown } from '../../ui/time';
+import { OpenConfigButton } from '../config-status/problems';
+import { resetBreaker, restartServer } from './actions';
+import { FailureCallout } from './failure-callout';
+
+/** Causes whose usual mend is an edit of the server's entry. */
+const MENDED_IN_CONFIG: Cause[] = [
+  'invalid-entry',
+  'command-not-found',
+  'folder-not-found',
+  'package-not-found',
+  'malware',
+  'tls-file',
+  'endpoint-not-found',
+  'web-page',
+];
+
+/** What is wrong with a server, what to do about it, and the buttons that do it. Nothing for a healthy one. */
+export function Trouble({ server }: { server: ServerView }): ReactNode {
+  const t = useT();
+  const { name, status, breaker } = server;
+  const failure = failureOf(status);
+
+  if (failure) {
+    const actions = (
+      <>
+        {MENDED_IN_CONFIG.includes(failure.cause) && <OpenConfigButton small />}
+        {failure.cause !== 'invalid-entry' && (
+          <ActionButton small icon={RotateCw} action={() => restartServer(name)}>
+            {t('servers:retry')}
+          </ActionButton>
+        )}
+      </>
+    );
+    return (
+      <FailureCallout
+        failure={failure}
+        tone={status.state === 'failed' || status.state === 'blocked' ? 'danger' : 'warning'}
+        actions={actions}
+      >
+        <Text tone="neutral">
+          <NextAttempt status={status} />
+        </Text>
+      </FailureCallout>
+    );
+  }
+
+  if (breaker.state === 'closed' || status.state === 'disabled') return null;
+  return (
+    <Callout
+      tone="warning"
+      icon={ZapOff}
+      title={t('servers:breaker.tripped', { count: breaker.failures })}
+      actions={
+        <ActionButton small action={() => resetBreaker(name)}>
+          {t('servers:breaker.reset')}
+        </ActionButton>
+      }
+    >
+      {breaker.state === 'open' && breaker.probeAt !== null ? (
+        <Countdown until={breaker.probeAt} text="servers:breaker.refusing" />
+      ) : (
+        t('servers:breaker.probing')
+      )}
+    </Callout>
+  );
+}
+
+function NextAttempt({ status }: { status: ServerStatus }): ReactNode {
+  const t = useT();
+  if (status.state === 'failed' && status.retryAt !== null)
+    return <Countdown until={status.retryAt} text="servers:nextAttempt" />;
+  if (!('retry' in status) || !status.retry) return null;
+  const { number, of, at } = status.retry;
+  return at === null ? (
+    t('servers:retrying', { number, of })
+  ) : (
+    <Countdown until={at} text="servers:retryIn" values={{ number, of }} />
+  );
+}

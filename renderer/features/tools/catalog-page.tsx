@@ -1,0 +1,148 @@
+import { Download, Wrench } from 'lucide-react';
+import { useDeferredValue, useMemo, useState, type ReactNode } from 'react';
+import { EXPORT_FORMATS, type CatalogTool, type ExportFormat } from '#shared/catalog';
+import { client } from '../../stores/client';
+import { useSlice } from '../../stores/host';
+import { useT } from '../../stores/language';
+import { openServer } from '../../stores/navigation';
+import { saveFile } from '../../stores/perform';
+import { toastError } from '../../stores/toasts';
+import { useQuery } from '../../stores/use-query';
+import { Button } from '../../ui/button';
+import { SearchInput, Select } from '../../ui/field';
+import { useFormat } from '../../ui/format';
+import { keysOf } from '../../ui/keys-of';
+import { Row, Spacer, Text } from '../../ui/layout';
+import { Menu, MenuItem } from '../../ui/menu';
+import { Page, Toolbar } from '../../ui/page';
+import { PickList } from '../../ui/pick-list';
+import { Empty, Loaded, NoMatches } from '../../ui/states';
+import { matcher } from '../../ui/text';
+import { toolId } from './entries';
+import { ToolMarks } from './tool-marks';
+import styles from './tools.module.css';
+
+const VIEWS = {
+  all: (tools) => tools,
+  costliest: (tools) => tools.filter(({ withheld }) => !withheld).sort((a, b) => b.tokens - a.tokens),
+  findings: (tools) => tools.filter(({ findings }) => findings.length > 0),
+  withheld: (tools) => tools.filter(({ withheld }) => withheld),
+} satisfies Record<string, (tools: CatalogTool[]) => CatalogTool[]>;
+
+async function exportCatalog(format: ExportFormat): Promise<void> {
+  const definitions = await client.call('catalog.export', { format });
+  await saveFile(`tools.${format}.json`, `${JSON.stringify(definitions, null, 2)}\n`);
+}
+
+export default function CatalogPage(): ReactNode {
+  const t = useT();
+  const { revision, tools, tokens } = useSlice('catalog');
+  const catalog = useQuery('catalog.list', {}, revision);
+  const exportMenu = (
+    <Menu trigger={<Button icon={Download}>{t('tools:export.action')}</Button>}>
+      {EXPORT_FORMATS.map((format) => (
+        <MenuItem key={format} onSelect={() => void exportCatalog(format).catch(toastError)}>
+          {t(`tools:export.${format}`)}
+        </MenuItem>
+      ))}
+    </Menu>
+  );
+  return (
+    <Page
+      title={t('tools:title')}
+      summary={tools > 0 && t('tools:cost', { count: tools, tokens })}
+      actions={tools > 0 && exportMenu}
+    >
+      <Loaded query={catalog}>
+        {(list) =>
+          list.length > 0 ? (
+            <Catalog tools={list} />
+          ) : (
+            <Empty icon={Wrench} title={t('tools:none.tools')} description={t('tools:none.catalog')} />
+          )
+        }
+      </Loaded>
+    </Page>
+  );
+}
+
+function Catalog({ tools }: { tools: CatalogTool[] }): ReactNode {
+  const t = useT();
+  const format = useFormat();
+  const [query, setQuery] = useState('');
+  const [view, setView] = useState<keyof typeof VIEWS>('all');
+  const searched = useDeferredValue(query);
+  const shown = useMemo(() => {
+    const matches = matcher(searched);
+    return VIEWS[view](
+      tools.filter(({ name, server, definition }) =>
+        matches(name, server, definition.name, definition.description),
+      ),
+    );
+  }, [tools, searched, view]);
+  const clear = (): void => {
+    setQuery('');
+    setView('all');
+  };
+
+  return (
+    <>
+      <Toolbar>
+        <SearchInput label={t('tools:search.tools')} value={query} onChange={setQuery} />
+        <Spacer />
+        <span role="status">
+          {shown.length < tools.length && (
+            <Text small tone="neutral">
+              {t('tools:count', { count: shown.length })}
+            </Text>
+          )}
+        </span>
+        <Select
+          aria-label={t('common:show')}
+          value={view}
+          onChange={setView}
+          options={keysOf(VIEWS).map((value) => ({ value, label: t(`tools:view.${value}`) }))}
+        />
+      </Toolbar>
+      {shown.length === 0 ? (
+        <NoMatches onClear={clear} />
+      ) : (
+        <>
+          <div className={styles.columns} aria-hidden>
+            <span>{t('tools:column.tool')}</span>
+            <span>{t('servers:column.server')}</span>
+            <span>{t('tools:column.tokens')}</span>
+          </div>
+          <PickList
+            key={`${view} ${searched}`}
+            label={t('tools:title')}
+            items={shown}
+            keyOf={toolId}
+            rowHeight={52}
+            onPick={(tool) => openServer(tool.server, 'tools', toolId(tool))}
+          >
+            {(tool) => (
+              <div className={styles.row}>
+                <div>
+                  <Row gap={6}>
+                    <Text strong truncate tone={tool.withheld ? 'neutral' : undefined}>
+                      {tool.name}
+                    </Text>
+                    <ToolMarks tool={tool} />
+                  </Row>
+                  <Text small truncate tone="neutral">
+                    {tool.definition.description?.slice(0, 300)}
+                  </Text>
+                </div>
+                <Text truncate>{tool.server}</Text>
+                <span aria-label={t('tools:tokens', { tokens: tool.tokens })}>
+                  {format.number(tool.tokens)}
+                </span>
+              </div>
+            )}
+          </PickList>
+        </>
+      )}
+    </>
+  );
+}

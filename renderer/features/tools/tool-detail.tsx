@@ -1,0 +1,80 @@
+import { ShieldAlert } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { CatalogTool } from '#shared/catalog';
+import { useT } from '../../stores/language';
+import { Badge } from '../../ui/badge';
+import { Callout } from '../../ui/callout';
+import { CodeBlock, CopyButton } from '../../ui/code-block';
+import { Disclosure } from '../../ui/disclosure';
+import { Row, Stack, Text } from '../../ui/layout';
+import { PageBody } from '../../ui/page';
+import { printable } from '../../ui/text';
+import styles from './tools.module.css';
+import { TryIt } from './try-it';
+
+const MOST_FINDINGS = 20;
+const LONGEST_DESCRIPTION = 4000;
+
+export function Description({ text }: { text: unknown }): ReactNode {
+  const t = useT();
+  if (typeof text !== 'string' || text === '') return null;
+  if (text.length > LONGEST_DESCRIPTION) return <CodeBlock label={t('tools:description')} text={text} />;
+  return <p className={styles.description}>{printable(text.trim())}</p>;
+}
+
+export function ToolDetail({ tool }: { tool: CatalogTool }): ReactNode {
+  const t = useT();
+  const { name, definition, withheld, findings, tokens, utility } = tool;
+  return (
+    <PageBody>
+      <Stack gap={4}>
+        <Row wrap>
+          <h2 className={styles.title}>{printable(definition.name)}</h2>
+          {utility && <Badge>{t('tools:utility')}</Badge>}
+          {definition.annotations?.readOnlyHint === true ? (
+            <Badge>{t('tools:readOnly')}</Badge>
+          ) : (
+            definition.annotations?.destructiveHint === true && (
+              <Badge tone="warning">{t('tools:destructive')}</Badge>
+            )
+          )}
+          <Badge>{t('tools:tokens', { tokens })}</Badge>
+        </Row>
+        <Row gap={2}>
+          <Text mono tone="neutral">
+            {name}
+          </Text>
+          <CopyButton text={name} label={t('tools:copyName')} />
+        </Row>
+        <Description text={definition.description} />
+        <Disclosure label={t('tools:definition')}>
+          <Definition value={definition} />
+        </Disclosure>
+      </Stack>
+      {findings.length > 0 && (
+        <Callout tone="warning" icon={ShieldAlert} title={t('tools:findingsTitle')}>
+          {findings.slice(0, MOST_FINDINGS).map(({ rule, where, match }, index) => (
+            <div key={index} className={styles.finding}>
+              {t(rule)}{' '}
+              <Text mono tone="neutral">
+                {where}
+              </Text>
+              <blockquote>{printable(match)}</blockquote>
+            </div>
+          ))}
+          {findings.length > MOST_FINDINGS && t('common:andMore', { count: findings.length - MOST_FINDINGS })}
+        </Callout>
+      )}
+      {withheld ? (
+        <Callout title={t('tools:withheld.title')}>{t(`tools:withheld.why.${withheld}`)}</Callout>
+      ) : (
+        <TryIt tool={name} schema={definition.inputSchema} />
+      )}
+    </PageBody>
+  );
+}
+
+function Definition({ value }: { value: object }): ReactNode {
+  const t = useT();
+  return <CodeBlock label={t('tools:definition')} text={JSON.stringify(value, null, 2)} />;
+}

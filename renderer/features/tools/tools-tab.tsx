@@ -1,0 +1,133 @@
+import { Wrench } from 'lucide-react';
+import { useMemo, useState, type ReactNode } from 'react';
+import type { CatalogTool } from '#shared/catalog';
+import type { ServerView } from '#shared/server';
+import { useSlice } from '../../stores/host';
+import { useT } from '../../stores/language';
+import { openServer, useRoute } from '../../stores/navigation';
+import { useQuery } from '../../stores/use-query';
+import { SearchInput } from '../../ui/field';
+import { keysOf } from '../../ui/keys-of';
+import { Row, Spacer, Text } from '../../ui/layout';
+import { Split, Toolbar } from '../../ui/page';
+import { PickList } from '../../ui/pick-list';
+import { Boundary, Empty, Loaded, NoMatches } from '../../ui/states';
+import { Segmented } from '../../ui/tabs';
+import { matcher } from '../../ui/text';
+import { entriesOf, type Entry, type Kind, type Offered } from './entries';
+import { OfferDetail } from './offer-detail';
+import { ToolDetail } from './tool-detail';
+import { ToolMarks } from './tool-marks';
+
+const idOf = (entry: Entry): string => entry.id;
+
+export default function ToolsTab({ server }: { server: ServerView }): ReactNode {
+  const revision = `${useSlice('catalog').revision} ${server.status.state}`;
+  const tools = useQuery('catalog.list', { server: server.name }, revision);
+  const offering = useQuery('servers.offering', { name: server.name }, revision);
+  return (
+    <Loaded query={tools}>
+      {(list) => (
+        <Loaded query={offering}>
+          {(offered) => <Browser server={server} tools={list} offered={offered} />}
+        </Loaded>
+      )}
+    </Loaded>
+  );
+}
+
+interface BrowserProps {
+  server: ServerView;
+  tools: CatalogTool[];
+  offered: Offered;
+}
+
+function Browser({ server, tools, offered }: BrowserProps): ReactNode {
+  const t = useT();
+  const [kind, setKind] = useState<Kind>('tools');
+  const [query, setQuery] = useState('');
+  const picked = useRoute((route) => (route.page === 'server' ? route.tool : undefined));
+  const all = useMemo(() => entriesOf(tools, offered), [tools, offered]);
+  const shown = useMemo(() => {
+    const matches = matcher(query);
+    const named = all[kind].filter(({ id, name }) => matches(id, name));
+    const described = all[kind].filter(
+      ({ id, name, summary }) => !matches(id, name) && matches(id, name, summary),
+    );
+    return [...named, ...described];
+  }, [all, kind, query]);
+  const selected = shown.find(({ id }) => id === picked) ?? shown[0];
+
+  const nothing = (
+    <Empty
+      icon={Wrench}
+      title={t(`tools:none.${kind}`)}
+      description={server.status.state === 'connected' ? undefined : t('tools:none.notConnected')}
+    />
+  );
+  if (Object.values(all).every((entries) => entries.length === 0)) return nothing;
+  return (
+    <>
+      <Toolbar>
+        <SearchInput label={t(`tools:search.${kind}`)} value={query} onChange={setQuery} />
+        <Spacer />
+        <Segmented
+          label={t('common:show')}
+          value={kind}
+          onChange={setKind}
+          options={keysOf(all).map((value) => ({
+            value,
+            label: t(`tools:kind.${value}`),
+            count: all[value].length,
+          }))}
+        />
+      </Toolbar>
+      {selected ? (
+        <Split
+          list={
+            <PickList
+              label={t(`tools:kind.${kind}`)}
+              items={shown}
+              keyOf={idOf}
+              rowHeight={52}
+              selected={selected}
+              onPick={({ id }) => openServer(server.name, 'tools', id)}
+            >
+              {(entry) => <EntryRow entry={entry} />}
+            </PickList>
+          }
+        >
+          <Boundary key={selected.id}>
+            {selected.type === 'tool' ? (
+              <ToolDetail tool={selected.tool} />
+            ) : (
+              <OfferDetail entry={selected} tools={tools} />
+            )}
+          </Boundary>
+        </Split>
+      ) : all[kind].length === 0 ? (
+        nothing
+      ) : (
+        <NoMatches onClear={() => setQuery('')} />
+      )}
+    </>
+  );
+}
+
+function EntryRow({ entry }: { entry: Entry }): ReactNode {
+  const withheld = entry.type === 'tool' && entry.tool.withheld !== null;
+  return (
+    <>
+      <Row gap={4}>
+        <Text strong truncate tone={withheld ? 'neutral' : undefined}>
+          {entry.name}
+        </Text>
+        <Spacer />
+        {entry.type === 'tool' && <ToolMarks tool={entry.tool} />}
+      </Row>
+      <Text small truncate tone="neutral">
+        {entry.summary.slice(0, 200)}
+      </Text>
+    </>
+  );
+}

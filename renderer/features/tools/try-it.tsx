@@ -1,0 +1,79 @@
+import { Play } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { CallProgress } from '#shared/contract/servers';
+import type { JsonObject } from '#shared/json';
+import { sentenceOf, useT } from '../../stores/language';
+import { useAction } from '../../stores/use-action';
+import { Button } from '../../ui/button';
+import { Callout } from '../../ui/callout';
+import { Stack, Text } from '../../ui/layout';
+import { Meter } from '../../ui/meter';
+import { Card } from '../../ui/page';
+import { SchemaForm } from '../../ui/schema-form/schema-form';
+import { Boundary } from '../../ui/states';
+import { CallResult } from './call-result';
+
+interface TryItProps {
+  /** The exposed name of the tool to call. */
+  tool: string;
+  schema: JsonObject;
+  /** Turns what the form holds into the tool's arguments. */
+  wrap?: (json: string) => string;
+}
+
+function reveal(outcome: HTMLElement | null): void {
+  outcome?.scrollIntoView({ block: 'nearest' });
+}
+
+export function TryIt({ tool, schema, wrap = (json) => json }: TryItProps): ReactNode {
+  const t = useT();
+  const { status, run, cancel } = useAction('tools.call');
+  const running = status.state === 'running';
+  return (
+    <>
+      <Card title={t('tools:try.title')}>
+        <SchemaForm
+          allowRaw
+          schema={schema}
+          onSubmit={(json) => void run({ name: tool, argumentsJson: wrap(json) })}
+        >
+          <Button type="submit" variant="primary" icon={Play} busy={running}>
+            {t('tools:try.run')}
+          </Button>
+          {running && <Button onClick={cancel}>{t('common:cancel')}</Button>}
+        </SchemaForm>
+      </Card>
+      {status.state !== 'idle' && (
+        <div key={status.state} ref={reveal} style={{ scrollMargin: 16 }}>
+          {status.state === 'running' && <Progress report={status.progress} />}
+          {status.state === 'cancelled' && <Callout>{t('tools:try.cancelled')}</Callout>}
+          {status.state === 'failed' && <Callout tone="danger">{t(sentenceOf(status.error))}</Callout>}
+          {status.state === 'done' && (
+            <Boundary>
+              <CallResult reply={status.result} />
+            </Boundary>
+          )}
+        </div>
+      )}
+    </>
+  );
+}
+
+function Progress({ report }: { report: CallProgress | null }): ReactNode {
+  const t = useT();
+  const { progress = 0, total, message } = report ?? {};
+  const count = total ? t('tools:try.progress', { progress, total }) : t('tools:try.waiting');
+  return (
+    <Stack gap={6}>
+      <Meter
+        role="progressbar"
+        label={t('tools:try.waiting')}
+        value={total ? progress : null}
+        max={total ?? 1}
+      />
+      <Text small truncate tone="neutral">
+        {message ? `${count} · ${message}` : count}
+      </Text>
+    </Stack>
+  );
+}

@@ -1,0 +1,120 @@
+import { useMemo, useState, type KeyboardEvent, type ReactNode } from 'react';
+import { flushSync } from 'react-dom';
+import { messageOf } from '#shared/errors';
+import { isObject, type JsonObject } from '#shared/json';
+import { useT } from '../../stores/language';
+import { Field, Textarea } from '../field';
+import { indentJson } from '../json-text';
+import { Row, Spacer, Text } from '../layout';
+import { Segmented } from '../tabs';
+import { readDraft, startDraft, type Draft } from './draft';
+import { Properties } from './fields';
+import styles from './schema-form.module.css';
+import { shapeOf } from './shape';
+import { writeDraft } from './write';
+
+interface SchemaFormProps {
+  /** Describes an object. Give the form a `key` to start afresh for another one. */
+  schema: JsonObject;
+  /** Lets the user write the JSON by hand, unchecked against the schema. */
+  allowRaw?: boolean;
+  /** Gets the object as JSON text, with its numbers as they were typed. */
+  onSubmit: (json: string) => void;
+  /** The buttons, one of them with `type="submit"`. Ctrl/Cmd+Enter presses it. */
+  children: ReactNode;
+}
+
+type Entry = { mode: 'form'; draft: Draft; checked: boolean } | { mode: 'raw'; text: string; error?: string };
+
+export function SchemaForm({ schema, allowRaw, onSubmit, children }: SchemaFormProps): ReactNode {
+  const t = useT();
+  const shape = useMemo(() => shapeOf({ type: 'object', ...schema }), [schema]);
+  const [entry, setEntry] = useState<Entry>(() =>
+    shape.kind === 'object'
+      ? { mode: 'form', draft: startDraft(shape, true), checked: false }
+      : { mode: 'raw', text: '{}' },
+  );
+
+  const rawError = (text: string): string | undefined => {
+    try {
+      return isObject(JSON.parse(text)) ? undefined : t('common:form.notObject');
+    } catch (error) {
+      return t('common:form.notJson', { reason: messageOf(error) });
+    }
+  };
+
+  const switchMode = (): void => {
+    if (entry.mode === 'form') {
+      setEntry({ mode: 'raw', text: indentJson(writeDraft(shape, entry.draft).json) });
+      return;
+    }
+    const draft = readDraft(shape, entry.text);
+    setEntry(
+      draft === null
+        ? { ...entry, error: rawError(entry.text) ?? t('common:form.doesNotFit') }
+        : { mode: 'form', draft, checked: false },
+    );
+  };
+
+  const submit = (form: HTMLFormElement): void => {
+    const checked: Entry =
+      entry.mode === 'raw' ? { ...entry, error: rawError(entry.text) } : { ...entry, checked: true };
+    flushSync(() => setEntry(checked));
+    if (checked.mode === 'raw') {
+      if (!checked.error) onSubmit(checked.text);
+    } else {
+      const { json, mistakes } = writeDraft(shape, checked.draft);
+      if (mistakes.size === 0) onSubmit(json);
+    }
+    form.querySelector<HTMLElement>('[aria-invalid="true"]')?.focus();
+  };
+
+  const onKeyDown = (event: KeyboardEvent<HTMLFormElement>): void => {
+    if (event.key !== 'Enter' || !(event.ctrlKey || event.metaKey)) return;
+    event.preventDefault();
+    event.currentTarget.querySelector<HTMLElement>('[type="submit"]')?.click();
+  };
+
+  return (
+    <form
+      className={styles.form}
+      onKeyDown={onKeyDown}
+      onSubmit={(event) => {
+        event.preventDefault();
+        submit(event.currentTarget);
+      }}
+    >
+      {entry.mode === 'raw' ? (
+        <Field label={t('common:form.rawLabel')} error={entry.error}>
+          <Textarea mono rows={5} value={entry.text} onChange={(text) => setEntry({ mode: 'raw', text })} />
+        </Field>
+      ) : (
+        <Properties
+          shape={shape}
+          draft={entry.draft}
+          path=""
+          mistakes={entry.checked ? writeDraft(shape, entry.draft).mistakes : new Map()}
+          onChange={(draft) => setEntry({ ...entry, draft })}
+        />
+      )}
+      {entry.mode === 'form' && shape.kind === 'object' && shape.properties().length === 0 && (
+        <Text tone="neutral">{t('common:form.nothing')}</Text>
+      )}
+      <Row>
+        {children}
+        <Spacer />
+        {allowRaw && shape.kind === 'object' && (
+          <Segmented
+            label={t('common:form.mode')}
+            value={entry.mode}
+            onChange={switchMode}
+            options={[
+              { value: 'form', label: t('common:form.form') },
+              { value: 'raw', label: 'JSON' },
+            ]}
+          />
+        )}
+      </Row>
+    </form>
+  );
+}
