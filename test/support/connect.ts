@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { fileURLToPath } from 'node:url';
 import { onTestFinished } from 'vitest';
 import { openConnection } from '#core/connections/open';
@@ -7,8 +8,9 @@ import { createLauncher } from '#node/processes/launcher';
 import { systemClock } from '#node/system-clock';
 
 export const NEVER = new AbortController().signal;
+setMaxListeners(0, NEVER);
 
-export const fixturePath = (name) => fileURLToPath(new URL(`../fixtures/${name}`, import.meta.url));
+const fixturePath = (name) => fileURLToPath(new URL(`../fixtures/${name}`, import.meta.url));
 
 export const local = (...args) => ({
   transport: 'stdio',
@@ -19,7 +21,7 @@ export const local = (...args) => ({
 });
 
 /** An entry for one of the programs in test/fixtures, which take their options as JSON. */
-export const fixture = (name, options = {}) => local(fixturePath(name), JSON.stringify(options));
+export const program = (name, options = {}) => local(fixturePath(name), JSON.stringify(options));
 
 export const remote = (url, rest = {}) => ({
   transport: 'http',
@@ -32,11 +34,10 @@ export const remote = (url, rest = {}) => ({
   ...rest,
 });
 
-const launcher = createLauncher({ env: { PATH: process.env.PATH }, clock: systemClock });
-
 /** Starts one connection attempt, records all that it reports, and closes it when the test ends. */
 export function attempt(entry, { clock = systemClock, env = {}, network, onRequest, ...options } = {}) {
   const closing = new AbortController();
+  const launcher = createLauncher({ env: { PATH: process.env.PATH }, clock: systemClock });
   const seen = { notifications: [], logs: [], steps: [], processes: [], learned: options.learned ?? {} };
   const recordingLauncher = {
     async launch(endpoint) {
@@ -64,8 +65,11 @@ export function attempt(entry, { clock = systemClock, env = {}, network, onReque
   );
   onTestFinished(async () => {
     closing.abort();
-    await opening.catch(() => undefined);
-    await Promise.all(seen.processes.map((child) => child.stop()));
+    await opening.then(
+      ({ released }) => released,
+      () => undefined,
+    );
+    await launcher.close();
   });
   return {
     ...seen,

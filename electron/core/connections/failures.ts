@@ -21,3 +21,7 @@ export const failureIn = (error: unknown): Failure =>
 
 export const hasCause = (error: unknown, ...causes: Cause[]): boolean =>
   error instanceof FailureError && causes.includes(error.failure.cause);
+
+/** Whether an HTTP server found fault with what a request held. */
+export const isBadRequest = (error: unknown): boolean =>
+  [400, 422].includes(Number(failureIn(error).summary.phrase.values.status));

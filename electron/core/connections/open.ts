@@ -10,13 +10,10 @@ import { statelessDialect } from './eras/stateless';
 import { hasCause } from './failures';
 import type { Channel } from './rpc/channel';
 import { Peer } from './rpc/peer';
+import { watchForStall } from './stdio/stall-watch';
 import { StdioChannel } from './stdio/stdio-channel';
 import { throttledLog } from './throttled-log';
 import { onAbort } from './waiting';
-
-// Silence may be a long download, so most of the attempt's time passes before the probe is blamed.
-const STALL_SHARE_OF_TIMEOUT = 2 / 3;
-const STALL_AFTER_COMPLAINT_MS = 2000;
 
 function peerOn(channel: Channel, { listener, onLog, signal }: ConnectOptions): Peer {
   const peer = new Peer(channel, listener, onLog);
@@ -28,9 +25,9 @@ function peerOn(channel: Channel, { listener, onLog, signal }: ConnectOptions): 
 async function greet(peer: Peer, options: ConnectOptions, clock: Clock): Promise<Connection> {
   const greeting = await negotiate(peer, options, clock);
   const { era, capabilities, instructions, ...identity } = greeting;
-  const { request, watchResources, livenessMethod } =
+  const { request, notify, watchResources, livenessMethod } =
     era === 'legacy'
-      ? legacyDialect(peer, options, greeting)
+      ? await legacyDialect(peer, options, greeting)
       : await statelessDialect(peer, options, greeting, clock);
   peer.ended.throwIfAborted();
   options.learned.era = era;
@@ -41,7 +38,7 @@ async function greet(peer: Peer, options: ConnectOptions, clock: Clock): Promise
     instructions,
     request,
     watchResources,
-    notify: (method, params) => void peer.notify(method, params),
+    notify,
     async ping(signal) {
       await request(livenessMethod, EMPTY_PAYLOAD, { signal }).catch((error: unknown) => {
         if (peer.ended.aborted || !hasCause(error, 'protocol')) throw error;
@@ -70,33 +67,28 @@ async function openLocal(
   endpoint: LocalEndpoint,
 ): Promise<Connection> {
   const { clock, launcher } = services;
-  const isProbing = needsProbe(options);
-  const stallTimers: (() => void)[] = [];
-  const giveUpIn = (ms: number): number =>
-    stallTimers.push(clock.after(ms, () => peer.lose(failure('unresponsive'))));
-  let awaitsComplaint = isProbing;
-
   options.onStep('launch');
   const child = await launcher.launch(endpoint);
+  options.onStep('handshake');
   const channel = new StdioChannel(child, clock, (kind, text) => {
-    // A server that names the probe has read it, so its silence is no slow start.
-    if (awaitsComplaint && text.includes('server/discover')) {
-      awaitsComplaint = false;
-      giveUpIn(STALL_AFTER_COMPLAINT_MS);
-    }
+    stall?.onStderr(text);
     options.onLog(kind, text);
   });
   const peer = peerOn(channel, options);
-  options.onStep('handshake');
-  if (isProbing) giveUpIn(options.config.connect_timeout * 1000 * STALL_SHARE_OF_TIMEOUT);
+  const stall = needsProbe(options)
+    ? watchForStall(clock, options.config.connect_timeout * 1000, {
+        hasAnswered: () => channel.hasAnswered,
+        onStall: () => peer.lose(failure('unresponsive')),
+      })
+    : undefined;
   try {
     return await establish(peer, options, clock);
   } catch (error) {
-    if (!isProbing || !hasCause(error, 'exited', 'killed', 'connection-lost', 'unresponsive')) throw error;
+    if (!stall || !hasCause(error, 'exited', 'killed', 'connection-lost', 'unresponsive')) throw error;
   } finally {
-    awaitsComplaint = false;
-    for (const cancel of stallTimers) cancel();
+    stall?.stop();
   }
+  // Some servers do not survive a method they have never heard of.
   options.learned.era = 'legacy';
   options.signal.throwIfAborted();
   options.onLog('protocol', 'No answer to server/discover; starting the server again without it');

@@ -15,6 +15,8 @@ export function onAbort(signal: AbortSignal, run: () => void): Cancel {
   return () => signal.removeEventListener('abort', run);
 }
 
+/** A stream that lasted this long did not fail, however it ended. */
+export const HEALTHY_STREAM_MS = 10_000;
 const FIRST_REOPEN_MS = 1000;
 const LONGEST_REOPEN_MS = 30_000;
 

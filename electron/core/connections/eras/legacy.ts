@@ -1,7 +1,7 @@
 import { isObject, type JsonObject } from '#shared/json';
 import { EMPTY_PAYLOAD, Payload } from '../../json/payload';
 import type { Answer, ConnectOptions } from '../connection';
-import { hasCause, notMcp } from '../failures';
+import { isBadRequest, notMcp } from '../failures';
 import type { Peer } from '../rpc/peer';
 import { announceListsChanged, clientInfo, greeting, offers, type Dialect, type Greeting } from './greeting';
 
@@ -24,7 +24,7 @@ async function askToInitialize(peer: Peer, options: ConnectOptions, signal: Abor
   if (options.learned.rejectsSamplingTools) return ask(modest);
 
   const first = await ask(options.capabilities).catch((error: unknown) => {
-    if (!hasCause(error, 'http-error')) throw error;
+    if (!isBadRequest(error)) throw error;
   });
   if (first?.result) return first;
   const second = await ask(modest);
@@ -47,7 +47,11 @@ export async function initialize(
   return greeting('legacy', protocolVersion, result.value, serverInfo);
 }
 
-export function legacyDialect(peer: Peer, options: ConnectOptions, { capabilities }: Greeting): Dialect {
+export async function legacyDialect(
+  peer: Peer,
+  options: ConnectOptions,
+  { capabilities }: Greeting,
+): Promise<Dialect> {
   const watched = new Set<string>();
 
   async function setWatched(uri: string, watch: boolean, signal: AbortSignal): Promise<void> {
@@ -71,10 +75,11 @@ export function legacyDialect(peer: Peer, options: ConnectOptions, { capabilitie
     void Promise.allSettled([...watched].map((uri) => setWatched(uri, true, peer.ended)));
     onGap();
   }
-  peer.channel.keepSession?.({ renew, onGap });
+  await peer.channel.keepSession?.({ renew, onGap });
 
   return {
     livenessMethod: 'ping',
+    notify: (method, params) => void peer.notify(method, params),
     request: (method, params, requestOptions) => peer.request(method, params, requestOptions),
     async watchResources(uris, signal) {
       if (!offers(capabilities, 'resources', 'subscribe')) return;

@@ -9,7 +9,8 @@ import { initialize } from './legacy';
 import { discover, envelopeFor } from './stateless';
 
 // How long the probe has to itself. On a pipe the order of messages decides the era, so waiting gains nothing.
-const HEAD_START_MS = { stdio: 250, sse: 1000, http: 5000 };
+const PIPE_HEAD_START_MS = 250;
+const HTTP_HEAD_START_MS = 5000;
 const REFUSAL_MS = 1000;
 
 /** Whether the server answered, only not as the era that was tried would. */
@@ -24,7 +25,10 @@ function unlessRefused(greeting: Promise<Greeting>): Promise<Greeting | null> {
 }
 
 /** Falls back on the other era, and reports the first one's failure if that is no better. */
-async function orElse(first: Promise<Greeting>, second: () => Promise<Greeting | null>): Promise<Greeting> {
+async function orElse(
+  first: Promise<Greeting>,
+  second: () => Promise<Greeting | null | undefined>,
+): Promise<Greeting> {
   return (await unlessRefused(first)) ?? (await second()) ?? first;
 }
 
@@ -38,14 +42,13 @@ async function probe(
   clock: Clock,
   signal: AbortSignal,
 ): Promise<Greeting> {
-  const { transport } = peer.channel.view;
+  const isPipe = peer.channel.view.transport === 'stdio';
   const discovered = unlessRefused(discover(peer, options, signal));
-  const early = await within(clock, HEAD_START_MS[transport], discovered);
+  const early = await within(clock, isPipe ? PIPE_HEAD_START_MS : HTTP_HEAD_START_MS, discovered);
   if (early !== undefined) return early ?? initialize(peer, options);
 
   // A server of both eras settles on the stateless one at its first ordinary request, and then refuses `initialize`.
-  if (transport !== 'http')
-    peer.request('ping', EMPTY_PAYLOAD, { signal }, envelopeFor(options)).catch(() => undefined);
+  if (isPipe) peer.request('ping', EMPTY_PAYLOAD, { signal }, envelopeFor(options)).catch(() => undefined);
   const initialized = initialize(peer, options, signal);
   // One that accepts `initialize` all the same is in the legacy era from then on, whatever it said before.
   const afterDiscovery = discovered.then(async (greeting) =>
@@ -61,19 +64,18 @@ export const needsProbe = ({ config, learned }: ConnectOptions): boolean =>
 export async function negotiate(peer: Peer, options: ConnectOptions, clock: Clock): Promise<Greeting> {
   if (options.config.protocol === 'legacy') return initialize(peer, options);
   if (options.config.protocol === 'stateless') return discover(peer, options);
-  // What was learned may be out of date: servers get upgraded.
-  if (!needsProbe(options))
-    return orElse(initialize(peer, options), () =>
-      within(clock, HEAD_START_MS.http, discover(peer, options)).then(
-        (greeting) => greeting ?? null,
-        () => null,
-      ),
-    );
 
-  const probing = new AbortController();
+  const leftovers = new AbortController();
+  const { signal } = leftovers;
   try {
-    return await probe(peer, options, clock, probing.signal);
+    // Nearly every server that still uses SSE is a legacy one, and some of them end the stream on the probe.
+    if (needsProbe(options) && peer.channel.view.transport !== 'sse')
+      return await probe(peer, options, clock, signal);
+    // What was learned may be out of date: servers get upgraded.
+    return await orElse(initialize(peer, options), () =>
+      within(clock, HTTP_HEAD_START_MS, discover(peer, options, signal)).catch(() => null),
+    );
   } finally {
-    probing.abort();
+    leftovers.abort();
   }
 }

@@ -66,6 +66,8 @@ export async function statelessDialect(
   let resources: Subscription | undefined;
   return {
     livenessMethod: 'server/discover',
+    // In this era a client has nothing to announce but a cancellation, which a call's signal makes.
+    notify: (method) => peer.log('protocol', `Not sent to a stateless server: ${method}`),
     request: (method, params, requestOptions) =>
       peer.request(method, params, requestOptions, envelopeFor(options, requestOptions.capabilities)),
     async watchResources(uris, signal) {

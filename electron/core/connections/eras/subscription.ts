@@ -5,7 +5,7 @@ import type { Listener } from '../connection';
 import { METHOD_NOT_FOUND } from '../rpc/messages';
 import type { Envelope } from '../rpc/meta';
 import type { Peer } from '../rpc/peer';
-import { onAbort, reopenDelay, within } from '../waiting';
+import { HEALTHY_STREAM_MS, onAbort, reopenDelay, within } from '../waiting';
 
 interface SubscriptionOptions {
   peer: Peer;
@@ -18,7 +18,6 @@ interface SubscriptionOptions {
 }
 
 const ACKNOWLEDGEMENT_MS = 3000;
-const HEALTHY_MS = 10_000;
 
 /** One `subscriptions/listen` request, made again whenever it ends. */
 export class Subscription {
@@ -47,7 +46,7 @@ export class Subscription {
       if (!isOffered) break;
       onAnswered();
       onAcknowledged = onGap;
-      if (clock.elapsed() - start > HEALTHY_MS) failures = 0;
+      if (clock.elapsed() - start > HEALTHY_STREAM_MS) failures = 0;
       await sleep(clock, reopenDelay(failures), this.life.signal);
     }
     onAnswered();

@@ -55,6 +55,9 @@ export function responseError(response: Response, body: string): FailureError {
     ),
     ...(body.trim() ? [body.trim()] : []),
   ].map(excerpt);
+  const origin = URL.parse(headers.get('location') ?? '', response.url)?.origin;
+  if (status >= 300 && status < 400 && origin && origin !== new URL(response.url).origin)
+    return new FailureError(failure('redirected', { origin }, evidence));
   if (status === 401) return new FailureError(failure('unauthorized', {}, evidence));
   if (status === 403) return new FailureError(failure('forbidden', {}, evidence));
   if (status === 404 || status === 405)

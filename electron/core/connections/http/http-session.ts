@@ -1,4 +1,8 @@
 import type { Answer } from '../connection';
+import { METHOD_NOT_FOUND } from '../rpc/messages';
+
+const UNKNOWN_SESSION =
+  /(no valid|invalid|missing|unknown) session id|session (not found|expired)|server not initialized/i;
 
 /** The session of a legacy server. A new one replaces it, so a request can tell whether its own is still current. */
 export class HttpSession {
@@ -20,6 +24,9 @@ export class HttpSession {
 
   /** The specification says 404. Servers built from the SDK's examples say 400, and name the session. */
   isExpiredBy({ status }: Response, body: string): boolean {
-    return this.id !== null && (status === 404 || (status === 400 && /session|not initialized/i.test(body)));
+    if (this.id === null) return false;
+    return status === 404
+      ? !body.includes(String(METHOD_NOT_FOUND))
+      : status === 400 && UNKNOWN_SESSION.test(body);
   }
 }

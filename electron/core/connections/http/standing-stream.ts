@@ -2,6 +2,7 @@ import { sleep, type Clock } from '../../clock';
 import { hasCause } from '../failures';
 import type { Receiver } from '../rpc/channel';
 import { parseMessages } from '../rpc/messages';
+import { HEALTHY_STREAM_MS } from '../waiting';
 import { isEventStream, readErrorText } from './bodies';
 import { EventCursor } from './event-cursor';
 import type { HttpClient } from './http-client';
@@ -14,6 +15,7 @@ interface StandingStream {
   session: HttpSession;
   receiver: Receiver;
   signal: AbortSignal;
+  onAnswered: () => void;
   /** Called when messages may have been missed. */
   onGap: () => void;
   onExpired: () => void;
@@ -26,17 +28,22 @@ const isWorthRetrying = ({ status }: Response): boolean =>
 export async function keepStandingStream(stream: StandingStream): Promise<void> {
   const { client, clock, session, receiver, signal } = stream;
   const cursor = new EventCursor();
+  const deliver = (data: string): void => {
+    for (const message of parseMessages(data)) receiver.receive(message);
+  };
   let wasOpen = false;
 
   for (let failures = 0; !signal.aborted; await sleep(clock, cursor.delay(failures++), signal)) {
     try {
       const headers = { ...session.headers, ...cursor.headers };
-      const response = await client.send({ method: 'GET', headers, signal });
+      const response = await client.send({ method: 'GET', headers, signal }).finally(stream.onAnswered);
       if (isEventStream(response)) {
         if (wasOpen && !cursor.canResume) stream.onGap();
         wasOpen = true;
-        failures = 0;
-        await cursor.read(response, (data) => parseMessages(data).forEach((each) => receiver.receive(each)));
+        const start = clock.elapsed();
+        await cursor.read(response, deliver).finally(() => {
+          if (cursor.hasRetry || clock.elapsed() - start > HEALTHY_STREAM_MS) failures = 0;
+        });
         continue;
       }
       const body = await readErrorText(response);

@@ -16,6 +16,8 @@ import { keepStandingStream } from './standing-stream';
 const POST_HEADERS = { 'content-type': 'application/json', accept: 'application/json, text/event-stream' };
 const GOODBYE_MS = 1000;
 const RENEWAL_MS = 60_000;
+// What a server sends before its stream is open is lost, but some send no headers until their first event.
+const STREAM_HEADERS_MS = 500;
 // Letting a stream end by itself after its answer keeps the socket for the next call.
 const LINGER_MS = 1000;
 
@@ -61,7 +63,7 @@ export class StreamableChannel implements Channel {
   abandon(call: Call): boolean {
     this.exchanges.get(call)?.abort();
     // To a stateless server, the closed stream is the cancellation.
-    return !call.statelessVersion && this.posted.has(call);
+    return !call.envelope && this.posted.has(call);
   }
 
   async send(body: string): Promise<void> {
@@ -71,9 +73,9 @@ export class StreamableChannel implements Channel {
     await discard(response);
   }
 
-  keepSession(keeper: SessionKeeper): void {
+  keepSession(keeper: SessionKeeper): Promise<void> {
     this.keeper = keeper;
-    this.openStandingStream(keeper);
+    return this.openStandingStream(keeper);
   }
 
   async close(): Promise<void> {
@@ -91,8 +93,8 @@ export class StreamableChannel implements Channel {
   private async exchange(call: Call, signal: AbortSignal, mayRenew = true): Promise<void> {
     const isHandshake = call.method === 'initialize';
     if (!isHandshake) await this.renewal;
-    let session = isHandshake || call.statelessVersion ? new HttpSession() : this.session;
-    const own = call.statelessVersion ? statelessHeaders(call, call.statelessVersion) : session.headers;
+    let session = isHandshake || call.envelope ? new HttpSession() : this.session;
+    const own = call.envelope ? statelessHeaders(call, call.envelope.version) : session.headers;
     this.posted.add(call);
     const headers = { ...POST_HEADERS, ...own };
     const response = await this.client.send({ method: 'POST', headers, body: call.text, signal });
@@ -150,7 +152,7 @@ export class StreamableChannel implements Channel {
       );
       stopLingering?.();
       if (!this.receiver.isWaiting(call.id)) return;
-      if (call.statelessVersion || !cursor.canResume || hasCause(end, 'message-too-large')) throw end;
+      if (call.envelope || !cursor.canResume || hasCause(end, 'message-too-large')) throw end;
       if (cursor.hasRetry || resumed > 0) await sleep(this.clock, cursor.delay(0), signal);
       const headers = { ...session.headers, ...cursor.headers };
       response = await this.client.send({ method: 'GET', headers, signal });
@@ -180,12 +182,15 @@ export class StreamableChannel implements Channel {
       });
   }
 
-  private openStandingStream({ onGap }: SessionKeeper): void {
+  private async openStandingStream({ onGap }: SessionKeeper): Promise<void> {
     if (this.life.signal.aborted) return;
     const { client, clock, session, receiver } = this;
     this.standingStream = new AbortController();
     const { signal } = this.standingStream;
     const onExpired = (): void => this.renew(session);
-    void keepStandingStream({ client, clock, session, receiver, signal, onGap, onExpired });
+    const answered = new Promise<void>((onAnswered) => {
+      void keepStandingStream({ client, clock, session, receiver, signal, onAnswered, onGap, onExpired });
+    });
+    await within(clock, STREAM_HEADERS_MS, answered);
   }
 }

@@ -3,6 +3,7 @@ import type { Failure } from '#shared/failure';
 import type { Payload } from '../../json/payload';
 import type { RequestOptions } from '../connection';
 import type { Incoming } from './messages';
+import type { Envelope } from './meta';
 
 /** A request that is ready to be sent. */
 export interface Call {
@@ -10,8 +11,8 @@ export interface Call {
   method: string;
   params: Payload;
   options: RequestOptions;
-  /** The version in its `_meta`, if it is a stateless request. */
-  statelessVersion: string | undefined;
+  /** Only a stateless request has one. */
+  envelope: Envelope | undefined;
   /** The whole JSON-RPC message. */
   text: string;
 }
@@ -40,9 +41,9 @@ export interface Channel {
   call: (call: Call) => void;
   /** Gives a call up. Returns whether the server still has to be told. */
   abandon: (call: Call) => boolean;
-  /** Sends a notification or an answer. Resolves when later messages can no longer overtake it. */
+  /** Sends a notification or an answer. Resolves when it has left. */
   send: (text: string) => Promise<void>;
-  /** Tells a transport with sessions that the handshake is done. */
-  keepSession?: (keeper: SessionKeeper) => void;
+  /** Tells a transport with sessions that the handshake is done. Resolves when it is listening. */
+  keepSession?: (keeper: SessionKeeper) => Promise<void>;
   close: () => Promise<void>;
 }

@@ -51,12 +51,18 @@ function classify(message: Payload): Incoming {
 
 const LOOKS_LIKE_JSON_RPC = /^\s*(\[\s*)?\{\s*"/;
 
+/** What a server prints without a line break ends up in front of its next answer. */
+function answerAtEndOf(line: string): Incoming[] {
+  const start = line.search(/\{"(jsonrpc|result|id)":/);
+  return start === -1 ? [] : parseMessages(line.slice(start)).filter(({ kind }) => kind === 'answer');
+}
+
 /** One message, or the several of a batch (protocol 2025-03-26). */
 export function parseMessages(source: string): Incoming[] {
   const text = source.trim();
   if (text === '') return [];
   // Spares a flood of plain text the cost of an exception for each line.
-  if (!LOOKS_LIKE_JSON_RPC.test(text)) return [{ kind: 'junk', text }];
+  if (!LOOKS_LIKE_JSON_RPC.test(text)) return [{ kind: 'junk', text }, ...answerAtEndOf(text)];
   try {
     if (text.startsWith('{')) return [classify(Payload.parse(text))];
     JSON.parse(text);

@@ -1,5 +1,6 @@
 import { messageOf } from '#shared/errors';
 import { FailureError, type Failure } from '#shared/failure';
+import { LIMITS } from '#shared/limits';
 import { Payload } from '../../json/payload';
 import type { Answer, Listener, RequestOptions } from '../connection';
 import { dropped, excerpt, notMcp, tooLarge } from '../failures';
@@ -28,6 +29,7 @@ export class Peer implements Receiver {
   private readonly serverRequests = new ServerRequests((text) => void this.send(text));
   private announceLoss?: (failure: Failure | null) => void;
   private nextId = 1;
+  private undelivered = 0;
 
   constructor(
     readonly channel: Channel,
@@ -51,7 +53,7 @@ export class Peer implements Receiver {
       const id = this.nextId++;
       const text = requestText(id, method, stamp(params, envelope, options.onProgress && id));
       if (isTooLarge(text)) throw tooLarge();
-      const call = { id, method, params, options, statelessVersion: envelope?.version, text };
+      const call = { id, method, params, options, envelope, text };
       const onAbort = (): void => this.cancel(call);
       this.waiting.set(id, { call, resolve, reject, onAbort });
       options.signal.addEventListener('abort', onAbort);
@@ -59,8 +61,8 @@ export class Peer implements Receiver {
     });
   }
 
-  notify(method: string, params: Payload): Promise<void> {
-    return this.send(notificationText(method, stamp(params)));
+  notify(method: string, params: Payload, envelope?: Envelope): Promise<void> {
+    return this.send(notificationText(method, stamp(params, envelope)));
   }
 
   receive(message: Incoming, origin?: Call): void {
@@ -107,10 +109,14 @@ export class Peer implements Receiver {
   private async send(text: string): Promise<void> {
     if (this.ended.aborted) return;
     try {
+      // A server that asks and asks, but takes no answers, must not make them pile up.
+      if (this.undelivered++ >= LIMITS.waitingCalls) throw new Error('the server is not reading');
       if (isTooLarge(text)) throw tooLarge();
       await this.channel.send(text);
     } catch (error) {
       this.log('protocol', `A message was not delivered: ${messageOf(error)}`);
+    } finally {
+      this.undelivered--;
     }
   }
 
@@ -128,7 +134,7 @@ export class Peer implements Receiver {
   private cancel(call: Call): void {
     this.fail(call.id, call.options.signal.reason);
     if (this.channel.abandon(call) && !UNCANCELLABLE.has(call.method))
-      void this.notify('notifications/cancelled', Payload.of({ requestId: call.id }));
+      void this.notify('notifications/cancelled', Payload.of({ requestId: call.id }), call.envelope);
   }
 
   private settle(id: number | undefined, answer: Answer | null): void {

@@ -1,8 +1,8 @@
 import type { Writable } from 'node:stream';
-import { LIMITS } from '#shared/limits';
 
 interface Letter {
   text: string;
+  onSent?: () => void;
 }
 
 /** Writes one message to a line. What the pipe has no room for waits here, where it can still be recalled. */
@@ -11,11 +11,6 @@ export class Outbox {
 
   constructor(private readonly pipe: Writable) {
     pipe.on('drain', () => this.flush());
-  }
-
-  /** A server that has stopped reading must not make its unread answers pile up. */
-  get isFull(): boolean {
-    return this.queue.size > 2 * LIMITS.waitingCalls;
   }
 
   post(letter: Letter): void {
@@ -29,6 +24,7 @@ export class Outbox {
   }
 
   clear(): void {
+    for (const { onSent } of this.queue) onSent?.();
     this.queue.clear();
   }
 
@@ -39,7 +35,8 @@ export class Outbox {
     }
   }
 
-  private write({ text }: Letter): boolean {
+  private write({ text, onSent }: Letter): boolean {
+    onSent?.();
     // In valid JSON a line break can only stand between tokens.
     return this.pipe.write(`${text.replaceAll('\n', ' ').replaceAll('\r', ' ')}\n`);
   }

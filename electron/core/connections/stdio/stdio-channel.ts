@@ -25,9 +25,9 @@ const ANSWER_START = /^\s*\{[^{]*"(?:result|error)"\s*:/;
 /** A local server: one message to a line, over its standard input and output. */
 export class StdioChannel implements Channel {
   readonly view: Channel['view'];
+  hasAnswered = false;
   private readonly outbox: Outbox;
   private readonly lastStderr: string[] = [];
-  private hasAnswered = false;
 
   constructor(
     private readonly child: ServerProcess,
@@ -66,9 +66,7 @@ export class StdioChannel implements Channel {
   }
 
   send(text: string): Promise<void> {
-    if (this.outbox.isFull) return Promise.reject(new Error('the server is not reading its input'));
-    this.outbox.post({ text });
-    return Promise.resolve();
+    return new Promise((onSent) => this.outbox.post({ text, onSent }));
   }
 
   close(): Promise<void> {

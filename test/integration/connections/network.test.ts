@@ -1,0 +1,150 @@
+import { once } from 'node:events';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { request as httpRequest } from 'node:http';
+import { connect as connectSocket, createServer } from 'node:net';
+import { join } from 'node:path';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { createNetwork } from '#node/network';
+import { createCertificates } from '../../support/certificates';
+import { attempt, connect, failureOf, remote } from '../../support/connect';
+import { serve, startScripted } from '../../support/http-servers';
+
+const { folder, authority, client, server: serverFiles, serverOptions } = createCertificates();
+const secure = (extra) => startScripted(undefined, { tls: { ...serverOptions, ...extra } });
+const serverName = async (entry, env) => (await connect(entry, { env })).connection.view.serverName;
+
+describe('TLS', () => {
+  test('an unknown authority is refused', async () => {
+    const server = await secure();
+    expect([(await failureOf(attempt(remote(server.url)).opening)).cause, server.requests]).toEqual([
+      'tls',
+      [],
+    ]);
+  });
+
+  test.each([
+    ['ssl_verify names its file', { ssl_verify: authority.cert }, {}],
+    ['ssl_verify is false', { ssl_verify: false }, {}],
+    ['SSL_CERT_FILE names its file', {}, { SSL_CERT_FILE: authority.cert }],
+    ['NODE_EXTRA_CA_CERTS names its file', {}, { NODE_EXTRA_CA_CERTS: authority.cert }],
+  ])('a private authority is accepted when %s', async (_, settings, env) => {
+    expect(await serverName(remote((await secure()).url, settings), env)).toBe('scripted');
+  });
+
+  test('one server’s ssl_verify: false does not reach another', async () => {
+    const [server, network] = [await secure(), createNetwork({})];
+    await connect(remote(server.url, { ssl_verify: false }), { network });
+    expect((await failureOf(attempt(remote(server.url), { network }).opening)).cause).toBe('tls');
+  });
+
+  test('a client certificate is presented, from two files or from one', async () => {
+    const { url } = await secure({ requestCert: true });
+    const both = join(folder, 'both.pem');
+    writeFileSync(both, `${readFileSync(client.key)}${readFileSync(client.cert)}`);
+    const ssl_verify = authority.cert;
+    expect(
+      await serverName(remote(url, { ssl_verify, client_cert: client.cert, client_key: client.key })),
+    ).toBe('scripted');
+    expect(await serverName(remote(url, { ssl_verify, client_cert: both }))).toBe('scripted');
+  });
+
+  test('a handshake that fails for want of a client certificate is a TLS failure', async () => {
+    // Under TLS 1.3 a Node server hangs up after the handshake, and gives no reason.
+    const { url } = await secure({ requestCert: true, maxVersion: 'TLSv1.2' });
+    expect((await failureOf(attempt(remote(url, { ssl_verify: authority.cert })).opening)).cause).toBe('tls');
+  });
+
+  test.each([
+    ['a missing CA file', { ssl_verify: join(folder, 'none.pem') }, 'none.pem'],
+    ['a CA file with no certificate', { ssl_verify: client.key }, 'client.key'],
+    ['a certificate without its key', { client_cert: client.cert }, 'client.pem'],
+    ['the wrong key', { client_cert: client.cert, client_key: serverFiles.key }, 'server.key'],
+  ])('%s is named', async (_, settings, file) => {
+    const failure = await failureOf(attempt(remote((await secure()).url, settings)).opening);
+    expect(failure).toMatchObject({ cause: 'tls-file', summary: { message: expect.stringContaining(file) } });
+  });
+
+  test('https to a plain server is a TLS failure', async () => {
+    const { host } = await startScripted();
+    expect((await failureOf(attempt(remote(`https://${host}/mcp`)).opening)).cause).toBe('tls');
+  });
+
+  test('an aborted attempt closes a socket whose handshake hangs', async () => {
+    const mute = createServer().listen(0, '127.0.0.1');
+    onTestFinished(() => void mute.close());
+    await once(mute, 'listening');
+    const { opening, close } = attempt(remote(`https://127.0.0.1:${mute.address().port}/mcp`));
+    const [socket] = await once(mute, 'connection');
+    const closed = new Promise((resolve) => socket.on('error', resolve).on('close', resolve).resume());
+    close('too slow');
+    await expect(opening).rejects.toBe('too slow');
+    await closed;
+  });
+});
+
+describe('proxies', () => {
+  /** Relays to `target` alone, whatever it is asked for. */
+  async function startProxy(target) {
+    const [host, port] = target.host.split(':');
+    const tunnels = [];
+    const proxy = await serve(({ verb, path, headers, body }, response) => {
+      const options = { host, port, method: verb, path: new URL(path).pathname, headers };
+      httpRequest(options, (answer) => answer.pipe(response.writeHead(answer.statusCode, answer.headers)))
+        .on('error', () => response.destroy())
+        .end(body);
+    });
+    proxy.server.on('connect', ({ url, headers }, socket) => {
+      tunnels.push({ url, headers });
+      const onward = connectSocket(Number(port), host, () => socket.write('HTTP/1.1 200 OK\r\n\r\n'));
+      for (const [from, to] of [
+        [socket, onward],
+        [onward, socket],
+      ])
+        from.on('error', () => to.destroy()).pipe(to);
+    });
+    return { ...proxy, tunnels };
+  }
+
+  test('HTTP_PROXY carries plain requests, even when written without a scheme', async () => {
+    const server = await startScripted();
+    const proxy = await startProxy(server);
+    await connect(remote(server.url), { env: { HTTP_PROXY: proxy.host } });
+    expect(proxy.posted('initialize')).toMatchObject([{ path: server.url }]);
+  });
+
+  test('https_proxy tunnels with its password, under the server’s own TLS settings', async () => {
+    const server = await secure();
+    const proxy = await startProxy(server);
+    const env = { https_proxy: `http://me:secret@${proxy.host}` };
+    expect(await serverName(remote(server.url, { ssl_verify: authority.cert }), env)).toBe('scripted');
+    expect(proxy.tunnels[0]).toMatchObject({
+      url: server.host,
+      headers: { 'proxy-authorization': `Basic ${btoa('me:secret')}` },
+    });
+    expect((await failureOf(attempt(remote(server.url), { env }).opening)).cause).toBe('tls');
+  });
+
+  test('NO_PROXY goes around the proxy', async () => {
+    const server = await startScripted();
+    const proxy = await startProxy(server);
+    await connect(remote(server.url), { env: { HTTP_PROXY: proxy.host, NO_PROXY: 'localhost, 127.0.0.1' } });
+    expect(proxy.requests).toEqual([]);
+  });
+
+  test('the shared client uses the proxy too', async () => {
+    const server = await serve((_, response) => response.end('hello'));
+    const proxy = await startProxy(server);
+    expect(await (await createNetwork({ HTTP_PROXY: proxy.host }).fetch(server.url)).text()).toBe('hello');
+    expect(proxy.requests).toHaveLength(1);
+  });
+
+  test('a proxy that is down is the host that the failure names', async () => {
+    const server = await startScripted();
+    const proxy = await startProxy(server);
+    await proxy.stop();
+    const { summary } = await failureOf(
+      attempt(remote(server.url), { env: { HTTP_PROXY: proxy.host } }).opening,
+    );
+    expect(summary.message).toBe(`Nothing accepts connections at ${proxy.host}.`);
+  });
+});
