@@ -1,17 +1,28 @@
-import { Menu, type MenuItemConstructorOptions } from 'electron';
+import { Menu, type ContextMenuParams, type MenuItemConstructorOptions } from 'electron';
 import type { host } from '#shared/locales/en/host';
 import type { RunCommand } from './commands';
 import type { Words } from './words';
 
-type Role = keyof typeof host.desktop.roles;
+type Role = keyof typeof host.desktop.roles | '-';
 
-/** The standard menus, which the usual shortcuts hang on. Electron's own labels are in English only. */
+/** Electron's own labels for these are in English only. */
+function roleItems(words: Words, roles: Role[]): MenuItemConstructorOptions[] {
+  return roles.map((role) =>
+    role === '-' ? { type: 'separator' } : { role, label: words(`desktop:roles.${role}`) },
+  );
+}
+
+/** The right-click menu of a text field or a selection. Electron shows none by itself. */
+export function showTextMenu(words: Words, { isEditable, selectionText }: ContextMenuParams): void {
+  if (!isEditable && selectionText === '') return;
+  const roles: Role[] = isEditable ? ['cut', 'copy', 'paste', '-', 'selectAll'] : ['copy'];
+  Menu.buildFromTemplate(roleItems(words, roles)).popup();
+}
+
+/** The standard menus, which the usual shortcuts hang on. */
 export function setAppMenu(words: Words, run: RunCommand): void {
   const isMac = process.platform === 'darwin';
-  const items = (...roles: (Role | '-')[]): MenuItemConstructorOptions[] =>
-    roles.map((role) =>
-      role === '-' ? { type: 'separator' } : { role, label: words(`desktop:roles.${role}`) },
-    );
+  const items = (...roles: Role[]): MenuItemConstructorOptions[] => roleItems(words, roles);
 
   const application = { label: 'Talaria', submenu: items('about', '-', 'hide', 'hideOthers', '-', 'quit') };
   const file: MenuItemConstructorOptions[] = [

@@ -3,7 +3,7 @@ import { startHost, type RunningHost } from '#node/start-host';
 import { followState } from '#shared/contract/follow-state';
 import { messageOf } from '#shared/errors';
 import { resolveLanguage, type Language } from '#shared/settings';
-import { setAppMenu } from './app-menu';
+import { setAppMenu, showTextMenu } from './app-menu';
 import { commandRunner } from './commands';
 import { desktopHandlers } from './desktop-handlers';
 import { Notifier } from './notifier';
@@ -57,6 +57,9 @@ function reflectState(host: RunningHost, panel: PanelWindow, signal: AbortSignal
   const notifier = new Notifier(run);
   const systemLocale = app.getLocale();
   let menuLanguage: Language | undefined;
+  app.on('web-contents-created', (_event, contents) => {
+    contents.on('context-menu', (_event, target) => showTextMenu(wordsFor(menuLanguage ?? 'en'), target));
+  });
 
   return new Promise((resolve) => {
     followState(
