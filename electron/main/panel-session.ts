@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { app, net, protocol, session, type WebContents } from 'electron';
@@ -26,6 +27,8 @@ export function prepareChromium(): void {
   // The host reaches the network through Node. Chromium has no business there, so no name resolves for it.
   app.commandLine.appendSwitch('host-resolver-rules', 'MAP * ~NOTFOUND');
   app.commandLine.appendSwitch('no-proxy-server');
+  // With no graphics device, as on a virtual display, Chromium can retry one for ever behind a blank window.
+  if (process.platform === 'linux' && !existsSync('/dev/dri')) app.disableHardwareAcceleration();
 }
 
 /** Keeps a page where it is. Links open in the browser, through `desktop.openLink`. */

@@ -1,4 +1,4 @@
-import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import axe from 'axe-core';
@@ -8,6 +8,9 @@ import { stringify } from 'yaml';
 import { findRuntime } from '../../electron/cli/find-runtime.mjs';
 
 export const ROOT = join(import.meta.dirname, '../..');
+
+// A virtual display cannot use the graphics device. Where there is none, the app has to notice by itself.
+const VIRTUAL_DISPLAY = existsSync('/dev/dri') ? ['--disable-gpu'] : [];
 
 interface HomeOptions {
   /** Hermes's config.yaml: its text, or an object to write as YAML. Without it there is no file. */
@@ -54,7 +57,7 @@ export async function launchElectron({ args = [], ...options }: LaunchOptions = 
   const home = options.home ?? appHome(options);
   const electron = await _electron.launch({
     executablePath: findRuntime(process.env).executable,
-    args: [ROOT, '--port=0', '--disable-gpu', ...args],
+    args: [ROOT, '--port=0', ...VIRTUAL_DISPLAY, ...args],
     chromiumSandbox: process.getuid?.() !== 0,
     env: home.env,
     // Playwright would otherwise force the light theme on the page.
