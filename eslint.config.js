@@ -38,6 +38,11 @@ export default defineConfig(
       'no-restricted-properties': ['error', { object: 'Date', property: 'now', message: 'Use the clock.' }],
     },
   },
-  { files: ['renderer/**'], extends: [reactHooks.configs.flat.recommended] },
+  {
+    files: ['renderer/**'],
+    extends: [reactHooks.configs.flat.recommended],
+    // It only concerns the React Compiler, which the build does not use.
+    rules: { 'react-hooks/incompatible-library': 'off' },
+  },
   { files: ['test/e2e/**'], languageOptions: { globals: globals.browser } },
 );
