@@ -6,6 +6,7 @@ import desktop from './desktop.json';
 import editing from './editing.json';
 import errors from './errors.json';
 import failures from './failures.json';
+import keychain from './keychain.json';
 
 /** What the host and the tray say. Kept apart so that `serve` does not load the panel's strings. */
-export const host = { apps, calls, catalog, config, desktop, editing, errors, failures };
+export const host = { apps, calls, catalog, config, desktop, editing, errors, failures, keychain };

@@ -7,5 +7,16 @@ import desktop from './desktop.json';
 import editing from './editing.json';
 import errors from './errors.json';
 import failures from './failures.json';
+import keychain from './keychain.json';
 
-export const host: typeof english = { apps, calls, catalog, config, desktop, editing, errors, failures };
+export const host: typeof english = {
+  apps,
+  calls,
+  catalog,
+  config,
+  desktop,
+  editing,
+  errors,
+  failures,
+  keychain,
+};
