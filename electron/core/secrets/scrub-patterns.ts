@@ -1,5 +1,6 @@
 // Servers choose the text that these run on. To stay linear and off the stack, each repetition is over a
 // single character class, and a long scan either always matches or stops where the next one could start.
+// Names are checked by looking back from the `=` or `:` after them, which is far quicker to find.
 
 const SECRET_WORDS = 'token|key|secret|password|authorization|cookie';
 export const SECRET_NAME = new RegExp(SECRET_WORDS, 'i');
@@ -9,20 +10,21 @@ export const SHORTEST_SECRET = 8;
 export const REFERENCE = /\$\{(?:env:)?[A-Za-z_]\w*\}/g;
 
 // In logs a word also starts after an escaped line break, a percent escape or a colour code.
-const WORD_START = String.raw`(?:\b|(?<=\\[nrt]|%[\dA-Fa-f]{2}|\[[\d;]{1,16}m))`;
-const ASSIGNMENT = '(?:token|key|password|secret)=';
+const BEFORE_WORD = String.raw`^|\W|\\[nrt]|%[\dA-Fa-f]{2}|\[[\d;]{1,16}m`;
+const ASSIGNMENT = '=(?<=(?:token|key|password|secret)=)';
 // What follows “Bearer” in a sentence or in a WWW-Authenticate challenge explains a failure.
 const NOT_A_TOKEN = String.raw`(?!tokens?(?:[\s,]|\.?$)|(?:realm|error|scope|resource_metadata)=\\?")`;
 
+const word = (start: string): string => `${start}(?<=(?:${BEFORE_WORD})${start})`;
 /** A quoted value, up to its closing quote or the end of the line. */
 const quoted = (quote: string, shortest = 0): string =>
   String.raw`${quote}([^${quote}\r\n]{${shortest}}.*?)(?=(?<!\\)${quote}|$)`;
 const member = (quote: string): string =>
-  String.raw`(?:${SECRET_WORDS})[\w-]{0,40}${quote}: ?${quoted(quote, SHORTEST_SECRET)}`;
+  String.raw`${quote}:(?<=(?:${SECRET_WORDS})[\w-]{0,40}..) ?${quoted(quote, SHORTEST_SECRET)}`;
 
 /** Each match ends with one group, which is the credential. */
 export const CREDENTIALS: RegExp[] = [
-  new RegExp(String.raw`${WORD_START}(gh[pousr]_\w+|github_pat_\w+|sk-[\w-]+)`, 'g'),
+  new RegExp(String.raw`(${word('gh[pousr]_')}\w+|${word('github_pat_')}\w+|${word('sk-')}[\w-]+)`, 'g'),
   ...[
     String.raw`bearer[ \t]+${NOT_A_TOKEN}([^\s"',;\\]+)`,
     String.raw`authorization: ?(?:basic|token) ([^\s"',;\\]+)`,
