@@ -58,14 +58,20 @@ export class ProcessTree {
   /** Resolves to whether the tree was gone within `ms`. */
   private async end(signal: NodeJS.Signals, ms: number): Promise<boolean> {
     const deadline = this.clock.elapsed() + ms;
-    for (let first = true; ; first = false) {
+    // Each process gets it once: some servers take a second SIGTERM as an order to skip their clean-up.
+    const signalled = new Set<string>();
+    for (;;) {
       const wasReaped = this.reaped;
       const members = await this.members();
       if (wasReaped && members.length === 0) return true;
-      // SIGTERM is sent once: some servers take a second as an order to skip their clean-up.
-      if (first || signal === 'SIGKILL') this.signal(members, signal);
+      for (const { pid, identity } of members) {
+        if (!signalled.has(identity)) send(pid, signal);
+        signalled.add(identity);
+      }
+      // This needs no process table, and a program that forks quickly cannot outrun it.
+      if (signal === 'SIGKILL' && !this.reaped) send(-this.pid, signal);
       if (this.clock.elapsed() >= deadline) return false;
-      if (wasReaped || members.length > 0 || !this.reaped) await this.pause(POLL_MS);
+      if (wasReaped === this.reaped) await this.pause(POLL_MS);
     }
   }
 
@@ -93,17 +99,12 @@ export class ProcessTree {
     this.seen = new Set(members.map(({ identity }) => identity));
     return members;
   }
+}
 
-  private signal(members: ProcessRow[], signal: NodeJS.Signals): void {
-    const targets = this.reaped
-      ? members.map(({ pid }) => pid)
-      : [-this.pid, ...members.filter(({ group }) => group !== this.pid).map(({ pid }) => pid)];
-    for (const target of targets) {
-      try {
-        process.kill(target, signal);
-      } catch {
-        // It has just ended, or now runs as another user.
-      }
-    }
+function send(target: number, signal: NodeJS.Signals): void {
+  try {
+    process.kill(target, signal);
+  } catch {
+    // It has just ended, or now runs as another user.
   }
 }

@@ -33,9 +33,9 @@ for signal in 0 0 TERM 0 0 0 0 KILL KILL KILL; do
   for group in $groups; do kill -s $signal -- "-$group" && kept="$kept $group"; done
   groups=$kept
   for pid in $(grep -ls "^${MARK_LABEL}  *$prefix" /proc/[0-9]*/limits | cut -d/ -f3); do
-    marked=yes
+    read -r _ _ state _ group _ <"/proc/$pid/stat" || continue
+    [ "$state" = Z ] || marked=yes
     # Some servers take a second SIGTERM as an order to skip their clean-up.
-    read -r _ _ _ _ group _ <"/proc/$pid/stat"
     case "$groups " in *" $group "*) ;; *) kill -s $signal "$pid" ;; esac
   done
   [ -n "$groups$marked" ] || break
