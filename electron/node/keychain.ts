@@ -55,7 +55,7 @@ export function createKeychain(
       throw known;
     } finally {
       cancelDeadline();
-      if (keytar) cancelLinger = clock.after(LINGER_MS, release);
+      if (keytar === current) cancelLinger = clock.after(LINGER_MS, release);
     }
   }
 
