@@ -28,37 +28,47 @@ const isWorthRetrying = ({ status }: Response): boolean =>
 export async function keepStandingStream(stream: StandingStream): Promise<void> {
   const { client, clock, session, receiver, signal } = stream;
   const cursor = new EventCursor();
-  const deliver = (data: string): void => {
-    for (const message of parseMessages(data)) receiver.receive(message);
-  };
   let wasOpen = false;
+  let failures = 0;
 
-  for (let failures = 0; !signal.aborted; await sleep(clock, cursor.delay(failures++), signal)) {
+  async function read(response: Response): Promise<void> {
+    if (wasOpen && !cursor.canResume) stream.onGap();
+    wasOpen = true;
+    const start = clock.elapsed();
+    try {
+      await cursor.read(response, (data) => {
+        for (const message of parseMessages(data)) receiver.receive(message);
+      });
+    } finally {
+      if (cursor.hasRetry || clock.elapsed() - start > HEALTHY_STREAM_MS) failures = 0;
+    }
+  }
+
+  /** Resolves with whether to ask again. */
+  async function heedRefusal(response: Response): Promise<boolean> {
+    const body = await readErrorText(response);
+    // A 404 for the first request only means that the server has no route for GET.
+    if (wasOpen && session.isExpiredBy(response, body)) {
+      stream.onExpired();
+      return false;
+    }
+    if (isWorthRetrying(response)) return true;
+    const wasResuming = cursor.canResume;
+    cursor.forget();
+    return wasResuming;
+  }
+
+  while (!signal.aborted) {
     try {
       const headers = { ...session.headers, ...cursor.headers };
       const response = await client.send({ method: 'GET', headers, signal }).finally(stream.onAnswered);
-      if (isEventStream(response)) {
-        if (wasOpen && !cursor.canResume) stream.onGap();
-        wasOpen = true;
-        const start = clock.elapsed();
-        await cursor.read(response, deliver).finally(() => {
-          if (cursor.hasRetry || clock.elapsed() - start > HEALTHY_STREAM_MS) failures = 0;
-        });
-        continue;
-      }
-      const body = await readErrorText(response);
-      // A 404 for the first request only means that the server has no route for GET.
-      if (wasOpen && session.isExpiredBy(response, body)) {
-        stream.onExpired();
-        return;
-      }
-      if (isWorthRetrying(response)) continue;
-      if (!cursor.canResume) return;
-      cursor.forget();
+      if (isEventStream(response)) await read(response);
+      else if (!(await heedRefusal(response))) return;
     } catch (error) {
       if (isGone(error)) receiver.lose(error.failure);
       // Resuming would only replay the same message.
       if (hasCause(error, 'message-too-large')) cursor.forget();
     }
+    await sleep(clock, cursor.delay(failures++), signal);
   }
 }
