@@ -1,7 +1,7 @@
 import { REDACTED, Scrubber } from '#core/secrets/scrubber';
 import type { ConfigReport, ServerConfig } from '#shared/config';
 import type { LoadedConfig } from './loaded-config';
-import { isSecret, secretsIn, type SecretValue } from './secret-values';
+import { isSecret, replaceSecret, secretsIn, type SecretValue } from './secret-values';
 
 export function reportOf({ entries, problems, secrets, parses }: LoadedConfig): ConfigReport {
   const scrubber = new Scrubber();
@@ -18,7 +18,7 @@ export function redact(written: ServerConfig, scrubber = new Scrubber()): Server
   const hide = (key: SecretValue['key'], text: string): string => {
     const named = secrets
       .filter((secret) => secret.key === key)
-      .reduce((rest, { value }) => hideValue(rest, value), text);
+      .reduce((rest, { value }) => replaceSecret(rest, value, REDACTED), text);
     return scrubber.scrub(named);
   };
   const hidePairs = (key: 'env' | 'headers', pairs: Record<string, string>): Record<string, string> =>
@@ -43,13 +43,4 @@ export function redact(written: ServerConfig, scrubber = new Scrubber()): Server
     headers: hidePairs('headers', written.headers),
     oauth: { ...written.oauth, client_secret: clientSecret && hide('oauth.client_secret', clientSecret) },
   };
-}
-
-/** Only where it stands as a whole value, so that a password such as `db` leaves `mongodb://` alone. */
-function hideValue(text: string, value: string): string {
-  const [first = '', ...rest] = text.split(value);
-  return rest.reduce((before, after) => {
-    const isWhole = /^$|[\s=:]/.test(before.slice(-1)) && /^$|[@&#\s]/.test(after.slice(0, 1));
-    return before + (isWhole ? REDACTED : value) + after;
-  }, first);
 }

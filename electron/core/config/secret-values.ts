@@ -63,3 +63,12 @@ function inUrl(text: string): Candidate[] {
     ...parameters.map(([, name = '', value = '']) => ({ name, value })),
   ];
 }
+
+/** Only where it stands as a whole value, so that a password such as `db` leaves `mongodb://` alone. */
+export function replaceSecret(text: string, value: string, replacement: string): string {
+  const [first = '', ...rest] = text.split(value);
+  return rest.reduce((before, after) => {
+    const isWhole = /^$|[\s=:]/.test(before.slice(-1)) && /^$|[@&#\s]/.test(after.slice(0, 1));
+    return before + (isWhole ? replacement : value) + after;
+  }, first);
+}

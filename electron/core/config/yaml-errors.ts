@@ -4,7 +4,7 @@ import { say, type Message, type PhraseId } from '#shared/message';
 /** Slips that show on the line itself. They explain more than the parser's view of what followed. */
 const SLIPS: [RegExp, PhraseId][] = [
   [/^ *\t/, 'config:syntax.tab'],
-  [/^ *[\u00a0\u3000]/, 'config:syntax.wideSpace'],
+  [/(^ *|[:-])[\u00a0\u3000]/, 'config:syntax.wideSpace'],
   [/^(<{7}|={7}|>{7})/, 'config:syntax.conflictMarker'],
   [/^\s*```/, 'config:syntax.fence'],
   [/^\s*[\w.-]+(：|:[^\s/\\]|\s*=)/, 'config:syntax.colon'],

@@ -75,8 +75,8 @@ class TreeBuilder {
       const keyLine = this.lineAt(pair.key.range[0]);
       const value = this.build(pair.value, keyLine, depth);
       if (key.kind !== 'text') continue;
-      // YAML takes these for part of the key, which silently moves the key to another level.
-      if (key.bare && /^[\u00a0\u3000]/.test(key.text)) {
+      // YAML takes these for part of the key, which silently moves it or swallows its value.
+      if (key.bare && /(^|:)[\u00a0\u3000]/.test(key.text)) {
         throw new UnreadableError(keyLine, say('config:syntax.wideSpace'));
       }
       if (isScalar(pair.key) && key.bare && key.text === '<<') bases.push(value);

@@ -173,6 +173,7 @@ describe('a problem says what to write instead', () => {
   test.each([
     ['mcp_servers:\n\ta:\n', 2, 'syntax.tab'],
     ['mcp_servers:\n\u00a0\u00a0a:\n\u00a0\u00a0\u00a0\u00a0command: run\n', 2, 'syntax.wideSpace'],
+    [entry('command:\u00a0run', 'args: [x]'), 3, 'syntax.wideSpace'],
     [entry('command: run', '  args: [x]'), 3, 'syntax.indentOrColon'],
     [entry('command：run', 'args: [x]'), 3, 'syntax.colon'],
     [entry('command: "C:\\Users\\run.exe"'), 3, 'syntax.backslash'],

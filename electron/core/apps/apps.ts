@@ -1,0 +1,153 @@
+import { posix, win32 } from 'node:path';
+import type { AppId } from '#shared/import';
+import { GEMINI, HERMES, IN_MILLISECONDS, IN_SECONDS, UNKNOWN, type Dialect } from './dialects';
+
+export interface AppContext {
+  env: Record<string, string | undefined>;
+  userHome: string;
+  platform: NodeJS.Platform;
+}
+
+interface Folders {
+  env: AppContext['env'];
+  home: string;
+  /** The platform's folder for application data. */
+  data: string;
+  /** `~/.config`, which some apps use on every platform. */
+  xdg: string;
+  windows: boolean;
+}
+
+export interface App {
+  id: AppId;
+  name: string;
+  /** Where its config may be, likeliest first. */
+  paths: (folders: Folders) => string[];
+  /** Recognises its config when the user names the file. */
+  file: RegExp;
+  /** The key that holds its servers. */
+  serversKey: string;
+  dialect: Dialect;
+}
+
+export const APPS: readonly App[] = [
+  {
+    id: 'hermes',
+    name: 'Hermes',
+    paths: ({ env, home }) => [`${env.HERMES_HOME || `${home}/.hermes`}/config.yaml`],
+    file: /\.hermes\/config\.yaml$/,
+    serversKey: 'mcp_servers',
+    dialect: HERMES,
+  },
+  {
+    id: 'claude-desktop',
+    name: 'Claude Desktop',
+    paths: ({ env, home, data, windows }) => {
+      const store = `${env.LOCALAPPDATA || `${home}/AppData/Local`}/Packages/Claude_pzs8sxrjxfjjc/LocalCache/Roaming`;
+      return (windows ? [data, store] : [data]).map(
+        (folder) => `${folder}/Claude/claude_desktop_config.json`,
+      );
+    },
+    file: /claude_desktop_config\.json$/,
+    serversKey: 'mcpServers',
+    dialect: UNKNOWN,
+  },
+  {
+    id: 'claude-code',
+    name: 'Claude Code',
+    paths: ({ env, home }) => [`${env.CLAUDE_CONFIG_DIR || home}/.claude.json`],
+    file: /\/\.(claude|mcp)\.json$/,
+    serversKey: 'mcpServers',
+    dialect: IN_MILLISECONDS,
+  },
+  {
+    id: 'cursor',
+    name: 'Cursor',
+    paths: ({ home }) => [`${home}/.cursor/mcp.json`],
+    file: /\.cursor\/mcp\.json$/,
+    serversKey: 'mcpServers',
+    dialect: UNKNOWN,
+  },
+  {
+    id: 'vscode',
+    name: 'VS Code',
+    paths: ({ data }) => [`${data}/Code/User/mcp.json`],
+    file: /(\/User|\.vscode)\/mcp\.json$/,
+    serversKey: 'servers',
+    dialect: UNKNOWN,
+  },
+  {
+    id: 'codex',
+    name: 'Codex',
+    paths: ({ env, home }) => [`${env.CODEX_HOME || `${home}/.codex`}/config.toml`],
+    file: /\.codex\/config\.toml$/,
+    serversKey: 'mcp_servers',
+    dialect: IN_SECONDS,
+  },
+  {
+    id: 'gemini',
+    name: 'Gemini CLI',
+    paths: ({ env, home }) => [`${env.GEMINI_CLI_HOME || home}/.gemini/settings.json`],
+    file: /gemini[/_.-]settings\.json$/,
+    serversKey: 'mcpServers',
+    dialect: GEMINI,
+  },
+  {
+    id: 'windsurf',
+    name: 'Windsurf',
+    paths: ({ home }) => [`${home}/.codeium/windsurf/mcp_config.json`],
+    file: /windsurf\/mcp_config\.json$/,
+    serversKey: 'mcpServers',
+    dialect: UNKNOWN,
+  },
+  {
+    id: 'zed',
+    name: 'Zed',
+    paths: ({ data, xdg, windows }) => [windows ? `${data}/Zed/settings.json` : `${xdg}/zed/settings.json`],
+    file: /[/.]zed\/settings\.json$/i,
+    serversKey: 'context_servers',
+    dialect: UNKNOWN,
+  },
+  {
+    id: 'cline',
+    name: 'Cline',
+    paths: ({ data }) => [
+      `${data}/Code/User/globalStorage/saoudrizwan.claude-dev/settings/cline_mcp_settings.json`,
+    ],
+    file: /cline_mcp_settings\.json$/,
+    serversKey: 'mcpServers',
+    dialect: IN_SECONDS,
+  },
+  {
+    id: 'opencode',
+    name: 'OpenCode',
+    paths: ({ xdg }) => [`${xdg}/opencode/opencode.json`, `${xdg}/opencode/opencode.jsonc`],
+    file: /opencode\.jsonc?$/,
+    serversKey: 'mcp',
+    dialect: IN_MILLISECONDS,
+  },
+  {
+    id: 'goose',
+    name: 'Goose',
+    paths: ({ data, xdg, windows }) => [
+      windows ? `${data}/Block/goose/config/config.yaml` : `${xdg}/goose/config.yaml`,
+    ],
+    file: /goose\/(config\/)?config\.yaml$/,
+    serversKey: 'extensions',
+    dialect: IN_SECONDS,
+  },
+];
+
+export function pathsOf(app: App, { env, userHome: home, platform }: AppContext): string[] {
+  const windows = platform === 'win32';
+  const xdg = env.XDG_CONFIG_HOME || `${home}/.config`;
+  const unix = platform === 'darwin' ? `${home}/Library/Application Support` : xdg;
+  const data = windows ? env.APPDATA || `${home}/AppData/Roaming` : unix;
+  return app
+    .paths({ env, home, data, xdg, windows })
+    .map((path) => (windows ? win32 : posix).normalize(path));
+}
+
+export function appOfFile(path: string): App | undefined {
+  return APPS.find(({ file }) => file.test(path.replaceAll('\\', '/')));
+}

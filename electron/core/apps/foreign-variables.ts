@@ -1,0 +1,50 @@
+import type { Problems } from '#core/config/problems';
+import { isList, isObject } from '#shared/json';
+import { say } from '#shared/message';
+import type { Dialect } from './dialects';
+
+interface Place {
+  dialect: Dialect;
+  project: string | undefined;
+  line: number;
+  problems: Problems;
+}
+
+export function variableName(text: string): string {
+  return text
+    .replace(/[^A-Za-z0-9]+/g, '_')
+    .replace(/^_|_$/g, '')
+    .replace(/^(?=\d|$)/, '_')
+    .toUpperCase();
+}
+
+export function mapTexts(data: unknown, change: (text: string) => string): unknown {
+  if (typeof data === 'string') return change(data);
+  if (isList(data)) return data.map((item) => mapTexts(item, change));
+  if (!isObject(data)) return data;
+  return Object.fromEntries(Object.entries(data).map(([key, value]) => [key, mapTexts(value, change)]));
+}
+
+/** Rewrites other apps' variables as `${NAME}`, and reports those that need the user's hand. */
+export function translateVariables(text: string, { dialect, project, line, problems }: Place): string {
+  const braced = dialect.bareVariables ? text.replace(/\$(?:env:)?([A-Z_][A-Z\d_]*)\b/g, '${$1}') : text;
+  return braced
+    .replace(/\$?\{env:(\w+)\}/g, '${$1}')
+    .replace(/\$\{(pathSeparator|\/)\}/g, '/')
+    .replace(/\$\{input:([^{}]+)\}/g, (_match, id: string) => {
+      problems.warn(line, null, say('apps:variable.input', { id, name: variableName(id) }));
+      return `\${${variableName(id)}}`;
+    })
+    .replace(/\$\{(\w+):-([^{}]*)\}/g, (_match, name: string) => {
+      problems.warn(line, null, say('apps:variable.fallback', { name }));
+      return `\${${name}}`;
+    })
+    .replace(/\$\{(workspaceFolder|workspaceRoot|CLAUDE_PROJECT_DIR|PWD)\}|\$\(pwd\)/g, (match) => {
+      if (project === undefined) problems.warn(line, null, say('apps:variable.project', { name: match }));
+      return project ?? match;
+    })
+    .replace(/\{(file|command|config):[^{}]+\}/g, (match, kind: string) => {
+      problems.warn(line, null, say('apps:variable.unknown', { name: `{${kind}:…}` }));
+      return match;
+    });
+}

@@ -1,0 +1,22 @@
+import type { Problem, ServerConfig } from '#shared/config';
+import type { ImportOrigin } from '#shared/import';
+import type { JsonObject } from '#shared/json';
+
+export interface FoundServer {
+  name: string;
+  line: number;
+  /** A valid entry of `mcp_servers` with only the keys to write. It may hold secrets. */
+  entry: JsonObject;
+  /** The same with its defaults filled in. */
+  config: ServerConfig;
+  projectBound: boolean;
+}
+
+export interface Reading {
+  servers: FoundServer[];
+  /** Including what could not be carried over. */
+  problems: Problem[];
+}
+
+/** What one file or snippet holds. */
+export type Found = ImportOrigin & Reading;

@@ -1,0 +1,52 @@
+import type { Problem, ServerConfig } from './config';
+
+export const APP_IDS = [
+  'hermes',
+  'claude-desktop',
+  'claude-code',
+  'cursor',
+  'vscode',
+  'codex',
+  'gemini',
+  'windsurf',
+  'zed',
+  'cline',
+  'opencode',
+  'goose',
+] as const;
+export type AppId = (typeof APP_IDS)[number];
+
+/** Both are `null` for a pasted snippet. */
+export interface ImportOrigin {
+  app: AppId | null;
+  path: string | null;
+}
+
+/** A literal secret that could move to the keychain, leaving `${variable}` at `key`. */
+export interface MovableSecret {
+  key: string;
+  variable: string;
+}
+
+export type ImportOutcome =
+  | { kind: 'new' }
+  /** A different server has the name that this one came with. */
+  | { kind: 'renamed'; from: string }
+  /** The config has this server already. */
+  | { kind: 'present' };
+
+/** One server that import found. Safe to show: its secrets are redacted. */
+export interface ImportItem {
+  /** Its name in Talaria's config. */
+  name: string;
+  outcome: ImportOutcome;
+  config: ServerConfig;
+  /** Each place where it was found, with its name there. */
+  origins: (ImportOrigin & { name: string })[];
+  /** It depends on one project's folder. */
+  projectBound: boolean;
+  secrets: MovableSecret[];
+}
+
+/** Its `line` is in the file at `path`, or in the snippet. */
+export type ImportProblem = Problem & ImportOrigin;
