@@ -19,8 +19,8 @@ interface CommandLine {
 
 const INSTALL =
   /^(sudo )?(npm|pnpm|yarn|bun|pip3?|pipx|uv|uv tool|uv pip|brew|go|cargo|docker) (i|install|add|pull) /;
-/** The most that Windows can start. */
-const LONGEST_COMMAND = 32_767;
+/** The most that Windows's command prompt takes. */
+const LONGEST_COMMAND = 8191;
 const OPERATOR = /^(&&|\|\|?|[&;<]|\d?>.*)$/;
 
 /** Reads a URL, a command line, or other apps' `mcp add` commands. Throws `UnreadableError`. */

@@ -47,7 +47,7 @@ async function readFile(path: string, app: App | undefined): Promise<Reading | n
     const text = await readTextFile(path, app?.id === 'claude-code' ? CLAUDE_CODE_BYTES : LIMITS.configBytes);
     if (text === null) return null;
     const format = FORMATS[extname(path).toLowerCase()];
-    if (!format) return readSnippet(text);
+    if (!format || text.trimStart().startsWith('```')) return readSnippet(text);
     const hints = { app, project: PROJECT_FILE.exec(path)?.[1] };
     return format === 'json' ? readJsonLike(text, hints) : readDocument(text, format, hints);
   } catch (error) {

@@ -56,7 +56,7 @@ function piecesOf(pasted: string): string[] {
 }
 
 function readerOf(text: string): (text: string) => Reading {
-  const first = /^[ \t]*([^\s#].*)/m.exec(text)?.[1] ?? '';
+  const first = /^[ \t]*([^\s#].{0,300})/m.exec(text)?.[1] ?? '';
   if (/^(\{|\/[/*]|\[\s*(\{|$)|["“][^"]*["”]\s*:|\.\.\.)/.test(first)) return readJsonLike;
   if (/^(\[|[\w."-]+\s+=)/.test(first) || /^[ \t]*\[mcp_servers\b/m.test(text))
     return (toml) => readDocument(toml, 'toml');
@@ -74,10 +74,11 @@ export function readJsonLike(text: string, hints?: DocumentHints): Reading {
   try {
     return readDocument(isFragment ? `{${trimmed}\n}` : trimmed, 'json', hints);
   } catch (error) {
-    // Without quotes, or with single ones, it is YAML's flow style.
+    // Without quotes, or with single ones, it is YAML's flow style. YAML would misread comments and
+    // the backslashes of a Windows path.
     const asYaml =
       error instanceof UnreadableError &&
-      !/\s\/[/*]/.test(text) &&
+      !/\\|\s\/[/*]/.test(text) &&
       attempt(() => readDocument(text, 'yaml', hints));
     if (asYaml && asYaml.servers.length > 0) return asYaml;
     throw error;

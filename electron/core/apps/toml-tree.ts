@@ -4,7 +4,8 @@ import { fieldAt, fieldsOf, treeOf, type Tree } from '#core/config/tree';
 import { say } from '#shared/message';
 
 /** Throws `UnreadableError`. The parser gives no positions, so a server's values all stand on its header's line. */
-export function readTomlTree(text: string): Tree {
+export function readTomlTree(source: string): Tree {
+  const text = source.replace(/\r\n?/g, '\n');
   try {
     const root = treeOf(parse(text, { integersAsBigInt: true }));
     const headers = headerLines(text);
@@ -14,7 +15,13 @@ export function readTomlTree(text: string): Tree {
     }
     return root;
   } catch (error) {
-    if (error instanceof TomlError) throw new UnreadableError(error.line, say('apps:syntax.toml'));
+    if (error instanceof TomlError) {
+      const hasWideSpace = /[\u00a0\u3000]/.test(text.split('\n')[error.line - 1] ?? '');
+      throw new UnreadableError(
+        error.line,
+        say(hasWideSpace ? 'config:syntax.wideSpace' : 'apps:syntax.toml'),
+      );
+    }
     throw error instanceof RangeError ? new UnreadableError(1, say('config:syntax.tooDeep')) : error;
   }
 }

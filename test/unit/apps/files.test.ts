@@ -127,3 +127,13 @@ test('a file that is not there is an error', async () => {
   const { problems } = await readImportFile(join(folderWith(), 'none.json'));
   expect(problems).toMatchObject([{ severity: 'error', phrase: { id: 'config:file.missing' } }]);
 });
+
+test.each([
+  ['CR line ends', (text) => text.replaceAll('\n', '\r')],
+  ['a Markdown fence', (text) => `\`\`\`toml\n${text}\n\`\`\`\n`],
+  ['UTF-16', (text) => Buffer.from(`\uFEFF${text}`, 'utf16le')],
+])('a file saved with %s reads like a clean one', async (_how, save) => {
+  const [, text, entry] = CONFIGS.codex;
+  const found = await readImportFile(join(folderWith({ 'x.toml': save(text) }), 'x.toml'));
+  expect(found).toMatchObject({ servers: [{ entry }], problems: [] });
+});

@@ -134,6 +134,7 @@ describe('what cannot be read is refused with its cause', () => {
     ['{"x": {"command": "run"', 'config:syntax.json'],
     ['{“x”: {“command”: “run”}}', 'config:syntax.curlyQuotes'],
     ['[mcp_servers.x]\ncommand = run', 'apps:syntax.toml'],
+    [String.raw`{"x": {"command": "C:\apps\env"}}`, 'config:syntax.json'],
     ['cd tool && npm start', 'apps:syntax.shell'],
     ['cd tool\nnpm start', 'apps:syntax.severalCommands'],
     ['tool "open', 'apps:syntax.quote'],
@@ -142,6 +143,10 @@ describe('what cannot be read is refused with its cause', () => {
       servers: [],
       problems: [{ severity: 'error', phrase: { id } }],
     });
+  });
+
+  test('megabytes of words', () => {
+    expect(ids('a '.repeat(2_400_000))).toEqual(['apps:syntax.tooLong']);
   });
 
   test('any text gives a server or an error', () => {
