@@ -21,6 +21,8 @@ export function CommandPalette({ onClose }: { onClose: () => void }): ReactNode 
   const matches = matcher(query);
   const shown = useCommands()
     .filter(({ label, onlyWhenSearched }) => (query.trim() ? matches(label) : !onlyWhenSearched))
+    // A server named "git" comes before one named "github".
+    .sort((a, b) => Number(b.label === query.trim()) - Number(a.label === query.trim()))
     .slice(0, MOST_SHOWN);
   const active = Math.min(cursor, shown.length - 1);
 
@@ -68,7 +70,7 @@ export function CommandPalette({ onClose }: { onClose: () => void }): ReactNode 
       >
         {shown.map((command, index) => (
           <li
-            key={command.label}
+            key={index}
             id={`${id}-${index}`}
             ref={index === active ? reveal : undefined}
             role="option"

@@ -21,7 +21,6 @@ import { shortcutLabel } from '../ui/shortcut';
 import { PAGES } from './pages';
 
 export interface Command {
-  /** Unique: it is also the command's key. */
   label: string;
   icon: LucideIcon;
   hint?: string;

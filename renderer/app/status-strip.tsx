@@ -20,8 +20,12 @@ export function StatusStrip(): ReactNode {
       <ConfigFile />
       <Spacer />
       <Gateway />
-      <span>{t('shell:connected', { connected, total: servers.length })}</span>
-      <span>{t('tools:count', { count: tools })}</span>
+      {servers.length > 0 && (
+        <>
+          <span>{t('shell:connected', { connected, total: servers.length })}</span>
+          <span>{t('tools:count', { count: tools })}</span>
+        </>
+      )}
     </footer>
   );
 }

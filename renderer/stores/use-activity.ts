@@ -3,6 +3,9 @@ import type { ActivityEvent, ActivityKind } from '#shared/activity';
 import { onActivity } from './host';
 import { useQuery, type Query } from './use-query';
 
+/** The host cuts a flood short at its end, where no gap in the ids shows it. It never cuts a smaller batch. */
+const FLOOD = 100;
+
 interface ActivityFilter {
   server?: string;
   kinds: ActivityKind[];
@@ -14,8 +17,8 @@ export function useActivity(filter: ActivityFilter): Query<ActivityEvent[]> {
   const { server, kinds, limit } = filter;
   const key = JSON.stringify(filter);
   const [live, setLive] = useState<{ key: string; events: ActivityEvent[] }>({ key, events: [] });
-  const [gaps, setGaps] = useState(0);
-  const stored = useQuery('activity.list', filter, gaps);
+  const [refills, setRefills] = useState(0);
+  const stored = useQuery('activity.list', filter, refills);
 
   const receive = useEffectEvent((batch: ActivityEvent[]) => {
     const fresh = batch.filter(
@@ -29,16 +32,15 @@ export function useActivity(filter: ActivityFilter): Query<ActivityEvent[]> {
   });
 
   useEffect(() => {
-    let lastId: number | undefined;
     let refill: number | undefined;
     const stop = onActivity((batch) => {
-      // The host cuts a flood to its newest events. What it left out is read back, once a second at most.
-      if (batch.at(-1)?.id !== (lastId ?? NaN) + batch.length)
+      // What the host may have left out is read back, once a second at most.
+      if (batch.length >= FLOOD)
         refill ??= window.setTimeout(() => {
           refill = undefined;
-          setGaps((count) => count + 1);
+          setRefills((count) => count + 1);
         }, 1000);
-      lastId = batch.at(-1)?.id;
+
       receive(batch);
     });
     return () => {

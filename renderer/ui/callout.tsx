@@ -29,10 +29,8 @@ export function Callout({
       role={tone === 'danger' ? 'alert' : 'status'}
     >
       <Icon />
-      <div className={styles.text}>
-        {title && <strong>{title}</strong>}
-        {children}
-      </div>
+      {title && <strong>{title}</strong>}
+      {children && <div className={styles.text}>{children}</div>}
       {actions && <div className={styles.actions}>{actions}</div>}
     </div>
   );

@@ -10,7 +10,8 @@ export interface Format {
   bytes: (count: number) => string;
   time: (moment: number) => string;
   dateTime: (moment: number) => string;
-  ago: (ms: number) => string;
+  /** `null` within the first minute. */
+  ago: (ms: number) => string | null;
 }
 
 const SECOND = 1000;
@@ -40,7 +41,7 @@ function formatFor(language: Language): Format {
     time: (moment) => time.format(moment),
     dateTime: (moment) => dateTime.format(moment),
     ago: (ms) => {
-      if (ms < MINUTE) return relative.format(0, 'second');
+      if (ms < MINUTE) return null;
       if (ms < HOUR) return relative.format(-Math.floor(ms / MINUTE), 'minute');
       return ms < DAY
         ? relative.format(-Math.floor(ms / HOUR), 'hour')

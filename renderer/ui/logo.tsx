@@ -1,7 +1,6 @@
 import type { ReactNode } from 'react';
-
-const ICON = new URL('../../build/icons/app.svg', import.meta.url).href;
+import icon from '../../build/icons/app.svg';
 
 export function Logo({ size }: { size: number }): ReactNode {
-  return <img src={ICON} alt="" width={size} height={size} draggable={false} />;
+  return <img src={icon} alt="" width={size} height={size} draggable={false} />;
 }

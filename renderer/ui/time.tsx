@@ -35,10 +35,11 @@ export function Countdown({
 /** "5 min. ago", with the exact moment on hover. */
 export function RelativeTime({ moment }: { moment: number }): ReactNode {
   const format = useFormat();
+  const t = useT();
   const now = useNow(15_000);
   return (
     <time dateTime={new Date(moment).toISOString()} title={format.dateTime(moment)}>
-      {format.ago(now - moment)}
+      {format.ago(now - moment) ?? t('common:justNow')}
     </time>
   );
 }

@@ -9,8 +9,12 @@ export interface ListProps<Item> {
   keyOf: (item: Item) => string | number;
   /** A typical row, in pixels. Each row is measured once it is shown. */
   rowHeight: number;
+  /** Column names that stay above the rows. They are for the eye only: name the cells for screen readers. */
+  header?: ReactNode;
   children: (item: Item, index: number) => ReactNode;
 }
+
+const HEADER_HEIGHT = 30;
 
 interface VirtualListProps<Item> extends ListProps<Item> {
   /** The index of a row to bring into view and to keep rendered, so that it can hold the focus. */
@@ -25,13 +29,17 @@ export function VirtualList<Item>({
   items,
   keyOf,
   rowHeight,
+  header,
   current,
   tail,
   children,
 }: VirtualListProps<Item>): ReactNode {
   const scroller = useRef<HTMLDivElement>(null);
   const lastTop = useRef(0);
+  const above = header ? HEADER_HEIGHT : 0;
   const virtualizer = useVirtualizer({
+    scrollMargin: above,
+    scrollPaddingStart: above,
     count: items.length,
     overscan: 8,
     useFlushSync: false,
@@ -73,12 +81,17 @@ export function VirtualList<Item>({
       tabIndex={current === undefined ? 0 : -1}
       onScroll={(event) => onScroll(event.currentTarget)}
     >
+      {header && (
+        <div className={styles.header} style={{ height: above }} aria-hidden>
+          {header}
+        </div>
+      )}
       <ul style={{ height }}>
         {virtualizer.getVirtualItems().map(({ key, index, start }) => (
           <li
             key={key}
             ref={virtualizer.measureElement}
-            style={{ top: start }}
+            style={{ top: start - above }}
             data-index={index}
             aria-posinset={index + 1}
             aria-setsize={items.length}

@@ -20,15 +20,19 @@ export function FailureCallout({
   children,
 }: FailureCalloutProps): ReactNode {
   const t = useT();
+  const advice = (
+    <>
+      {t(failure.nextStep)} {children}
+    </>
+  );
   return (
     <Callout tone={tone} title={t(failure.summary)} actions={actions}>
-      <p>
-        {t(failure.nextStep)} {children}
-      </p>
-      {failure.evidence.length > 0 && (
-        <Disclosure label={t('servers:evidence')}>
+      {failure.evidence.length > 0 ? (
+        <Disclosure lead={advice} label={t('servers:evidence')}>
           <CodeBlock label={t('servers:evidence')} text={failure.evidence.join('\n')} />
         </Disclosure>
+      ) : (
+        <p>{advice}</p>
       )}
     </Callout>
   );

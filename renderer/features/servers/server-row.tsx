@@ -1,6 +1,7 @@
 import { Ellipsis, RotateCw, ShieldAlert } from 'lucide-react';
 import { memo, type ReactNode } from 'react';
 import type { BreakerView, CallStats, ServerView } from '#shared/server';
+import { useSlice } from '../../stores/host';
 import { useT } from '../../stores/language';
 import { openServer } from '../../stores/navigation';
 import { Badge } from '../../ui/badge';
@@ -19,11 +20,10 @@ import { Trouble } from './trouble';
 
 const COLUMNS = ['server', 'state', 'tools', 'breaker', 'latency'] as const;
 
-/** For the eye only: each cell names its own column to a screen reader. */
 export function ServerColumns(): ReactNode {
   const t = useT();
   return (
-    <div className={styles.columns} aria-hidden>
+    <div className={styles.columns}>
       {COLUMNS.map((column) => (
         <span key={column}>{t(`servers:column.${column}`)}</span>
       ))}
@@ -43,6 +43,9 @@ function Cell({ column, children }: { column: (typeof COLUMNS)[number]; children
 export const ServerRow = memo(function ServerRow({ server }: { server: ServerView }): ReactNode {
   const t = useT();
   const { name, status, transport, target, tools, notes } = server;
+  const problems = useSlice('config').problems.filter(
+    (problem) => problem.server === name && problem.severity === 'warning',
+  );
   const none = <Text tone="neutral">–</Text>;
   const noToolset = status.state === 'connected' && tools.exposed === 0;
   return (
@@ -53,6 +56,9 @@ export const ServerRow = memo(function ServerRow({ server }: { server: ServerVie
             <button type="button" className={styles.name} onClick={() => openServer(name)}>
               {name}
             </button>
+            {problems.length > 0 && (
+              <Badge tone="warning">{t('shell:problems.count', { count: problems.length })}</Badge>
+            )}
             {tools.findings > 0 && (
               <Badge tone="warning" icon={ShieldAlert}>
                 {t('tools:findings', { count: tools.findings })}

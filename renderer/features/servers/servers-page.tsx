@@ -67,12 +67,15 @@ export function ServersPage(): ReactNode {
       {shown.length === 0 ? (
         <NoMatches onClear={clear} />
       ) : (
-        <>
-          <ServerColumns />
-          <VirtualList label={t('servers:title')} items={shown} keyOf={nameOf} rowHeight={53}>
-            {(server) => <ServerRow server={server} />}
-          </VirtualList>
-        </>
+        <VirtualList
+          header={<ServerColumns />}
+          label={t('servers:title')}
+          items={shown}
+          keyOf={nameOf}
+          rowHeight={53}
+        >
+          {(server) => <ServerRow server={server} />}
+        </VirtualList>
       )}
     </Page>
   );

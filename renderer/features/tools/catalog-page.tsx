@@ -107,41 +107,41 @@ function Catalog({ tools }: { tools: CatalogTool[] }): ReactNode {
       {shown.length === 0 ? (
         <NoMatches onClear={clear} />
       ) : (
-        <>
-          <div className={styles.columns} aria-hidden>
-            <span>{t('tools:column.tool')}</span>
-            <span>{t('servers:column.server')}</span>
-            <span>{t('tools:column.tokens')}</span>
-          </div>
-          <PickList
-            key={`${view} ${searched}`}
-            label={t('tools:title')}
-            items={shown}
-            keyOf={toolId}
-            rowHeight={52}
-            onPick={(tool) => openServer(tool.server, 'tools', toolId(tool))}
-          >
-            {(tool) => (
-              <div className={styles.row}>
-                <div>
-                  <Row gap={6}>
-                    <Text strong truncate tone={tool.withheld ? 'neutral' : undefined}>
-                      {tool.name}
-                    </Text>
-                    <ToolMarks tool={tool} />
-                  </Row>
-                  <Text small truncate tone="neutral">
-                    {tool.definition.description?.slice(0, 300)}
+        <PickList
+          header={
+            <div className={styles.row}>
+              <span>{t('tools:column.tool')}</span>
+              <span>{t('servers:column.server')}</span>
+              <span>{t('tools:column.tokens')}</span>
+            </div>
+          }
+          key={`${view} ${searched}`}
+          label={t('tools:title')}
+          items={shown}
+          keyOf={toolId}
+          rowHeight={52}
+          onPick={(tool) => openServer(tool.server, 'tools', toolId(tool))}
+        >
+          {(tool) => (
+            <div className={styles.row}>
+              <div>
+                <Row gap={6}>
+                  <Text strong truncate tone={tool.withheld ? 'neutral' : undefined}>
+                    {tool.name}
                   </Text>
-                </div>
-                <Text truncate>{tool.server}</Text>
-                <span aria-label={t('tools:tokens', { tokens: tool.tokens })}>
-                  {format.number(tool.tokens)}
-                </span>
+                  <ToolMarks tool={tool} />
+                </Row>
+                <Text small truncate tone="neutral">
+                  {tool.definition.description?.slice(0, 300)}
+                </Text>
               </div>
-            )}
-          </PickList>
-        </>
+              <Text truncate>{tool.server}</Text>
+              <span aria-label={t('tools:tokens', { tokens: tool.tokens })}>
+                {format.number(tool.tokens)}
+              </span>
+            </div>
+          )}
+        </PickList>
       )}
     </>
   );

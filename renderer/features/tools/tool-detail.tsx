@@ -55,7 +55,7 @@ export function ToolDetail({ tool }: { tool: CatalogTool }): ReactNode {
         <Callout tone="warning" icon={ShieldAlert} title={t('tools:findingsTitle')}>
           {findings.slice(0, MOST_FINDINGS).map(({ rule, where, match }, index) => (
             <div key={index} className={styles.finding}>
-              {t(rule)}{' '}
+              {t(rule)} ·{' '}
               <Text mono tone="neutral">
                 {where}
               </Text>

@@ -5,9 +5,11 @@ import { useT } from '../../../stores/language';
 import { perform } from '../../../stores/perform';
 import { Badge, Indicator } from '../../../ui/badge';
 import { ActionButton } from '../../../ui/button';
+import { CopyButton } from '../../../ui/code-block';
 import { Fact, Facts, Row, Stack, Text } from '../../../ui/layout';
 import { Card } from '../../../ui/page';
 import { RelativeTime } from '../../../ui/time';
+import styles from './overview.module.css';
 
 export function ConnectionCard({ server }: { server: ServerView }): ReactNode {
   const t = useT();
@@ -25,7 +27,10 @@ export function ConnectionCard({ server }: { server: ServerView }): ReactNode {
         {transport && (
           <>
             <Fact label={t(transport === 'stdio' ? 'server:connection.command' : 'server:connection.url')}>
-              <Text mono>{target}</Text>
+              <div className={styles.target}>
+                <code title={target}>{target}</code>
+                <CopyButton text={target} />
+              </div>
             </Fact>
             <Fact label={t('server:connection.protocol')}>
               {t(`servers:transport.${transport}`)}

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { ServerView } from '#shared/server';
+import { failureOf, type ServerView } from '#shared/server';
 import { useSlice } from '../../../stores/host';
 import { useT } from '../../../stores/language';
 import { Callout } from '../../../ui/callout';
@@ -20,7 +20,7 @@ export default function OverviewTab({ server }: { server: ServerView }): ReactNo
   const problems = useSlice('config').problems.filter((problem) => problem.server === server.name);
   return (
     <PageBody>
-      <Trouble server={server} />
+      {failureOf(status) && <Trouble server={server} />}
       {status.state === 'disabled' && <Callout>{t('server:disabled')}</Callout>}
       {notes.length > 0 && (
         <Callout tone="warning">
