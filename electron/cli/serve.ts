@@ -8,7 +8,6 @@ import { failureOf } from '#shared/server';
 import type { Slices, Snapshot } from '#shared/state';
 import type { Common } from './command';
 import { describeProblem, failureFields, print, printJson, warn } from './output';
-import { otherConfigError } from './session';
 
 export interface ServeOptions extends Common {
   port?: number;
@@ -88,8 +87,6 @@ export async function serve(options: ServeOptions): Promise<void> {
       await runUntilStopped(started.host, options, announce);
       return;
     }
-    const error = await otherConfigError(started.client, options);
-    if (error) throw error;
     const identity = await started.client.call('host.identify', {});
     warn(`Talaria is already running for this home, as process ${identity.host.pid}.`);
     announceGateway(identity, announce);

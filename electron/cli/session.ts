@@ -1,6 +1,6 @@
-import { realpath } from 'node:fs/promises';
 import { connectToHost, type HostSession } from '#node/control-socket';
 import { talariaHome } from '#node/home';
+import { otherConfigError } from '#node/other-config';
 import type { HostClient } from '#shared/contract/client';
 import { TalariaError } from '#shared/errors';
 import { say } from '#shared/message';
@@ -12,20 +12,10 @@ export interface Session {
   temporary: boolean;
 }
 
-const real = (path: string): Promise<string> => realpath(path).catch(() => path);
-
-/** Refuses a `--config` that is not the file of the running host. */
-export async function otherConfigError(client: HostClient, { config }: Common): Promise<TalariaError | null> {
-  if (config === undefined) return null;
-  const { configPath } = await client.call('host.identify', {});
-  if ((await real(configPath)) === (await real(config))) return null;
-  return new TalariaError('unavailable', say('errors:otherConfig', { running: configPath, asked: config }));
-}
-
 async function findHost(options: Common): Promise<HostSession | TalariaError> {
   const session = await connectToHost(talariaHome(process.env));
   if (!session) return new TalariaError('unavailable', say('errors:notRunning'));
-  const error = await otherConfigError(session.client, options);
+  const error = await otherConfigError(session.client, options.config);
   if (error) session.close();
   return error ?? session;
 }

@@ -8,6 +8,7 @@ import { connectToHost, CONTROL_SOCKET, serveSocket, type HostSession } from './
 import { bindGatewayPort } from './gateway-port';
 import { talariaHome } from './home';
 import { createLocalHost, type LocalHost } from './local-host';
+import { otherConfigError } from './other-config';
 import { claim } from './private-socket';
 import { systemClock } from './system-clock';
 
@@ -113,6 +114,10 @@ export async function startHost(options: StartOptions): Promise<Started> {
       }
     }
     const session = await connectToHost(home);
-    if (session && (await stays(session, options))) return { role: 'guest', ...session };
+    if (!session || !(await stays(session, options))) continue;
+    const error = await otherConfigError(session.client, options.config);
+    if (!error) return { role: 'guest', ...session };
+    session.close();
+    throw error;
   }
 }
