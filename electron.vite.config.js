@@ -41,7 +41,13 @@ const preload = {
 const renderer = {
   root: 'renderer',
   plugins: [react()],
-  build: { target: 'chrome146', minify: true, rolldownOptions: { input: 'renderer/index.html' } },
+  build: {
+    target: 'chrome146',
+    minify: true,
+    // The default limit is meant for a download, and the window reads its files from disk.
+    chunkSizeWarningLimit: 2000,
+    rolldownOptions: { input: 'renderer/index.html' },
+  },
 };
 
 export default defineConfig(({ mode }) => (mode === 'host' ? { main } : { main, preload, renderer }));

@@ -2,13 +2,13 @@ export default {
   entry: [
     'electron/{main,preload,cli}/index.ts',
     'renderer/main.tsx',
-    'electron.vite.config.js',
     'test/support/run/*.ts',
     // Tests start these as programs.
     'test/fixtures/*.{js,mjs}',
   ],
   project: ['{build,electron,renderer,shared,test}/**/*.{ts,tsx,js,mjs}'],
   ignoreExportsUsedInFile: { interface: true, type: true },
+  ignoreBinaries: ['openssl', 'taskkill.exe'],
   // Tests start these by their path.
   ignoreDependencies: ['@modelcontextprotocol/server-(everything|filesystem|memory)'],
 };

@@ -101,7 +101,7 @@ export function takePageErrors() {
 let lastCallId = 0;
 
 /** Calls a method of the contract the way the panel does. */
-export function callHost(page: Page, method: string, input = {}) {
+function callHost(page: Page, method: string, input = {}) {
   return page.evaluate(
     (call) =>
       new Promise((resolve, reject) => {
