@@ -1,0 +1,186 @@
+import type { AuthEvent, AuthView, Revocation } from '#shared/auth';
+import type { RemoteEndpoint, ServerConfig } from '#shared/config';
+import { TalariaError } from '#shared/errors';
+import { failure, FailureError, type Failure } from '#shared/failure';
+import { say } from '#shared/message';
+import { scrubFailure } from '../activity/scrub-event';
+import type { Credentials } from '../connections/connection';
+import { Emitter } from '../emitter';
+import type { Keychain } from '../secrets/keychain';
+import type { Scrubber } from '../secrets/scrubber';
+import { Account } from './account';
+import { credentialsOf } from './credentials';
+import { FileStore } from './file-store';
+import { FirstSignIns } from './first-sign-ins';
+import { keychainStore } from './keychain-store';
+import type { SignIn, SignInServices } from './sign-in';
+import { fingerprint, type TokenStore } from './stored-grant';
+
+/** Only the desktop app has one. */
+export interface Browser {
+  open: (url: string) => Promise<void>;
+  /** Also `true` while the window is still opening. */
+  isWindowOpen: () => boolean;
+}
+
+export interface AuthServices extends SignInServices {
+  home: string;
+  keychain: Keychain;
+  scrubber: Scrubber;
+  browser?: Browser;
+  /** `false` for a command that runs once, and watches nothing. */
+  resident: boolean;
+  /** The setting, or whatever `TALARIA_TOKEN_STORE` says in its place. */
+  storeChoice: () => string;
+  /** The `mcp-tokens` folder of the file store. */
+  tokenFolder: () => string;
+  /** Hermes then reaches its servers through Talaria, and has no use for its own tokens. */
+  isHermesConnected: () => boolean;
+}
+
+export const usesOAuth = (config: ServerConfig): config is ServerConfig & RemoteEndpoint =>
+  config.transport !== 'stdio' && config.auth === 'oauth';
+
+const idOf = (server: string, { url }: RemoteEndpoint): string => fingerprint(JSON.stringify([server, url]));
+
+/** Every server's sign-in. Tokens are bound to a name and a URL, so an edited URL starts signed out. */
+export class Auth {
+  readonly changed = new Emitter<[server: string]>();
+  /** The user signed in or out, so the server's connection is out of date. */
+  readonly accessChanged = new Emitter<[server: string]>();
+  readonly happened = new Emitter<[server: string, event: AuthEvent, failure: Failure | null]>();
+
+  private readonly accounts = new Map<string, Account>();
+  private readonly closing = new Set<Promise<void>>();
+  private readonly firstSignIns: FirstSignIns;
+  private readonly considered = new WeakSet<Account>();
+
+  constructor(private readonly services: AuthServices) {
+    this.firstSignIns = new FirstSignIns(services.home);
+  }
+
+  /** Changes when tokens would be looked for elsewhere. */
+  get storeId(): string {
+    const choice = this.services.storeChoice();
+    return choice === 'file' ? `file:${this.services.tokenFolder()}` : choice;
+  }
+
+  credentialsFor(server: string, config: ServerConfig): Credentials | undefined {
+    return usesOAuth(config) ? credentialsOf(this.account(server, config).grant, config) : undefined;
+  }
+
+  view(server: string, config: ServerConfig): AuthView | null {
+    if (!usesOAuth(config)) return null;
+    const { view } = this.account(server, config);
+    return {
+      ...view,
+      canMoveFromHermes: this.hermesStore(server, config) !== null,
+      failure: view.failure && scrubFailure(this.services.scrubber, view.failure),
+    };
+  }
+
+  pending(server: string, endpoint: RemoteEndpoint): SignIn | undefined {
+    return this.account(server, endpoint).pending;
+  }
+
+  signIn(server: string, endpoint: RemoteEndpoint, { browser }: { browser: boolean }): SignIn {
+    void this.firstSignIns.note(idOf(server, endpoint));
+    const signIn = this.account(server, endpoint).signIn(endpoint);
+    // If no browser opens, the address is still there to copy.
+    if (browser)
+      signIn.invitation.then((page) => page && this.services.browser?.open(page.url)).catch(() => undefined);
+    return signIn;
+  }
+
+  /** For a server that just asked for a sign-in: opens the browser if this is its first connection ever. */
+  offer(server: string, endpoint: RemoteEndpoint, isStillNeeded: () => boolean): void {
+    const account = this.account(server, endpoint);
+    const isUserThere = (): boolean => this.services.browser?.isWindowOpen() ?? false;
+    if (this.considered.has(account)) return;
+    this.considered.add(account);
+    if (!isUserThere()) return;
+    this.firstSignIns.queue(async () => {
+      const isFirst = await this.firstSignIns.note(idOf(server, endpoint));
+      const isCurrent = this.accounts.get(this.keyOf(server, endpoint)) === account;
+      if (!isFirst || !isCurrent || !isStillNeeded() || this.hermesStore(server, endpoint)) return true;
+      return isUserThere() && !(await this.signIn(server, endpoint, { browser: true }).outcome);
+    });
+  }
+
+  cancel(server: string, endpoint: RemoteEndpoint): Promise<void> {
+    return this.account(server, endpoint).cancel();
+  }
+
+  signOut(server: string, endpoint: RemoteEndpoint): Promise<Revocation> {
+    return this.account(server, endpoint).signOut(endpoint);
+  }
+
+  async moveFromHermes(server: string, endpoint: RemoteEndpoint): Promise<void> {
+    const account = this.account(server, endpoint);
+    await account.cancel();
+    await account.grant.vault.reread();
+    const source = this.hermesStore(server, endpoint);
+    if (!source) throw new TalariaError('conflict', say('auth:nothingToMove', { server }));
+    await account.moveFrom(source);
+  }
+
+  /** Lets go of every account but those of `servers`. Their tokens stay stored, so that an undo finds them. */
+  keepOnly(servers: [name: string, config: ServerConfig][]): void {
+    const kept = new Set(
+      servers.flatMap(([name, config]) => (usesOAuth(config) ? this.keyOf(name, config) : [])),
+    );
+    for (const [key, account] of this.accounts) {
+      if (kept.has(key)) continue;
+      this.accounts.delete(key);
+      const closed = account.close().finally(() => this.closing.delete(closed));
+      this.closing.add(closed);
+    }
+  }
+
+  async stop(): Promise<void> {
+    this.keepOnly([]);
+    await Promise.all(this.closing);
+    await this.firstSignIns.settled;
+  }
+
+  private keyOf(server: string, endpoint: RemoteEndpoint): string {
+    return `${idOf(server, endpoint)} ${this.storeId}`;
+  }
+
+  private account(server: string, endpoint: RemoteEndpoint): Account {
+    const key = this.keyOf(server, endpoint);
+    const known = this.accounts.get(key);
+    if (known) return known;
+    const account: Account = new Account(this.services, server, this.storeFor(server, endpoint), {
+      onChange: () => {
+        if (account.grant.vault.held?.tokens) void this.firstSignIns.note(idOf(server, endpoint));
+        this.changed.emit(server);
+      },
+      onAccessChange: () => this.accessChanged.emit(server),
+      onEvent: (event, cause) => this.happened.emit(server, event, cause),
+      onSecrets: (values) => this.services.scrubber.setSecrets(`oauth ${key}`, values),
+    });
+    if (this.services.resident) account.watch();
+    this.accounts.set(key, account);
+    return account;
+  }
+
+  private storeFor(server: string, { url }: RemoteEndpoint): TokenStore {
+    const { services } = this;
+    const choice = services.storeChoice();
+    if (choice === 'keychain') return keychainStore(services, server, url);
+    if (choice === 'file') return new FileStore(services.clock, services.tokenFolder(), server, url);
+    const refuse = (): Promise<never> =>
+      Promise.reject(new FailureError(failure('unknown-token-store', { choice })));
+    return { kind: 'keychain', read: refuse, write: refuse, locked: refuse };
+  }
+
+  /** Hermes's files for this server, when they could take the place of a sign-in. */
+  private hermesStore(server: string, endpoint: RemoteEndpoint): FileStore | null {
+    const { clock, tokenFolder, isHermesConnected } = this.services;
+    const { store, held } = this.account(server, endpoint).grant.vault;
+    if (store.kind !== 'keychain' || held?.tokens !== null || !isHermesConnected()) return null;
+    const files = new FileStore(clock, tokenFolder(), server, endpoint.url);
+    return files.hasTokens ? files : null;
+  }
+}

@@ -1,0 +1,61 @@
+import { once } from 'node:events';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import { finished } from 'node:stream/promises';
+import { messageOf } from '#shared/errors';
+import { failure, FailureError } from '#shared/failure';
+import { resolveLanguage, type Settings } from '#shared/settings';
+import { landingPage, type Landing } from './landing-page';
+
+const HOST = '127.0.0.1';
+const PATH = '/callback';
+const HEADERS = {
+  'content-type': 'text/html; charset=utf-8',
+  'content-security-policy': "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'",
+  'cache-control': 'no-store',
+  'referrer-policy': 'no-referrer',
+  connection: 'close',
+};
+
+export interface Callback {
+  redirectUri: string;
+  /** Frees the port at once, and lets the pages that are on their way arrive. */
+  close: () => Promise<void>;
+}
+
+/** Listens for the browser's return. Port 0 picks a free one. */
+export async function listenForRedirect(
+  port: number,
+  language: Settings['language'],
+  onRedirect: (query: URLSearchParams) => Promise<Landing>,
+): Promise<Callback> {
+  const answering = new Set<Promise<unknown>>();
+
+  async function answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const url = URL.parse(request.url ?? '', `http://${HOST}`);
+    if (request.method === 'GET' && url?.pathname === PATH) {
+      const landing = await onRedirect(url.searchParams);
+      const page = landingPage(landing, resolveLanguage(language, request.headers['accept-language'] ?? ''));
+      response.writeHead(landing.ok ? 200 : 400, HEADERS).end(page);
+    } else response.writeHead(404, { connection: 'close' }).end();
+    await finished(response);
+  }
+
+  const server = createServer((request, response) => {
+    const answered: Promise<unknown> = answer(request, response)
+      .catch(() => response.destroy())
+      .finally(() => answering.delete(answered));
+    answering.add(answered);
+  });
+  await once(server.listen(port, HOST), 'listening').catch((error: unknown) => {
+    throw new FailureError(failure('redirect-port-taken', { port }, [messageOf(error)]));
+  });
+  const address = server.address();
+  return {
+    redirectUri: `http://${HOST}:${typeof address === 'object' && address ? address.port : port}${PATH}`,
+    async close() {
+      server.close();
+      await Promise.all(answering);
+      server.closeAllConnections();
+    },
+  };
+}

@@ -1,0 +1,49 @@
+import type { RemoteEndpoint } from '#shared/config';
+import { failure, FailureError } from '#shared/failure';
+import type { Credentials } from '../connections/connection';
+import { onAbort } from '../connections/waiting';
+import type { Grant } from './grant';
+import { splitScopes } from './scopes';
+
+/** A caller may leave, but the work goes on: a refresh that is cut short can cost the grant. */
+function unlessAborted<Result>(work: Promise<Result>, signal: AbortSignal): Promise<Result> {
+  return new Promise((resolve, reject) => {
+    const stopListening = onAbort(signal, () => reject(new Error('Aborted', { cause: signal.reason })));
+    work.then(resolve, reject).finally(stopListening);
+  });
+}
+
+/** What a connection asks for tokens. It never opens a browser. */
+export function credentialsOf(grant: Grant, endpoint: RemoteEndpoint): Credentials {
+  const { server } = grant;
+
+  async function stepUp(challenge: string): Promise<false> {
+    const { error, scope } = (await import('./provider')).readChallenge(challenge);
+    const scopes = splitScopes(scope);
+    const cause = failure('more-scope-needed', { server, scopes: scopes.join(', ') });
+    if (error === 'insufficient_scope' && (await grant.lacks(scopes, cause))) throw new FailureError(cause);
+    return false;
+  }
+
+  async function recover(
+    response: Response,
+    rejected: string | undefined,
+    isRetry: boolean,
+  ): Promise<boolean> {
+    const challenge = response.headers.get('www-authenticate') ?? '';
+    if (response.status === 403 && rejected !== undefined) return stepUp(challenge);
+    if (response.status === 403 && challenge === '') return false;
+    grant.challenge = challenge;
+    // A request gets one refresh. A token that was only picked up from another process does not count as that.
+    if (isRetry && rejected !== undefined && rejected === grant.lastRefreshed)
+      throw new FailureError(failure('token-refused', { server }, challenge ? [challenge] : []));
+    await grant.renew(endpoint, rejected);
+    return true;
+  }
+
+  return {
+    token: (signal) => unlessAborted(grant.token(endpoint), signal),
+    recover: (response, rejected, signal, isRetry) =>
+      unlessAborted(recover(response, rejected, isRetry), signal),
+  };
+}

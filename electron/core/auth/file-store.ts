@@ -1,0 +1,119 @@
+import { existsSync, unwatchFile, watchFile } from 'node:fs';
+import { readFile, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { z } from 'zod';
+import type { Cancel, Clock } from '../clock';
+import { PRIVATE_FILE, unlessMissing, withLock, writeAtomically } from '../config/edit/files';
+import { damaged, FORMAT_VERSION, inStore, refuseNewerFormat } from './store-failures';
+import {
+  clientSchema,
+  fingerprint,
+  NO_GRANT,
+  notesSchema,
+  parseJson,
+  tokensSchema,
+  type StoredGrant,
+  type TokenStore,
+} from './stored-grant';
+
+const POLL_MS = 500;
+
+const bindingSchema = z.object({ url: z.string(), clientId: z.string().nullable(), notes: notesSchema });
+
+/** The name that Hermes gives a server's files. */
+function stemOf(server: string): string {
+  const safe = server.replace(/[^\p{L}\p{N}_-]/gu, '_').replace(/^_+|_+$/g, '');
+  return Array.from(safe).slice(0, 128).join('') || 'default';
+}
+
+async function readJson(path: string): Promise<unknown> {
+  const bytes = await unlessMissing(readFile(path));
+  return bytes && parseJson(new TextDecoder().decode(bytes));
+}
+
+async function put(path: string, value: object | null): Promise<void> {
+  if (value === null) await rm(path, { force: true });
+  else if (!isDeepStrictEqual(await readJson(path), value))
+    await writeAtomically(path, `${JSON.stringify(value, null, 2)}\n`, { mode: PRIVATE_FILE });
+}
+
+/**
+ * Hermes's two files for a server, and a third that binds them to a URL.
+ * The binding cannot go into Hermes's, because Hermes drops the fields it does not know.
+ */
+export class FileStore implements TokenStore {
+  readonly kind = 'file';
+  private readonly paths: Record<'tokens' | 'client' | 'binding', string>;
+  private readonly url: string;
+
+  constructor(
+    private readonly clock: Clock,
+    folder: string,
+    private readonly server: string,
+    url: string,
+  ) {
+    const stem = join(folder, stemOf(server));
+    this.paths = { tokens: `${stem}.json`, client: `${stem}.client.json`, binding: `${stem}.talaria.json` };
+    this.url = fingerprint(url);
+  }
+
+  get hasTokens(): boolean {
+    return existsSync(this.paths.tokens);
+  }
+
+  read(): Promise<StoredGrant> {
+    return inStore(this.readFiles());
+  }
+
+  write(grant: StoredGrant): Promise<void> {
+    return inStore(this.writeFiles(grant));
+  }
+
+  locked<Result>(work: () => Promise<Result>): Promise<Result> {
+    return inStore(withLock(this.paths.tokens, this.clock, work));
+  }
+
+  watch(onChange: () => void): Cancel {
+    watchFile(this.paths.tokens, { interval: POLL_MS, persistent: false }, onChange);
+    return () => unwatchFile(this.paths.tokens, onChange);
+  }
+
+  private async readFiles(): Promise<StoredGrant> {
+    const tokens = await this.readAs(tokensSchema, this.paths.tokens);
+    const client = await this.readAs(clientSchema, this.paths.client);
+    const binding = await this.readAs(bindingSchema, this.paths.binding);
+    if (binding && binding.url !== this.url) return NO_GRANT;
+    // With another registration, Hermes has signed in anew, and the notes are about an older grant.
+    if (binding?.clientId === (client?.client_id ?? null)) return { tokens, client, notes: binding.notes };
+    const grant = { ...NO_GRANT, tokens, client };
+    if (tokens && !binding) await this.bind(grant);
+    return grant;
+  }
+
+  private async writeFiles(grant: StoredGrant): Promise<void> {
+    const isEmpty = !grant.tokens && !grant.client;
+    const binding = bindingSchema.safeParse(await readJson(this.paths.binding)).data;
+    const isForOtherUrl = binding !== undefined && binding.url !== this.url;
+    if (isEmpty && isForOtherUrl) return;
+    // Old tokens go first, so that a crash never leaves them unbound or bound to the new URL.
+    if (!grant.tokens || isForOtherUrl) await put(this.paths.tokens, null);
+    await put(this.paths.client, grant.client);
+    await (isEmpty ? put(this.paths.binding, null) : this.bind(grant));
+    await put(this.paths.tokens, grant.tokens);
+  }
+
+  private bind({ client, notes }: StoredGrant): Promise<void> {
+    const clientId = client?.client_id ?? null;
+    return put(this.paths.binding, { version: FORMAT_VERSION, url: this.url, clientId, notes });
+  }
+
+  private async readAs<Value>(schema: z.ZodType<Value>, path: string): Promise<Value | null> {
+    const value = await readJson(path);
+    if (value === null) return null;
+    if (path === this.paths.binding) refuseNewerFormat(value, path);
+    const { data } = schema.safeParse(value);
+    if (data === undefined) throw damaged(this.server, path);
+    return data;
+  }
+}

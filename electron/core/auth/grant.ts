@@ -1,0 +1,174 @@
+import type { AuthEvent, Revocation } from '#shared/auth';
+import type { RemoteEndpoint } from '#shared/config';
+import { failure, FailureError, type Failure } from '#shared/failure';
+import { failureIn, hasCause } from '../connections/failures';
+import { within } from '../connections/waiting';
+import { freshnessOf } from './expiry';
+import type { Provider } from './provider';
+import type { ProviderServices } from './provider-fetch';
+import { covers, unite } from './scopes';
+import { NO_GRANT, type Client, type StoredGrant } from './stored-grant';
+import { unlessDamaged, type Vault } from './vault';
+
+/** How long a call waits for an early refresh before it goes ahead with the token that is still good. */
+const PATIENCE_MS = 2000;
+/** The pause between tries at work that can wait: an early refresh, or a write that the store refused. */
+const HOLD_OFF_MS = 15_000;
+
+/** One server's tokens: hands them out, keeps them fresh, and gives them up. */
+export class Grant {
+  /** The server's latest `WWW-Authenticate` header. */
+  challenge: string | undefined;
+  /** The access token of this process's latest refresh. */
+  lastRefreshed: string | undefined;
+  refreshFailure: Failure | null = null;
+  private renewing: Promise<string> | undefined;
+  private holdOffUntil = -Infinity;
+
+  constructor(
+    private readonly services: ProviderServices,
+    readonly server: string,
+    readonly vault: Vault,
+    private readonly record: (event: AuthEvent, failure?: Failure) => void,
+  ) {}
+
+  async token(endpoint: RemoteEndpoint): Promise<string | undefined> {
+    const { clock } = this.services;
+    const { tokens } = this.vault.held ?? (await this.vault.reread());
+    if (this.vault.isUnsaved && this.mayTryNow()) this.vault.reread().catch(() => undefined);
+    // With nothing to renew it by, the server is the judge of whether a token has expired.
+    if (!tokens?.refresh_token) return tokens?.access_token;
+    const freshness = freshnessOf(tokens, clock.now());
+    if (freshness === 'expired') return this.renew(endpoint, tokens.access_token);
+    if (freshness === 'fresh' || !(this.renewing ?? this.mayTryNow())) return tokens.access_token;
+    const early = this.renew(endpoint, tokens.access_token).catch((error: unknown) => {
+      if (hasCause(error, 'sign-in-needed')) throw error;
+      return undefined;
+    });
+    return (await within(clock, PATIENCE_MS, early)) ?? tokens.access_token;
+  }
+
+  /** Gets a token in place of `stale`. However many ask at once, the provider is asked once. */
+  async renew(endpoint: RemoteEndpoint, stale: string | undefined): Promise<string> {
+    if (this.renewing) {
+      const token = await this.renewing;
+      return token === stale && token !== this.lastRefreshed ? this.renew(endpoint, stale) : token;
+    }
+    const known = this.replacementIn(this.vault.held, stale);
+    if (known) return known;
+    return (this.renewing = this.replace(endpoint, stale).finally(() => (this.renewing = undefined)));
+  }
+
+  /** Notes scopes for the next sign-in. Answers `false` if the last one asked for them already, in vain. */
+  async lacks(scopes: string[], cause: Failure): Promise<boolean> {
+    const { notes } = this.vault.held ?? NO_GRANT;
+    if (covers(notes.askedScopes, scopes)) return false;
+    if (covers(notes.missingScopes, scopes)) return true;
+    await this.vault.exclusively(async () => {
+      const grant = await this.vault.read();
+      if (covers(grant.notes.missingScopes, scopes)) return;
+      const missingScopes = unite(grant.notes.missingScopes, scopes);
+      await this.vault.write({ ...grant, notes: { ...grant.notes, missingScopes } });
+      this.record('scope-needed', cause);
+    });
+    return true;
+  }
+
+  async signOut(endpoint: RemoteEndpoint): Promise<Revocation> {
+    const grant = await this.vault.exclusively(async () => {
+      const last = await this.vault.read().catch(unlessDamaged);
+      await this.vault.write(NO_GRANT);
+      return last;
+    });
+    this.refreshFailure = null;
+    const client = clientOf(grant, endpoint);
+    if (!grant.tokens) return 'not-signed-in';
+    try {
+      const revoked = client && (await (await this.providerOf(grant, endpoint)).revoke(client, grant.tokens));
+      this.record('signed-out');
+      return revoked ? 'revoked' : 'not-offered';
+    } catch (error) {
+      this.record('signed-out', failureIn(error));
+      return 'failed';
+    }
+  }
+
+  private mayTryNow(): boolean {
+    const now = this.services.clock.elapsed();
+    if (now < this.holdOffUntil) return false;
+    this.holdOffUntil = now + HOLD_OFF_MS;
+    return true;
+  }
+
+  private replacementIn(grant: StoredGrant | undefined, stale: string | undefined): string | undefined {
+    const tokens = grant?.tokens;
+    if (!tokens || tokens.access_token === stale) return undefined;
+    const isSpent = tokens.refresh_token && freshnessOf(tokens, this.services.clock.now()) === 'expired';
+    return isSpent ? undefined : tokens.access_token;
+  }
+
+  private async replace(endpoint: RemoteEndpoint, stale: string | undefined): Promise<string> {
+    // A server that was never signed in to takes no lock, and so leaves nothing beside the config.
+    if (!this.vault.held?.tokens && !(await this.vault.reread()).tokens) throw this.signInNeeded();
+    return this.vault.exclusively(async () => {
+      const grant = await this.vault.read();
+      return this.replacementIn(grant, stale) ?? this.refresh(grant, endpoint);
+    });
+  }
+
+  private async refresh(grant: StoredGrant, endpoint: RemoteEndpoint): Promise<string> {
+    const { tokens, notes } = grant;
+    const client = clientOf(grant, endpoint);
+    if (!tokens) throw this.signInNeeded();
+    if (!tokens.refresh_token || !client) return this.giveUp({ ...grant, tokens: null });
+    const failed = (error: unknown): never => {
+      const isNews = this.refreshFailure?.cause !== failureIn(error).cause;
+      this.refreshFailure = failureIn(error);
+      if (isNews) this.record('refresh-failed', this.refreshFailure);
+      throw error;
+    };
+    const provider = await this.providerOf(grant, endpoint).catch(failed);
+    const answer = await provider.refresh(client, tokens.refresh_token).catch(failed);
+    this.refreshFailure = null;
+
+    if (typeof answer === 'string') {
+      // Hermes takes no lock, so it may just have spent this refresh token and stored the next.
+      const latest = this.replacementIn(await this.vault.read(), tokens.access_token);
+      return (
+        latest ?? this.giveUp({ tokens: null, client: answer === 'client' ? null : grant.client, notes })
+      );
+    }
+    const { issuer, resource } = provider.facts;
+    const refreshedAt = this.services.clock.now();
+    await this.vault.writeOrHold({
+      ...grant,
+      tokens: { ...tokens, ...answer },
+      notes: { ...notes, issuer, resource, refreshedAt, refreshes: notes.refreshes + 1 },
+    });
+    this.holdOffUntil = -Infinity;
+    this.record('refreshed');
+    return (this.lastRefreshed = answer.access_token);
+  }
+
+  private async giveUp(rest: StoredGrant): Promise<never> {
+    const error = this.signInNeeded();
+    await this.vault.write(rest);
+    this.record('rejected', error.failure);
+    throw error;
+  }
+
+  private signInNeeded(): FailureError {
+    return new FailureError(failure('sign-in-needed', { server: this.server }));
+  }
+
+  private async providerOf({ notes }: StoredGrant, endpoint: RemoteEndpoint): Promise<Provider> {
+    const { Provider } = await import('./provider');
+    return notes.issuer === null
+      ? Provider.discover(this.services, endpoint, this.challenge)
+      : Provider.at(this.services, endpoint, notes.issuer, notes.resource);
+  }
+}
+
+function clientOf({ client }: StoredGrant, { oauth }: RemoteEndpoint): Client | null {
+  return client ?? (oauth.client_id === null ? null : { client_id: oauth.client_id });
+}

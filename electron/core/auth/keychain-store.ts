@@ -1,0 +1,61 @@
+import { join } from 'node:path';
+import { z } from 'zod';
+import { TalariaError } from '#shared/errors';
+import { failure, FailureError } from '#shared/failure';
+import type { Clock } from '../clock';
+import { withLock } from '../config/edit/files';
+import type { Keychain } from '../secrets/keychain';
+import { damaged, FORMAT_VERSION, inStore, refuseNewerFormat } from './store-failures';
+import {
+  clientSchema,
+  fingerprint,
+  NO_GRANT,
+  notesSchema,
+  parseJson,
+  tokensSchema,
+  type TokenStore,
+} from './stored-grant';
+
+const entrySchema = z.object({
+  tokens: tokensSchema.nullable(),
+  client: clientSchema.nullable(),
+  notes: notesSchema,
+});
+
+/** One keychain entry for each server name and URL. The keychain itself is the home's own. */
+export function keychainStore(
+  { keychain, home, clock }: { keychain: Keychain; home: string; clock: Clock },
+  server: string,
+  url: string,
+): TokenStore {
+  const account = `oauth/${server}/${fingerprint(url)}`;
+  const explain = (error: unknown): never => {
+    if (error instanceof TalariaError && error.code === 'unavailable')
+      throw new FailureError(failure('keychain-unavailable', {}, [error.message]));
+    if (error instanceof TalariaError && error.phrase.id === 'keychain:incomplete')
+      throw damaged(server, account);
+    throw error;
+  };
+
+  return {
+    kind: 'keychain',
+    async read() {
+      const text = await inStore(keychain.get(account).catch(explain));
+      if (text === undefined) return NO_GRANT;
+      const value = parseJson(text);
+      refuseNewerFormat(value, account);
+      const { data } = entrySchema.safeParse(value);
+      if (!data) throw damaged(server, account);
+      return data;
+    },
+    write(grant) {
+      const writing =
+        (grant.tokens ?? grant.client)
+          ? keychain.set(account, JSON.stringify({ version: FORMAT_VERSION, ...grant }))
+          : keychain.delete(account);
+      return inStore(writing.catch(explain));
+    },
+    // Commands that run with no host each have a host of their own, on the same home.
+    locked: (work) => inStore(withLock(join(home, 'locks', fingerprint(account)), clock, work)),
+  };
+}

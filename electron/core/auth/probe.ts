@@ -1,0 +1,36 @@
+import type { RemoteEndpoint } from '#shared/config';
+import { failure, FailureError } from '#shared/failure';
+import { discard } from '../connections/http/bodies';
+import { HttpClient, type HttpRequest } from '../connections/http/http-client';
+import { onAbort } from '../connections/waiting';
+import { PROVIDER_TIMEOUT_MS, type ProviderServices } from './provider-fetch';
+
+const STREAMABLE: Omit<HttpRequest, 'signal'> = {
+  method: 'POST',
+  headers: { 'content-type': 'application/json', accept: 'application/json, text/event-stream' },
+  body: JSON.stringify({ jsonrpc: '2.0', id: 0, method: 'tools/list' }),
+};
+const SSE: Omit<HttpRequest, 'signal'> = { method: 'GET', headers: { accept: 'text/event-stream' } };
+
+/** Knocks without a token, for the `WWW-Authenticate` header in which a server says where to sign in. */
+export async function probeForChallenge(
+  { clock, network }: ProviderServices,
+  endpoint: RemoteEndpoint,
+  signal: AbortSignal | undefined,
+): Promise<string> {
+  const client = await HttpClient.open(network, endpoint);
+  const over = new AbortController();
+  const timeout = failure('timeout', { seconds: PROVIDER_TIMEOUT_MS / 1000, step: 'handshake' });
+  const cancelDeadline = clock.after(PROVIDER_TIMEOUT_MS, () => over.abort(new FailureError(timeout)));
+  const stopListening = signal && onAbort(signal, () => over.abort());
+  try {
+    const request = endpoint.transport === 'sse' ? SSE : STREAMABLE;
+    const response = await client.send({ ...request, signal: over.signal });
+    await discard(response);
+    return response.headers.get('www-authenticate') ?? '';
+  } finally {
+    cancelDeadline();
+    stopListening?.();
+    client.close();
+  }
+}

@@ -1,0 +1,80 @@
+import { createHash } from 'node:crypto';
+import { z } from 'zod';
+import type { TokenStoreKind } from '#shared/auth';
+import type { Cancel } from '../clock';
+
+// Tokens and registration are loose, because Hermes may keep fields of its own in them.
+export const tokensSchema = z.looseObject({
+  // Anything else could not travel in a header, and the error about that would quote it.
+  access_token: z.string().regex(/^[\x20-\x7e]+$/),
+  refresh_token: z.string().nullish(),
+  scope: z.string().nullish(),
+  expires_in: z.number().nullish(),
+  /** Seconds since the epoch. */
+  expires_at: z.number().nullish(),
+});
+
+export const clientSchema = z.looseObject({
+  client_id: z.string(),
+  client_secret: z.string().nullish(),
+  client_secret_expires_at: z.number().nullish(),
+  redirect_uris: z.array(z.string()).nullish(),
+  token_endpoint_auth_method: z.string().nullish(),
+  scope: z.string().nullish(),
+});
+
+/** What Talaria knows about a grant, and Hermes's layout has no place for. */
+export const notesSchema = z.object({
+  issuer: z.string().nullable(),
+  resource: z.string().nullable(),
+  askedScopes: z.array(z.string()),
+  missingScopes: z.array(z.string()),
+  refreshes: z.number(),
+  refreshedAt: z.number().nullable(),
+});
+
+export type Tokens = z.infer<typeof tokensSchema>;
+export type Client = z.infer<typeof clientSchema>;
+
+export interface StoredGrant {
+  tokens: Tokens | null;
+  client: Client | null;
+  notes: z.infer<typeof notesSchema>;
+}
+
+export const NO_GRANT: StoredGrant = {
+  tokens: null,
+  client: null,
+  notes: {
+    issuer: null,
+    resource: null,
+    askedScopes: [],
+    missingScopes: [],
+    refreshes: 0,
+    refreshedAt: null,
+  },
+};
+
+/** Keeps the grant of one server at one URL. Its methods reject with a `FailureError`. */
+export interface TokenStore {
+  kind: TokenStoreKind;
+  read: () => Promise<StoredGrant>;
+  /** A grant with neither tokens nor a registration leaves nothing behind. */
+  write: (grant: StoredGrant) => Promise<void>;
+  /** Runs `work` while no other Talaria process changes this grant. */
+  locked: <Result>(work: () => Promise<Result>) => Promise<Result>;
+  watch?: (onChange: () => void) => Cancel;
+}
+
+/** Stands for a URL, which may itself hold a secret. */
+export const fingerprint = (text: string): string =>
+  createHash('sha256').update(text).digest('hex').slice(0, 32);
+
+/** `undefined` for text that is no JSON. The parser's own error would quote the tokens. */
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}

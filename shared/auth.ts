@@ -1,0 +1,52 @@
+import type { Failure } from './failure';
+
+export const TOKEN_STORES = ['keychain', 'file'] as const;
+export type TokenStoreKind = (typeof TOKEN_STORES)[number];
+
+/** What may be shown of the tokens that Talaria holds for a server. */
+export interface GrantView {
+  /** `null` for tokens that another program stored, until their first refresh. */
+  issuer: string | null;
+  scopes: string[];
+  expiresAt: number | null;
+  renewable: boolean;
+  refreshes: number;
+  refreshedAt: number | null;
+}
+
+/** The page on which the user signs in, and until when Talaria waits for them. */
+export interface Invitation {
+  url: string;
+  deadline: number;
+}
+
+export type SignInView = { step: 'preparing' } | ({ step: 'waiting' } & Invitation) | { step: 'finishing' };
+
+/** The sign-in of a server with `auth: oauth`. It never holds a token. */
+export interface AuthView {
+  store: TokenStoreKind;
+  /** `null` while signed out, and until the store has been read. */
+  grant: GrantView | null;
+  signIn: SignInView | null;
+  /** Scopes that the server asked for, which take another sign-in. */
+  missingScopes: string[];
+  /** Hermes has tokens for this server that it no longer uses. */
+  canMoveFromHermes: boolean;
+  /** Why the latest sign-in, refresh or use of the store failed. */
+  failure: Failure | null;
+}
+
+export type AuthEvent =
+  | 'sign-in-started'
+  | 'signed-in'
+  | 'sign-in-failed'
+  | 'refreshed'
+  | 'refresh-failed'
+  | 'picked-up'
+  | 'rejected'
+  | 'scope-needed'
+  | 'moved'
+  | 'signed-out';
+
+/** What became of the tokens at the provider. Talaria's own copy is gone in every case. */
+export type Revocation = 'revoked' | 'not-offered' | 'failed' | 'not-signed-in';
