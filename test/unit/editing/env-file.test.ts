@@ -18,6 +18,8 @@ afterEach(() => rm(folder, { recursive: true }));
 test.each([
   ['\ufeffexport KEY = "old" # 密钥\r\nB=b\r\n', '\ufeffexport KEY = new # 密钥\r\nB=b\r\n'],
   ['KEY=old one # c\nKEY=\n', 'KEY=new # c\nKEY=new\n'],
+  ['KEY=pass#word\nB=${KEY}\n', 'KEY=new\nB=${KEY}\n'],
+  ['KEY="a\\\\"\nB="b"\n', 'KEY=new\nB="b"\n'],
   ['KEY= # later\n', 'KEY=new # later\n'],
   ['KEY="a\nb"\nKEY_2=b', 'KEY=new\nKEY_2=b'],
   ['# KEY=old\r\nB=b', '# KEY=old\r\nB=b\r\nKEY=new\r\n'],

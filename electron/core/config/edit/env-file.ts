@@ -1,14 +1,14 @@
-import { parse } from 'dotenv';
 import type { Clock } from '#core/clock';
 import { TalariaError } from '#shared/errors';
 import { say } from '#shared/message';
+import { parseEnv } from '../env-file';
 import { explained, PRIVATE_FILE, requireWritable, targetOf, withLock } from './files';
 import { lineBreakOf } from './splice';
 import { EditableFile } from './editable-file';
 
 /** Every assignment is matched, so that a line inside another variable's quoted value is never taken for one. */
 const ASSIGNMENT =
-  /^([ \t]*(?:export[ \t]+)?([\w.-]+)[ \t]*=(?:[ \t]*(?=[^\s#]))?)('(?:\\'|[^'])*'|"(?:\\"|[^"])*"|`[^`]*`|(?:[^\s#].*?)?(?=[ \t]+#|[ \t]*$)|)/gm;
+  /^([ \t]*(?:export[ \t]+)?([\w.-]+)[ \t]*=(?:[ \t]*(?=[^\s#]))?)('(?:\\'|[^'])*'|"(?:\\[^]|[^"\\])*"|(?:[^\s#].*?)?(?=[ \t]+#|[ \t]*$)|)/gm;
 
 /** Node's dotenv and python-dotenv disagree about escapes, so each form is used only where it needs none. */
 function quoted(value: string): string | undefined {
@@ -26,8 +26,9 @@ function withEnvValue(text: string, name: string, value: string): string {
   const written = quoted(value);
   const lineBreak = lineBreakOf(text);
   const lead = /[^\n]$/.test(text) ? lineBreak : '';
-  const others = (variables: Record<string, string>): string =>
-    JSON.stringify({ ...variables, [name]: undefined });
+  // Compared unexpanded, since a variable that uses this one is meant to follow it.
+  const others = (source: string): string =>
+    JSON.stringify([...parseEnv(source.replaceAll('${', '{'))].filter(([key]) => key !== name));
   const result =
     written &&
     [
@@ -35,9 +36,7 @@ function withEnvValue(text: string, name: string, value: string): string {
         key === name ? head + written : whole,
       ),
       `${text}${lead}${name}=${written}${lineBreak}`,
-    ].find(
-      (candidate) => parse(candidate)[name] === value && others(parse(candidate)) === others(parse(text)),
-    );
+    ].find((candidate) => parseEnv(candidate).get(name) === value && others(candidate) === others(text));
   if (!result) throw new TalariaError('invalid', say('editing:envValue', { name }));
   return result;
 }
