@@ -1,3 +1,4 @@
+import type { AuthEvent } from './auth';
 import type { Finding, ToolChanges } from './catalog';
 import type { Failure } from './failure';
 import type { BreakerView, ServerState } from './server';
@@ -7,6 +8,7 @@ export const ACTIVITY_KINDS = [
   'state',
   'breaker',
   'refresh',
+  'auth',
   'finding',
   'stderr',
   'protocol',
@@ -31,6 +33,7 @@ export type ActivityDetail =
   | { kind: 'state'; state: ServerState; failure: Failure | null }
   | { kind: 'breaker'; state: BreakerView['state']; failures: number }
   | ({ kind: 'refresh'; reason: RefreshReason } & ToolChanges)
+  | { kind: 'auth'; event: AuthEvent; failure: Failure | null }
   | { kind: 'finding'; tool: string; finding: Finding }
   | { kind: 'stderr'; text: string }
   /** The handshake, a server's log messages, and output that was not JSON-RPC. */

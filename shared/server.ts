@@ -1,3 +1,4 @@
+import type { AuthView } from './auth';
 import type { Transport } from './config';
 import type { Failure } from './failure';
 import type { Message } from './message';
@@ -89,6 +90,8 @@ export interface ServerView {
   target: string;
   connection: ConnectionView | null;
   breaker: BreakerView;
+  /** `null` without `auth: oauth`. */
+  auth: AuthView | null;
   malware: MalwareVerdict | null;
   tools: { exposed: number; total: number; tokens: number; findings: number };
   /** Name collisions, skipped definitions, and why the server has no toolset. */

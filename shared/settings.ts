@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { TOKEN_STORES } from './auth';
 
 export const LANGUAGES = ['en', 'zh-CN'] as const;
 export type Language = (typeof LANGUAGES)[number];
@@ -6,6 +7,9 @@ export type Language = (typeof LANGUAGES)[number];
 export const settingsSchema = z.object({
   configPath: z.string().min(1).nullable(),
   port: z.int().min(0).max(65_535),
+  tokenStore: z.enum(TOKEN_STORES),
+  /** Whether history keeps each call's arguments and result. */
+  keepPayloads: z.boolean(),
   theme: z.enum(['system', 'light', 'dark']),
   language: z.enum(['system', ...LANGUAGES]),
 });
@@ -15,6 +19,8 @@ export type Settings = z.infer<typeof settingsSchema>;
 export const DEFAULT_SETTINGS: Settings = {
   configPath: null,
   port: 7411,
+  keepPayloads: false,
+  tokenStore: 'keychain',
   theme: 'system',
   language: 'system',
 };

@@ -1,6 +1,7 @@
 import { CommanderError } from '@commander-js/extra-typings';
 import { messageOf } from '#shared/errors';
 import { addAgentCommands } from './agent-commands';
+import { addAuthCommands } from './auth-commands';
 import { addCatalogCommands } from './catalog-commands';
 import { createProgram } from './command';
 import { addConfigCommands } from './config-commands';
@@ -18,6 +19,7 @@ export async function run(argv: string[]): Promise<number> {
   addCatalogCommands(program);
   addConfigCommands(program);
   addAgentCommands(program);
+  addAuthCommands(program);
 
   try {
     await program.parseAsync(argv, { from: 'node' });

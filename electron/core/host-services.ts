@@ -1,13 +1,17 @@
+import type { Browser } from './auth/auth';
 import type { Clock } from './clock';
 import type { ConfigSources } from './config/load';
 import type { Launcher } from './connections/launcher';
 import type { Network } from './network';
+import type { Keychain } from './secrets/keychain';
 
 /** All that the host needs from the machine. Tests pass their own. */
 export interface HostServices extends Omit<ConfigSources, 'gatewayPort'> {
   clock: Clock;
   launcher: Launcher;
   network: Network;
+  keychain: Keychain;
+  browser?: Browser;
   /** Talaria's own folder. */
   home: string;
   version: string;

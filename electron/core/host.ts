@@ -1,6 +1,9 @@
+import { dirname, join } from 'node:path';
 import type { ServerView } from '#shared/server';
 import type { GatewayView, Slices } from '#shared/state';
 import { ActivityLog } from './activity/activity-log';
+import { Auth } from './auth/auth';
+import { followFleet } from './auth/follow-fleet';
 import { CallPath } from './calls/call-path';
 import { sleep, type Cancel } from './clock';
 import { ConfigChoice } from './config-choice';
@@ -27,6 +30,7 @@ export class Host {
   readonly serverServices: ServerServices;
   readonly activity: ActivityLog;
   readonly fleet: Fleet;
+  readonly auth: Auth;
   readonly calls: CallPath;
   readonly feed: StateFeed;
   readonly agents: Agents;
@@ -47,12 +51,21 @@ export class Host {
     const { clock, network, env, version } = services;
     const { scrubber } = this;
     const activity = (this.activity = new ActivityLog(clock, scrubber));
+    const auth = (this.auth = new Auth({
+      ...services,
+      scrubber,
+      resident: options.mode !== 'command',
+      language: () => settings.current.language,
+      storeChoice: () => env.TALARIA_TOKEN_STORE || settings.current.tokenStore,
+      tokenFolder: () => join(dirname(config.current.location.path), 'mcp-tokens'),
+      isHermesConnected: () => false,
+    }));
     this.serverServices = {
       clock,
       version,
       activity,
       answerer: relayToAgent,
-      credentials: () => undefined,
+      credentials: (server, entry) => auth.credentialsFor(server, entry),
       resident: options.mode !== 'command',
       connect: (connectOptions) => openConnection(services, connectOptions),
       malware: new MalwareCheck({ baseUrl: env.TALARIA_OSV_URL, fetch: network.fetch, clock }),
@@ -93,7 +106,14 @@ export class Host {
       // One server's new tool can take a name from any other.
       for (const name of config.current.entries.keys()) feed.serverChanged(name);
     });
-    config.onChange(() => this.applyConfig());
+    this.auth.changed.on((name) => feed.serverChanged(name));
+    this.auth.happened.on((name, event, failure) => activity.record(name, { kind: 'auth', event, failure }));
+    const reconcileAuth = followFleet(this.auth, fleet);
+    settings.changed.on(reconcileAuth);
+    config.onChange(() => {
+      this.applyConfig();
+      reconcileAuth();
+    });
     if (this.serverServices.resident) config.watch();
     this.applyConfig();
     this.cancelSettling = this.services.clock.after(SETTLED_AFTER_MS, () => this.settle());
@@ -104,6 +124,7 @@ export class Host {
     this.cancelSettling?.();
     this.config.close();
     await this.fleet.stop();
+    await this.auth.stop();
   }
 
   /** Resolves when the calls that are running or waiting now have ended. Later ones do not hold it up. */
@@ -125,7 +146,7 @@ export class Host {
 
   view(name: string): ServerView | undefined {
     const server = this.fleet.find(name);
-    if (server) return viewOf(server, this.fleet.catalog, this.scrubber);
+    if (server) return viewOf(server, this);
     const entry = this.config.current.entries.get(name);
     return entry && 'problem' in entry ? viewOfBroken(name, entry.problem, this.loadedAt) : undefined;
   }

@@ -1,4 +1,4 @@
-import { app, nativeTheme, powerMonitor } from 'electron';
+import { app, nativeTheme, powerMonitor, shell } from 'electron';
 import { startHost, type RunningHost } from '#node/start-host';
 import { followState } from '#shared/contract/follow-state';
 import { messageOf } from '#shared/errors';
@@ -26,7 +26,19 @@ export async function runDesktop(options: DesktopOptions, env: NodeJS.ProcessEnv
   stopBeforeQuitting(() => stop(), options);
 
   const { config, port, demo } = options;
-  const started = await startHost({ env, config, port, demo, desktop: desktopHandlers(panel, running) });
+  let isOpening = !options.hidden;
+  const browser = {
+    open: (url: string) => shell.openExternal(url),
+    isWindowOpen: () => isOpening || panel.current !== undefined,
+  };
+  const started = await startHost({
+    env,
+    config,
+    port,
+    demo,
+    browser,
+    desktop: desktopHandlers(panel, running),
+  });
   if (started.role === 'guest') {
     if (!options.hidden) await started.client.call('desktop.show', {});
     started.close();
@@ -47,6 +59,7 @@ export async function runDesktop(options: DesktopOptions, env: NodeJS.ProcessEnv
   powerMonitor.on('resume', host.wake);
   app.on('activate', () => void panel.show());
   if (!options.hidden) await panel.show();
+  isOpening = false;
 }
 
 /** Keeps the theme, the menus, the tray and notifications in step with the host. Resolves once they first are. */

@@ -6,6 +6,7 @@ import { servePort, type Origin } from '#core/state/serve-port';
 import { HostClient } from '#shared/contract/client';
 import type { HostMessage, HostPort } from '#shared/contract/port';
 import { version } from '../../package.json';
+import { createKeychain } from './keychain';
 import { createLoginShellEnv } from './login-shell';
 import { createNetwork } from './network';
 import { createLauncher } from './processes/launcher';
@@ -34,6 +35,8 @@ export async function createLocalHost(
       clock,
       launcher,
       network: createNetwork(env),
+      browser: surroundings.browser,
+      keychain: createKeychain(home, { env }),
       home,
       version,
       pid: process.pid,

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import type { Server, Socket } from 'node:net';
 import { networkInterfaces } from 'node:os';
+import type { Browser } from '#core/auth/auth';
 import type { DesktopHandlers } from '#core/handlers/index';
 import { watchForWake } from '#core/servers/wake-watch';
 import { TalariaError } from '#shared/errors';
@@ -19,6 +20,7 @@ export interface StartOptions {
   demo?: boolean;
   /** Given by the desktop app, which takes over from a windowless host. */
   desktop?: DesktopHandlers;
+  browser?: Browser;
 }
 
 export interface RunningHost extends Pick<LocalHost, 'connect' | 'client' | 'stop'> {
@@ -50,7 +52,7 @@ async function run(home: string, control: Server, options: StartOptions): Promis
     home,
     env,
     { mode, configFlag: options.config, portFlag, samples: demo },
-    desktop ? { desktop } : { handOver },
+    desktop ? { desktop, browser: options.browser } : { handOver },
   );
   const ready = opening.then(async (local) => {
     const gateway = await bindGatewayPort(local.core.sources.gatewayPort());

@@ -1,12 +1,19 @@
 import type { z } from 'zod';
 import { agentMethods } from './agents';
+import { authMethods } from './auth';
 import type { Progress } from './declare';
 import { desktopMethods } from './desktop';
 import { hostMethods } from './host';
 import { serverMethods } from './servers';
 
 /** Every method that a window or a command can call. Handlers and clients derive their types from it. */
-export const contract = { ...hostMethods, ...serverMethods, ...agentMethods, ...desktopMethods };
+export const contract = {
+  ...hostMethods,
+  ...serverMethods,
+  ...agentMethods,
+  ...authMethods,
+  ...desktopMethods,
+};
 
 export type Contract = typeof contract;
 export type MethodName = keyof Contract;

@@ -15,6 +15,8 @@ function levelOf(detail: ActivityDetail): ActivityEvent['level'] {
     case 'state':
       if (detail.state === 'failed' || detail.state === 'blocked') return 'error';
       return detail.failure ? 'warning' : 'info';
+    case 'auth':
+      return detail.failure ? 'warning' : 'info';
     case 'breaker':
       return detail.state === 'open' ? 'error' : 'info';
     case 'refresh':

@@ -24,6 +24,7 @@ export function scrubDetail(scrubber: Scrubber, detail: ActivityDetail): Activit
     case 'call':
       return detail.error === null ? detail : { ...detail, error: scrubber.scrub(detail.error) };
     case 'state':
+    case 'auth':
       return { ...detail, failure: detail.failure && scrubFailure(scrubber, detail.failure) };
     case 'refresh':
       return {

@@ -1,6 +1,7 @@
 import type { Failure } from '#shared/failure';
 import { say } from '#shared/message';
 import { failureOf, type ServerStatus } from '#shared/server';
+import { MENDED_BY_SIGNING_IN } from '../servers/retry-budget';
 import { Unanswered } from './call';
 
 const explain = ({ summary, nextStep }: Failure): string => `${summary.message} ${nextStep.message}`;
@@ -28,7 +29,15 @@ export function notConnected(server: string, status: ServerStatus): Unanswered {
 }
 
 /** Failures that show the server is there, and so must not count against its breaker. */
-const NOT_A_SILENCE = new Set<Failure['cause']>(['unauthorized', 'forbidden', 'message-too-large']);
+const NOT_A_SILENCE = new Set<Failure['cause']>([
+  ...MENDED_BY_SIGNING_IN,
+  'auth-server-unreachable',
+  'provider-error',
+  'keychain-unavailable',
+  'token-store',
+  'forbidden',
+  'message-too-large',
+]);
 
 export function callFailed(server: string, cause: Failure): Unanswered {
   const outcome = NOT_A_SILENCE.has(cause.cause) ? 'refused' : 'unreachable';

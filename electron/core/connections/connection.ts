@@ -56,7 +56,12 @@ export interface Connection {
 export interface Credentials {
   token: (signal: AbortSignal) => Promise<string | undefined>;
   /** After a 401 or 403: resolves `true` if the request is worth sending again. May reject with a `FailureError`. */
-  recover: (response: Response, rejectedToken: string | undefined, signal: AbortSignal) => Promise<boolean>;
+  recover: (
+    response: Response,
+    rejectedToken: string | undefined,
+    signal: AbortSignal,
+    isRetry: boolean,
+  ) => Promise<boolean>;
 }
 
 /** What earlier attempts found out about a server, so that later ones skip the probing. */

@@ -3,8 +3,10 @@ import type { desktopMethods } from '#shared/contract/desktop';
 import type { Contract } from '#shared/contract/index';
 import { TalariaError } from '#shared/errors';
 import { say } from '#shared/message';
+import type { Browser } from '../auth/auth';
 import type { Host } from '../host';
 import { agentHandlers } from './agents';
+import { authHandlers } from './auth';
 import { hostHandlers } from './host';
 import { serverHandlers } from './servers';
 
@@ -31,6 +33,7 @@ const WINDOWLESS: DesktopHandlers = {
 /** What the process around the host answers for. */
 export interface Surroundings {
   desktop?: DesktopHandlers;
+  browser?: Browser;
   /** Given by a host that makes way for the desktop app. */
   handOver?: () => Promise<void>;
 }
@@ -39,5 +42,11 @@ export function createHandlers(
   host: Host,
   { desktop = WINDOWLESS, handOver = staysPut }: Surroundings,
 ): Handlers<Contract> {
-  return { ...hostHandlers(host, handOver), ...serverHandlers(host), ...agentHandlers(host), ...desktop };
+  return {
+    ...hostHandlers(host, handOver),
+    ...serverHandlers(host),
+    ...agentHandlers(host),
+    ...authHandlers(host),
+    ...desktop,
+  };
 }

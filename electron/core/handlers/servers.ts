@@ -44,7 +44,7 @@ export function serverHandlers(host: Host): Handlers<typeof serverMethods> {
         throw new TalariaError('invalid', say('errors:serverDisabled', { server: name }));
       server.start();
       await server.link.supervisor.until(attemptEnded, signal);
-      return viewOf(server, fleet.catalog, scrubber);
+      return viewOf(server, host);
     },
     'servers.resetBreaker': ({ name }) => fleet.get(name).breaker.reset(),
     'servers.test': ({ name }, { report, signal }) =>

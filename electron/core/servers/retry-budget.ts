@@ -6,6 +6,15 @@ const LONGEST_WAIT_MS = 60_000;
 /** A connection that lasted this long was not part of a crash loop. */
 export const HEALTHY_AFTER_MS = 30_000;
 
+/** The causes that put a server in `needs-auth`. */
+export const MENDED_BY_SIGNING_IN = new Set<Cause>([
+  'unauthorized',
+  'sign-in-needed',
+  'more-scope-needed',
+  'token-refused',
+  'tokens-damaged',
+]);
+
 const MENDED_ONLY_BY_THE_USER = new Set<Cause>([
   'unset-variable',
   'command-not-found',
@@ -15,7 +24,9 @@ const MENDED_ONLY_BY_THE_USER = new Set<Cause>([
   'malware',
   'tls-file',
   'redirected',
-  'unauthorized',
+  ...MENDED_BY_SIGNING_IN,
+  'keychain-unavailable',
+  'unknown-token-store',
   'too-many-tools',
   'too-many-pages',
 ]);

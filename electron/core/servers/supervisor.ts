@@ -5,7 +5,7 @@ import { sleep, type Cancel, type Clock } from '../clock';
 import type { Connection } from '../connections/connection';
 import { toFailure } from './attempt';
 import { KeepAlive } from './keep-alive';
-import { isWorthRetrying, RetryBudget } from './retry-budget';
+import { isWorthRetrying, MENDED_BY_SIGNING_IN, RetryBudget } from './retry-budget';
 
 const REMOTE_RETRY_MS = 5 * 60_000;
 
@@ -149,7 +149,7 @@ export class Supervisor {
   private giveUp(cause: Failure): void {
     const { clock, config, retries } = this.options;
     if (cause.cause === 'malware') this.setStatus({ state: 'blocked', failure: cause });
-    else if (cause.cause === 'unauthorized') this.setStatus({ state: 'needs-auth', failure: cause });
+    else if (MENDED_BY_SIGNING_IN.has(cause.cause)) this.setStatus({ state: 'needs-auth', failure: cause });
     else {
       const triesAgain = retries && config().transport !== 'stdio' && isWorthRetrying(cause.cause);
       if (triesAgain) this.cancelRemoteRetry = clock.after(REMOTE_RETRY_MS, () => this.begin());

@@ -3,9 +3,10 @@ import { failure } from '#shared/failure';
 import { mapValues } from '#shared/message';
 import type { ServerStatus, ServerView } from '#shared/server';
 import { scrubFailure } from '../activity/scrub-event';
-import type { Catalog } from '../catalog/catalog';
+import type { Auth } from '../auth/auth';
 import { redact } from '../config/report';
 import type { Scrubber } from '../secrets/scrubber';
+import type { Fleet } from '../servers/fleet';
 import type { ManagedServer } from '../servers/managed-server';
 
 function targetOf(config: ServerConfig): string {
@@ -19,7 +20,16 @@ function scrubStatus(scrubber: Scrubber, status: ServerStatus): ServerStatus {
   return { ...status, retry: { ...status.retry, after: scrubFailure(scrubber, status.retry.after) } };
 }
 
-export function viewOf(server: ManagedServer, catalog: Catalog, scrubber: Scrubber): ServerView {
+interface ViewSources {
+  fleet: Fleet;
+  scrubber: Scrubber;
+  auth: Auth;
+}
+
+export function viewOf(
+  server: ManagedServer,
+  { fleet: { catalog }, scrubber, auth }: ViewSources,
+): ServerView {
   const { name, entry, link, listing } = server;
   const scrub = (text: string): string => scrubber.scrub(text);
   const tools = catalog.toolsOf(name);
@@ -33,6 +43,7 @@ export function viewOf(server: ManagedServer, catalog: Catalog, scrubber: Scrubb
     target: scrub(targetOf(redact(entry.written))),
     connection: connection && { ...connection, serverName: scrub(connection.serverName) },
     breaker: server.breaker.view,
+    auth: auth.view(name, entry.config),
     malware: server.malware,
     tools: {
       exposed: exposed.length,
@@ -56,6 +67,7 @@ export function viewOfBroken(name: string, { line, message }: Problem, since: nu
     target: '',
     connection: null,
     breaker: { state: 'closed', failures: 0, threshold: 0, probeAt: null },
+    auth: null,
     malware: null,
     tools: { exposed: 0, total: 0, tokens: 0, findings: 0 },
     notes: [],

@@ -1,4 +1,5 @@
 import apps from './apps.json';
+import auth from './auth.json';
 import calls from './calls.json';
 import catalog from './catalog.json';
 import config from './config.json';
@@ -9,4 +10,4 @@ import failures from './failures.json';
 import keychain from './keychain.json';
 
 /** What the host and the tray say. Kept apart so that `serve` does not load the panel's strings. */
-export const host = { apps, calls, catalog, config, desktop, editing, errors, failures, keychain };
+export const host = { apps, auth, calls, catalog, config, desktop, editing, errors, failures, keychain };

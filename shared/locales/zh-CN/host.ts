@@ -1,5 +1,6 @@
 import type { host as english } from '../en/host';
 import apps from './apps.json';
+import auth from './auth.json';
 import calls from './calls.json';
 import catalog from './catalog.json';
 import config from './config.json';
@@ -11,6 +12,7 @@ import keychain from './keychain.json';
 
 export const host: typeof english = {
   apps,
+  auth,
   calls,
   catalog,
   config,

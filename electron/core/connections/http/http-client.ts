@@ -76,7 +76,7 @@ export class HttpClient {
     if (!this.credentials || recoveries === 0 || (response.status !== 401 && response.status !== 403))
       return response;
     const recovered = await this.credentials
-      .recover(response, token, request.signal)
+      .recover(response, token, request.signal, recoveries < MAX_RECOVERIES)
       .catch(async (error: unknown) => {
         await discard(response);
         throw error;

@@ -41,7 +41,8 @@ export function networkError(error: unknown, url: URL): FailureError {
 }
 
 /** Whether no request at all can reach the server any more. */
-export const isGone = (error: unknown): error is FailureError => hasCause(error, 'refused', 'dns', 'tls');
+export const isGone = (error: unknown): error is FailureError =>
+  hasCause(error, 'refused', 'dns', 'tls', 'sign-in-needed', 'tokens-damaged');
 
 export const mediaType = (response: Response): string =>
   (response.headers.get('content-type') ?? '').replace(/;.*/, '').trim().toLowerCase();

@@ -66,6 +66,8 @@ export async function keepStandingStream(stream: StandingStream): Promise<void> 
       else if (!(await heedRefusal(response))) return;
     } catch (error) {
       if (isGone(error)) receiver.lose(error.failure);
+      // Asking again would spend a refresh each time.
+      if (hasCause(error, 'token-refused')) return;
       // Resuming would only replay the same message.
       if (hasCause(error, 'message-too-large')) cursor.forget();
     }
