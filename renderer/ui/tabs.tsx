@@ -19,7 +19,13 @@ function chooser<Value extends string>({ options, onChange }: ChoiceProps<Value>
 /** Fills the rest of a page. `children` is the content of the current tab. */
 export function Tabs<Value extends string>(props: ChoiceProps<Value> & { children: ReactNode }): ReactNode {
   return (
-    <Radix.Root className={styles.fill} value={props.value} onValueChange={chooser(props)}>
+    // Manual, because a tab that only gets the focus back from a dialog must not undo where the dialog led.
+    <Radix.Root
+      activationMode="manual"
+      className={styles.fill}
+      value={props.value}
+      onValueChange={chooser(props)}
+    >
       <Radix.List className={styles.tabs} aria-label={props.label}>
         {props.options.map(({ value, label, count }) => (
           <Radix.Trigger key={value} value={value}>

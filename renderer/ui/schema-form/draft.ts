@@ -8,16 +8,21 @@ import type { Choice, Shape } from './shape';
  */
 export type Draft = string | Draft[] | Map<string, Draft> | undefined;
 
+/** Objects further in start folded: a schema that requires itself would otherwise unfold without end. */
+const DEEPEST_UNFOLDED = 1;
+
 /** A new value's draft: its default, or the least that it needs. */
-export function startDraft(shape: Shape, required: boolean): Draft {
+export function startDraft(shape: Shape, required: boolean, depth = 0): Draft {
   // A default past 2^53 was rounded on its way here. Left out, the server applies the exact one.
   const rounded = Number.isInteger(shape.initial) && !Number.isSafeInteger(shape.initial);
   const initial =
     shape.initial === undefined || rounded ? null : readDraft(shape, JSON.stringify(shape.initial));
   if (initial !== null) return initial;
   if (!required) return undefined;
-  if (shape.kind === 'object')
-    return new Map(shape.properties().map((part) => [part.name, startDraft(part.shape, part.required)]));
+  if (shape.kind === 'object' && depth <= DEEPEST_UNFOLDED)
+    return new Map(
+      shape.properties().map((part) => [part.name, startDraft(part.shape, part.required, depth + 1)]),
+    );
   if (shape.kind === 'list' || shape.kind === 'choices') return [];
   return shape.kind === 'boolean' ? 'false' : undefined;
 }
