@@ -5,6 +5,7 @@ import { useT } from '../../stores/language';
 import { useActivity } from '../../stores/use-activity';
 import { Badge } from '../../ui/badge';
 import { SearchInput } from '../../ui/field';
+import { keysOf } from '../../ui/keys-of';
 import { Row, Spacer, Stack, Text } from '../../ui/layout';
 import { Page, Split, Toolbar } from '../../ui/page';
 import { PickList } from '../../ui/pick-list';
@@ -12,7 +13,6 @@ import { Empty, Loaded, NoMatches } from '../../ui/states';
 import { matcher } from '../../ui/text';
 import { RelativeTime } from '../../ui/time';
 import { CHANGE_TONES, changesOf, RefreshDetail, type Refresh } from './refresh-detail';
-import { keysOf } from '../../ui/keys-of';
 
 const idOf = (refresh: Refresh): number => refresh.id;
 

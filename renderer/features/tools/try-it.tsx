@@ -10,7 +10,9 @@ import { Stack, Text } from '../../ui/layout';
 import { Meter } from '../../ui/meter';
 import { Card } from '../../ui/page';
 import { SchemaForm } from '../../ui/schema-form/schema-form';
+import { shortcutLabel } from '../../ui/shortcut';
 import { Boundary } from '../../ui/states';
+import { Tooltip } from '../../ui/tooltip';
 import { CallResult } from './call-result';
 
 interface TryItProps {
@@ -37,9 +39,11 @@ export function TryIt({ tool, schema, wrap = (json) => json }: TryItProps): Reac
           schema={schema}
           onSubmit={(json) => void run({ name: tool, argumentsJson: wrap(json) })}
         >
-          <Button type="submit" variant="primary" icon={Play} busy={running}>
-            {t('tools:try.run')}
-          </Button>
+          <Tooltip text={shortcutLabel('↵')}>
+            <Button type="submit" variant="primary" icon={Play} busy={running}>
+              {t('tools:try.run')}
+            </Button>
+          </Tooltip>
           {running && <Button onClick={cancel}>{t('common:cancel')}</Button>}
         </SchemaForm>
       </Card>

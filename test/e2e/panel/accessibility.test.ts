@@ -57,6 +57,19 @@ async function expectFlawless() {
   }
 }
 
+test('the two checks do catch a planted fault', async () => {
+  const fault = await page
+    .getByRole('navigation')
+    .evaluateHandle((sidebar) =>
+      sidebar.appendChild(
+        Object.assign(document.createElement('input'), { size: 500, style: 'width: 2000px' }),
+      ),
+    );
+  expect(await page.evaluate(clipped)).toHaveLength(1);
+  expect((await app.axe()).join()).toContain('label');
+  await fault.evaluate((element) => element.remove());
+});
+
 describe('at 900×600, in both themes and both languages, axe finds nothing and nothing clips', () => {
   test.each([
     ['Servers', 'Welcome to Talaria'],
