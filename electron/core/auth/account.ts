@@ -70,8 +70,9 @@ export class Account {
     };
   }
 
-  /** Follows what other processes write to the store, until `close`. */
+  /** Reads the store, and follows what other processes write to it, until `close`. */
   watch(): void {
+    this.vault.reread().catch(() => undefined);
     this.unwatch = this.vault.store.watch?.(() => {
       const wasUnread = this.vault.failure !== null && !this.vault.held;
       this.vault.reread().then(

@@ -54,6 +54,7 @@ export class Auth {
   private readonly closing = new Set<Promise<void>>();
   private readonly firstSignIns: FirstSignIns;
   private readonly considered = new WeakSet<Account>();
+  private isStopped = false;
 
   constructor(private readonly services: AuthServices) {
     this.firstSignIns = new FirstSignIns(services.home);
@@ -138,6 +139,7 @@ export class Auth {
   }
 
   async stop(): Promise<void> {
+    this.isStopped = true;
     this.keepOnly([]);
     await Promise.all(this.closing);
     await this.firstSignIns.settled;
@@ -156,12 +158,14 @@ export class Auth {
         if (account.grant.vault.held?.tokens) void this.firstSignIns.note(idOf(server, endpoint));
         this.changed.emit(server);
       },
-      onAccessChange: () => this.accessChanged.emit(server),
+      onAccessChange: () => {
+        if (this.accounts.get(key) === account && !this.isStopped) this.accessChanged.emit(server);
+      },
       onEvent: (event, cause) => this.happened.emit(server, event, cause),
       onSecrets: (values) => this.services.scrubber.setSecrets(`oauth ${key}`, values),
     });
-    if (this.services.resident) account.watch();
     this.accounts.set(key, account);
+    if (this.services.resident && !this.isStopped) account.watch();
     return account;
   }
 

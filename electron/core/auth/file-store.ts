@@ -1,9 +1,9 @@
-import { existsSync, unwatchFile, watchFile } from 'node:fs';
-import { readFile, rm } from 'node:fs/promises';
+import { existsSync } from 'node:fs';
+import { readFile, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
-import type { Cancel, Clock } from '../clock';
+import { sleep, type Cancel, type Clock } from '../clock';
 import { PRIVATE_FILE, unlessMissing, withLock, writeAtomically } from '../config/edit/files';
 import { damaged, FORMAT_VERSION, inStore, refuseNewerFormat } from './store-failures';
 import {
@@ -17,7 +17,7 @@ import {
   type TokenStore,
 } from './stored-grant';
 
-const POLL_MS = 500;
+const POLL_MS = 1000;
 
 const bindingSchema = z.object({ url: z.string(), clientId: z.string().nullable(), notes: notesSchema });
 
@@ -46,6 +46,8 @@ export class FileStore implements TokenStore {
   readonly kind = 'file';
   private readonly paths: Record<'tokens' | 'client' | 'binding', string>;
   private readonly url: string;
+  /** The token file as it was when last read here. */
+  private seen: string | undefined;
 
   constructor(
     private readonly clock: Clock,
@@ -75,11 +77,30 @@ export class FileStore implements TokenStore {
   }
 
   watch(onChange: () => void): Cancel {
-    watchFile(this.paths.tokens, { interval: POLL_MS, persistent: false }, onChange);
-    return () => unwatchFile(this.paths.tokens, onChange);
+    const watching = new AbortController();
+    void this.poll(onChange, watching.signal);
+    return () => watching.abort();
+  }
+
+  // Not `watchFile`, which misses a file that is written here and deleted elsewhere between two looks.
+  private async poll(onChange: () => void, signal: AbortSignal): Promise<void> {
+    for (;;) {
+      await sleep(this.clock, POLL_MS, signal);
+      const stamp = await this.stamp();
+      if (signal.aborted) return;
+      if (stamp !== this.seen) onChange();
+    }
+  }
+
+  private stamp(): Promise<string> {
+    return stat(this.paths.tokens).then(
+      ({ ino, size, ctimeMs }) => [ino, size, ctimeMs].join(),
+      () => 'none',
+    );
   }
 
   private async readFiles(): Promise<StoredGrant> {
+    this.seen = await this.stamp();
     const tokens = await this.readAs(tokensSchema, this.paths.tokens);
     const client = await this.readAs(clientSchema, this.paths.client);
     const binding = await this.readAs(bindingSchema, this.paths.binding);
@@ -101,6 +122,8 @@ export class FileStore implements TokenStore {
     await put(this.paths.client, grant.client);
     await (isEmpty ? put(this.paths.binding, null) : this.bind(grant));
     await put(this.paths.tokens, grant.tokens);
+    // Another writer may have come in between, so the next look reads the file.
+    this.seen = undefined;
   }
 
   private bind({ client, notes }: StoredGrant): Promise<void> {
