@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { createServer } from 'node:http';
+import { createServer, type RequestListener } from 'node:http';
 import { messageOf, systemCodeOf } from '#shared/errors';
 import { say } from '#shared/message';
 import type { GatewayView } from '#shared/state';
@@ -9,9 +9,12 @@ export interface GatewayPort {
   close: () => void;
 }
 
-/** Holds the gateway's port on loopback. A port that cannot be had is a state to show, not an error. */
-export async function bindGatewayPort(port: number): Promise<GatewayPort> {
-  const server = createServer((_, response) => response.writeHead(501).end());
+/** Node's own five seconds would close a connection just as an agent sends its next call down it. */
+const KEEP_ALIVE_MS = 10 * 60_000;
+
+/** Listens on loopback. A port that cannot be had is a state to show, not an error. */
+export async function bindGatewayPort(port: number, serve: RequestListener): Promise<GatewayPort> {
+  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, serve);
   const close = (): void => {
     server.close();
     server.closeAllConnections();

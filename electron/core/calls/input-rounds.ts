@@ -12,7 +12,7 @@ const MOST_ROUNDS = 25;
 export async function completeInputRounds(
   params: Payload,
   send: (params: Payload) => Promise<Answer>,
-  ask: (method: string, params: Payload) => Promise<Answer>,
+  ask: (key: string, method: string, params: Payload) => Promise<Answer>,
 ): Promise<Answer> {
   let answer = await send(params);
   for (let round = 1; answer.result?.value.resultType === 'input_required'; round++) {
@@ -27,7 +27,7 @@ export async function completeInputRounds(
     const requests = answer.result.member('inputRequests');
     const asked = Object.entries(requests?.value ?? {}).map(async ([key, request]) => {
       const method = isObject(request) ? String(request.method) : '';
-      return [key, await ask(method, requests?.member(key)?.member('params') ?? EMPTY_PAYLOAD)] as const;
+      return [key, await ask(key, method, requests?.member(key)?.member('params') ?? EMPTY_PAYLOAD)] as const;
     });
     const responses = await Promise.all(asked);
     // The protocol has no way to send the server an error, so a refusal ends the call.

@@ -3,10 +3,13 @@ import { isObject, type JsonObject } from '#shared/json';
 import { discover, type ListName } from '../catalog/discover';
 import { utilityRequest, utilityResult } from '../catalog/utility';
 import type { Answer, Connection, RequestOptions } from '../connections/connection';
+import { metaOf, withoutMeta } from '../connections/rpc/meta';
 import type { Payload } from '../json/payload';
+import type { AskableAgent } from '../questions/question';
 import type { Link } from '../servers/link';
 import type { Call } from './call';
 import { completeInputRounds } from './input-rounds';
+import { isLogLevel, LOG_LEVEL_META, widenLogLevel } from './log-levels';
 
 /** A call whose turn has come. */
 export interface Turn {
@@ -39,15 +42,44 @@ export function send(
       onRequest: (name, values, signal) => link.requested(name, values, signal, [call]),
     },
   };
-  if (connection.era === 'legacy') return connection.request(method, params, options);
+  if (connection.era === 'stateless')
+    return sendInRounds({ call, link, connection }, method, params, options);
 
-  const agent = call.options.agent ?? null;
-  options.capabilities = link.capabilitiesFor(agent);
-  return completeInputRounds(
-    params,
-    (round) => connection.request(method, round, options),
-    (name, values) => link.ask([call], agent, name, values, call.signal),
-  );
+  const level = metaOf(params)[LOG_LEVEL_META];
+  if (!isLogLevel(level)) return connection.request(method, params, options);
+  widenLogLevel(connection, level);
+  return connection.request(method, withoutMeta(params, LOG_LEVEL_META), options);
+}
+
+/** Between rounds nothing runs on the server, so the call gives up its turn: its agent may never come back. */
+function sendInRounds(
+  { call, link, connection }: Turn,
+  method: string,
+  params: Payload,
+  options: RequestOptions,
+): Promise<Answer> {
+  const { agent } = call.options;
+  const { queue, supervisor } = link;
+  options.capabilities = link.capabilitiesFor(agent ?? null);
+
+  async function sendRound(round: Payload): Promise<Answer> {
+    call.signal.throwIfAborted();
+    if (!queue.running.has(call) && !queue.tryEnter(call)) await queue.enter(call);
+    return (supervisor.connection ?? connection).request(method, round, options);
+  }
+
+  async function ask(key: string, name: string, values: Payload): Promise<Answer> {
+    queue.leave(call);
+    const asked: AskableAgent | undefined = agent && {
+      ...agent,
+      ask: (question, relayed, signal) => agent.ask(question, relayed, signal, key),
+    };
+    const answer = await link.ask([call], asked ?? null, name, values, call.signal);
+    call.signal.throwIfAborted();
+    return answer;
+  }
+
+  return completeInputRounds(params, sendRound, ask);
 }
 
 async function sendUtility(turn: Turn, utility: UtilityName, args: unknown): Promise<Answer> {

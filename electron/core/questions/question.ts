@@ -1,12 +1,13 @@
 import type { ServerPolicy } from '#shared/config';
 import type { JsonObject } from '#shared/json';
-import type { Answer, Listener } from '../connections/connection';
+import type { Answer } from '../connections/connection';
 import { Payload } from '../json/payload';
 
 /** An agent as someone to whom a server's request can be relayed. */
 export interface AskableAgent {
   capabilities: JsonObject;
-  ask: Listener['onRequest'];
+  /** `key` is a stateless server's own name for the question. */
+  ask: (method: string, params: Payload, signal: AbortSignal, key?: string) => Promise<Answer>;
 }
 
 /** A request from a server: sampling, elicitation or roots. */

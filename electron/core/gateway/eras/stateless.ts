@@ -1,0 +1,111 @@
+import { once } from 'node:events';
+import { isList, isObject } from '#shared/json';
+import { say } from '#shared/message';
+import type { Answer } from '../../connections/connection';
+import { LISTS } from '../../connections/eras/greeting';
+import { notificationText } from '../../connections/rpc/messages';
+import { META, metaOf } from '../../connections/rpc/meta';
+import { Payload } from '../../json/payload';
+import { settledView, type Job, type OpenRequest } from '../job';
+import { CODE, DONE, refusal, unknownMethod, type AgentRequest } from '../messages';
+import { METHODS } from '../methods/index';
+import { relayable, type Session } from '../session';
+import { Watch } from '../watch';
+import { ParkedCalls } from './parked-calls';
+import { ResumableCall } from './resumable-call';
+
+export const STATELESS_VERSION = '2026-07-28';
+
+export const isStateless = ({ method, params }: AgentRequest): boolean =>
+  method === 'server/discover' || META.version in metaOf(params);
+
+export const unsupportedVersion = (requested: string): Answer =>
+  refusal(CODE.unsupportedVersion, say('gateway:unsupportedVersion', { version: requested }), {
+    supported: [STATELESS_VERSION],
+    requested,
+  });
+
+/** What is wrong with the part of a request that stands in for a handshake. */
+export function envelopeFault({ params }: AgentRequest): Answer | undefined {
+  const { [META.version]: version, [META.capabilities]: capabilities } = metaOf(params);
+  const lacks = (key: string): Answer => refusal(CODE.invalidParams, say('gateway:needsMeta', { key }));
+  if (typeof version !== 'string') return lacks(META.version);
+  if (version !== STATELESS_VERSION) return unsupportedVersion(version);
+  return isObject(capabilities) ? undefined : lacks(META.capabilities);
+}
+
+/** One session's requests in protocol 2026-07-28, where each says for itself who is asking. */
+export class StatelessEra {
+  private readonly parked: ParkedCalls;
+
+  constructor(private readonly session: Session) {
+    this.parked = new ParkedCalls(session.services.clock);
+  }
+
+  async serve(request: OpenRequest): Promise<Answer> {
+    const fault = envelopeFault(request);
+    if (fault) return fault;
+    this.session.askable.capabilities = relayable(metaOf(request.params)[META.capabilities]);
+    const common = METHODS.get(request.method);
+    if (common) return this.call(request, common);
+    if (request.method === 'server/discover') return this.discover(request);
+    return request.method === 'subscriptions/listen' ? this.listen(request) : unknownMethod(request.method);
+  }
+
+  close(): void {
+    this.parked.abandonAll();
+  }
+
+  private async call(request: OpenRequest, run: (job: Job) => Promise<Answer>): Promise<Answer> {
+    const state = request.params.value.requestState ?? null;
+    const call = state === null ? new ResumableCall(this.session, run) : this.parked.take(state, request);
+    if (!call) return refusal(CODE.invalidParams, say('gateway:unknownState'));
+    const { answer, needs } = await call.continueWith(request);
+    if (answer) return answer;
+    const requestState = this.parked.park(call, request);
+    return {
+      result: Payload.of({ resultType: 'input_required', requestState }).with({ inputRequests: needs }),
+    };
+  }
+
+  private async discover({ controller }: OpenRequest): Promise<Answer> {
+    const { session } = this;
+    const view = session.view.only === null ? session.view : await settledView(session, controller.signal);
+    return {
+      result: Payload.of({
+        supportedVersions: [STATELESS_VERSION],
+        ...view.greeting,
+        _meta: { [META.serverInfo]: { name: 'talaria', version: session.services.version } },
+      }),
+    };
+  }
+
+  /** Lasts until the agent ends it. */
+  private async listen({ id, params, outlet, controller: { signal } }: OpenRequest): Promise<Answer> {
+    const asked = params.value.notifications;
+    if (!isObject(asked)) return refusal(CODE.invalidParams, say('gateway:needsFilter'));
+    if (!outlet.isOpen) return refusal(CODE.invalidRequest, say('gateway:needsEventStream'));
+    const lists = LISTS.filter((list) => asked[`${list}ListChanged`] === true);
+    const uris = isList(asked.resourceSubscriptions) ? asked.resourceSubscriptions.map(String) : [];
+    const subscriptionId: unknown = JSON.parse(id);
+    const tag = { [META.subscription]: subscriptionId };
+
+    const watch = new Watch(this.session, lists, tag);
+    try {
+      if (uris.length > 0) await settledView(this.session, signal);
+      const agreed = await Promise.all(uris.map((uri) => watch.subscribe(uri).catch(() => false)));
+      const notifications = {
+        ...Object.fromEntries(lists.map((list) => [`${list}ListChanged`, true])),
+        ...(uris.length > 0 && { resourceSubscriptions: uris.filter((_, index) => agreed[index]) }),
+      };
+      signal.throwIfAborted();
+      const acknowledgement = JSON.stringify({ notifications, _meta: tag });
+      outlet.send(notificationText('notifications/subscriptions/acknowledged', acknowledgement));
+      watch.deliverTo(outlet);
+      await once(signal, 'abort');
+      return DONE;
+    } finally {
+      watch.close();
+    }
+  }
+}

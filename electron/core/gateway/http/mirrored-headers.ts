@@ -1,0 +1,42 @@
+import { Buffer } from 'node:buffer';
+import type { IncomingHttpHeaders } from 'node:http';
+import { say } from '#shared/message';
+import type { Answer } from '../../connections/connection';
+import { statelessHeaders } from '../../connections/http/mcp-headers';
+import { META, metaOf } from '../../connections/rpc/meta';
+import { envelopeFault, STATELESS_VERSION } from '../eras/stateless';
+import { CODE, refusal, type AgentRequest } from '../messages';
+import type { View } from '../view/view';
+
+/** `undefined` for Base64 that is not well formed, which `Buffer` would read all the same. */
+function decode(value: unknown): string | undefined {
+  if (typeof value !== 'string') return undefined;
+  const encoded = /^=\?base64\?(.*)\?=$/.exec(value)?.[1];
+  if (encoded === undefined) return value;
+  const bytes = Buffer.from(encoded, 'base64');
+  return bytes.toString('base64') === encoded ? bytes.toString() : undefined;
+}
+
+const mismatch = (header: string): Answer =>
+  refusal(CODE.headerMismatch, say('gateway:headerMismatch', { header }));
+
+/** What is wrong with a stateless request over HTTP, whose headers must repeat parts of its body. */
+export function statelessFault(
+  request: AgentRequest,
+  headers: IncomingHttpHeaders,
+  view: View,
+): Answer | undefined {
+  const { method, params } = request;
+  const version = metaOf(params)[META.version];
+  if (typeof version === 'string' && version !== headers['mcp-protocol-version'])
+    return mismatch('mcp-protocol-version');
+  const fault = envelopeFault(request);
+  if (fault) return fault;
+
+  const tool = method === 'tools/call' ? view.tools().find(String(params.value.name)) : undefined;
+  const inputSchema =
+    tool && !tool.withheld && view.sees(tool.server) ? tool.definition.inputSchema : undefined;
+  const expected = statelessHeaders({ method, params, options: { inputSchema } }, STATELESS_VERSION);
+  const wrong = Object.keys(expected).find((name) => decode(headers[name]) !== decode(expected[name]));
+  return wrong ? mismatch(wrong) : undefined;
+}

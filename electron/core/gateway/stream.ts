@@ -1,0 +1,81 @@
+import type { Duplex } from 'node:stream';
+import { LIMITS } from '#shared/limits';
+import { say, type Message } from '#shared/message';
+import { readLines } from '../connections/stdio/lines';
+import type { Conversation } from './conversation';
+import { CODE, readMessages, refusalText, type AgentMessage } from './messages';
+import { Backlog, isBackedUp, onOneLine, type Exchange, type Outlet } from './outlet';
+
+type Receive = (message: AgentMessage | AgentMessage[], exchange: Exchange) => void;
+
+function outletOf(stream: Duplex, backlog: Backlog): Outlet {
+  return {
+    get isOpen() {
+      return stream.writable;
+    },
+    get isBackedUp() {
+      return isBackedUp(stream);
+    },
+    onceDrained: (listener) => stream.once('drain', listener),
+    send(text) {
+      backlog.makeRoom();
+      if (!stream.writable) return;
+      stream.write(`${onOneLine(text)}\n`);
+      backlog.count(stream);
+    },
+  };
+}
+
+/** Resolves when the agent's side has ended. */
+function converse(stream: Duplex, outlet: Outlet, receive: Receive): Promise<void> {
+  const exchange: Exchange = {
+    outlet,
+    finish(text) {
+      if (text !== null) outlet.send(text);
+    },
+    // A pipe has no way to hang up on one request.
+    onHangUp: () => undefined,
+  };
+  const reading = readLines(stream, LIMITS.messageBytes, {
+    onLine(line) {
+      if (line.trim() !== '') receive(readMessages(line), exchange);
+    },
+    onLongLine({ head, tail, ended }) {
+      if (ended)
+        outlet.send(refusalText(CODE.invalidRequest, say('gateway:tooLarge'), idOfLongLine(head, tail)));
+    },
+  });
+  stream.resume();
+  return reading;
+}
+
+/** Clients put the id before or after `params`. Without it, the agent would wait for its own time limit. */
+function idOfLongLine(head: string, tail: string): string | undefined {
+  const ID = String.raw`"id"\s*:\s*(-?\d+|"[^"\\]*")`;
+  const before = new RegExp(String.raw`^\s*\{[^{]*?${ID}`).exec(head);
+  return (before ?? new RegExp(String.raw`${ID}[^{}]*\}\s*$`).exec(tail))?.[1];
+}
+
+/** Carries one session as newline-delimited JSON. Either one ends with the other. */
+export async function serveOverStream(stream: Duplex, conversation: Conversation): Promise<void> {
+  const { session } = conversation;
+  const outlet = outletOf(stream, session.backlog);
+  conversation.attach(outlet);
+  session.ended.addEventListener('abort', () => {
+    if (outlet.isBackedUp) stream.destroy();
+    else stream.end(() => stream.destroy());
+  });
+  await converse(stream, outlet, (message, exchange) => {
+    if (!session.ended.aborted) conversation.receive(message, exchange);
+  });
+  session.end();
+}
+
+/** Answers every request with the reason, which an app shows where a closed pipe would tell it nothing. */
+export async function refuseOverStream(stream: Duplex, reason: Message): Promise<void> {
+  await converse(stream, outletOf(stream, new Backlog()), (messages, exchange) => {
+    for (const message of [messages].flat())
+      if (message.kind === 'request') exchange.finish(refusalText(CODE.refused, reason, message.id));
+  });
+  stream.end();
+}

@@ -1,0 +1,161 @@
+import { TalariaError } from '#shared/errors';
+import type { JsonObject } from '#shared/json';
+import { say } from '#shared/message';
+import type { ListName } from '../catalog/discover';
+import type { Cancel } from '../clock';
+import { notificationText } from '../connections/rpc/messages';
+import { within } from '../connections/waiting';
+import { EMPTY_PAYLOAD, type Payload } from '../json/payload';
+import type { Link } from '../servers/link';
+import { locate } from './methods/resources';
+import type { Outlet } from './outlet';
+import type { Session } from './session';
+import type { Located } from './view/resources';
+import type { ListMethod } from './view/view';
+
+const MOST_SUBSCRIPTIONS = 1000;
+const MOST_HELD = 2000;
+const AGREEMENT_MS = 5000;
+
+const PARTS: Record<ListName, ListMethod[]> = {
+  tools: ['tools/list'],
+  prompts: ['prompts/list'],
+  resources: ['resources/list', 'resources/templates/list'],
+};
+
+interface Subscription extends Located {
+  link: Link;
+  started: Promise<Cancel>;
+}
+
+const covers = (watched: string, uri: string): boolean =>
+  uri === watched || uri.startsWith(watched.endsWith('/') ? watched : `${watched}/`);
+
+/** Tells one agent of the changes that it asked about: to its own lists, and to resources. */
+export class Watch {
+  private readonly known = new Map<ListName, string[]>();
+  /** By the URI as the agent gave it. */
+  private readonly subscriptions = new Map<string, Subscription>();
+  /** What the agent cannot take yet. A change that repeats is held once. */
+  private readonly held = new Set<string>();
+  private readonly listeners: Cancel[];
+  private outlet: Outlet | undefined;
+  private isWaitingForDrain = false;
+
+  constructor(
+    private readonly session: Session,
+    lists: readonly ListName[],
+    /** Goes into the `_meta` of every notification. */
+    private readonly tag?: JsonObject,
+  ) {
+    for (const list of lists) this.known.set(list, this.textsOf(list));
+    this.listeners = [
+      session.changed.on(() => this.catchUp()),
+      session.notified.on((server, method, params) => {
+        if (method === 'notifications/resources/updated') this.resourceUpdated(server, params);
+      }),
+    ];
+  }
+
+  deliverTo(outlet: Outlet): void {
+    this.outlet = outlet;
+    this.isWaitingForDrain = false;
+    this.flush();
+  }
+
+  /** Answers whether a server has the resource. One that is slow to agree is still subscribed to. */
+  async subscribe(uri: string): Promise<boolean> {
+    if (this.subscriptions.has(uri)) return true;
+    if (this.subscriptions.size >= MOST_SUBSCRIPTIONS)
+      throw new TalariaError('invalid', say('gateway:tooManySubscriptions', { limit: MOST_SUBSCRIPTIONS }));
+    const found = locate(this.session, uri);
+    if (!found) return false;
+    try {
+      await within(this.session.services.clock, AGREEMENT_MS, this.start(uri, found));
+    } catch (error) {
+      this.unsubscribe(uri);
+      throw error;
+    }
+    return true;
+  }
+
+  unsubscribe(uri: string): void {
+    this.subscriptions.get(uri)?.started.then(
+      (end) => end(),
+      () => undefined,
+    );
+    this.subscriptions.delete(uri);
+  }
+
+  close(): void {
+    for (const stopListening of this.listeners) stopListening();
+    for (const uri of this.subscriptions.keys()) this.unsubscribe(uri);
+  }
+
+  private linkTo(server: string): Link | undefined {
+    const { view, attachment } = this.session;
+    return view.servers
+      .find(({ name, policy }) => name === server && policy.tools.resources)
+      ?.linkFor(attachment);
+  }
+
+  private async start(shown: string, { server, uri }: Located): Promise<void> {
+    const link = this.linkTo(server);
+    if (!link) return;
+    link.supervisor.demand();
+    const started = link.subscriptions.add(uri);
+    this.unsubscribe(shown);
+    this.subscriptions.set(shown, { server, uri, link, started });
+    await started;
+  }
+
+  private textsOf(list: ListName): string[] {
+    return PARTS[list].map((method) => this.session.view.lists[method]().text);
+  }
+
+  private catchUp(): void {
+    for (const [list, before] of this.known) {
+      const now = this.textsOf(list);
+      this.known.set(list, now);
+      if (now.some((text, index) => text !== before[index]))
+        this.announce(`notifications/${list}/list_changed`, EMPTY_PAYLOAD);
+    }
+    // An edit of the config can put another link in the place of the one that was subscribed on.
+    for (const [shown, subscription] of [...this.subscriptions]) {
+      if (this.linkTo(subscription.server) !== subscription.link)
+        this.start(shown, subscription).catch(() => undefined);
+    }
+  }
+
+  private resourceUpdated(server: string, params: Payload): void {
+    const updated = String(params.value.uri);
+    for (const [shown, { server: owner, uri }] of this.subscriptions) {
+      if (owner !== server || !covers(uri, updated) || !this.linkTo(server)) continue;
+      const asShown = shown + updated.slice(uri.length);
+      this.announce('notifications/resources/updated', params.with({ uri: asShown }));
+    }
+  }
+
+  private announce(method: string, params: Payload): void {
+    const tagged = this.tag
+      ? params.with({ _meta: (params.member('_meta') ?? EMPTY_PAYLOAD).with(this.tag) })
+      : params;
+    if (this.held.size < MOST_HELD) this.held.add(notificationText(method, tagged.text));
+    this.flush();
+  }
+
+  private flush(): void {
+    const { outlet } = this;
+    if (!outlet?.isOpen || this.isWaitingForDrain) return;
+    if (outlet.isBackedUp) {
+      this.isWaitingForDrain = true;
+      outlet.onceDrained(() => {
+        this.isWaitingForDrain = false;
+        this.flush();
+      });
+      return;
+    }
+    for (const text of this.held) outlet.send(text);
+    this.held.clear();
+  }
+}
