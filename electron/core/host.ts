@@ -11,6 +11,7 @@ import type { ConfigSources } from './config/load';
 import { ConfigStore } from './config/store';
 import { openConnection } from './connections/open';
 import { Agents } from './gateway/agents/agents';
+import { Gateway } from './gateway/gateway';
 import type { HostOptions, HostServices } from './host-services';
 import { MalwareCheck } from './malware/check';
 import { relayToAgent } from './questions/relay';
@@ -34,8 +35,9 @@ export class Host {
   readonly calls: CallPath;
   readonly feed: StateFeed;
   readonly agents: Agents;
+  readonly gateway: Gateway;
 
-  private gateway: GatewayView = { state: 'off' };
+  private gatewayView: GatewayView = { state: 'off' };
   private settled = false;
   private cancelSettling: Cancel | undefined;
   private loadedAt = 0;
@@ -73,6 +75,16 @@ export class Host {
     const fleet = (this.fleet = new Fleet(this.serverServices));
     this.agents = new Agents(services.home, clock.now);
     this.calls = new CallPath({ clock, fleet, activity, scrubber });
+    const { calls, agents } = this;
+    this.gateway = new Gateway({
+      clock,
+      fleet,
+      calls,
+      agents,
+      scrubber,
+      version,
+      toolsets: () => config.current.toolsets,
+    });
     this.feed = new StateFeed(clock, { slices: () => this.slices(), server: (name) => this.view(name) });
   }
 
@@ -88,8 +100,8 @@ export class Host {
 
   /** Where the gateway listens, or where it will when a host runs. */
   get gatewayUrl(): string {
-    return this.gateway.state === 'listening'
-      ? this.gateway.url
+    return this.gatewayView.state === 'listening'
+      ? this.gatewayView.url
       : `http://127.0.0.1:${this.sources.gatewayPort()}/mcp`;
   }
 
@@ -122,6 +134,7 @@ export class Host {
 
   async stop(): Promise<void> {
     this.cancelSettling?.();
+    this.gateway.close();
     this.config.close();
     await this.fleet.stop();
     await this.auth.stop();
@@ -140,7 +153,7 @@ export class Host {
   }
 
   setGateway(view: GatewayView): void {
-    this.gateway = view;
+    this.gatewayView = view;
     this.feed.sliceChanged('gateway');
   }
 
@@ -167,7 +180,7 @@ export class Host {
         problems,
         hermesPath: hermesPath === location.path ? null : hermesPath,
       },
-      gateway: this.gateway,
+      gateway: this.gatewayView,
       catalog: { revision: this.fleet.revision, tools: exposed.length, tokens },
       serverNames: [...entries.keys()],
     };

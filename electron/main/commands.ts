@@ -7,6 +7,7 @@ import type { PanelWindow } from './panel-window';
 /** What a menu item or a notification does. It is data, so that menus can be compared and tested. */
 export type Command =
   | { type: 'open'; route?: Route }
+  | { type: 'sign-in' | 'cancel-sign-in' | 'sign-out'; name: string }
   | { type: 'restart'; name: string }
   | { type: 'reset-breaker'; name: string }
   | { type: 'reload' | 'open-config' | 'quit' };
@@ -22,6 +23,17 @@ export function commandRunner(client: HostClient, panel: PanelWindow): RunComman
         return client.call('servers.restart', { name: command.name });
       case 'reset-breaker':
         return client.call('servers.resetBreaker', { name: command.name });
+      case 'sign-in': {
+        const { name } = command;
+        const failure = await client.call('auth.signIn', { name });
+        // The server's page says why it failed, and what to do next.
+        if (!failure || failure.cause === 'sign-in-cancelled') return undefined;
+        return panel.show({ page: 'server', name, tab: 'overview' });
+      }
+      case 'cancel-sign-in':
+        return client.call('auth.cancel', { name: command.name });
+      case 'sign-out':
+        return client.call('auth.signOut', { name: command.name });
       case 'reload':
         return client.call('config.reload', {});
       case 'open-config':

@@ -102,6 +102,8 @@ function serverItem(server: ServerView, words: Words): TrayItem {
 
   const submenu: TrayItem[] = [];
   if (cause) submenu.push({ label: oneLine(words(cause.id, cause.values), LONGEST_CAUSE) }, 'separator');
+  for (const type of signInCommands(server))
+    submenu.push({ label: words(`desktop:tray.${type}`), command: { type, name } });
   submenu.push({ label: words('desktop:tray.details'), command: open('overview') });
   submenu.push({ label: words('desktop:tray.logs'), command: open('logs') });
   if (status.state !== 'disabled')
@@ -111,6 +113,15 @@ function serverItem(server: ServerView, words: Words): TrayItem {
 
   const label = words('desktop:tray.server', { name: oneLine(name, LONGEST_NAME), state });
   return { label, health: healthOf(server), submenu };
+}
+
+function signInCommands({ auth, status }: ServerView): ('sign-in' | 'cancel-sign-in' | 'sign-out')[] {
+  if (!auth) return [];
+  if (auth.signIn) return ['cancel-sign-in'];
+  if (!auth.grant) return ['sign-in'];
+  return auth.missingScopes.length > 0 || status.state === 'needs-auth'
+    ? ['sign-in', 'sign-out']
+    : ['sign-out'];
 }
 
 /** A native menu neither wraps nor cuts a label: it grows past the screen. */

@@ -55,7 +55,7 @@ async function run(home: string, control: Server, options: StartOptions): Promis
     desktop ? { desktop, browser: options.browser } : { handOver },
   );
   const ready = opening.then(async (local) => {
-    const gateway = await bindGatewayPort(local.core.sources.gatewayPort());
+    const gateway = await bindGatewayPort(local.core.sources.gatewayPort(), local.core.gateway.serveHttp);
     local.core.setGateway(gateway.view);
     local.core.start();
     return { local, gateway };

@@ -4,7 +4,7 @@ import { useT, type TextKey } from '../stores/language';
 import { useFormat } from './format';
 
 /** The present moment, renewed every `interval` ms. */
-function useNow(interval: number): number {
+export function useNow(interval: number): number {
   const [now, setNow] = useState(Date.now);
   useEffect(() => {
     const timer = setInterval(() => setNow(Date.now()), interval);

@@ -11,6 +11,7 @@ import { keysOf } from '../../ui/keys-of';
 import { Row, Text } from '../../ui/layout';
 import { Menu, MenuItem } from '../../ui/menu';
 import { Sparkline } from '../../ui/meter';
+import { MissingScopesBadge } from '../auth/sign-in-actions';
 import { SERVER_TABS } from '../server/tabs';
 import { restartServer } from './actions';
 import { inTrouble } from './health';
@@ -59,6 +60,7 @@ export const ServerRow = memo(function ServerRow({ server }: { server: ServerVie
             {problems.length > 0 && (
               <Badge tone="warning">{t('shell:problems.count', { count: problems.length })}</Badge>
             )}
+            <MissingScopesBadge server={server} />
             {tools.findings > 0 && (
               <Badge tone="warning" icon={ShieldAlert}>
                 {t('tools:findings', { count: tools.findings })}

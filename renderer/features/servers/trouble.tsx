@@ -7,6 +7,7 @@ import { ActionButton } from '../../ui/button';
 import { Callout } from '../../ui/callout';
 import { Text } from '../../ui/layout';
 import { Countdown } from '../../ui/time';
+import { isSignedOut, SignInActions } from '../auth/sign-in-actions';
 import { OpenConfigButton } from '../config-status/problems';
 import { resetBreaker, restartServer } from './actions';
 import { FailureCallout } from './failure-callout';
@@ -32,8 +33,9 @@ export function Trouble({ server }: { server: ServerView }): ReactNode {
   if (failure) {
     const actions = (
       <>
+        <SignInActions server={server} />
         {MENDED_IN_CONFIG.includes(failure.cause) && <OpenConfigButton small />}
-        {failure.cause !== 'invalid-entry' && (
+        {failure.cause !== 'invalid-entry' && !isSignedOut(server) && (
           <ActionButton small icon={RotateCw} action={() => restartServer(name)}>
             {t('servers:retry')}
           </ActionButton>

@@ -7,7 +7,20 @@ import desktop from './desktop.json';
 import editing from './editing.json';
 import errors from './errors.json';
 import failures from './failures.json';
+import gateway from './gateway.json';
 import keychain from './keychain.json';
 
 /** What the host and the tray say. Kept apart so that `serve` does not load the panel's strings. */
-export const host = { apps, auth, calls, catalog, config, desktop, editing, errors, failures, keychain };
+export const host = {
+  apps,
+  auth,
+  calls,
+  catalog,
+  config,
+  desktop,
+  editing,
+  errors,
+  failures,
+  gateway,
+  keychain,
+};

@@ -30,7 +30,14 @@ function argumentText(params: Payload, path: string[]): string | undefined {
 }
 
 /** A stateless request repeats parts of its body in headers, for the proxies that route it. */
-export function statelessHeaders({ method, params, options }: Call, version: string): Record<string, string> {
+export function statelessHeaders(
+  {
+    method,
+    params,
+    options,
+  }: Pick<Call, 'method' | 'params'> & { options: Pick<Call['options'], 'inputSchema'> },
+  version: string,
+): Record<string, string> {
   const headers: Record<string, string> = { 'mcp-protocol-version': version, 'mcp-method': encode(method) };
   const nameKey = NAMED_BY.get(method);
   const name = nameKey && params.value[nameKey];

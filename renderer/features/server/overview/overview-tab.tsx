@@ -5,6 +5,8 @@ import { useT } from '../../../stores/language';
 import { Callout } from '../../../ui/callout';
 import { Columns } from '../../../ui/layout';
 import { Card, PageBody } from '../../../ui/page';
+import { isSignedOut } from '../../auth/sign-in-actions';
+import { SignInCard } from '../../auth/sign-in-card';
 import { OpenConfigButton, ProblemList } from '../../config-status/problems';
 import { Trouble } from '../../servers/trouble';
 import { BreakerCard } from './breaker-card';
@@ -20,7 +22,7 @@ export default function OverviewTab({ server }: { server: ServerView }): ReactNo
   const problems = useSlice('config').problems.filter((problem) => problem.server === server.name);
   return (
     <PageBody>
-      {failureOf(status) && <Trouble server={server} />}
+      {failureOf(status) && !isSignedOut(server) && <Trouble server={server} />}
       {status.state === 'disabled' && <Callout>{t('server:disabled')}</Callout>}
       {notes.length > 0 && (
         <Callout tone="warning">
@@ -35,6 +37,7 @@ export default function OverviewTab({ server }: { server: ServerView }): ReactNo
           <ProblemList problems={problems} />
         </Card>
       )}
+      <SignInCard server={server} />
       <Columns>
         <CallsCard stats={server.stats} />
         <BreakerCard server={server} />
