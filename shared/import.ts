@@ -1,4 +1,6 @@
 import type { Problem, ServerConfig } from './config';
+import type { EditEntry } from './edits';
+import type { SecretPlace, VariableUse } from './secrets';
 
 export const APP_IDS = [
   'hermes',
@@ -50,3 +52,31 @@ export interface ImportItem {
 
 /** Its `line` is in the file at `path`, or in the snippet. */
 export type ImportProblem = Problem & ImportOrigin;
+
+/** Something that a README leaves for the reader to fill in, such as `YOUR_API_KEY` or `/path/to/folder`. */
+export interface Blank {
+  /** Where it stands in the entry. A number is a place in a list. */
+  path: (string | number)[];
+  text: string;
+  label: string;
+  /** The name to keep its value under, if that is a secret. */
+  variable: string | null;
+}
+
+export interface ImportDraft extends ImportItem {
+  /** For an `add` operation, with literal secrets masked. `null` if the config has this server already. */
+  entry: EditEntry | null;
+  /** Each `${NAME}` in it. One with a source is a value of the user's that the server would receive. */
+  variables: VariableUse[];
+  blanks: Blank[];
+}
+
+export interface ImportPreview {
+  /** Each file that was read. `name` is its app's. */
+  sources: (ImportOrigin & { name: string | null })[];
+  drafts: ImportDraft[];
+  problems: ImportProblem[];
+  /** Where secrets would go. */
+  place: SecretPlace;
+  hermesStartsToo: boolean;
+}

@@ -71,12 +71,12 @@ export class Backups {
     return undefined;
   }
 
-  /** Stores a change and then makes it with `write`, so that no change is ever made without its backup. */
+  /** Stores a change before making it with `write`, so that none is made without its backup. Returns its id. */
   async record(
     details: Omit<SavedVersion, 'id'>,
     texts: { before: string | null; after: string },
     write: () => Promise<void>,
-  ): Promise<void> {
+  ): Promise<number> {
     const earlier = await this.list();
     const id = (earlier.at(-1)?.id ?? 0) + 1;
     const bytes = Buffer.byteLength(texts.before ?? '') + Buffer.byteLength(texts.after);
@@ -96,6 +96,7 @@ export class Backups {
     const kept = records.slice(oldest).slice(-MOST_BACKUPS);
     // The change is made, so failing to prune is not its failure. The next change prunes again.
     await (kept.length < records.length ? this.#keepOnly(kept) : this.#sweep(kept)).catch(() => undefined);
+    return id;
   }
 
   async markUndone(id: number): Promise<void> {

@@ -63,11 +63,11 @@ export class ConfigEditor {
     );
   }
 
-  /** Reverts the latest change not yet undone, keeping whatever was edited by hand since. */
-  undo(): Promise<EditResult & { undone: SavedVersion }> {
+  /** Reverts the change `id`, or the latest not yet undone, keeping whatever was edited since. */
+  undo(id?: number): Promise<EditResult & { undone: SavedVersion }> {
     return this.#change(async (file, backups) => {
       for (const { created, bytes, ...saved } of (await backups.list()).reverse()) {
-        if (!saved.undoable) continue;
+        if (!saved.undoable || saved.id !== (id ?? saved.id)) continue;
         const [before, after] = [
           await backups.text(saved.id, 'before'),
           await backups.text(saved.id, 'after'),
@@ -162,16 +162,14 @@ export class ConfigEditor {
     keys: string[] = [],
   ): Promise<EditResult> {
     const after = text ?? '';
-    const changed = after !== file.text;
-    if (changed) {
-      await requireWritable(file.path);
-      await backups.record(
-        { time: this.options.clock.now(), cause, keys, undoable: cause !== 'undo' },
-        { before: file.exists ? file.text : null, after },
-        () => (text === null ? rm(file.path) : file.replace(text)),
-      );
-    }
-    return { changed, version: this.#remember(after) };
+    if (after === file.text) return { changed: false, version: this.#remember(after), id: null };
+    await requireWritable(file.path);
+    const id = await backups.record(
+      { time: this.options.clock.now(), cause, keys, undoable: cause !== 'undo' },
+      { before: file.exists ? file.text : null, after },
+      () => (text === null ? rm(file.path) : file.replace(text)),
+    );
+    return { changed: true, version: this.#remember(after), id };
   }
 
   #open<T>(work: (path: string, backups: Backups) => Promise<T>): Promise<T> {

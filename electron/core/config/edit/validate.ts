@@ -4,20 +4,9 @@ import type { Operation } from '#shared/edits';
 import { say } from '#shared/message';
 import { parseConfig } from '../parse';
 import { isError } from '../problems';
+import { InvalidEditError } from './invalid-edit';
 import type { Reading } from './reading';
 import { Source, unlessUnsplicable } from './source';
-
-/** An edit that would put errors in the file. A form shows each problem beside the field it names. */
-export class InvalidEditError extends TalariaError {
-  constructor(readonly problems: [Problem, ...Problem[]]) {
-    const [{ server, key, line, message: reason }] = problems;
-    const name = [server, key].filter((part) => part !== null).join('.');
-    super(
-      'invalid',
-      name ? say('editing:invalid', { key: name, reason }) : say('editing:invalidLine', { line, reason }),
-    );
-  }
-}
 
 export function requireParses(text: string): void {
   const { parses, problems } = parseConfig(text);

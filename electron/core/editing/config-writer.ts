@@ -1,0 +1,66 @@
+import { realpathSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Edit, EditResult, Saved, SavedVersion, TextEdit } from '#shared/edits';
+import type { Clock } from '../clock';
+import { ConfigEditor } from '../config/edit/config-editor';
+import type { ConfigStore } from '../config/store';
+
+/** Edits whichever config is in use, and has the running servers follow each change. */
+export class ConfigWriter {
+  private readonly editors = new Map<string, ConfigEditor>();
+
+  constructor(
+    private readonly config: ConfigStore,
+    private readonly hermesPath: () => string | null,
+    private readonly home: string,
+    private readonly clock: Clock,
+  ) {}
+
+  get editor(): ConfigEditor {
+    const { path } = this.config.current.location;
+    const editor =
+      this.editors.get(path) ??
+      new ConfigEditor({ path, backupsFolder: join(this.home, 'backups'), clock: this.clock });
+    this.editors.set(path, editor);
+    return editor;
+  }
+
+  /** Whether Hermes starts servers from the same file. */
+  get isHermesFile(): boolean {
+    const { location, exists } = this.config.current;
+    if (location.origin === 'hermes-home') return true;
+    const hermes = this.hermesPath();
+    return hermes !== null && exists && realpathSync(hermes) === realpathSync(location.path);
+  }
+
+  async apply(edit: Edit): Promise<Saved> {
+    const { operations } = edit;
+    const servers = operations.map((step) => (step.op === 'rename' ? step.to : step.server));
+    const saved = await this.follow(await this.editor.apply(edit), servers);
+    return { ...saved, hermesStartsToo: operations.some(({ op }) => op === 'add') && this.isHermesFile };
+  }
+
+  async replaceText(edit: TextEdit): Promise<Saved> {
+    return this.follow(await this.editor.replaceText(edit));
+  }
+
+  async restore(id: number): Promise<Saved> {
+    return this.follow(await this.editor.restore(id));
+  }
+
+  async undo(id?: number): Promise<Saved & { undone: SavedVersion }> {
+    const { undone, ...result } = await this.editor.undo(id);
+    return { ...(await this.follow(result)), undone };
+  }
+
+  private async follow(result: EditResult, servers: string[] = []): Promise<Saved> {
+    const { problems } = await this.config.reload();
+    return {
+      kind: 'saved',
+      ...result,
+      problems: problems.filter(({ server }) => server !== null && servers.includes(server)),
+      hermesStartsToo: false,
+      kept: [],
+    };
+  }
+}

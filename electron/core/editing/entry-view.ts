@@ -1,0 +1,46 @@
+import { KEY_NAMES } from '#shared/config-keys';
+import type { ConfigText, EntryView } from '#shared/edits';
+import { TalariaError } from '#shared/errors';
+import { say } from '#shared/message';
+import { SERVERS } from '../config/edit/reading';
+import { Source, unlessUnsplicable } from '../config/edit/source';
+import { readEntry, readPlainEntry } from '../config/entry';
+import { parseConfig } from '../config/parse';
+import { expandedSize, fieldAt, type Field } from '../config/tree';
+import { readYamlTree } from '../config/yaml-tree';
+import { LIMITS } from '#shared/limits';
+import type { Masks } from './masks';
+import { entryOf } from './values';
+
+export function entryIn(text: string, server: string): Field {
+  const [problem] = parseConfig(text).parses ? [] : parseConfig(text).problems;
+  if (problem) {
+    throw new TalariaError(
+      'invalid',
+      say('editing:unreadable', { line: problem.line, reason: problem.message }),
+    );
+  }
+  const field = fieldAt(readYamlTree(text), SERVERS, server);
+  if (!field) throw new TalariaError('not-found', say('editing:noSuchServer', { server }));
+  if (expandedSize(field.value) > LIMITS.configBytes)
+    throw new TalariaError('invalid', say('config:file.aliases'));
+  return field;
+}
+
+export function viewEntry(
+  { text, version }: ConfigText,
+  server: string,
+  masks: Masks,
+): Omit<EntryView, 'variables'> {
+  const field = entryIn(text, server);
+  const written = masks.hide(entryOf(field.value));
+  const source = unlessUnsplicable(() => new Source(text));
+  const keys: EntryView['keys'] = {};
+  for (const key of KEY_NAMES) {
+    const path = key.split('.');
+    if (!fieldAt(field.value, ...path)) continue;
+    keys[key] = !source || source.slotAt([SERVERS, server, ...path]) ? 'own' : 'inherited';
+  }
+  const { config, problems } = readEntry(server, field);
+  return { version, written, config: config && readPlainEntry(server, written).config, keys, problems };
+}

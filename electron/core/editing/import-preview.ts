@@ -1,0 +1,53 @@
+import type { z } from 'zod';
+import type { importMethods } from '#shared/contract/import';
+import { entrySchema } from '#shared/edits';
+import type { ImportDraft, ImportPreview } from '#shared/import';
+import { APPS, type AppContext } from '../apps/apps';
+import { blanksOf } from '../apps/blanks';
+import { findApps, readImportFile } from '../apps/files';
+import type { Found } from '../apps/found';
+import { planImport } from '../apps/plan';
+import { readSnippet } from '../apps/snippet';
+import type { FormParts } from './forms';
+import { variablesOf } from './values';
+
+export type ImportSource = z.infer<(typeof importMethods)['import.read']['input']>;
+
+async function read(source: ImportSource, machine: AppContext): Promise<Found[]> {
+  if (source.from === 'apps') return findApps(machine);
+  return [source.from === 'file' ? await readImportFile(source.path) : readSnippet(source.text)];
+}
+
+export async function previewImport(
+  source: ImportSource,
+  machine: AppContext,
+  { config, sources, writer, masks, places }: FormParts,
+): Promise<ImportPreview> {
+  const { entries, location } = await config.reload();
+  const isOther = ({ app, path }: Found): boolean =>
+    source.from !== 'apps' || (path !== location.path && !(app === 'hermes' && writer.isHermesFile));
+  const found = (await read(source, machine)).filter(isOther);
+  const { items, problems, additions } = planImport(found, entries, sources.gatewayPort());
+  const drafts: ImportDraft[] = [];
+  for (const item of items) {
+    const addition = item.outcome.kind === 'present' ? undefined : additions.get(item.name);
+    const entry = addition ? masks.hide(entrySchema.parse(addition.entry)) : null;
+    drafts.push({
+      ...item,
+      entry,
+      variables: addition ? await places().uses(variablesOf(addition.entry)) : [],
+      blanks: entry ? blanksOf(item.name, entry) : [],
+    });
+  }
+  return {
+    sources: found.map(({ app, path }) => ({
+      app,
+      path,
+      name: APPS.find(({ id }) => id === app)?.name ?? null,
+    })),
+    drafts,
+    problems,
+    place: places().usual,
+    hermesStartsToo: writer.isHermesFile,
+  };
+}

@@ -1,0 +1,88 @@
+import { TalariaError } from '#shared/errors';
+import { say, type Message } from '#shared/message';
+import type { MoveOutcome, SecretChange, SecretPlace, SecretsOverview, TypedSecret } from '#shared/secrets';
+import { replaceSecrets, type Replacement } from '../config/edit/replace-secrets';
+import { requireParses } from '../config/edit/validate';
+import { parseConfig } from '../config/parse';
+import { variablesIn } from '../config/variables';
+import { literalSecrets, literalSecretsOf, variableFor } from '../secrets/literal-secrets';
+import { SecretNamer } from '../secrets/secret-namer';
+import { requireStorable } from '../secrets/secret-places';
+import type { StoredSecrets } from '../secrets/stored-secrets';
+import { referenceTo } from './divert-secrets';
+import type { FormParts } from './forms';
+import { variablesOf } from './values';
+
+/** What the user can do with secrets outside a form. */
+export class SecretKeeper {
+  constructor(
+    private readonly parts: Pick<FormParts, 'config' | 'writer' | 'places' | 'inTurn'>,
+    private readonly stored: StoredSecrets,
+  ) {}
+
+  async overview(): Promise<SecretsOverview> {
+    const { usual: place, envPath } = this.parts.places();
+    const literal = [...this.parts.config.current.entries].flatMap(([server, entry]) =>
+      'written' in entry ? literalSecrets(entry.written).map(({ key, name }) => ({ server, key, name })) : [],
+    );
+    const stored = (await this.stored.names()).map((name) => ({ name, servers: this.usersOf(name) }));
+    return { place, envPath, stored, literal };
+  }
+
+  /** With no place chosen, a value is replaced where it is. */
+  async set(secret: TypedSecret, chosen?: SecretPlace): Promise<SecretChange> {
+    requireStorable(secret);
+    const { config, writer, inTurn } = this.parts;
+    const { name } = secret;
+    const places = this.parts.places();
+    const isInEnvFile = (await places.valueIn('env-file', name)) !== undefined;
+    const place = chosen ?? (isInEnvFile ? 'env-file' : places.usual);
+    await inTurn(() => places.store(secret, place));
+    await config.reload();
+    const notes: Message[] = [];
+    if (place === 'keychain' && isInEnvFile)
+      notes.push(say('editing:secrets.shadowed', { name, path: places.envPath }));
+    else if (place === 'keychain' && writer.isHermesFile)
+      notes.push(say('editing:secrets.notForHermes', { name, path: places.envPath }));
+    return { name, place, servers: this.usersOf(name), notes };
+  }
+
+  async remove(name: string): Promise<SecretChange> {
+    const { config, inTurn } = this.parts;
+    if (!(await this.stored.names()).includes(name) && (await this.stored.peek(name)) === undefined)
+      throw new TalariaError('not-found', say('editing:secrets.unknown', { name }));
+    await inTurn(() => this.stored.remove(name));
+    await config.reload();
+    return { name, place: 'keychain', servers: this.usersOf(name), notes: [] };
+  }
+
+  moveOut(purge: boolean, chosen?: SecretPlace): Promise<MoveOutcome> {
+    const { writer, inTurn } = this.parts;
+    return inTurn(async () => {
+      const places = this.parts.places();
+      const place = chosen ?? places.usual;
+      const { text, version } = await writer.editor.read();
+      requireParses(text);
+      const namer = new SecretNamer(places, place);
+      const used = new Set(variablesIn(text));
+      const replacements: Replacement[] = [];
+      for (const { server, key, name, value } of literalSecretsOf(parseConfig(text))) {
+        const variable =
+          namer.secrets.find((secret) => secret.value === value)?.name ??
+          (await namer.nameFor({ name: variableFor(server, name), value }, used));
+        replacements.push({ server, key, value, reference: referenceTo(variable) });
+      }
+      const edit = { base: version, text: replaceSecrets(text, replacements) };
+      const { kept } = await places.keepFor(namer.secrets, place, () => writer.replaceText(edit));
+      for (const { name, value } of purge ? namer.secrets : [])
+        await writer.editor.purge(value, referenceTo(name));
+      return { kind: 'moved', kept, purged: purge };
+    });
+  }
+
+  private usersOf(name: string): string[] {
+    return [...this.parts.config.current.entries].flatMap(([server, entry]) =>
+      'written' in entry && variablesOf(entry.written).includes(name) ? [server] : [],
+    );
+  }
+}

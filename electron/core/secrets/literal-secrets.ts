@@ -1,0 +1,27 @@
+import type { ServerConfig } from '#shared/config';
+import { variableName } from '../apps/foreign-variables';
+import { isPlaceholder } from '../apps/placeholders';
+import type { ParsedConfig } from '../config/parse';
+import { secretsIn, type SecretValue } from '../config/secret-values';
+
+/** `KEY_FILE=/etc/key.pem` says where a secret is, and is not one. */
+const PATH = /^(~?\/|\.\/|[A-Z]:\\).*\.\w+$/;
+
+/** The secrets that are written out in an entry, and that a `${NAME}` could stand for. */
+export function literalSecrets(written: ServerConfig): SecretValue[] {
+  return secretsIn(written).filter(({ value }) => !PATH.test(value) && !isPlaceholder(value));
+}
+
+export function literalSecretsOf({
+  entries,
+}: Pick<ParsedConfig, 'entries'>): (SecretValue & { server: string })[] {
+  return [...entries].flatMap(([server, entry]) =>
+    'written' in entry ? literalSecrets(entry.written).map((secret) => ({ ...secret, server })) : [],
+  );
+}
+
+/** `API_KEY` says too little among thirty servers, so the server's name goes in front. */
+export function variableFor(server: string, label: string): string {
+  const own = variableName(label);
+  return own.startsWith(variableName(server)) ? own : variableName(`${server}_${own}`);
+}

@@ -1,0 +1,79 @@
+import { TalariaError } from '#shared/errors';
+import { say } from '#shared/message';
+import { LONGEST_SECRET, VARIABLE_NAME } from '#shared/secrets';
+import type { KeptSecret, SecretPlace, TypedSecret, VariableUse } from '#shared/secrets';
+import type { Clock } from '../clock';
+import { setEnvValue } from '../config/edit/env-file';
+import { readEnvFile } from '../config/env-file';
+import type { ConfigSources } from '../config/loaded-config';
+import type { StoredSecrets } from './stored-secrets';
+
+export function requireStorable({ name, value }: TypedSecret): void {
+  if (!VARIABLE_NAME.test(name) || name === 'userHome')
+    throw new TalariaError('invalid', say('editing:envName', { name }));
+  if (value === '') throw new TalariaError('invalid', say('editing:secrets.empty', { name }));
+  if (Buffer.byteLength(value) > LONGEST_SECRET)
+    throw new TalariaError('invalid', say('editing:secrets.tooLong', { name, limit: LONGEST_SECRET / 1024 }));
+}
+
+/** Where the values of one config's `${NAME}`s are, in the order that expansion looks. */
+export class SecretPlaces {
+  constructor(
+    readonly envPath: string,
+    /** Where a new secret goes unless the user chooses otherwise. */
+    readonly usual: SecretPlace,
+    private readonly stored: StoredSecrets,
+    private readonly sources: ConfigSources,
+    private readonly clock: Clock,
+  ) {}
+
+  /** Never asks the keychain. */
+  async uses(names: Iterable<string>): Promise<VariableUse[]> {
+    const [envFile, stored] = [await this.envFile(), await this.stored.names()];
+    const sourceOf = async (name: string): Promise<VariableUse['source']> => {
+      if (envFile.has(name)) return 'env-file';
+      if (stored.includes(name)) return 'keychain';
+      const isSet =
+        Object.hasOwn(this.sources.env, name) || Object.hasOwn(await this.sources.loginShellEnv(), name);
+      return isSet ? 'environment' : null;
+    };
+    const wanted = [...new Set(names)].filter((name) => name !== 'userHome');
+    return Promise.all(wanted.map(async (name) => ({ name, source: await sourceOf(name) })));
+  }
+
+  async sourceOf(name: string): Promise<VariableUse['source']> {
+    return (await this.uses([name]))[0]?.source ?? null;
+  }
+
+  /** What `place` holds under `name`. */
+  async valueIn(place: SecretPlace, name: string): Promise<string | undefined> {
+    return place === 'keychain' ? this.stored.peek(name) : (await this.envFile()).get(name);
+  }
+
+  store({ name, value }: TypedSecret, place: SecretPlace): Promise<void> {
+    return place === 'keychain'
+      ? this.stored.set(name, value)
+      : setEnvValue(this.envPath, name, value, this.clock);
+  }
+
+  /** Stores `secrets`, then makes the change that refers to them. If that fails, the keychain is as it was. */
+  async keepFor<Result>(
+    secrets: TypedSecret[],
+    place: SecretPlace,
+    change: () => Promise<Result>,
+  ): Promise<Result & { kept: KeptSecret[] }> {
+    const before = await this.stored.names();
+    try {
+      for (const secret of secrets) await this.store(secret, place);
+      return { ...(await change()), kept: secrets.map(({ name }) => ({ name, place })) };
+    } catch (error) {
+      const added = (await this.stored.names()).filter((name) => !before.includes(name));
+      for (const { name } of secrets) if (added.includes(name)) await this.stored.remove(name);
+      throw error;
+    }
+  }
+
+  private envFile(): Promise<Map<string, string>> {
+    return readEnvFile(this.envPath, this.sources.env);
+  }
+}

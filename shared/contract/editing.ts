@@ -1,0 +1,44 @@
+import { z } from 'zod';
+import type { Problem } from '../config';
+import { editSchema, formEditSchema, textEditSchema } from '../edits';
+import type { ConfigText, EditPreview, EntryView, FormOutcome, Refused, Saved, SavedVersion } from '../edits';
+import type { AttemptStep, TestReport } from '../server';
+import { noInput, serverName, typed } from './declare';
+
+const savedId = z.object({ id: z.int() });
+
+/** A method that writes resolves once the running servers follow the file. An overlap rejects with `conflict`. */
+export const editingMethods = {
+  /** For a switch or a command: writes exactly what it is given, and rejects an invalid value. */
+  'config.edit': { input: editSchema, output: typed<Saved>() },
+  'config.toggleTool': {
+    input: z.object({ server: z.string(), tool: z.string(), on: z.boolean() }),
+    output: typed<Saved>(),
+  },
+  /** Undoes the change `id`, or else the latest. */
+  'config.undo': { input: savedId.partial(), output: typed<Saved & { undone: SavedVersion }>() },
+
+  'config.entry': { input: serverName, output: typed<EntryView>() },
+  /** The lines that `config.submit` would change and a few around them, with secrets hidden. */
+  'config.preview': { input: formEditSchema, output: typed<({ kind: 'preview' } & EditPreview) | Refused>() },
+  /** One connection attempt with `server` as the edit would leave it. Nothing is saved, not even a secret. */
+  'config.test': {
+    input: formEditSchema.extend({ server: z.string() }),
+    output: typed<{ kind: 'tested'; report: TestReport } | Refused>(),
+    progress: typed<AttemptStep>(),
+  },
+  'config.submit': { input: formEditSchema, output: typed<FormOutcome>() },
+
+  // These show the file as it is, secrets included.
+  'config.readText': { input: noInput, output: typed<ConfigText>() },
+  'config.checkText': { input: z.object({ text: z.string() }), output: typed<Problem[]>() },
+  'config.previewText': {
+    input: textEditSchema,
+    output: typed<({ kind: 'preview' } & EditPreview) | Refused>(),
+  },
+  'config.saveText': { input: textEditSchema, output: typed<Saved | Refused>() },
+  /** Newest first. */
+  'config.versions': { input: noInput, output: typed<SavedVersion[]>() },
+  'config.readVersion': { input: savedId, output: typed<string>() },
+  'config.restore': { input: savedId, output: typed<Saved>() },
+};

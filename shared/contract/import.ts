@@ -1,0 +1,15 @@
+import { z } from 'zod';
+import type { ImportPreview } from '../import';
+import { typed } from './declare';
+
+export const importMethods = {
+  /** What could be added, from every app found, a file or pasted text. `config.submit` adds it. */
+  'import.read': {
+    input: z.discriminatedUnion('from', [
+      z.object({ from: z.literal('apps') }),
+      z.object({ from: z.literal('file'), path: z.string() }),
+      z.object({ from: z.literal('text'), text: z.string() }),
+    ]),
+    output: typed<ImportPreview>(),
+  },
+};
