@@ -8,6 +8,7 @@ import desktop from './desktop.json';
 import editing from './editing.json';
 import errors from './errors.json';
 import failures from './failures.json';
+import gateway from './gateway.json';
 import keychain from './keychain.json';
 
 export const host: typeof english = {
@@ -19,6 +20,6 @@ export const host: typeof english = {
   desktop,
   editing,
   errors,
-  failures,
+  failures, gateway,
   keychain,
 };
