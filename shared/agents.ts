@@ -1,13 +1,50 @@
 import { z } from 'zod';
 
-export const agentSchema = z.object({
-  name: z.string().trim().min(1).max(64),
+export const AGENT_MODES = ['all', 'search'] as const;
+export const NAME_LENGTHS = { least: 24, most: 64 } as const;
+
+/** What an agent may use, and how it is shown to it. */
+export const rightsSchema = z.object({
   /** By `mcp-<server>` or `<server>`. `null` is all of them. */
-  toolsets: z.array(z.string()).nullable().default(null),
-  mode: z.enum(['all', 'search']).default('all'),
+  toolsets: z.array(z.string()).nullable(),
+  mode: z.enum(AGENT_MODES),
   /** Leaves room for the prefix that the agent's app adds to each tool's name. */
-  max_name_length: z.int().min(24).max(64).default(64),
+  max_name_length: z.int().min(NAME_LENGTHS.least).max(NAME_LENGTHS.most),
+});
+
+export type Rights = z.infer<typeof rightsSchema>;
+
+export const agentSchema = z.object({
+  name: z.string(),
+  toolsets: rightsSchema.shape.toolsets.default(null),
+  mode: rightsSchema.shape.mode.default('all'),
+  max_name_length: rightsSchema.shape.max_name_length.default(NAME_LENGTHS.most),
 });
 
 /** An app that may use the gateway. */
 export type Agent = z.infer<typeof agentSchema>;
+
+export interface AgentView extends Agent {
+  /** The servers of the config that its toolsets name. */
+  servers: string[];
+  /** Its toolsets that name no server. */
+  unknownToolsets: string[];
+  /** The tools within its reach, and an estimate of what listing them all costs in a model's context. */
+  tools: number;
+  tokens: number;
+  lastCallAt: number | null;
+}
+
+/** The only time that a token is shown. */
+export interface AgentAccess {
+  name: string;
+  url: string;
+  token: string;
+}
+
+/** How another app starts a program. */
+export interface Launch {
+  command: string;
+  args: string[];
+  env: Record<string, string>;
+}

@@ -1,10 +1,13 @@
 #!/usr/bin/env node
+import { bridgeOptions } from './bridge/options';
+
 // A reader that stops early, such as `head`, is no error.
 process.stdout.on('error', () => process.exit());
 
-const { run } = await import('./program');
-const status = await run(process.argv);
+// Every agent keeps a bridge running all day, so it loads nothing that the other commands need.
+const bridge = bridgeOptions(process.argv.slice(2));
+const status = bridge
+  ? await (await import('./bridge/run')).runBridge(bridge)
+  : await (await import('./program')).run(process.argv);
 // Writes to a pipe finish later, and exiting at once would cut them off.
 process.stdout.write('', () => process.exit(status));
-
-export {};

@@ -1,57 +1,175 @@
 import { createHash, randomBytes } from 'node:crypto';
+import { unwatchFile, watchFile } from 'node:fs';
 import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
-import { agentSchema, type Agent } from '#shared/agents';
+import { agentSchema, type Agent, type Rights } from '#shared/agents';
+import { TalariaError } from '#shared/errors';
+import { say } from '#shared/message';
+import type { Cancel, Clock } from '../../clock';
+import { withLock } from '../../config/edit/files';
 import { Emitter } from '../../emitter';
 import { StoredFile } from '../../storage/stored-file';
+import { LastCalls } from './last-calls';
 
-const storedSchema = z.object({ agents: z.array(agentSchema.extend({ token_sha256: z.string() })) });
-type Stored = z.infer<typeof storedSchema>;
+const POLL_MS = 250;
+/** It is typed after `--agent`, where a leading hyphen would make it an option. */
+const VALID_NAME = /^(?![-\s])\P{C}{1,64}(?<!\s)$/u;
 
+const recordSchema = agentSchema.extend({
+  token_sha256: z.string(),
+  added_at: z.number().default(0),
+});
+type AgentRecord = z.infer<typeof recordSchema>;
+type Records = Map<string, AgentRecord>;
+
+const newToken = (): string => `talaria_${randomBytes(32).toString('base64url')}`;
 const hashOf = (token: string): string => createHash('sha256').update(token).digest('hex');
 
-/** Who may use the gateway. Only the hash of each token is kept. */
+function changedBy(rights: Rights, changes: Partial<Rights>): Rights {
+  const {
+    toolsets = rights.toolsets,
+    mode = rights.mode,
+    max_name_length = rights.max_name_length,
+  } = changes;
+  return { toolsets, mode, max_name_length };
+}
+
+function required(records: Records, name: string): AgentRecord {
+  const record = records.get(name);
+  if (record) return record;
+  throw new TalariaError('not-found', say('access:unknown', { name }));
+}
+
+/** Who may use the gateway. Only the hash of each token is kept, in a file that several processes may write. */
 export class Agents {
-  /** An agent was added, removed or given other rights. Look it up again by name. */
+  /** An agent was added, removed or given other rights or another token. Look it up again by name. */
   readonly changed = new Emitter<[name: string]>();
-  readonly lastCalls = new Map<string, number>();
-  private agents: Stored['agents'] = [];
-  private readonly file: StoredFile<Stored>;
+  readonly lastCalls: LastCalls;
+  private records: Records = new Map();
+  private byHash: Records = new Map();
+  private queue: Promise<unknown> = Promise.resolve();
+  private unwatch?: Cancel;
+  private readonly file: StoredFile<{ agents: AgentRecord[] }>;
 
   constructor(
     home: string,
-    private readonly now: () => number,
+    private readonly clock: Clock,
   ) {
-    this.file = new StoredFile(join(home, 'agents.json'), { version: 1, schema: storedSchema });
+    const schema = z.object({ agents: z.array(recordSchema) });
+    this.file = new StoredFile(join(home, 'agents.json'), { version: 1, schema });
+    this.lastCalls = new LastCalls(home, clock);
+  }
+
+  get all(): Agent[] {
+    return [...this.records.values()];
   }
 
   async load(): Promise<void> {
-    this.agents = (await this.file.read())?.agents ?? [];
+    await Promise.all([this.reload(), this.lastCalls.load()]);
   }
 
+  reload(): Promise<void> {
+    return this.inTurn(async () => this.adopt(await this.read()));
+  }
+
+  /** Follows what other processes write, until `close`. */
+  watch(): void {
+    const { path } = this.file;
+    // While the file cannot be read, the agents that were last read stay.
+    const reload = (): void => void this.reload().catch(() => undefined);
+    watchFile(path, { interval: POLL_MS, persistent: false }, reload);
+    this.unwatch = () => unwatchFile(path, reload);
+    reload();
+  }
+
+  async close(): Promise<void> {
+    this.unwatch?.();
+    await this.lastCalls.close();
+  }
+
+  /** Looks up a hash, so the time it takes says nothing about any token. */
   authenticate(token: string): Agent | undefined {
-    const hash = hashOf(token);
-    return this.agents.find((agent) => agent.token_sha256 === hash);
+    return this.byHash.get(hashOf(token));
   }
 
   byName(name: string): Agent | undefined {
-    return this.agents.find((agent) => agent.name === name);
+    return this.records.get(name);
   }
 
+  /** Notes that the agent has just made a call. */
   touch(name: string): void {
-    this.lastCalls.set(name, this.now());
+    if (this.records.has(name)) this.lastCalls.touch(name);
+  }
+
+  /** A removed agent's calls do not count for a later one of the same name. */
+  lastCallOf(name: string): number | null {
+    const time = this.lastCalls.of(name);
+    return time !== undefined && time >= required(this.records, name).added_at ? time : null;
   }
 
   /** Answers the new agent's token. */
-  async add(agent: Agent): Promise<string> {
-    const token = `talaria_${randomBytes(32).toString('base64url')}`;
-    const agents = [
-      ...this.agents.filter(({ name }) => name !== agent.name),
-      { ...agent, token_sha256: hashOf(token) },
-    ];
-    await this.file.write({ agents });
-    this.agents = agents;
-    this.changed.emit(agent.name);
+  async add({ name, ...rights }: Pick<Agent, 'name'> & Partial<Rights>): Promise<string> {
+    if (!VALID_NAME.test(name)) throw new TalariaError('invalid', say('access:badName'));
+    const token = newToken();
+    await this.change((records) => {
+      if (records.has(name)) throw new TalariaError('conflict', say('access:taken', { name }));
+      const issued = { token_sha256: hashOf(token), added_at: this.clock.now() };
+      records.set(name, { ...agentSchema.parse({ name, ...rights }), ...issued });
+    });
     return token;
+  }
+
+  update(name: string, changes: Partial<Rights>): Promise<void> {
+    return this.change((records) => {
+      const record = required(records, name);
+      records.set(name, { ...record, ...changedBy(record, changes) });
+    });
+  }
+
+  /** Answers the token that replaces the agent's present one. */
+  async renew(name: string): Promise<string> {
+    const token = newToken();
+    await this.change((records) =>
+      records.set(name, { ...required(records, name), token_sha256: hashOf(token) }),
+    );
+    return token;
+  }
+
+  remove(name: string): Promise<void> {
+    return this.change((records) => records.delete(required(records, name).name));
+  }
+
+  private change(edit: (records: Records) => void): Promise<void> {
+    return this.inTurn(() =>
+      withLock(this.file.path, this.clock, async () => {
+        const records = await this.read();
+        edit(records);
+        await this.file.write({ agents: [...records.values()] });
+        this.adopt(records);
+      }),
+    );
+  }
+
+  private async read(): Promise<Records> {
+    const stored = await this.file.read();
+    return new Map(stored?.agents.map((record) => [record.name, record]));
+  }
+
+  private adopt(next: Records): void {
+    const before = this.records;
+    // The gateway keeps what it has worked out for an agent for as long as the object stays the same.
+    for (const [name, record] of before)
+      if (isDeepStrictEqual(record, next.get(name))) next.set(name, record);
+    this.records = next;
+    this.byHash = new Map([...next.values()].map((record) => [record.token_sha256, record]));
+    for (const name of new Set([...before.keys(), ...next.keys()]))
+      if (before.get(name) !== next.get(name)) this.changed.emit(name);
+  }
+
+  private inTurn(work: () => Promise<void>): Promise<void> {
+    const done = this.queue.then(work);
+    this.queue = done.catch(() => undefined);
+    return done;
   }
 }

@@ -1,0 +1,112 @@
+import type { Readable, Writable } from 'node:stream';
+import { messageOf } from '#shared/errors';
+import { LIMITS } from '#shared/limits';
+import words from '../../../shared/locales/en/bridge.json';
+import { Conversation } from './conversation';
+import { envelopesIn, errorLine, idAtEitherEnd, type Envelope } from './envelopes';
+import { Refusal, type HostFinder, type HostLink } from './host-finder';
+import { linesOf, send, type Line } from './lines';
+
+const LOOK_AGAIN_MS = 1000;
+const INVALID_REQUEST = -32600;
+
+/** A host is started for work, not for a sign of life or for what the next host is told anyway. */
+const needsHost = ({ id, method }: Envelope): boolean =>
+  id !== undefined && method !== undefined && method !== 'ping';
+
+/** Carries one agent's lines to the host and back, through any number of hosts. */
+export class Bridge {
+  private readonly conversation = new Conversation();
+  private link: HostLink | undefined;
+  private attaching: Promise<unknown> = Promise.resolve();
+  private inputEnded = false;
+  private finish: (refusal?: Refusal) => void = () => undefined;
+
+  constructor(
+    private readonly finder: HostFinder,
+    private readonly output: Writable,
+  ) {}
+
+  /** Resolves when `input` has ended and all that it asked is answered. Rejects if no host will have the bridge. */
+  async run(input: Readable): Promise<void> {
+    await this.attach(() => this.finder.findOrStart());
+    await new Promise<void>((resolve, reject) => {
+      this.finish = (refusal) => (refusal ? reject(refusal) : resolve());
+      this.readAgent(input).catch(reject);
+    });
+  }
+
+  private async readAgent(input: Readable): Promise<void> {
+    for await (const line of linesOf(input, LIMITS.messageBytes)) await this.forward(line);
+    this.inputEnded = true;
+    this.windDown();
+  }
+
+  private async forward({ bytes, tooLong, ended }: Line): Promise<void> {
+    if (tooLong) return send(this.output, errorLine(idAtEitherEnd(bytes), words.tooLarge, INVALID_REQUEST));
+    const envelopes = envelopesIn(bytes);
+    let failure: unknown = words.hostLost;
+    if (!this.link && envelopes.some(needsHost))
+      await this.attach(() => this.finder.findOrStart()).catch((error: unknown) => (failure = error));
+
+    const stale = envelopes.filter((envelope) => !this.conversation.fromAgent(envelope));
+    if (!this.link) await send(this.output, this.conversation.abandon(messageOf(failure)));
+    else if (stale.length === 0 || stale.length < envelopes.length)
+      await send(this.link.socket, ended ? bytes : `${bytes.toString()}\n`);
+    if (failure instanceof Refusal) this.finish(failure);
+  }
+
+  private async readHost({ lines, socket }: HostLink): Promise<void> {
+    for await (const { bytes, ended } of lines) {
+      // Half a line from a host that was killed would spoil the agent's next one.
+      if (!ended) break;
+      const own = envelopesIn(bytes).filter((envelope) => !this.conversation.fromHost(envelope));
+      if (own.length === 0) await send(this.output, bytes);
+      this.windDown();
+    }
+    socket.destroy();
+    this.link = undefined;
+    this.finder.lost();
+    this.output.write(this.conversation.abandon(words.hostLost));
+    this.windDown();
+    this.watchForHost();
+  }
+
+  /** Notifications resume when a host returns, whether or not the agent asks for anything. */
+  private watchForHost(): void {
+    setTimeout(() => {
+      this.attach(() => this.finder.find())
+        .catch((error: unknown) => error instanceof Refusal && this.finish(error))
+        .finally(() => this.link ?? this.watchForHost());
+    }, LOOK_AGAIN_MS);
+  }
+
+  /** One attempt at a time, since a request and the watch may both want a host. */
+  private attach(find: () => Promise<HostLink | undefined>): Promise<void> {
+    const attached = this.attaching.then(async () => {
+      const link = this.link ? undefined : await find();
+      if (!link || !(await this.greet(link))) return;
+      link.socket.write(this.conversation.setup());
+      this.output.write(this.conversation.listsChanged());
+      this.link = link;
+      void this.readHost(link);
+    });
+    this.attaching = attached.catch(() => undefined);
+    return attached;
+  }
+
+  /** Opens the agent's session on a new host. Answers `false` if that host has gone too. */
+  private async greet({ socket, lines }: HostLink): Promise<boolean> {
+    const greeting = this.conversation.greeting();
+    if (greeting === undefined) return true;
+    socket.write(greeting);
+    return !(await lines.next()).done;
+  }
+
+  private windDown(): void {
+    if (!this.inputEnded) return;
+    if (this.conversation.awaitsAnswers)
+      this.link?.socket.write(this.conversation.declineQuestions(words.agentGone));
+    else this.finish();
+  }
+}

@@ -1,0 +1,25 @@
+import { resolve } from 'node:path';
+import { BRIDGE_VERSION } from '#node/bridge-protocol';
+import { talariaHome } from '#node/home';
+import { messageOf } from '#shared/errors';
+import { Bridge } from './bridge';
+import { HostFinder } from './host-finder';
+import type { BridgeOptions } from './options';
+
+/** Runs `talaria stdio`, and answers its exit status. */
+export async function runBridge({ agent, server, config }: BridgeOptions): Promise<number> {
+  try {
+    const hello = {
+      version: BRIDGE_VERSION,
+      agent,
+      server,
+      config: config && resolve(config),
+      cwd: process.cwd(),
+    };
+    await new Bridge(new HostFinder(talariaHome(process.env), hello), process.stdout).run(process.stdin);
+    return 0;
+  } catch (error) {
+    process.stderr.write(`talaria: ${messageOf(error)}\n`);
+    return 1;
+  }
+}

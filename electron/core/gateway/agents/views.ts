@@ -1,0 +1,23 @@
+import type { AgentView } from '#shared/agents';
+import type { Catalog } from '../../catalog/catalog';
+import { serversNamed } from '../../catalog/toolsets';
+import type { Agents } from './agents';
+
+/** Each agent with what its toolsets come to, given the servers of the config. */
+export function agentViews(agents: Agents, catalog: Catalog, serverNames: string[]): AgentView[] {
+  return agents.all.map(({ name, toolsets, mode, max_name_length }) => {
+    const servers = toolsets ? serversNamed(toolsets, serverNames) : new Set(serverNames);
+    const tools = catalog.exposed.filter(({ server }) => servers.has(server));
+    return {
+      name,
+      toolsets,
+      mode,
+      max_name_length,
+      servers: [...servers],
+      unknownToolsets: toolsets?.filter((toolset) => serversNamed([toolset], serverNames).size === 0) ?? [],
+      tools: tools.length,
+      tokens: tools.reduce((sum, tool) => sum + tool.tokens, 0),
+      lastCallAt: agents.lastCallOf(name),
+    };
+  });
+}
