@@ -1,4 +1,5 @@
 import type { ActivityEvent } from './activity';
+import type { AgentView } from './agents';
 import type { ConfigLocation, Problem } from './config';
 import type { Message } from './message';
 import type { ServerView } from './server';
@@ -26,6 +27,7 @@ export interface Slices {
   catalog: { revision: number; tools: number; tokens: number };
   /** In the order of the config file. A name that leaves this list is a server that was removed. */
   serverNames: string[];
+  agents: AgentView[];
 }
 
 export interface Snapshot {

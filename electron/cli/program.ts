@@ -2,6 +2,7 @@ import { CommanderError } from '@commander-js/extra-typings';
 import { messageOf } from '#shared/errors';
 import { addAgentCommands } from './agent-commands';
 import { addAuthCommands } from './auth-commands';
+import { addBridgeCommands } from './bridge-commands';
 import { addCatalogCommands } from './catalog-commands';
 import { createProgram } from './command';
 import { addConfigCommands } from './config-commands';
@@ -19,6 +20,7 @@ export async function run(argv: string[]): Promise<number> {
   addCatalogCommands(program);
   addConfigCommands(program);
   addAgentCommands(program);
+  addBridgeCommands(program);
   addAuthCommands(program);
 
   try {

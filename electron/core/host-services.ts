@@ -1,3 +1,4 @@
+import type { Launch } from '#shared/agents';
 import type { Browser } from './auth/auth';
 import type { Clock } from './clock';
 import type { ConfigSources } from './config/load';
@@ -16,6 +17,8 @@ export interface HostServices extends Omit<ConfigSources, 'gatewayPort'> {
   home: string;
   version: string;
   pid: number;
+  /** How another app runs `talaria` for this home. */
+  talariaCommand: () => Launch;
 }
 
 export interface HostOptions {

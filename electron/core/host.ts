@@ -12,6 +12,7 @@ import { ConfigStore } from './config/store';
 import { openConnection } from './connections/open';
 import { Agents } from './gateway/agents/agents';
 import { Gateway } from './gateway/gateway';
+import { agentViews } from './gateway/agents/views';
 import type { HostOptions, HostServices } from './host-services';
 import { MalwareCheck } from './malware/check';
 import { relayToAgent } from './questions/relay';
@@ -73,7 +74,7 @@ export class Host {
       malware: new MalwareCheck({ baseUrl: env.TALARIA_OSV_URL, fetch: network.fetch, clock }),
     };
     const fleet = (this.fleet = new Fleet(this.serverServices));
-    this.agents = new Agents(services.home, clock.now);
+    this.agents = new Agents(services.home, clock);
     this.calls = new CallPath({ clock, fleet, activity, scrubber });
     const { calls, agents } = this;
     this.gateway = new Gateway({
@@ -115,6 +116,7 @@ export class Host {
     });
     fleet.catalogChanged.on(() => {
       feed.sliceChanged('catalog');
+      feed.sliceChanged('agents');
       // One server's new tool can take a name from any other.
       for (const name of config.current.entries.keys()) feed.serverChanged(name);
     });
@@ -126,7 +128,10 @@ export class Host {
       this.applyConfig();
       reconcileAuth();
     });
+    for (const change of [this.agents.changed, this.agents.lastCalls.changed])
+      change.on(() => feed.sliceChanged('agents'));
     if (this.serverServices.resident) config.watch();
+    if (this.serverServices.resident) this.agents.watch();
     this.applyConfig();
     this.cancelSettling = this.services.clock.after(SETTLED_AFTER_MS, () => this.settle());
     this.settleIfAtRest();
@@ -136,6 +141,7 @@ export class Host {
     this.cancelSettling?.();
     this.gateway.close();
     this.config.close();
+    await this.agents.close();
     await this.fleet.stop();
     await this.auth.stop();
   }
@@ -183,6 +189,7 @@ export class Host {
       gateway: this.gatewayView,
       catalog: { revision: this.fleet.revision, tools: exposed.length, tokens },
       serverNames: [...entries.keys()],
+      agents: agentViews(this.agents, this.fleet.catalog, [...entries.keys()]),
     };
   }
 

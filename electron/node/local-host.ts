@@ -6,6 +6,7 @@ import { servePort, type Origin } from '#core/state/serve-port';
 import { HostClient } from '#shared/contract/client';
 import type { HostMessage, HostPort } from '#shared/contract/port';
 import { version } from '../../package.json';
+import { commandForApps } from './command-for-apps';
 import { createKeychain } from './keychain';
 import { createLoginShellEnv } from './login-shell';
 import { createNetwork } from './network';
@@ -40,6 +41,7 @@ export async function createLocalHost(
       home,
       version,
       pid: process.pid,
+      talariaCommand: () => commandForApps(home, env),
       env,
       userHome: homedir(),
       loginShellEnv,

@@ -5,6 +5,7 @@ import type { Browser } from '#core/auth/auth';
 import type { DesktopHandlers } from '#core/handlers/index';
 import { watchForWake } from '#core/servers/wake-watch';
 import { TalariaError } from '#shared/errors';
+import { openBridgeSocket } from './bridge-socket';
 import { connectToHost, CONTROL_SOCKET, serveSocket, type HostSession } from './control-socket';
 import { bindGatewayPort } from './gateway-port';
 import { talariaHome } from './home';
@@ -42,7 +43,7 @@ async function run(home: string, control: Server, options: StartOptions): Promis
 
   async function handOver(): Promise<void> {
     await (await opening).core.drain();
-    stopping.abort();
+    stopping.abort('hand-over');
   }
 
   const mode = desktop ? 'desktop' : 'serve';
@@ -58,7 +59,7 @@ async function run(home: string, control: Server, options: StartOptions): Promis
     const gateway = await bindGatewayPort(local.core.sources.gatewayPort(), local.core.gateway.serveHttp);
     local.core.setGateway(gateway.view);
     local.core.start();
-    return { local, gateway };
+    return { local, gateway, bridges: await openBridgeSocket(local.core, local.client()) };
   });
 
   // Commands can knock from the moment the socket is claimed.
@@ -71,11 +72,12 @@ async function run(home: string, control: Server, options: StartOptions): Promis
     );
   });
 
-  const { local, gateway } = await ready;
+  const { local, gateway, bridges } = await ready;
   const wake = (): void => local.core.fleet.wake();
   const stopWatching = watchForWake(systemClock, addresses, wake);
   const stopped = once(stopping.signal, 'abort').then(async () => {
     stopWatching();
+    bridges.close(stopping.signal.reason === 'hand-over' ? 'hand-over' : 'quit');
     gateway.close();
     await local.stop();
     // Last, so that the next host finds the port free and the old servers gone.

@@ -1,5 +1,7 @@
+import access from './access.json';
 import apps from './apps.json';
 import auth from './auth.json';
+import bridge from './bridge.json';
 import calls from './calls.json';
 import catalog from './catalog.json';
 import config from './config.json';
@@ -12,8 +14,10 @@ import keychain from './keychain.json';
 
 /** What the host and the tray say. Kept apart so that `serve` does not load the panel's strings. */
 export const host = {
+  access,
   apps,
   auth,
+  bridge,
   calls,
   catalog,
   config,

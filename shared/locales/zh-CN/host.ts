@@ -1,6 +1,8 @@
 import type { host as english } from '../en/host';
+import access from './access.json';
 import apps from './apps.json';
 import auth from './auth.json';
+import bridge from './bridge.json';
 import calls from './calls.json';
 import catalog from './catalog.json';
 import config from './config.json';
@@ -12,14 +14,17 @@ import gateway from './gateway.json';
 import keychain from './keychain.json';
 
 export const host: typeof english = {
+  access,
   apps,
   auth,
+  bridge,
   calls,
   catalog,
   config,
   desktop,
   editing,
   errors,
-  failures, gateway,
+  failures,
+  gateway,
   keychain,
 };
