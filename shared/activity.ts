@@ -15,16 +15,23 @@ export const ACTIVITY_KINDS = [
 ] as const;
 export type ActivityKind = (typeof ACTIVITY_KINDS)[number];
 
-export type CallOutcome =
-  /** The server answered. */
-  | 'ok'
-  | 'error'
-  /** It did not, which counts against its breaker. */
-  | 'timeout'
-  | 'unreachable'
-  /** Talaria answered in its place, or the caller left. */
-  | 'refused'
-  | 'cancelled';
+export const CALL_OUTCOMES = [
+  // The server answered.
+  'ok',
+  'error',
+  // It did not, which counts against its breaker.
+  'timeout',
+  'unreachable',
+  // Talaria answered in its place, or the caller left.
+  'refused',
+  'cancelled',
+] as const;
+export type CallOutcome = (typeof CALL_OUTCOMES)[number];
+
+export const countsAsError = (outcome: CallOutcome): boolean => outcome !== 'ok' && outcome !== 'cancelled';
+
+/** A refusal takes no time, and would make a broken server look fast. */
+export const isTimed = (outcome: CallOutcome): boolean => outcome !== 'refused' && outcome !== 'cancelled';
 
 export type RefreshReason = 'list-changed' | 'reconnected';
 

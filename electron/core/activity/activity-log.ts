@@ -3,6 +3,7 @@ import { say } from '#shared/message';
 import type { Clock } from '../clock';
 import { Emitter } from '../emitter';
 import type { Scrubber } from '../secrets/scrubber';
+import type { Exchange } from './payloads';
 import { RecentEvents } from './recent-events';
 import { scrubDetail } from './scrub-event';
 import { Throttle } from './throttle';
@@ -30,21 +31,22 @@ function levelOf(detail: ActivityDetail): ActivityEvent['level'] {
 
 /** The one way in for everything that happens to a server, and so the one place where events are scrubbed. */
 export class ActivityLog {
-  readonly recorded = new Emitter<[ActivityEvent]>();
+  readonly recorded = new Emitter<[ActivityEvent, Exchange?]>();
   readonly recent = new RecentEvents();
   private readonly throttles = new Map<string, Throttle>();
-  private lastId = 0;
+  lastId = 0;
 
   constructor(
     private readonly clock: Clock,
     private readonly scrubber: Scrubber,
   ) {}
 
-  record(server: string, detail: ActivityDetail): void {
+  /** A call's `exchange` is only passed on, so it costs nothing unless history is set to keep it. */
+  record(server: string, detail: ActivityDetail, exchange?: Exchange): void {
     const header = { id: ++this.lastId, time: this.clock.now(), server, level: levelOf(detail) };
     const event: ActivityEvent = Object.assign(header, scrubDetail(this.scrubber, detail));
     this.recent.add(event);
-    this.recorded.emit(event);
+    this.recorded.emit(event, exchange);
   }
 
   /** Records a line whose rate the server decides. */

@@ -1,4 +1,4 @@
-import type { CallOutcome } from '#shared/activity';
+import { countsAsError, isTimed, type CallOutcome } from '#shared/activity';
 import type { CallStats } from '#shared/server';
 
 const KEPT_DURATIONS = 200;
@@ -12,10 +12,8 @@ export class CallTally {
 
   add(outcome: CallOutcome, ms: number): void {
     this.calls++;
-    if (outcome !== 'ok' && outcome !== 'cancelled') this.errors++;
-    // A refusal takes no time, and would make a broken server look fast.
-    if (outcome === 'refused' || outcome === 'cancelled') return;
-    if (this.durations.push(ms) > KEPT_DURATIONS) this.durations.shift();
+    if (countsAsError(outcome)) this.errors++;
+    if (isTimed(outcome) && this.durations.push(ms) > KEPT_DURATIONS) this.durations.shift();
   }
 
   get view(): CallStats {

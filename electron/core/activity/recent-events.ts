@@ -8,6 +8,11 @@ const BYTES_PER_KIND = { output: LIMITS.stderrBytes, other: 250 * EVENT_BYTES };
 const sizeOf = (event: ActivityEvent): number =>
   EVENT_BYTES + ('text' in event ? Buffer.byteLength(event.text) : 0);
 
+interface Kept {
+  events: ActivityEvent[];
+  bytes: number;
+}
+
 export interface ActivityQuery {
   server?: string;
   kinds?: ActivityKind[];
@@ -16,11 +21,11 @@ export interface ActivityQuery {
 
 /** The latest events, bounded for each server and kind so that one noisy source cannot push out the rest. */
 export class RecentEvents {
-  private readonly servers = new Map<string, Map<ActivityKind, { events: ActivityEvent[]; bytes: number }>>();
+  private readonly servers = new Map<string, Map<ActivityKind, Kept>>();
 
   add(event: ActivityEvent): void {
     let kinds = this.servers.get(event.server);
-    if (!kinds) this.servers.set(event.server, (kinds = new Map()));
+    if (!kinds) this.servers.set(event.server, (kinds = new Map<ActivityKind, Kept>()));
     let kept = kinds.get(event.kind);
     if (!kept) kinds.set(event.kind, (kept = { events: [], bytes: 0 }));
     kept.events.push(event);

@@ -22,7 +22,9 @@ export function scrubDetail(scrubber: Scrubber, detail: ActivityDetail): Activit
   });
   switch (detail.kind) {
     case 'call':
-      return detail.error === null ? detail : { ...detail, error: scrubber.scrub(detail.error) };
+      if (detail.error === null) return detail;
+      // The name of a tool that was never reached is whatever its caller typed.
+      return { ...detail, tool: scrubber.scrub(detail.tool), error: scrubber.scrub(detail.error) };
     case 'state':
     case 'auth':
       return { ...detail, failure: detail.failure && scrubFailure(scrubber, detail.failure) };

@@ -1,0 +1,90 @@
+import { once } from 'node:events';
+import { setTimeout as delay } from 'node:timers/promises';
+import { fieldsOf } from '#core/activity/event-fields';
+import { FORMATS, pagesOf } from '#core/activity/export';
+import type { HostClient } from '#shared/contract/client';
+import { TalariaError } from '#shared/errors';
+import type { HistoryEvent, HistoryFilter } from '#shared/history';
+import { say } from '#shared/message';
+import type { Common } from './command';
+import { plain, warn } from './output';
+import { withHost } from './session';
+
+const POLL_MS = 250;
+const PAGE_EVENTS = 1000;
+
+export interface LogsRequest {
+  filter: HistoryFilter;
+  limit?: number;
+  follow?: boolean;
+  csv?: boolean;
+}
+
+function lineOf(event: HistoryEvent): string {
+  const { agent, tool, outcome, ms, text } = fieldsOf(event);
+  const parts = [event.server, tool, agent && `by ${agent}`, outcome, ms !== null && `${ms} ms`, text];
+  const line = [new Date(event.time).toISOString(), event.kind.padEnd(8), ...parts]
+    .filter(Boolean)
+    .join('  ');
+  // Indented, so that no line from a server can pass for an event.
+  return `${plain(line).replaceAll('\n', '\n    ')}\n`;
+}
+
+const TEXT = { head: '', body: (events: HistoryEvent[]): string => events.map(lineOf).join('') };
+
+async function write(text: string): Promise<void> {
+  if (text && !process.stdout.write(text)) await once(process.stdout, 'drain');
+}
+
+/** The id after which the newest `count` matches begin. */
+async function startOfNewest(client: HostClient, filter: HistoryFilter, count: number): Promise<number> {
+  if (count === 0) return (await client.call('history.page', { order: 'newest', limit: 1 })).lastId;
+  for (let left = count, before: number | undefined; ;) {
+    const limit = Math.min(left, PAGE_EVENTS);
+    const { events, more } = await client.call('history.page', { ...filter, before, order: 'newest', limit });
+    left -= events.length;
+    before = events.at(-1)?.id;
+    if (!more || before === undefined) return 0;
+    if (left === 0) return before - 1;
+  }
+}
+
+/** Refuses a server that nobody has heard of, and tells of any trouble with the history. */
+async function checkFirst(client: HostClient, server: string | undefined): Promise<void> {
+  const { servers } = await client.call('history.summary', {});
+  const { history, serverNames } = (await client.call('state.snapshot', {})).slices;
+  for (const sentence of [history.notice, history.problem]) if (sentence) warn(sentence.message);
+  if (server !== undefined && ![...servers, ...serverNames].includes(server))
+    throw new TalariaError('not-found', say('errors:unknownServer', { server }));
+}
+
+export async function printLogs(options: Common, { filter, limit, follow, csv }: LogsRequest): Promise<void> {
+  const format = csv ? FORMATS.csv : options.json ? FORMATS.jsonl : TEXT;
+  let after: number | undefined;
+
+  async function printFrom(client: HostClient): Promise<void> {
+    if (after === undefined) {
+      await checkFirst(client, filter.server);
+      after = limit === undefined ? 0 : await startOfNewest(client, filter, limit);
+      await write(format.head);
+    }
+    for (;;) {
+      for await (const page of pagesOf((query) => client.call('history.page', query), filter, after)) {
+        await write(format.body(page.events));
+        after = page.reached;
+      }
+      if (!follow) return;
+      await delay(POLL_MS);
+    }
+  }
+
+  for (;;) {
+    try {
+      return await withHost(options, ({ client }) => printFrom(client));
+    } catch (error) {
+      // The history outlives a host that quits, so reading goes on from the file.
+      if (!(error instanceof TalariaError && error.code === 'unavailable')) throw error;
+      await delay(POLL_MS);
+    }
+  }
+}

@@ -1,0 +1,85 @@
+import type { ActivityEvent } from '#shared/activity';
+import type { HistoryQuery, Payloads } from '#shared/history';
+
+const EVENT_WEIGHT = 100;
+const TOOL_WEIGHT = 200;
+
+/** What events of every kind are filtered by, searched in and tabulated as. */
+export interface EventFields {
+  agent: string | null;
+  tool: string | null;
+  outcome: string | null;
+  ms: number | null;
+  text: string | null;
+}
+
+function textOf(event: ActivityEvent): string | null {
+  switch (event.kind) {
+    case 'call':
+      return event.error;
+    case 'state':
+      return event.failure ? `${event.state}: ${event.failure.summary.message}` : event.state;
+    case 'auth':
+      return event.failure ? `${event.event}: ${event.failure.summary.message}` : event.event;
+    case 'breaker':
+      return event.state;
+    case 'refresh':
+      return Object.entries({
+        added: event.added,
+        removed: event.removed,
+        changed: event.changed.map(({ after }) => after),
+      })
+        .filter(([, tools]) => tools.length > 0)
+        .map(([change, tools]) => `${change}: ${tools.map(({ name }) => name).join(', ')}`)
+        .join('; ');
+    case 'finding':
+      return `${event.finding.rule.message}: ${event.finding.match}`;
+    case 'stderr':
+    case 'protocol':
+      return event.text;
+  }
+}
+
+export function fieldsOf(event: ActivityEvent): EventFields {
+  return {
+    agent: 'agent' in event ? event.agent : null,
+    tool: 'tool' in event ? event.tool : null,
+    outcome: 'outcome' in event ? event.outcome : null,
+    ms: 'ms' in event ? event.ms : null,
+    text: textOf(event),
+  };
+}
+
+/** Roughly the bytes that an event takes, found without serialising it. */
+export function weightOf(event: ActivityEvent, payloads?: Payloads): number {
+  if ('text' in event) return EVENT_WEIGHT + event.text.length;
+  if (event.kind === 'refresh')
+    return TOOL_WEIGHT * (1 + event.added.length + event.removed.length + event.changed.length);
+  if (event.kind !== 'call') return EVENT_WEIGHT;
+  return (
+    EVENT_WEIGHT +
+    (event.error?.length ?? 0) +
+    (payloads ? payloads.arguments.length + payloads.result.length : 0)
+  );
+}
+
+export const wordsOf = (text = ''): string[] => text.split(/\s+/).filter(Boolean);
+
+/** The store's filter, for events that never reached the store. */
+export function matches(event: ActivityEvent, query: HistoryQuery): boolean {
+  const { id, time, server, kind } = event;
+  const { agent, tool, outcome, text } = fieldsOf(event);
+  const { after = 0, before = Infinity, since = -Infinity, until = Infinity } = query;
+  const searched = [server, agent, tool, text].join(' ').toLowerCase();
+  return (
+    id > after &&
+    id < before &&
+    time >= since &&
+    time < until &&
+    (query.server ?? server) === server &&
+    (query.agent ?? agent) === agent &&
+    (query.outcome ?? outcome) === outcome &&
+    (query.kinds?.includes(kind) ?? true) &&
+    wordsOf(query.text).every((word) => searched.includes(word.toLowerCase()))
+  );
+}

@@ -1,0 +1,48 @@
+import type { CallOutcome } from '#shared/activity';
+import type { HistoryEvent, HistoryFilter, HistoryPage, HistoryQuery, HistorySummary } from '#shared/history';
+
+export interface CallSample {
+  time: number;
+  outcome: CallOutcome;
+  ms: number;
+}
+
+export type StoreFault =
+  /** Another process is writing, or has used the ids. Trying again mends it. */
+  | { kind: 'busy' }
+  | { kind: 'full' }
+  /** The file has been moved to `path`, and the next use starts a new one. */
+  | { kind: 'damaged'; path: string }
+  | { kind: 'newer'; version: number }
+  | { kind: 'other'; reason: string };
+
+export class StoreError extends Error {
+  constructor(readonly fault: StoreFault) {
+    super(fault.kind);
+  }
+}
+
+/**
+ * Where events are kept, which several processes may use at once. Ids follow the order of writing.
+ * Whatever is asynchronous works in short steps, so that calls go on meanwhile. Failures are `StoreError`s.
+ */
+export interface HistoryStore {
+  /** The highest id that was ever stored. */
+  lastId: () => Promise<number>;
+  /** Stores all or none. It is `busy` unless every id is above `lastId`. */
+  append: (events: HistoryEvent[]) => Promise<void>;
+  page: (query: HistoryQuery, signal: AbortSignal) => Promise<HistoryPage>;
+  eachCall: (
+    filter: HistoryFilter & { after: number },
+    visit: (call: CallSample) => void,
+    signal: AbortSignal,
+  ) => Promise<void>;
+  summary: (after: number) => Promise<HistorySummary>;
+  /** Removes what is older than `until`, and then what takes more than `bytes`. */
+  prune: (limits: { until: number; bytes: number }, signal: AbortSignal) => Promise<void>;
+  /** Removes every event up to this id, and leaves no trace of them in the files. */
+  erase: (throughId: number) => Promise<void>;
+  /** Hears where a damaged file was moved to. */
+  onSetAside: (listener: (path: string) => void) => void;
+  close: () => void;
+}

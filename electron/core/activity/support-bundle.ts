@@ -1,0 +1,56 @@
+import { arch, platform, release } from 'node:os';
+import { join, sep } from 'node:path';
+import { versions } from 'node:process';
+import { ACTIVITY_KINDS } from '#shared/activity';
+import type { ConfigReport } from '#shared/config';
+import type { Snapshot } from '#shared/state';
+import { Payload } from '../json/payload';
+import { mapStrings } from '../secrets/scrub-strings';
+import type { Scrubber } from '../secrets/scrubber';
+import { inertJson, recordOf } from './export';
+import type { History } from './history';
+
+const BUNDLE_VERSION = 1;
+// For each kind, so that a flood of one does not hide the others.
+const EVENTS_PER_KIND = 300;
+
+export interface BundleSources {
+  now: number;
+  userHome: string;
+  snapshot: Snapshot;
+  config: ConfigReport;
+  history: History;
+  scrubber: Scrubber;
+}
+
+/** What someone needs to help with a problem, as JSON text. It holds no call's arguments or result. */
+export async function supportBundle(sources: BundleSources, signal: AbortSignal): Promise<string> {
+  const { now, userHome, snapshot, config, history, scrubber } = sources;
+  const pages = await Promise.all(
+    ACTIVITY_KINDS.map((kind) =>
+      history.page({ kinds: [kind], order: 'newest', limit: EVENTS_PER_KIND }, signal),
+    ),
+  );
+  const events = pages.flatMap((page) => page.events).sort((a, b) => a.id - b.id);
+  const { host, settings, gateway, catalog, config: file } = snapshot.slices;
+  const bundle = Payload.of({
+    version: BUNDLE_VERSION,
+    created: new Date(now).toISOString(),
+    versions: {
+      talaria: host.version,
+      node: versions.node,
+      electron: versions.electron ?? null,
+      system: `${platform()} ${release()} ${arch()}`,
+    },
+    host: { ...host, gateway, catalog, settings },
+    config: { ...file, ...config },
+    servers: snapshot.servers,
+    history: { ...history.view, ...(await history.summary()) },
+    events: events.map(recordOf),
+  });
+  // Scrubbed again, for the secrets that Talaria has learnt of since an event was stored.
+  const text = mapStrings(bundle, (value) =>
+    scrubber.scrub(value).replaceAll(join(userHome, sep), `~${sep}`),
+  );
+  return `${inertJson(JSON.parse(text), 2)}\n`;
+}

@@ -1,0 +1,90 @@
+import { existsSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import { StoreError, type StoreFault } from '#core/activity/history-store';
+import { Emitter } from '#core/emitter';
+import { messageOf, systemCodeOf } from '#shared/errors';
+import { isObject } from '#shared/json';
+import { Database } from './database';
+import { migrate } from './schema';
+
+type Sqlite = typeof import('@photostructure/sqlite');
+
+const CODES = { busy: 5, corrupt: 11, full: 13, protocol: 15, notADatabase: 26 };
+// SQLite cannot tell why it failed to grow its index of the log, but the file is its own and open.
+const CANNOT_GROW_INDEX = 4874;
+
+const SETTINGS = `
+  PRAGMA synchronous = NORMAL;
+  PRAGMA secure_delete = FAST;
+  PRAGMA cache_size = -512;
+  PRAGMA journal_size_limit = ${4 * 2 ** 20};
+  PRAGMA temp_store = MEMORY`;
+
+const inodeOf = (path: string): bigint | undefined =>
+  statSync(path, { bigint: true, throwIfNoEntry: false })?.ino;
+
+/** The history's file: opened at first use, set aside when it is damaged, and opened anew when it was replaced. */
+export class DatabaseFile {
+  readonly setAside = new Emitter<[path: string]>();
+  private sqlite: Sqlite | undefined;
+  private database: Database | undefined;
+  private inode: bigint | undefined;
+
+  constructor(private readonly path: string) {}
+
+  /** Runs one short step, and turns whatever goes wrong into a `StoreError`. It never waits for a lock. */
+  async use<Result>(step: (database: Database) => Result): Promise<Result> {
+    try {
+      this.sqlite ??= await import('@photostructure/sqlite');
+      if (this.inode !== inodeOf(this.path)) this.close();
+      return step((this.database ??= this.open(this.sqlite)));
+    } catch (error) {
+      throw error instanceof StoreError ? error : new StoreError(this.faultOf(error));
+    }
+  }
+
+  close(): void {
+    this.database?.close();
+    this.database = undefined;
+  }
+
+  private open({ DatabaseSync }: Sqlite): Database {
+    // SQLite gives its other files the mode of this one.
+    if (!existsSync(this.path)) writeFileSync(this.path, '', { flag: 'a', mode: 0o600 });
+    this.inode = inodeOf(this.path);
+    const database = new Database(new DatabaseSync(this.path));
+    try {
+      migrate(database);
+      database.exec(SETTINGS);
+      return database;
+    } catch (error) {
+      database.close();
+      throw error;
+    }
+  }
+
+  private faultOf(error: unknown): StoreFault {
+    const { sqliteCode: code, sqliteExtendedCode: detail } = isObject(error) ? error : {};
+    if (code === CODES.busy || code === CODES.protocol) return { kind: 'busy' };
+    if (code === CODES.full || detail === CANNOT_GROW_INDEX || systemCodeOf(error) === 'ENOSPC')
+      return { kind: 'full' };
+    // A row that does not parse is damage that SQLite cannot see.
+    if (code === CODES.corrupt || code === CODES.notADatabase || error instanceof SyntaxError)
+      return this.moveAside();
+    return { kind: 'other', reason: messageOf(error) };
+  }
+
+  private moveAside(): StoreFault {
+    const path = `${this.path}.damaged-${new Date().toISOString().replace(/\D/g, '')}`;
+    try {
+      this.close();
+      // Another process has done it already, and what lies here now is sound.
+      if (this.inode !== inodeOf(this.path)) return { kind: 'busy' };
+      for (const suffix of ['-wal', '-shm', ''])
+        if (existsSync(this.path + suffix)) renameSync(this.path + suffix, path + suffix);
+    } catch (error) {
+      return { kind: 'other', reason: messageOf(error) };
+    }
+    this.setAside.emit(path);
+    return { kind: 'damaged', path };
+  }
+}

@@ -1,0 +1,62 @@
+import type { DatabaseSyncInstance, StatementSyncInstance } from '@photostructure/sqlite';
+
+export type Value = string | number | null;
+
+// A filter's words shape its statement, so their number has no end.
+const MOST_STATEMENTS = 64;
+
+/** An open database, with typed rows and statements that are prepared once. */
+export class Database {
+  private readonly statements = new Map<string, StatementSyncInstance & Partial<Disposable>>();
+
+  constructor(private readonly connection: DatabaseSyncInstance) {}
+
+  exec(sql: string): void {
+    this.connection.exec(sql);
+  }
+
+  /** Answers how many rows it changed. */
+  run(sql: string, ...values: Value[]): number {
+    return Number(this.prepared(sql).run(...values).changes);
+  }
+
+  /** Rows are read as the loop asks for them. End the loop before anything is awaited. */
+  rows<Row>(sql: string, ...values: Value[]): Iterable<Row> {
+    return this.prepared(sql).iterate(...values);
+  }
+
+  /** The first column of the first row. */
+  number(sql: string, ...values: Value[]): number | null {
+    const [row] = this.rows<Record<string, number | null>>(sql, ...values);
+    return (row && Object.values(row)[0]) ?? null;
+  }
+
+  transaction(work: () => void): void {
+    this.exec('BEGIN IMMEDIATE');
+    try {
+      work();
+      this.exec('COMMIT');
+    } finally {
+      if (this.connection.isTransaction) this.exec('ROLLBACK');
+    }
+  }
+
+  close(): void {
+    this.dropStatements();
+    this.connection.close();
+  }
+
+  // The library leaves the file open for as long as a statement lives, and its types omit the way to end one.
+  private dropStatements(): void {
+    for (const statement of this.statements.values()) statement[Symbol.dispose]?.();
+    this.statements.clear();
+  }
+
+  private prepared(sql: string): StatementSyncInstance {
+    let statement = this.statements.get(sql);
+    if (statement) return statement;
+    if (this.statements.size === MOST_STATEMENTS) this.dropStatements();
+    this.statements.set(sql, (statement = this.connection.prepare(sql)));
+    return statement;
+  }
+}

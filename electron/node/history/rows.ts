@@ -1,0 +1,73 @@
+import type { ActivityEvent, ActivityKind, CallOutcome } from '#shared/activity';
+import { fieldsOf } from '#core/activity/event-fields';
+import { StoreError } from '#core/activity/history-store';
+import { typed } from '#shared/contract/declare';
+import type { HistoryEvent } from '#shared/history';
+import type { Database } from './database';
+
+export const HOUR_MS = 3_600_000;
+export const EVENT_COLUMNS = 'id, time, server, kind, level, agent, tool, outcome, ms, text, detail';
+
+export type EventRow = Pick<ActivityEvent, 'id' | 'time' | 'server' | 'level'> &
+  (
+    | {
+        kind: 'call';
+        tool: string;
+        agent: string;
+        ms: number;
+        outcome: CallOutcome;
+        text: string | null;
+        arguments?: string | null;
+        result?: string | null;
+      }
+    | { kind: 'stderr' | 'protocol'; text: string }
+    | { kind: Exclude<ActivityKind, 'call' | 'stderr' | 'protocol'>; detail: string }
+  );
+
+const storedDetail = typed<ActivityEvent>();
+
+export function eventOf(row: EventRow): HistoryEvent {
+  const { id, time, server, level } = row;
+  switch (row.kind) {
+    case 'call': {
+      const { kind, tool, agent, ms, outcome, text, result } = row;
+      const call = { id, time, server, level, kind, tool, agent, ms, outcome, error: text };
+      return row.arguments && result ? { ...call, payloads: { arguments: row.arguments, result } } : call;
+    }
+    case 'stderr':
+    case 'protocol':
+      return { id, time, server, level, kind: row.kind, text: row.text };
+    default:
+      return storedDetail.parse(JSON.parse(row.detail));
+  }
+}
+
+export const lastIdIn = (database: Database): number =>
+  database.number(`SELECT seq FROM sqlite_sequence WHERE name = 'events'`) ?? 0;
+
+const INSERT = `INSERT INTO events (${EVENT_COLUMNS}, arguments, result) VALUES (${Array(13).fill('?').join()})`;
+
+const NOTE_HOURS = `
+  INSERT INTO hours SELECT time / ${HOUR_MS}, min(id), max(id) FROM events WHERE id >= ? GROUP BY 1
+  ON CONFLICT DO UPDATE SET last_id = excluded.last_id`;
+
+const NOTE_NAMES = ['server', 'agent'].map(
+  (role) => `
+    INSERT INTO names SELECT '${role}', ${role}, max(id) FROM events WHERE id >= ? AND ${role} NOT NULL GROUP BY 2
+    ON CONFLICT DO UPDATE SET last_id = excluded.last_id`,
+);
+
+export function insertEvents(database: Database, events: HistoryEvent[]): void {
+  const firstId = events[0]?.id ?? Infinity;
+  database.transaction(() => {
+    if (firstId <= lastIdIn(database)) throw new StoreError({ kind: 'busy' });
+    for (const event of events) {
+      const { id, time, server, kind, level, payloads } = event;
+      const { agent, tool, outcome, ms, text } = fieldsOf(event);
+      const detail = kind === 'call' || 'text' in event ? null : JSON.stringify(event);
+      const kept = [payloads?.arguments ?? null, payloads?.result ?? null];
+      database.run(INSERT, id, time, server, kind, level, agent, tool, outcome, ms, text, detail, ...kept);
+    }
+    for (const note of [NOTE_HOURS, ...NOTE_NAMES]) database.run(note, firstId);
+  });
+}

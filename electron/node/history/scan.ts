@@ -1,0 +1,93 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { wordsOf } from '#core/activity/event-fields';
+import type { HistoryQuery } from '#shared/history';
+import type { Database, Value } from './database';
+import type { DatabaseFile } from './database-file';
+import { HOUR_MS, lastIdIn } from './rows';
+
+// SQLite runs on the thread that carries calls, so no statement looks at more rows than this,
+// and a scan makes way for other work as soon as it has had its turn.
+const SLICE_IDS = 1000;
+const TURN_MS = 2;
+
+export type Selection = Omit<HistoryQuery, 'limit'>;
+
+/** `FROM … WHERE …` for the selected events among one slice of ids, and the values to run it with. */
+export interface Slice {
+  clause: string;
+  values: Value[];
+}
+
+function sliceOf({ server, agent, kinds, outcome, text, since, until }: Selection): Slice {
+  const tests: [string, Value | undefined][] = [
+    ['server = ?', server],
+    ['agent = ?', agent],
+    ['outcome = ?', outcome],
+    ['time >= ?', since],
+    ['time < ?', until],
+    ...wordsOf(text).map((word): [string, string] => [
+      String.raw`concat_ws(' ', server, agent, tool, text) LIKE ? ESCAPE '\'`,
+      `%${word.replace(/[\\%_]/g, '\\$&')}%`,
+    ]),
+  ];
+  const used = tests.flatMap(([test, value]) => (value === undefined ? [] : [{ test, value }]));
+  const conditions = used.map(({ test }) => test);
+  if (kinds) conditions.push(`kind IN (${kinds.map(() => '?').join()})`);
+  const source =
+    kinds?.length && !kinds.includes('call')
+      ? `events INDEXED BY other_kinds WHERE kind <> 'call' AND`
+      : 'events WHERE';
+  return {
+    clause: `FROM ${source} ${[...conditions, 'id BETWEEN ? AND ?'].join(' AND ')}`,
+    values: [...used.map(({ value }) => value), ...(kinds ?? [])],
+  };
+}
+
+function boundsOf(
+  database: Database,
+  { after = 0, before = Infinity, since, until }: Selection,
+): { low: number; high: number } {
+  const hours = [Math.floor((since ?? -Infinity) / HOUR_MS), Math.floor((until ?? Infinity) / HOUR_MS)];
+  const [ids] = database.rows<{ first: number | null; last: number | null }>(
+    'SELECT min(first_id) AS first, max(last_id) AS last FROM hours WHERE hour BETWEEN ? AND ?',
+    ...hours,
+  );
+  const oldest = database.number('SELECT min(id) FROM events') ?? Infinity;
+  return {
+    low: Math.max(after + 1, oldest, ids?.first ?? Infinity),
+    high: Math.min(before - 1, ids?.last ?? 0),
+  };
+}
+
+/**
+ * Hands the selection to `visit` one slice at a time, until it answers `true` or `signal` aborts.
+ * Answers the last id that the history held at the start; later events are left out.
+ */
+export async function scan(
+  file: DatabaseFile,
+  selection: Selection,
+  visit: (database: Database, slice: Slice) => boolean,
+  signal?: AbortSignal,
+): Promise<number> {
+  const { clause, values } = sliceOf(selection);
+  const { lastId, bounds } = await file.use((database) => ({
+    lastId: lastIdIn(database),
+    bounds: boundsOf(database, selection),
+  }));
+  let [low, high] = [bounds.low, Math.min(bounds.high, lastId)];
+
+  const takeTurn = (database: Database): void => {
+    for (const start = performance.now(); low <= high && performance.now() - start < TURN_MS;) {
+      const size = Math.min(SLICE_IDS, high - low + 1);
+      const first = selection.order === 'oldest' ? low : high - size + 1;
+      if (visit(database, { clause, values: [...values, first, first + size - 1] })) low = Infinity;
+      else if (selection.order === 'oldest') low += size;
+      else high -= size;
+    }
+  };
+  do {
+    await file.use(takeTurn);
+    await nextTurn();
+  } while (low <= high && !signal?.aborted);
+  return lastId;
+}

@@ -1,0 +1,45 @@
+import { StoreError } from '#core/activity/history-store';
+import type { Database } from './database';
+
+/** Each step leads from the version that is its index to the next. Add steps; never change one that was released. */
+const MIGRATIONS = [
+  `CREATE TABLE events (
+     id INTEGER PRIMARY KEY AUTOINCREMENT,
+     time INTEGER NOT NULL,
+     server TEXT NOT NULL,
+     kind TEXT NOT NULL,
+     level TEXT NOT NULL,
+     agent TEXT,
+     tool TEXT,
+     outcome TEXT,
+     ms REAL,
+     text TEXT,
+     detail TEXT, -- JSON, for the kinds that the columns above do not hold in full
+     arguments TEXT,
+     result TEXT
+   );
+   -- Finds rare events among many calls, and costs a call nothing.
+   CREATE INDEX other_kinds ON events (kind) WHERE kind <> 'call';
+   -- Turns a time into a range of ids, even if the clock was set back.
+   CREATE TABLE hours (hour INTEGER PRIMARY KEY, first_id INTEGER NOT NULL, last_id INTEGER NOT NULL);
+   -- The servers and agents to choose from in a filter.
+   CREATE TABLE names (role TEXT, name TEXT, last_id INTEGER NOT NULL, PRIMARY KEY (role, name)) WITHOUT ROWID;`,
+];
+
+function versionOf(database: Database, known: number): number {
+  const version = database.number('PRAGMA user_version') ?? 0;
+  if (version > known) throw new StoreError({ kind: 'newer', version });
+  return version;
+}
+
+/** Brings a database up to date, all the way or not at all. One from a newer Talaria is left as it is. */
+export function migrate(database: Database, migrations = MIGRATIONS): void {
+  if (versionOf(database, migrations.length) === migrations.length) return;
+  // `auto_vacuum` can only be chosen while the file is empty.
+  database.exec('PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL');
+  database.transaction(() => {
+    // Another process may have got there first.
+    for (const step of migrations.slice(versionOf(database, migrations.length))) database.exec(step);
+    database.exec(`PRAGMA user_version = ${migrations.length}`);
+  });
+}
