@@ -1,3 +1,4 @@
+import { spawn } from 'node:child_process';
 import { createInterface } from 'node:readline';
 import type { HostClient } from '#shared/contract/client';
 import { messageOf } from '#shared/errors';
@@ -5,6 +6,11 @@ import { say } from '#shared/message';
 import { fail, type Program } from './command';
 import { describeFailure, failureFields, print, printJson, warn } from './output';
 import { withHost } from './session';
+
+const OPENERS: Partial<Record<NodeJS.Platform, [string, ...string[]]>> = {
+  darwin: ['open'],
+  win32: ['rundll32', 'url.dll,FileProtocolHandler'],
+};
 
 /** Offers each line of stdin as the redirect, until the answered function is called. */
 function readRedirects(client: HostClient, name: string): () => void {
@@ -18,10 +24,13 @@ function readRedirects(client: HostClient, name: string): () => void {
   };
 }
 
-async function openBrowser(url: string): Promise<void> {
-  const { default: open } = await import('open');
-  // The address has been printed, so a machine with no browser loses nothing.
-  (await open(url)).on('error', () => undefined);
+// Not the `open` package: it declares `__dirname`, which the build declares too. None of these runs a shell.
+function openBrowser(url: string): void {
+  const [command, ...args] = OPENERS[process.platform] ?? ['xdg-open'];
+  spawn(command, [...args, url], { stdio: 'ignore', detached: true })
+    // The address has been printed, so a machine with no browser loses nothing.
+    .on('error', () => undefined)
+    .unref();
 }
 
 export function addAuthCommands(program: Program): void {
@@ -43,7 +52,7 @@ export function addAuthCommands(program: Program): void {
               if (options.json) printJson({ event: 'authorize', url });
               else print(say('auth:login.invitation', { server: name, url }).message);
               stopReading = readRedirects(client, name);
-              if (browser) openBrowser(url).catch(() => undefined);
+              if (browser) openBrowser(url);
             },
           },
         ),
