@@ -1,0 +1,128 @@
+// What needs a clock that can be moved, or a keychain that fails at a chosen moment.
+import { readdirSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { expect, it, onTestFinished } from 'vitest';
+import { Auth } from '#core/auth/auth';
+import { Scrubber } from '#core/secrets/scrubber';
+import { createNetwork } from '#node/network';
+import { TalariaError } from '#shared/errors';
+import { say } from '#shared/message';
+import { failureOf, NEVER, remote } from '../../support/connect';
+import { FakeClock } from '../../support/fake-clock';
+import { browse } from '../../support/oauth-provider';
+import { openHost, protectedSetup } from '../../support/signing-in';
+
+const HOUR = 3_600_000;
+
+async function setup({ isHermesConnected = false } = {}) {
+  const parts = await protectedSetup();
+  const clock = new FakeClock();
+  const entries = new Map();
+  const unlessLocked =
+    (work) =>
+    async (...values) => {
+      if (keychain.isLocked) throw new TalariaError('unavailable', say('keychain:locked'));
+      return work(...values);
+    };
+  const keychain = {
+    isLocked: false,
+    get: unlessLocked((account) => entries.get(account)),
+    set: unlessLocked((account, value) => entries.set(account, value)),
+    text: () => [...entries.values()].join(),
+  };
+  const auth = new Auth({
+    clock,
+    keychain,
+    network: createNetwork({}),
+    home: parts.machine.home,
+    scrubber: new Scrubber(),
+    resident: false,
+    language: () => 'en',
+    storeChoice: () => 'keychain',
+    tokenFolder: () => dirname(parts.tokenFile()),
+    isHermesConnected: () => isHermesConnected,
+  });
+  onTestFinished(() => auth.stop());
+  const oauth = { client_id: null, client_secret: null, scope: null, redirect_port: 0, client_name: null };
+  const config = remote(parts.server.url, { auth: 'oauth', oauth });
+  const begin = () => auth.signIn('notes', config, { browser: false });
+  const signIn = async () => browse((await begin().invitation).url);
+  const token = () => auth.credentialsFor('notes', config).token(NEVER);
+  return { ...parts, clock, keychain, auth, config, begin, signIn, token };
+}
+
+it('gives up a sign-in after 300 s, and frees its port', async () => {
+  const { clock, auth, config, begin } = await setup();
+  const { invitation, outcome } = begin();
+  const { url, deadline } = await invitation;
+  expect(deadline).toBe(clock.now() + 300_000);
+  await clock.advance(299_999);
+  expect(auth.view('notes', config).signIn.step).toBe('waiting');
+  await clock.advance(1);
+  expect(await outcome).toMatchObject({ cause: 'sign-in-timeout', nextStep: { message: 'Sign in again.' } });
+  await expect(fetch(new URL(url).searchParams.get('redirect_uri'))).rejects.toThrow();
+});
+
+it('refreshes a token that expired while the machine slept', async () => {
+  const { provider, clock, signIn, token } = await setup();
+  await signIn();
+  clock.suspend(HOUR);
+  expect(await token()).toBe(provider.issued[1].access_token);
+});
+
+it('does not hold calls up for a provider that hangs, and gives up on it after 30 s', async () => {
+  const { provider, clock, signIn, token } = await setup();
+  await signIn();
+  let requests = 0;
+  provider.intercept = () => new Promise(() => requests++);
+  clock.suspend(HOUR - 60_000);
+  const early = token();
+  await expect.poll(() => requests).toBe(1);
+  await clock.advance(2000);
+  expect(await early).toBe(provider.issued[0].access_token);
+
+  clock.suspend(60_000);
+  const late = failureOf(token());
+  await clock.advance(28_000);
+  expect(await late).toMatchObject({ cause: 'auth-server-unreachable' });
+});
+
+it('spends no refresh token while the keychain is locked', async () => {
+  const { provider, clock, keychain, signIn, token } = await setup();
+  await signIn();
+  clock.suspend(HOUR);
+  keychain.isLocked = true;
+  expect(await failureOf(token())).toMatchObject({ cause: 'keychain-unavailable' });
+  expect(provider.refreshes()).toBe(0);
+  keychain.isLocked = false;
+  expect(await token()).toBe(provider.issued[1].access_token);
+});
+
+it('keeps a rotated token that the keychain refused, and stores it later', async () => {
+  const { provider, clock, keychain, signIn, token } = await setup();
+  await signIn();
+  provider.intercept = (_context, next) => next().then(() => (keychain.isLocked = true));
+  clock.suspend(HOUR);
+  expect(await token()).toBe(provider.issued[1].access_token);
+  expect(keychain.text()).not.toContain(provider.issued[1].refresh_token);
+  keychain.isLocked = false;
+  await token();
+  await expect.poll(keychain.text).toContain(provider.issued[1].refresh_token);
+});
+
+it.each([true, false])(
+  'offers to move Hermes’s tokens only once Hermes is connected (%s)',
+  async (isHermesConnected) => {
+    const { provider, machine, tokenFile, auth, config, token } = await setup({ isHermesConnected });
+    const hermes = await openHost(machine);
+    await hermes.signIn();
+    await hermes.stop();
+    expect(await token()).toBeUndefined();
+    expect(auth.view('notes', config).canMoveFromHermes).toBe(isHermesConnected);
+    if (!isHermesConnected) return expect(auth.moveFromHermes('notes', config)).rejects.toThrow('no sign-in');
+
+    await auth.moveFromHermes('notes', config);
+    expect(readdirSync(dirname(tokenFile()))).toEqual([]);
+    expect(await token()).toBe(provider.issued[0].access_token);
+  },
+);
