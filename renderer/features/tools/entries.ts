@@ -4,16 +4,16 @@ import type { OutputOf } from '#shared/contract/index';
 export type Kind = 'tools' | 'resources' | 'prompts';
 export type Offered = OutputOf<'servers.offering'>;
 
-/** One row of a server's Tools tab. An exposed tool's `id` is its exposed name. */
+/** One row of a server's Tools tab. */
 export type Entry = { id: string; name: string; summary: string } & (
   | { type: 'tool'; tool: CatalogTool }
   | { type: 'resource' | 'template'; uri: string; description: unknown }
   | { type: 'prompt'; prompt: PromptDefinition; description: unknown }
 );
 
-/** A withheld tool may share its exposed name with another tool, so the name alone does not identify it. */
-export function toolId({ name, withheld, server, definition, utility }: CatalogTool): string {
-  return withheld ? JSON.stringify([name, server, definition.name, utility]) : name;
+/** Not the exposed name: a withheld tool may share that with another, and a row must outlast its switch. */
+export function toolId({ server, definition, utility }: CatalogTool): string {
+  return JSON.stringify([server, definition.name, utility]);
 }
 
 export function entriesOf(

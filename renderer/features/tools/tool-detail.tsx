@@ -2,7 +2,9 @@ import { ShieldAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { CatalogTool } from '#shared/catalog';
 import { useT } from '../../stores/language';
+import { navigate } from '../../stores/navigation';
 import { Badge } from '../../ui/badge';
+import { Button } from '../../ui/button';
 import { Callout } from '../../ui/callout';
 import { CodeBlock, CopyButton } from '../../ui/code-block';
 import { Disclosure } from '../../ui/disclosure';
@@ -66,7 +68,18 @@ export function ToolDetail({ tool }: { tool: CatalogTool }): ReactNode {
         </Callout>
       )}
       {withheld ? (
-        <Callout title={t('tools:withheld.title')}>{t(`tools:withheld.why.${withheld}`)}</Callout>
+        <Callout
+          title={t('tools:withheld.title')}
+          actions={
+            withheld === 'held' && (
+              <Button small onClick={() => navigate({ page: 'refresh' })}>
+                {t('tools:withheld.review')}
+              </Button>
+            )
+          }
+        >
+          {t(`tools:withheld.why.${withheld}`)}
+        </Callout>
       ) : (
         <TryIt tool={name} schema={definition.inputSchema} />
       )}

@@ -5,7 +5,13 @@ import { useT } from '../../stores/language';
 import { Badge } from '../../ui/badge';
 
 /** What sets a tool apart in a list. */
-export function ToolMarks({ tool: { findings, withheld } }: { tool: CatalogTool }): ReactNode {
+export function ToolMarks({
+  tool: { findings, withheld },
+  besideSwitch,
+}: {
+  tool: CatalogTool;
+  besideSwitch?: boolean;
+}): ReactNode {
   const t = useT();
   return (
     <>
@@ -16,7 +22,11 @@ export function ToolMarks({ tool: { findings, withheld } }: { tool: CatalogTool 
           </Badge>
         </span>
       )}
-      {withheld && <Badge>{t('tools:withheld.badge')}</Badge>}
+      {withheld === 'held' ? (
+        <Badge tone="warning">{t('tools:withheld.held')}</Badge>
+      ) : (
+        withheld && !besideSwitch && <Badge>{t('tools:withheld.badge')}</Badge>
+      )}
     </>
   );
 }

@@ -14,12 +14,14 @@ import { PickList } from '../../ui/pick-list';
 import { Boundary, Empty, Loaded, NoMatches } from '../../ui/states';
 import { Segmented } from '../../ui/tabs';
 import { matcher } from '../../ui/text';
+import { AllToolsMenu, ToolSwitch } from '../switches/tool-switch';
 import { entriesOf, type Entry, type Kind, type Offered } from './entries';
 import { OfferDetail } from './offer-detail';
 import { ToolDetail } from './tool-detail';
 import { ToolMarks } from './tool-marks';
 
 const idOf = (entry: Entry): string => entry.id;
+const namesOf = (entry: Entry): string[] => [entry.name, entry.type === 'tool' ? entry.tool.name : entry.id];
 
 export default function ToolsTab({ server }: { server: ServerView }): ReactNode {
   const revision = `${useSlice('catalog').revision} ${server.status.state}`;
@@ -50,13 +52,15 @@ function Browser({ server, tools, offered }: BrowserProps): ReactNode {
   const all = useMemo(() => entriesOf(tools, offered), [tools, offered]);
   const shown = useMemo(() => {
     const matches = matcher(query);
-    const named = all[kind].filter(({ id, name }) => matches(id, name));
+    const named = all[kind].filter((entry) => matches(...namesOf(entry)));
     const described = all[kind].filter(
-      ({ id, name, summary }) => !matches(id, name) && matches(id, name, summary),
+      (entry) => !matches(...namesOf(entry)) && matches(...namesOf(entry), entry.summary),
     );
     return [...named, ...described];
   }, [all, kind, query]);
-  const selected = shown.find(({ id }) => id === picked) ?? shown[0];
+  const selected =
+    shown.find((entry) => entry.id === picked || (entry.type === 'tool' && entry.tool.name === picked)) ??
+    shown[0];
 
   const nothing = (
     <Empty
@@ -70,6 +74,7 @@ function Browser({ server, tools, offered }: BrowserProps): ReactNode {
     <>
       <Toolbar>
         <SearchInput label={t(`tools:search.${kind}`)} value={query} onChange={setQuery} />
+        {kind === 'tools' && tools.length > 0 && <AllToolsMenu server={server.name} tools={tools} />}
         <Spacer />
         <Segmented
           label={t('common:show')}
@@ -92,6 +97,9 @@ function Browser({ server, tools, offered }: BrowserProps): ReactNode {
               rowHeight={52}
               selected={selected}
               onPick={({ id }) => openServer(server.name, 'tools', id)}
+              aside={(entry, tabIndex) =>
+                entry.type === 'tool' && <ToolSwitch tool={entry.tool} tabIndex={tabIndex} />
+              }
             >
               {(entry) => <EntryRow entry={entry} />}
             </PickList>
@@ -123,7 +131,7 @@ function EntryRow({ entry }: { entry: Entry }): ReactNode {
           {entry.name}
         </Text>
         <Spacer />
-        {entry.type === 'tool' && <ToolMarks tool={entry.tool} />}
+        {entry.type === 'tool' && <ToolMarks tool={entry.tool} besideSwitch />}
       </Row>
       <Text small truncate tone="neutral">
         {entry.summary.slice(0, 200)}

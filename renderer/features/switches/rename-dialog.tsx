@@ -1,0 +1,63 @@
+import { useId, useState, type ReactNode } from 'react';
+import { client } from '../../stores/client';
+import { sentenceOf, useT } from '../../stores/language';
+import { navigate, useRoute } from '../../stores/navigation';
+import { Button } from '../../ui/button';
+import { Dialog } from '../../ui/dialog';
+import { Field, Input } from '../../ui/field';
+import { offerUndo } from './undo';
+
+function follow(from: string, to: string): void {
+  const route = useRoute.getState();
+  if (route.page === 'server' && route.name === from) navigate({ page: 'server', name: to, tab: route.tab });
+}
+
+export function RenameDialog({ name, onClose }: { name: string; onClose: () => void }): ReactNode {
+  const t = useT();
+  const form = useId();
+  const [typed, setTyped] = useState(name);
+  const [attempt, setAttempt] = useState<'running' | { error: unknown } | null>(null);
+  const to = typed.trim();
+
+  // Not `useAction`: the rename unmounts whatever shows the old name, which would cancel the call.
+  const rename = async (): Promise<void> => {
+    setAttempt('running');
+    const saved = await client.call('config.edit', { operations: [{ op: 'rename', server: name, to }] });
+    follow(name, to);
+    offerUndo(saved, { text: 'switches:rename.done', values: { name, to } }, () => follow(to, name));
+    onClose();
+  };
+  const footer = (
+    <>
+      <Button onClick={onClose}>{t('common:cancel')}</Button>
+      <Button
+        type="submit"
+        form={form}
+        variant="primary"
+        busy={attempt === 'running'}
+        disabled={!to || to === name}
+      >
+        {t('switches:rename.confirm')}
+      </Button>
+    </>
+  );
+  return (
+    <Dialog title={t('switches:rename.title', { name })} footer={footer} onClose={onClose}>
+      <form
+        id={form}
+        onSubmit={(event) => {
+          event.preventDefault();
+          rename().catch((error: unknown) => setAttempt({ error }));
+        }}
+      >
+        <Field
+          label={t('switches:rename.name')}
+          hint={t('switches:rename.hint')}
+          error={attempt && attempt !== 'running' ? t(sentenceOf(attempt.error)) : undefined}
+        >
+          <Input value={typed} onChange={setTyped} />
+        </Field>
+      </form>
+    </Dialog>
+  );
+}
