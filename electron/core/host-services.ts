@@ -7,7 +7,7 @@ import type { Network } from './network';
 import type { Keychain } from './secrets/keychain';
 
 /** All that the host needs from the machine. Tests pass their own. */
-export interface HostServices extends Omit<ConfigSources, 'gatewayPort'> {
+export interface HostServices extends Omit<ConfigSources, 'gatewayPort' | 'storedSecret'> {
   clock: Clock;
   launcher: Launcher;
   network: Network;
@@ -19,6 +19,7 @@ export interface HostServices extends Omit<ConfigSources, 'gatewayPort'> {
   pid: number;
   /** How another app runs `talaria` for this home. */
   talariaCommand: () => Launch;
+  platform: NodeJS.Platform;
 }
 
 export interface HostOptions {

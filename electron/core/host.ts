@@ -10,6 +10,7 @@ import { ConfigChoice } from './config-choice';
 import type { ConfigSources } from './config/load';
 import { ConfigStore } from './config/store';
 import { openConnection } from './connections/open';
+import type { Editing } from './editing/editing';
 import { Agents } from './gateway/agents/agents';
 import { Gateway } from './gateway/gateway';
 import { agentViews } from './gateway/agents/views';
@@ -17,6 +18,7 @@ import type { HostOptions, HostServices } from './host-services';
 import { MalwareCheck } from './malware/check';
 import { relayToAgent } from './questions/relay';
 import { Scrubber } from './secrets/scrubber';
+import { StoredSecrets } from './secrets/stored-secrets';
 import { Fleet } from './servers/fleet';
 import type { ServerServices } from './servers/managed-server';
 import { viewOf, viewOfBroken } from './state/server-view';
@@ -42,6 +44,7 @@ export class Host {
   private settled = false;
   private cancelSettling: Cancel | undefined;
   private loadedAt = 0;
+  private loadedEditing: Promise<Editing> | undefined;
 
   private constructor(
     readonly services: HostServices,
@@ -50,6 +53,7 @@ export class Host {
     readonly choice: ConfigChoice,
     readonly sources: ConfigSources,
     readonly config: ConfigStore,
+    readonly storedSecrets: StoredSecrets,
   ) {
     const { clock, network, env, version } = services;
     const { scrubber } = this;
@@ -92,9 +96,14 @@ export class Host {
   static async open(services: HostServices, options: HostOptions): Promise<Host> {
     const settings = await SettingsStore.open(services.home);
     const choice = new ConfigChoice(services, options, settings);
-    const sources = { ...services, gatewayPort: () => options.portFlag ?? settings.current.port };
+    const secrets = new StoredSecrets(services.keychain, services.home, services.clock);
+    const sources: ConfigSources = {
+      ...services,
+      storedSecret: (name) => (options.mode === 'command' ? secrets.get(name) : secrets.forStart(name)),
+      gatewayPort: () => options.portFlag ?? settings.current.port,
+    };
     const config = await ConfigStore.open(await choice.locate(), sources, services.clock);
-    const host = new Host(services, options, settings, choice, sources, config);
+    const host = new Host(services, options, settings, choice, sources, config, secrets);
     await host.agents.load();
     return host;
   }
@@ -130,6 +139,7 @@ export class Host {
     });
     for (const change of [this.agents.changed, this.agents.lastCalls.changed])
       change.on(() => feed.sliceChanged('agents'));
+    this.storedSecrets.arrivedLate.on(() => void config.reload());
     if (this.serverServices.resident) config.watch();
     if (this.serverServices.resident) this.agents.watch();
     this.applyConfig();
@@ -150,6 +160,12 @@ export class Host {
   async drain(): Promise<void> {
     const pending = this.fleet.all.flatMap(({ links }) => links).flatMap(({ queue }) => queue.all);
     while (pending.some((call) => !call.hasEnded)) await sleep(this.services.clock, DRAIN_POLL_MS);
+  }
+
+  editing(): Promise<Editing> {
+    return (this.loadedEditing ??= import('./editing/editing').then(({ createEditing }) =>
+      createEditing(this),
+    ));
   }
 
   /** Moves to another config file if the settings now point at one. */

@@ -42,10 +42,10 @@ export async function createLocalHost(
       version,
       pid: process.pid,
       talariaCommand: () => commandForApps(home, env),
+      platform: process.platform,
       env,
       userHome: homedir(),
       loginShellEnv,
-      storedSecret: () => Promise.resolve(undefined),
     },
     options,
   );

@@ -3,13 +3,19 @@ import { agentMethods } from './agents';
 import { authMethods } from './auth';
 import type { Progress } from './declare';
 import { desktopMethods } from './desktop';
+import { editingMethods } from './editing';
 import { hostMethods } from './host';
+import { importMethods } from './import';
+import { secretMethods } from './secrets';
 import { serverMethods } from './servers';
 
 /** Every method that a window or a command can call. Handlers and clients derive their types from it. */
 export const contract = {
   ...hostMethods,
   ...serverMethods,
+  ...editingMethods,
+  ...secretMethods,
+  ...importMethods,
   ...agentMethods,
   ...authMethods,
   ...desktopMethods,

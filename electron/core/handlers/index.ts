@@ -7,6 +7,7 @@ import type { Browser } from '../auth/auth';
 import type { Host } from '../host';
 import { agentHandlers } from './agents';
 import { authHandlers } from './auth';
+import { editingHandlers } from './editing';
 import { hostHandlers } from './host';
 import { serverHandlers } from './servers';
 
@@ -45,6 +46,7 @@ export function createHandlers(
   return {
     ...hostHandlers(host, handOver),
     ...serverHandlers(host),
+    ...editingHandlers(host, () => host.editing()),
     ...agentHandlers(host),
     ...authHandlers(host),
     ...desktop,
