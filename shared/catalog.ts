@@ -55,7 +55,7 @@ export interface CatalogTool {
   /** Set on the tools that Talaria adds for a server's resources and prompts. */
   utility: UtilityName | null;
   /** Why agents do not get this tool, or `null` when they do. */
-  withheld: 'filtered' | 'toolset-off' | 'reserved-name' | null;
+  withheld: 'filtered' | 'toolset-off' | 'reserved-name' | 'held' | null;
   /** An estimate of what the definition costs in a model's context. */
   tokens: number;
   findings: Finding[];
@@ -65,6 +65,13 @@ export interface ToolChanges {
   added: ToolDefinition[];
   removed: ToolDefinition[];
   changed: { before: ToolDefinition; after: ToolDefinition }[];
+}
+
+/** A new or changed tool that waits for approval. `before` is the version that was approved, if one was. */
+export interface HeldTool {
+  before: ToolDefinition | null;
+  after: ToolDefinition;
+  pin: string;
 }
 
 export const EXPORT_FORMATS = ['mcp', 'openai', 'anthropic'] as const;

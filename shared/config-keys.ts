@@ -92,13 +92,3 @@ export const KEY_NAMES: readonly ConfigKey[] = Object.keys(CONFIG_KEYS).filter(i
 export function isKeyGroup(key: string): boolean {
   return KEY_NAMES.some((name) => name.startsWith(`${key}.`));
 }
-
-/** Read and validated, but without effect: setting one gives a warning. */
-export const NOT_ENFORCED: readonly ConfigKey[] = [
-  'trust',
-  'tools.ask',
-  'on_tool_change',
-  'lazy',
-  'idle_timeout_seconds',
-  'max_lifetime_seconds',
-];

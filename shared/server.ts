@@ -93,7 +93,9 @@ export interface ServerView {
   /** `null` without `auth: oauth`. */
   auth: AuthView | null;
   malware: MalwareVerdict | null;
-  tools: { exposed: number; total: number; tokens: number; findings: number };
+  tools: { exposed: number; total: number; tokens: number; findings: number; held: number };
+  /** Tools that would ask before each call, had the user not allowed them for good. */
+  alwaysAllowed: string[];
   /** Name collisions, skipped definitions, and why the server has no toolset. */
   notes: Message[];
   stats: CallStats;

@@ -1,5 +1,6 @@
 import type { ActivityEvent } from './activity';
 import type { AgentView } from './agents';
+import type { ApprovalsView } from './approvals';
 import type { ConfigLocation, Problem } from './config';
 import type { Message } from './message';
 import type { ServerView } from './server';
@@ -21,6 +22,7 @@ export type GatewayView =
 export interface Slices {
   host: { version: string; pid: number; home: string; desktop: boolean; settled: boolean };
   settings: Settings;
+  approvals: ApprovalsView;
   config: ConfigView;
   gateway: GatewayView;
   /** `revision` grows whenever `catalog.list` would answer differently. */

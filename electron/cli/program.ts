@@ -1,6 +1,7 @@
 import { CommanderError } from '@commander-js/extra-typings';
 import { messageOf } from '#shared/errors';
 import { addAgentCommands } from './agent-commands';
+import { addApproveCommand } from './approve-command';
 import { addAuthCommands } from './auth-commands';
 import { addBridgeCommands } from './bridge-commands';
 import { addCatalogCommands } from './catalog-commands';
@@ -18,6 +19,7 @@ export async function run(argv: string[]): Promise<number> {
   addHostCommands(program);
   addServerCommands(program);
   addCatalogCommands(program);
+  addApproveCommand(program);
   addConfigCommands(program);
   addAgentCommands(program);
   addBridgeCommands(program);

@@ -4,6 +4,7 @@ import type { GatewayView, Slices } from '#shared/state';
 import { ActivityLog } from './activity/activity-log';
 import { Auth } from './auth/auth';
 import { followFleet } from './auth/follow-fleet';
+import { Approvals } from './calls/approvals';
 import { CallPath } from './calls/call-path';
 import { sleep, type Cancel } from './clock';
 import { ConfigChoice } from './config-choice';
@@ -35,6 +36,7 @@ export class Host {
   readonly activity: ActivityLog;
   readonly fleet: Fleet;
   readonly auth: Auth;
+  readonly approvals: Approvals;
   readonly calls: CallPath;
   readonly feed: StateFeed;
   readonly agents: Agents;
@@ -71,6 +73,8 @@ export class Host {
       clock,
       version,
       activity,
+      scrubber,
+      home: services.home,
       answerer: relayToAgent,
       credentials: (server, entry) => auth.credentialsFor(server, entry),
       resident: options.mode !== 'command',
@@ -79,7 +83,8 @@ export class Host {
     };
     const fleet = (this.fleet = new Fleet(this.serverServices));
     this.agents = new Agents(services.home, clock);
-    this.calls = new CallPath({ clock, fleet, activity, scrubber });
+    const approvals = (this.approvals = new Approvals(clock, scrubber, options.mode === 'desktop'));
+    this.calls = new CallPath({ clock, fleet, activity, scrubber, approvals });
     const { calls, agents } = this;
     this.gateway = new Gateway({
       clock,
@@ -118,6 +123,7 @@ export class Host {
   start(): void {
     const { activity, fleet, feed, settings, config } = this;
     activity.recorded.on((event) => feed.happened(event));
+    this.approvals.changed.on(() => feed.sliceChanged('approvals'));
     settings.changed.on(() => feed.sliceChanged('settings'));
     fleet.serverChanged.on((name) => {
       feed.serverChanged(name);
@@ -195,6 +201,7 @@ export class Host {
     return {
       host: { version, pid, home, desktop: this.options.mode === 'desktop', settled: this.settled },
       settings: this.settings.current,
+      approvals: this.approvals.view,
       config: {
         ...location,
         exists,

@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import { agentMethods } from './agents';
+import { approvalMethods } from './approvals';
 import { authMethods } from './auth';
 import type { Progress } from './declare';
 import { desktopMethods } from './desktop';
@@ -17,6 +18,7 @@ export const contract = {
   ...secretMethods,
   ...importMethods,
   ...agentMethods,
+  ...approvalMethods,
   ...authMethods,
   ...desktopMethods,
 };

@@ -11,9 +11,10 @@ import { toFailure } from '../servers/attempt';
 import type { Fleet } from '../servers/fleet';
 import type { Link } from '../servers/link';
 import type { ManagedServer } from '../servers/managed-server';
+import { approvalRule, type Approvals } from './approvals';
 import { Call, Unanswered, type Caller, type CallOptions, type Reply } from './call';
 import { concludeAnswered, concludeUnanswered, type Conclusion } from './conclude';
-import { callFailed, notConnected, refusalFor } from './refusals';
+import { callFailed, notConnected, refusalFor, whyWithheld } from './refusals';
 import { send, sendTool, type Turn } from './send';
 
 export interface CallServices {
@@ -21,6 +22,7 @@ export interface CallServices {
   fleet: Fleet;
   activity: ActivityLog;
   scrubber: Scrubber;
+  approvals: Approvals;
 }
 
 /** A call and where it is going. */
@@ -29,13 +31,15 @@ interface Route {
   link: Link;
   call: Call;
   isTool: boolean;
+  /** Set when the user has to allow the call. */
+  approve?: () => Promise<void>;
 }
 
 const unknownTool = (tool: string): TalariaError =>
   new TalariaError('not-found', say('calls:unknownTool', { tool }));
 
 /**
- * The one path of every call: visible to this caller → breaker → connection → queue → send → record.
+ * The one path of every call: visible to this caller → breaker → approval → connection → queue → send → record.
  * Only the first step rejects. Whatever goes wrong after it is the call's answer.
  */
 export class CallPath {
@@ -56,10 +60,16 @@ export class CallPath {
 
   async callTool(caller: Caller, tool: CatalogTool, params: Payload, options: CallOptions): Promise<Reply> {
     if (!caller.sees(tool.server)) throw unknownTool(tool.name);
-    if (tool.withheld) throw new TalariaError('not-found', say('calls:withheld', { tool: tool.name }));
-    const server = this.services.fleet.get(tool.server);
+    if (tool.withheld) throw new TalariaError('not-found', whyWithheld(tool));
+    const { fleet, approvals } = this.services;
+    const { revision } = fleet;
+    const server = fleet.get(tool.server);
     const route = this.route(caller, server, tool.definition.name, true, options);
-    return this.run(route, (turn) => sendTool(turn, tool, params));
+    const rule = approvalRule(server, tool);
+    if (rule) route.approve = () => approvals.request(server, tool, route.call, params, rule);
+    return this.run(route, (turn) =>
+      sendTool(turn, fleet.revision === revision ? tool : this.stillOffered(tool), params),
+    );
   }
 
   /** Any other request, such as `resources/read`. The gateway has applied the filters. */
@@ -133,6 +143,10 @@ export class CallPath {
     const { server, link, call } = route;
     const { supervisor, queue } = link;
     this.admit(route);
+    if (route.approve) {
+      await route.approve();
+      this.admit(route);
+    }
     supervisor.demand();
     if (!queue.tryEnter(call)) {
       if (queue.length >= LIMITS.waitingCalls) {
@@ -155,6 +169,18 @@ export class CallPath {
     }
     if (!supervisor.connection) throw notConnected(server.name, supervisor.status);
     return { call, link, connection: supervisor.connection };
+  }
+
+  /** While a call waited, its tool may have been removed, switched off or held. */
+  private stillOffered({ server, definition, utility }: CatalogTool): CatalogTool {
+    const tool = this.services.fleet.catalog
+      .toolsOf(server)
+      .find((now) => now.definition.name === definition.name && now.utility === utility);
+    if (tool && !tool.withheld) return tool;
+    throw new Unanswered(
+      'refused',
+      tool ? whyWithheld(tool) : say('calls:gone', { server, tool: definition.name }),
+    );
   }
 
   private concludeFailed({ server, isTool }: Route, error: unknown): Conclusion {

@@ -8,7 +8,11 @@ export class CallQueue {
   readonly running = new Set<Call>();
   private readonly waiting = new Map<Call, () => void>();
 
-  constructor(private readonly mayStart: (running: number) => boolean) {}
+  constructor(
+    private readonly mayStart: (running: number) => boolean,
+    /** Runs between a call and the next. */
+    private readonly onCallEnded: () => void,
+  ) {}
 
   get length(): number {
     return this.waiting.size;
@@ -35,7 +39,7 @@ export class CallQueue {
   }
 
   leave(call: Call): void {
-    this.running.delete(call);
+    if (this.running.delete(call)) this.onCallEnded();
     this.waiting.delete(call);
     this.advance();
   }

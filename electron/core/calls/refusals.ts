@@ -1,10 +1,15 @@
+import type { CatalogTool } from '#shared/catalog';
 import type { Failure } from '#shared/failure';
-import { say } from '#shared/message';
+import { say, type Message } from '#shared/message';
 import { failureOf, type ServerStatus } from '#shared/server';
 import { MENDED_BY_SIGNING_IN } from '../servers/retry-budget';
 import { Unanswered } from './call';
 
 const explain = ({ summary, nextStep }: Failure): string => `${summary.message} ${nextStep.message}`;
+
+export function whyWithheld({ name, withheld }: CatalogTool): Message {
+  return say(withheld === 'held' ? 'calls:held' : 'calls:withheld', { tool: name });
+}
 
 /** The answer of a server that nobody is trying to reach, and that no call can wake. */
 export function refusalFor(server: string, status: ServerStatus): Unanswered | null {

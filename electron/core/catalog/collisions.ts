@@ -37,7 +37,8 @@ export function settleNames(claimants: Claimant[]): Collision[] {
     for (const tool of byPrecedence(tools ?? [])) {
       const winner = owners.get(tool.name);
       const rival = rivals.find((candidate) => tool.name.startsWith(candidate.prefix));
-      if (tool.withheld) withheld.push(tool);
+      // A held tool keeps its claim, or calls meant for it would reach its rival meanwhile.
+      if (tool.withheld && tool.withheld !== 'held') withheld.push(tool);
       else if (winner) collisions.push({ kind: 'taken', tool, wanted: tool.name, winner });
       else if (rival) collisions.push({ kind: 'awaited', tool, server: rival.server });
       else owners.set(tool.name, tool);

@@ -16,6 +16,7 @@ function whyEmpty({ source, isOn, tools }: Toolset): Message[] {
   if (!source.offering || tools.some((tool) => !tool.withheld)) return [];
   if (tools.length > 0 && tools.every((tool) => tool.withheld === 'reserved-name'))
     return [say('catalog:noToolset.reserved')];
+  if (tools.some((tool) => tool.withheld === 'held')) return [say('catalog:noToolset.held')];
   const { resources, prompts } = source.offering.capabilities;
   const offersAny = tools.length > 0 || Boolean(resources) || Boolean(prompts);
   return [say(offersAny ? 'catalog:noToolset.filtered' : 'catalog:noToolset.empty')];

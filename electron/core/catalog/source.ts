@@ -13,6 +13,8 @@ export interface CatalogSource {
   offering: Offering | null;
   /** Switched off in the config: no tools are expected of it, so no names are kept free for it. */
   disabled?: boolean;
+  /** The original names of the tools that wait for approval. */
+  held?: ReadonlySet<string>;
 }
 
 /** One server's tools, named as if there were no others. */
@@ -21,10 +23,11 @@ export function toolsOfSource(source: CatalogSource, isToolsetOn: boolean): Cata
   if (!offering) return [];
   const passes = toolFilter(policy);
 
-  const whyWithheld = (name: string, isFiltered: boolean): CatalogTool['withheld'] => {
-    if (isFiltered) return 'filtered';
+  const whyWithheld = (name: string, nativeName: string | null): CatalogTool['withheld'] => {
+    if (nativeName !== null && !passes(nativeName)) return 'filtered';
     if (BUILT_IN_NAMES.includes(name)) return 'reserved-name';
-    return isToolsetOn ? null : 'toolset-off';
+    if (!isToolsetOn) return 'toolset-off';
+    return nativeName !== null && source.held?.has(nativeName) ? 'held' : null;
   };
   const entry = (definition: ToolDefinition, utility: UtilityName | null): CatalogTool => {
     const name = exposedName(server, definition.name);
@@ -33,7 +36,7 @@ export function toolsOfSource(source: CatalogSource, isToolsetOn: boolean): Cata
       server,
       definition,
       utility,
-      withheld: whyWithheld(name, !utility && !passes(definition.name)),
+      withheld: whyWithheld(name, utility ? null : definition.name),
       tokens: estimateTokens(definition),
       findings: scanTool(definition),
     };

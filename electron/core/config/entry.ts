@@ -1,5 +1,5 @@
 import type { LocalEndpoint, Problem, RemoteEndpoint, ServerConfig, ServerPolicy } from '#shared/config';
-import { CONFIG_KEYS, KEY_NAMES, NOT_ENFORCED, type KeySpec } from '#shared/config-keys';
+import { CONFIG_KEYS, KEY_NAMES, type KeySpec } from '#shared/config-keys';
 import { isObject } from '#shared/json';
 import { say } from '#shared/message';
 import { checkKeys, shownKey } from './entry-keys';
@@ -148,18 +148,12 @@ function warnOfIgnoredKeys(config: ServerConfig, values: EntryValues, problems: 
   for (const key of KEY_NAMES) {
     const field = values.field(key);
     if (!field || isEmpty(field)) continue;
-    const { only = side, default: usual }: KeySpec = CONFIG_KEYS[key];
+    const { only = side }: KeySpec = CONFIG_KEYS[key];
     if (only !== side) {
       const reason = key === 'command' ? 'urlWins' : (`${only}Only` as const);
       problems.warn(field.line, key, say(`config:entry.${reason}`, { key }));
-    } else if (NOT_ENFORCED.includes(key) && valueAt(config, key) !== usual) {
-      problems.warn(field.line, key, say('config:entry.notEnforced', { key }));
     }
   }
-}
-
-function valueAt(config: ServerConfig, key: string): unknown {
-  return key.split('.').reduce<unknown>((value, step) => (isObject(value) ? value[step] : undefined), config);
 }
 
 function isEmpty({ value }: Field): boolean {

@@ -6,6 +6,7 @@ import { say } from '#shared/message';
 import type { Browser } from '../auth/auth';
 import type { Host } from '../host';
 import { agentHandlers } from './agents';
+import { approvalHandlers } from './approvals';
 import { authHandlers } from './auth';
 import { editingHandlers } from './editing';
 import { hostHandlers } from './host';
@@ -48,6 +49,7 @@ export function createHandlers(
     ...serverHandlers(host),
     ...editingHandlers(host, () => host.editing()),
     ...agentHandlers(host),
+    ...approvalHandlers(host),
     ...authHandlers(host),
     ...desktop,
   };

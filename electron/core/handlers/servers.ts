@@ -33,7 +33,7 @@ function toProgress({ value: { progress, total, message } }: Payload): CallProgr
 const attemptEnded = (status: ServerStatus): boolean => isAtRest(status) || failureOf(status) !== null;
 
 export function serverHandlers(host: Host): Handlers<typeof serverMethods> {
-  const { fleet, scrubber } = host;
+  const { fleet } = host;
   const toolsOf = (server: string | undefined): CatalogTool[] =>
     server === undefined ? fleet.catalog.tools : fleet.catalog.toolsOf(fleet.get(server).name);
 
@@ -42,13 +42,13 @@ export function serverHandlers(host: Host): Handlers<typeof serverMethods> {
       const server = fleet.get(name);
       if (!server.policy.enabled)
         throw new TalariaError('invalid', say('errors:serverDisabled', { server: name }));
-      server.start();
+      server.restart();
       await server.link.supervisor.until(attemptEnded, signal);
       return viewOf(server, host);
     },
     'servers.resetBreaker': ({ name }) => fleet.get(name).breaker.reset(),
     'servers.test': ({ name }, { report, signal }) =>
-      tryConnection({ ...host.serverServices, scrubber }, name, fleet.get(name).entry, report, signal),
+      tryConnection(host.serverServices, name, fleet.get(name).entry, report, signal),
     'servers.offering'({ name }) {
       const { resources = [], templates = [], prompts = [] } = fleet.get(name).listing.offering ?? {};
       return { resources, templates, prompts };

@@ -23,9 +23,18 @@ export class Scrubber {
     this.spellings = [...new Set([...this.sources.values()].flat())];
   }
 
+  get knowsSecrets(): boolean {
+    return this.spellings.length > 0;
+  }
+
+  /** Replaces the secrets that it was told about, and nothing that only has the shape of one. */
+  scrubKnown(text: string): string {
+    return this.scrubOnce(text, []);
+  }
+
   scrub(text: string): string {
     for (let pass = 0; pass < MOST_PASSES; pass++) {
-      const scrubbed = this.scrubOnce(text);
+      const scrubbed = this.scrubOnce(text, CREDENTIALS);
       if (scrubbed === text) return text;
       text = scrubbed;
     }
@@ -33,7 +42,7 @@ export class Scrubber {
   }
 
   // Everything is marked before anything is replaced, so that of two overlapping secrets no part is left.
-  private scrubOnce(text: string): string {
+  private scrubOnce(text: string, patterns: readonly RegExp[]): string {
     let marks: Uint8Array | undefined;
     const mark = (start: number, length: number): void => {
       (marks ??= new Uint8Array(text.length)).fill(1, start, start + length);
@@ -44,7 +53,7 @@ export class Scrubber {
       }
     };
 
-    for (const pattern of CREDENTIALS) {
+    for (const pattern of patterns) {
       pattern.lastIndex = 0;
       for (let match; (match = pattern.exec(text));) {
         const length = match[1]?.length ?? 0;

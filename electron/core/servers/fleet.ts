@@ -22,6 +22,7 @@ export class Fleet {
   private servers = new Map<string, ManagedServer>();
   private entries: LoadedConfig['entries'] = new Map();
   private toolsets: ToolsetLists = { enabled: [], disabled: [] };
+  private configPath: string | undefined;
   private built: Catalog | null = null;
   private readonly stopping = new Set<Promise<void>>();
 
@@ -57,15 +58,16 @@ export class Fleet {
   /** The servers that may have a tool of this name though the catalog does not show it, likeliest first. */
   unlistedOwnersOf(tool: string): ManagedServer[] {
     return this.all
-      .filter(
-        ({ name, policy, listing }) =>
-          (!listing.offering || !policy.enabled) && tool.startsWith(serverPrefix(name)),
-      )
+      .filter(({ name, isUnlisted }) => isUnlisted && tool.startsWith(serverPrefix(name)))
       .sort((a, b) => Number(b.policy.enabled) - Number(a.policy.enabled) || b.name.length - a.name.length);
   }
 
   /** Touches only the servers whose entry changed. */
-  reconcile({ entries, toolsets }: LoadedConfig): void {
+  reconcile({ entries, toolsets, location }: LoadedConfig): void {
+    // Under another config, the same name is another server.
+    if (location.path !== this.configPath) this.removeAllBut(new Set());
+    this.configPath = location.path;
+    this.removeAllBut(new Set([...entries].flatMap(([name, entry]) => ('problem' in entry ? [] : [name]))));
     const previous = this.servers;
     this.servers = new Map();
     this.entries = entries;
@@ -75,19 +77,14 @@ export class Fleet {
       const known = previous.get(name);
       const server =
         known ??
-        new ManagedServer(this.services, name, entry, {
+        new ManagedServer(this.services, location.path, name, entry, {
           onChange: () => this.serverChanged.emit(name),
           onCatalogChange: () => this.invalidate(),
           onNotification: (method, params) => this.notifications.emit(name, method, params),
         });
-      previous.delete(name);
       this.servers.set(name, server);
       if (known) server.update(entry);
       else server.start();
-    }
-    for (const removed of previous.values()) {
-      this.retire(removed);
-      this.services.activity.forget(removed.name);
     }
     this.invalidate();
   }
@@ -105,7 +102,21 @@ export class Fleet {
   private sourceOf(name: string): CatalogSource {
     const server = this.servers.get(name);
     if (!server?.policy.enabled) return { name, policy: NO_FILTER, offering: null, disabled: true };
-    return { name, policy: server.policy.tools, offering: server.listing.offering };
+    return {
+      name,
+      policy: server.policy.tools,
+      offering: server.listing.offering,
+      held: server.listing.heldNames,
+    };
+  }
+
+  private removeAllBut(kept: Set<string>): void {
+    for (const [name, server] of this.servers) {
+      if (kept.has(name)) continue;
+      this.servers.delete(name);
+      this.retire(server);
+      this.services.activity.forget(name);
+    }
   }
 
   private retire(server: ManagedServer): void {

@@ -1,5 +1,6 @@
 import type { ServerConfig } from '#shared/config';
 import type { JsonObject } from '#shared/json';
+import { say } from '#shared/message';
 import type { MalwareVerdict, ServerStatus } from '#shared/server';
 import type { Attachment, Call } from '../calls/call';
 import { CallQueue } from '../calls/queue';
@@ -8,6 +9,7 @@ import type { Answer, Connection, Credentials, Learned } from '../connections/co
 import type { Payload } from '../json/payload';
 import type { Answerer, AskableAgent } from '../questions/question';
 import { attempt, type AttemptServices, type Established } from './attempt';
+import { Lifespan } from './lifespan';
 import { Subscriptions } from './subscriptions';
 import { isAtRest, Supervisor } from './supervisor';
 
@@ -33,7 +35,8 @@ export interface LinkOwner {
 export class Link {
   readonly supervisor: Supervisor;
   readonly queue: CallQueue;
-  readonly subscriptions = new Subscriptions();
+  readonly subscriptions = new Subscriptions(() => this.supervisor.demand());
+  private lifespan: Lifespan | undefined;
   private learned: Learned = {};
 
   constructor(
@@ -53,18 +56,37 @@ export class Link {
         this.queue.advance();
       },
     });
-    this.queue = new CallQueue((running) => {
-      const { connection, status } = this.supervisor;
-      // When no connection is coming, every waiting call is let through to hear why.
-      if (!connection) return status.state !== 'connected' && isAtRest(status);
-      return running === 0 || owner.entry().config.supports_parallel_tool_calls;
-    });
+    this.queue = new CallQueue(
+      (running) => {
+        const { connection, status } = this.supervisor;
+        // When no connection is coming, every waiting call is let through to hear why.
+        if (!connection) return status.state !== 'connected' && isAtRest(status);
+        return running === 0 || owner.entry().config.supports_parallel_tool_calls;
+      },
+      () => this.lifespan?.callEnded(),
+    );
+  }
+
+  get isUnused(): boolean {
+    return this.queue.all.length === 0 && this.subscriptions.isEmpty;
   }
 
   /** Connects as if for the first time: the server may have been replaced by one that speaks another protocol. */
   restart(): void {
     this.learned = {};
     this.supervisor.start();
+  }
+
+  /** Applies changed limits to the running connection. */
+  policyChanged(): void {
+    this.supervisor.policyChanged();
+    this.lifespan?.schedule();
+    this.queue.advance();
+  }
+
+  /** Stops a connection that nobody is using, until a call needs it. */
+  restIfUnused(): void {
+    if (this.isUnused && this.supervisor.connection) void this.supervisor.stop({ state: 'idle' });
   }
 
   capabilitiesFor(agent: AskableAgent | null): JsonObject {
@@ -129,10 +151,37 @@ export class Link {
       signal,
     });
     if (!signal.aborted) {
+      const {
+        serverName: name,
+        serverVersion: version,
+        transport,
+        protocolVersion: protocol,
+      } = established.connection.view;
+      owner.onLog('protocol', say('calls:handshake', { name, version, transport, protocol }).message);
       owner.onEstablished(established, signal);
       this.subscriptions.connected(established.connection, signal);
+      this.watchLifespan(signal);
     }
     return established.connection;
+  }
+
+  private watchLifespan(signal: AbortSignal): void {
+    const policy = (): ServerConfig => this.owner.entry().config;
+    this.lifespan = new Lifespan({
+      clock: this.services.clock,
+      policy,
+      isRunningCalls: () => this.queue.running.size > 0,
+      isWatched: () => !this.subscriptions.isEmpty,
+      onIdle: () => this.restIfUnused(),
+      onAged: () => {
+        if (policy().lazy) this.restIfUnused();
+        if (this.supervisor.status.state !== 'idle') this.supervisor.start();
+      },
+    });
+    signal.addEventListener('abort', () => {
+      this.lifespan?.stop();
+      this.lifespan = undefined;
+    });
   }
 }
 

@@ -1,91 +1,100 @@
 import type { ActivityDetail, RefreshReason } from '#shared/activity';
 import type { Offering } from '#shared/catalog';
-import { say, type Message } from '#shared/message';
-import { diffTools } from '../catalog/changes';
-import { discover, type ListName } from '../catalog/discover';
+import type { ServerPolicy } from '#shared/config';
+import type { JsonObject } from '#shared/json';
+import type { Message } from '#shared/message';
+import { conceal } from '../catalog/conceal';
+import { Pins } from '../catalog/pins';
 import { scanTool } from '../catalog/scan';
-import type { Clock } from '../clock';
-import type { Connection } from '../connections/connection';
-import { toFailure, type Established } from './attempt';
-import { Refresher } from './refresher';
-
-const CHANGED_LIST = new Map<string, ListName>([
-  ['notifications/tools/list_changed', 'tools'],
-  ['notifications/resources/list_changed', 'resources'],
-  ['notifications/prompts/list_changed', 'prompts'],
-]);
+import { digest, type ListingFile } from '../catalog/stored-listing';
+import type { ServerEntry } from '../config/loaded-config';
+import type { Scrubber } from '../secrets/scrubber';
+import { connectionSettings } from './needs-restart';
+import { redact } from '../config/report';
 
 export interface ListingOptions {
-  clock: Clock;
-  timeoutSeconds: () => number;
+  file: ListingFile;
+  scrubber: Scrubber;
+  entry: () => ServerEntry;
+  /** Whether the stored lists may stand in for the server's until it connects. */
+  restores: boolean;
   record: (detail: ActivityDetail) => void;
   onChange: () => void;
 }
 
-/** What a server offers. It outlives connections, and each change replaces it in one step. */
+const holdsChanges = ({ trust, on_tool_change }: ServerPolicy): boolean =>
+  trust === 'untrusted' || on_tool_change === 'hold';
+
+/** What a server offers. It outlives connections and restarts, and each change replaces it in one step. */
 export class Listing {
+  readonly pins: Pins;
   offering: Offering | null = null;
   notes: Message[] = [];
-  private refresher: Refresher | undefined;
-  /** Changes announced while a connection was still reading its first lists. */
-  private readonly missed = new Set<ListName>();
+  /** The offering is from an earlier run, and the server has not confirmed it yet. */
+  isRestored = false;
+  private source = '';
 
-  constructor(private readonly options: ListingOptions) {}
-
-  connected({ connection, offering, notes, unread }: Established, signal: AbortSignal): void {
-    this.replace(offering, notes, 'reconnected');
-    const refresher = new Refresher(
-      this.options.clock,
-      (lists) => this.refetch(connection, lists, signal),
-      signal,
-    );
-    this.refresher = refresher;
-    signal.addEventListener('abort', () => (this.refresher = undefined));
-    for (const list of [...unread, ...this.missed]) refresher.markStale(list);
-    this.missed.clear();
+  constructor(private readonly options: ListingOptions) {
+    const stored = options.file.load();
+    this.pins = new Pins(stored?.pins);
+    if (!options.restores || !stored?.pins.seen || stored.source !== this.currentSource()) return;
+    this.offering = { ...stored.offering, tools: stored.pins.seen };
+    this.source = stored.source;
+    this.isRestored = true;
   }
 
-  notified(method: string): void {
-    const list = CHANGED_LIST.get(method);
-    if (list && this.refresher) this.refresher.markStale(list);
-    else if (list) this.missed.add(list);
+  /** Whether the offering came from the command or URL that the entry has now. */
+  get fitsEntry(): boolean {
+    return this.source === this.currentSource();
   }
 
-  private async refetch(connection: Connection, names: ListName[], ended: AbortSignal): Promise<void> {
-    const { clock, timeoutSeconds, record } = this.options;
-    const seconds = timeoutSeconds();
-    const late = new AbortController();
-    const cancel = clock.after(seconds * 1000, () =>
-      late.abort(new Error(say('calls:noAnswer', { seconds }).message)),
-    );
-    try {
-      const { lists, notes } = await discover(connection, late.signal, names);
-      if (ended.aborted || !this.offering) return;
-      this.replace(
-        { ...this.offering, ...lists },
-        names.includes('tools') ? notes : this.notes,
-        'list-changed',
-      );
-    } catch (error) {
-      const reason = toFailure(error).summary.message;
-      if (!ended.aborted) record({ kind: 'protocol', text: say('calls:refreshFailed', { reason }).message });
-    } finally {
-      cancel();
-    }
-  }
-
-  private replace(offering: Offering, notes: Message[], reason: RefreshReason): void {
-    const { record, onChange } = this.options;
-    const changes = this.offering && diffTools(this.offering.tools, offering.tools);
-    const unseen = this.offering
-      ? [...(changes?.added ?? []), ...(changes?.changed.map(({ after }) => after) ?? [])]
-      : offering.tools;
+  replace(offering: Offering, notes: Message[], reason: RefreshReason): void {
+    const { record, entry } = this.options;
+    const isFirst = this.pins.record.seen === null;
+    const tools = this.concealed(offering.tools);
+    const changes = this.pins.observe(tools, holdsChanges(entry().config));
+    const wasOffline = this.isRestored || !this.offering;
     this.offering = offering;
     this.notes = notes;
-    if (changes) record({ kind: 'refresh', reason, ...changes });
-    for (const tool of unseen) {
+    this.source = this.currentSource();
+    this.isRestored = false;
+    if (changes) record({ kind: 'refresh', reason: wasOffline ? 'while-closed' : reason, ...changes });
+    const unseen = changes ? [...changes.added, ...changes.changed.map(({ after }) => after)] : [];
+    for (const tool of isFirst ? tools : unseen) {
       for (const finding of scanTool(tool)) record({ kind: 'finding', tool: tool.name, finding });
     }
-    onChange();
+    this.changed();
+  }
+
+  /** Held only while the entry asks for it: the list is kept, so that turning holds back on restores it. */
+  get heldNames(): Set<string> {
+    return holdsChanges(this.options.entry().config) ? this.pins.heldNames : new Set();
+  }
+
+  /** Stores and announces a change of the offering or of its pins. */
+  changed(): void {
+    if (this.offering) {
+      const { capabilities, resources, templates, prompts } = this.offering;
+      const offering = {
+        capabilities,
+        resources: this.concealed(resources),
+        templates: this.concealed(templates),
+        prompts: this.concealed(prompts),
+      };
+      this.options.file.save({ source: this.source, offering, pins: this.pins.record });
+    }
+    this.options.onChange();
+  }
+
+  saved(): Promise<void> {
+    return this.options.file.saving;
+  }
+
+  private concealed<Definition extends JsonObject>(definitions: Definition[]): Definition[] {
+    return definitions.map((definition) => conceal(this.options.scrubber, definition));
+  }
+
+  private currentSource(): string {
+    return digest(connectionSettings(redact(this.options.entry().written)));
   }
 }

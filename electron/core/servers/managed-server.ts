@@ -1,18 +1,24 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { ServerPolicy } from '#shared/config';
+import { messageOf } from '#shared/errors';
 import { failureOf, type MalwareVerdict, type ServerStatus } from '#shared/server';
 import type { ActivityLog } from '../activity/activity-log';
 import { CallTally } from '../activity/call-stats';
 import { Breaker } from '../calls/breaker';
 import type { Attachment } from '../calls/call';
+import { ListingFile } from '../catalog/stored-listing';
 import type { ServerEntry } from '../config/loaded-config';
 import type { Payload } from '../json/payload';
+import type { Scrubber } from '../secrets/scrubber';
 import { Link, type LinkOwner, type LinkServices } from './link';
+import { ListWatch } from './list-watch';
 import { Listing } from './listing';
 import { needsRestart } from './needs-restart';
 
 export interface ServerServices extends LinkServices {
   activity: ActivityLog;
+  scrubber: Scrubber;
+  home: string;
 }
 
 export interface ServerEvents {
@@ -33,10 +39,12 @@ export class ManagedServer {
   since: number;
   private readonly attached = new Map<Attachment, Link>();
   private readonly closing = new Set<Promise<void>>();
+  private isOnlyListing = false;
   private lastState: ServerStatus['state'] = 'idle';
 
   constructor(
     private readonly services: ServerServices,
+    configPath: string,
     readonly name: string,
     public entry: ServerEntry,
     private readonly events: ServerEvents,
@@ -51,18 +59,27 @@ export class ManagedServer {
         events.onChange();
       },
     );
+    const log = (text: string): void => activity.record(name, { kind: 'protocol', text });
     this.listing = new Listing({
-      clock,
-      timeoutSeconds: () => this.policy.connect_timeout,
+      file: new ListingFile(services.home, configPath, name, (error) => log(messageOf(error))),
+      scrubber: services.scrubber,
+      entry: () => this.entry,
+      restores: services.resident,
       record: (detail) => activity.record(name, detail),
       onChange: events.onCatalogChange,
+    });
+    const lists = new ListWatch({
+      clock,
+      listing: this.listing,
+      log,
+      timeoutSeconds: () => this.policy.connect_timeout,
     });
     this.link = new Link(services, {
       ...this.linkOwner(),
       onStatus: (status) => this.statusChanged(status),
-      onEstablished: (established, signal) => this.listing.connected(established, signal),
+      onEstablished: (established, signal) => lists.connected(established, signal),
       onNotification: (method, params) => {
-        this.listing.notified(method);
+        lists.notified(method);
         events.onNotification(method, params);
       },
     });
@@ -74,6 +91,12 @@ export class ManagedServer {
 
   get status(): ServerStatus {
     return this.link.supervisor.status;
+  }
+
+  /** It may have tools that the catalog does not show. */
+  get isUnlisted(): boolean {
+    const { offering, isRestored } = this.listing;
+    return !this.policy.enabled || !offering || (isRestored && this.status.state === 'connecting');
   }
 
   get links(): Link[] {
@@ -88,9 +111,23 @@ export class ManagedServer {
 
   /** Brings the server to where its entry says it should be. */
   start(): void {
+    const { enabled, lazy } = this.policy;
+    const mayWait = !this.services.resident || (lazy && this.listing.fitsEntry && this.link.isUnused);
+    if (enabled && !mayWait) {
+      this.restart();
+      // Agents cannot ask for tools that nobody has listed, so a lazy server runs once to list them.
+      this.isOnlyListing = lazy;
+      return;
+    }
     this.detachAll();
-    if (!this.policy.enabled) void this.link.supervisor.stop({ state: 'disabled' });
-    else if (this.services.resident) this.link.restart();
+    void this.link.supervisor.stop({ state: enabled ? 'idle' : 'disabled' });
+  }
+
+  /** Connects anew now, lazy or not. */
+  restart(): void {
+    this.isOnlyListing = false;
+    this.detachAll();
+    this.link.restart();
   }
 
   /** Applies an edited entry, and disturbs the connection only if the edit concerns it. */
@@ -105,17 +142,19 @@ export class ManagedServer {
       this.start();
     } else {
       if (entry.config.shared) this.detachAll();
-      for (const { supervisor, queue } of this.links) {
-        supervisor.policyChanged();
-        queue.advance();
-      }
+      if (before.lazy && !entry.config.lazy) this.link.supervisor.demand();
+      for (const link of this.links) link.policyChanged();
     }
   }
 
   async stop(): Promise<void> {
     this.breaker.reset();
     this.detachAll();
-    await Promise.all([this.link.supervisor.stop({ state: 'disabled' }), ...this.closing]);
+    await Promise.all([
+      this.link.supervisor.stop({ state: 'disabled' }),
+      ...this.closing,
+      this.listing.saved(),
+    ]);
   }
 
   private linkOwner(): Pick<LinkOwner, 'name' | 'entry' | 'onVerdict' | 'onLog'> {
@@ -131,8 +170,9 @@ export class ManagedServer {
     const owner: LinkOwner = {
       ...this.linkOwner(),
       onStatus: () => undefined,
-      onEstablished: (established, signal) => {
-        if (!this.listing.offering) this.listing.connected(established, signal);
+      onEstablished: ({ offering, notes }) => {
+        // With the shared link at rest, this is the only sight of the server's tools.
+        if (!this.link.supervisor.connection) this.listing.replace(offering, notes, 'reconnected');
       },
       onNotification: (method, params) => attachment.onNotification(this.name, method, params),
     };
@@ -165,5 +205,9 @@ export class ManagedServer {
       activity.record(this.name, { kind: 'state', state: status.state, failure: failureOf(status) });
     if (status.state === 'connected') this.breaker.allowProbe();
     this.events.onChange();
+    if (status.state === 'connected' && this.isOnlyListing) {
+      this.isOnlyListing = false;
+      clock.after(0, () => this.link.restIfUnused());
+    }
   }
 }

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { ServerConfig } from '#shared/config';
 
-function connectionSettings(config: ServerConfig): unknown[] {
+export function connectionSettings(config: ServerConfig): unknown[] {
   const endpoint =
     config.transport === 'stdio'
       ? [config.command, config.args, config.env, config.cwd]

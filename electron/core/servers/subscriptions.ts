@@ -6,6 +6,9 @@ export class Subscriptions {
   private readonly watchers = new Map<string, number>();
   private current: { connection: Connection; signal: AbortSignal } | undefined;
 
+  /** `onWanted` is called when there is a first watcher, who needs the server to be running. */
+  constructor(private readonly onWanted: () => void) {}
+
   get isEmpty(): boolean {
     return this.watchers.size === 0;
   }
@@ -17,6 +20,7 @@ export class Subscriptions {
 
   /** Resolves, once the server has agreed, with the way to end this one subscription. */
   async add(uri: string): Promise<Cancel> {
+    this.onWanted();
     let isWatching = true;
     const remove = (): void => {
       if (!isWatching) return;

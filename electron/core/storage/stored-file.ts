@@ -1,10 +1,10 @@
-import { mkdir, readFile, rename } from 'node:fs/promises';
+import { readFileSync, renameSync } from 'node:fs';
 import { dirname } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import type { z } from 'zod';
 import { messageOf, systemCodeOf, TalariaError } from '#shared/errors';
 import { isObject, type JsonObject } from '#shared/json';
 import { say } from '#shared/message';
+import { makeFolder, PRIVATE_FILE, writeAtomically } from '../config/edit/files';
 
 export interface StoredFormat<Value> {
   version: number;
@@ -28,11 +28,11 @@ export class StoredFile<Value extends object> {
   ) {}
 
   /** `undefined` when there is no file. A damaged one is set aside, and one from a newer release is refused. */
-  async read(): Promise<Value | undefined> {
+  readNow(): Value | undefined {
     const { path, format } = this;
     let bytes: Buffer;
     try {
-      bytes = await readFile(path);
+      bytes = readFileSync(path);
     } catch (error) {
       if (systemCodeOf(error) === 'ENOENT') return undefined;
       throw new TalariaError('failed', say('errors:cannotRead', { path, reason: messageOf(error) }));
@@ -43,16 +43,20 @@ export class StoredFile<Value extends object> {
     }
     const parsed = format.schema.safeParse(fields);
     if (version === format.version && parsed.success) return parsed.data;
-    await rename(path, `${path}.damaged`);
+    renameSync(path, `${path}.damaged`);
     return undefined;
+  }
+
+  read(): Promise<Value | undefined> {
+    return new Promise((resolve) => resolve(this.readNow()));
   }
 
   async write(value: Value): Promise<void> {
     const { path, format } = this;
     try {
-      await mkdir(dirname(path), { recursive: true, mode: 0o700 });
-      await writeFileAtomic(path, `${JSON.stringify({ version: format.version, ...value }, null, 2)}\n`, {
-        mode: 0o600,
+      await makeFolder(dirname(path));
+      await writeAtomically(path, `${JSON.stringify({ version: format.version, ...value }, null, 2)}\n`, {
+        mode: PRIVATE_FILE,
       });
     } catch (error) {
       throw new TalariaError('failed', say('errors:cannotWrite', { path, reason: messageOf(error) }));

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { readPlainEntry } from '#core/config/entry';
-import { CONFIG_KEYS, KEY_NAMES, NOT_ENFORCED } from '#shared/config-keys';
+import { CONFIG_KEYS, KEY_NAMES } from '#shared/config-keys';
 
 const manual = readFileSync(new URL('../../../docs/config.md', import.meta.url), 'utf8');
 
@@ -30,10 +30,10 @@ describe.each(KEY_NAMES)('%s', (key) => {
       ...key.split('.').reduceRight((inner, step) => ({ [step]: inner }), value),
     });
 
-  test('takes a value, and warns only if it has no effect', () => {
+  test('takes a value', () => {
     const { config, problems } = readWith(sampleFor(spec));
     expect(config).toHaveProperty(key, sampleFor(spec));
-    expect(problems.map((problem) => problem.key)).toEqual(NOT_ENFORCED.filter((other) => other === key));
+    expect(problems).toEqual([]);
   });
 
   test('refuses a value of the wrong kind', () => {

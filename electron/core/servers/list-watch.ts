@@ -1,0 +1,68 @@
+import { say } from '#shared/message';
+import { discover, type ListName } from '../catalog/discover';
+import type { Clock } from '../clock';
+import type { Connection } from '../connections/connection';
+import { toFailure, type Established } from './attempt';
+import type { Listing } from './listing';
+import { Refresher } from './refresher';
+
+const CHANGED_LIST = new Map<string, ListName>([
+  ['notifications/tools/list_changed', 'tools'],
+  ['notifications/resources/list_changed', 'resources'],
+  ['notifications/prompts/list_changed', 'prompts'],
+]);
+
+export interface ListWatchOptions {
+  clock: Clock;
+  listing: Listing;
+  timeoutSeconds: () => number;
+  log: (text: string) => void;
+}
+
+/** Keeps a listing in step with what a link's connections list and announce. */
+export class ListWatch {
+  private refresher: Refresher | undefined;
+  /** Changes announced while a connection was still reading its first lists. */
+  private readonly missed = new Set<ListName>();
+
+  constructor(private readonly options: ListWatchOptions) {}
+
+  connected({ connection, offering, notes, unread }: Established, signal: AbortSignal): void {
+    const { clock, listing } = this.options;
+    listing.replace(offering, notes, 'reconnected');
+    const refresher = new Refresher(clock, (lists) => this.refetch(connection, lists, signal), signal);
+    this.refresher = refresher;
+    signal.addEventListener('abort', () => (this.refresher = undefined));
+    for (const list of [...unread, ...this.missed]) refresher.markStale(list);
+    this.missed.clear();
+  }
+
+  notified(method: string): void {
+    const list = CHANGED_LIST.get(method);
+    if (list && this.refresher) this.refresher.markStale(list);
+    else if (list) this.missed.add(list);
+  }
+
+  private async refetch(connection: Connection, names: ListName[], ended: AbortSignal): Promise<void> {
+    const { clock, listing, timeoutSeconds, log } = this.options;
+    const seconds = timeoutSeconds();
+    const late = new AbortController();
+    const cancel = clock.after(seconds * 1000, () =>
+      late.abort(new Error(say('calls:noAnswer', { seconds }).message)),
+    );
+    try {
+      const { lists, notes } = await discover(connection, late.signal, names);
+      if (ended.aborted || !listing.offering) return;
+      listing.replace(
+        { ...listing.offering, ...lists },
+        names.includes('tools') ? notes : listing.notes,
+        'list-changed',
+      );
+    } catch (error) {
+      if (!ended.aborted)
+        log(say('calls:refreshFailed', { reason: toFailure(error).summary.message }).message);
+    } finally {
+      cancel();
+    }
+  }
+}

@@ -1,0 +1,22 @@
+/** A call that waits for the user. */
+export interface PendingCall {
+  id: number;
+  server: string;
+  tool: string;
+  description: string;
+  agent: string;
+  /** Scrubbed JSON text. */
+  arguments: string;
+  /** How many characters of the arguments are not in `arguments`. */
+  omitted: number;
+  expiresAt: number;
+}
+
+export interface ApprovalsView {
+  /** The oldest few. */
+  calls: PendingCall[];
+  waiting: number;
+}
+
+export const DECISIONS = ['once', 'always', 'deny'] as const;
+export type Decision = (typeof DECISIONS)[number];

@@ -1,0 +1,13 @@
+import { z } from 'zod';
+import { DECISIONS } from '../approvals';
+import type { HeldTool } from '../catalog';
+import { nothing, serverName, typed } from './declare';
+
+export const approvalMethods = {
+  'approvals.held': { input: serverName, output: typed<HeldTool[]>() },
+  /** Takes the pins that the user saw, so that a tool that changed again meanwhile stays held. */
+  'approvals.release': { input: serverName.extend({ pins: z.array(z.string()) }), output: nothing },
+  'approvals.decide': { input: z.object({ id: z.int(), decision: z.enum(DECISIONS) }), output: nothing },
+  /** Takes back an "always". */
+  'approvals.askAgain': { input: serverName.extend({ tool: z.string() }), output: nothing },
+};
