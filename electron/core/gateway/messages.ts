@@ -47,9 +47,8 @@ export const unknownMethod = (method: string): Answer =>
   refusal(CODE.methodNotFound, say('gateway:unknownMethod', { method }));
 
 /** The text of an object with `members` put in front, at no cost that grows with the object. */
-export function prepend(members: string, { text, value }: Payload): string {
-  const isEmpty = Object.keys(value).length === 0;
-  return `{${members}${isEmpty ? '' : ','}${text.slice(text.indexOf('{') + 1)}`;
+export function prepend(members: string, { text }: Payload): string {
+  return `{${members}${text.includes('"') ? ',' : ''}${text.slice(text.indexOf('{') + 1)}`;
 }
 
 /** The text of an id or a progress token. Only a number that `JSON.parse` may have rounded needs a scan. */
