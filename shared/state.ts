@@ -2,12 +2,15 @@ import type { ActivityEvent } from './activity';
 import type { AgentView } from './agents';
 import type { ApprovalsView } from './approvals';
 import type { ConfigLocation, Problem } from './config';
+import type { HistoryView } from './history';
 import type { Message } from './message';
 import type { ServerView } from './server';
 import type { Settings } from './settings';
 
 export interface ConfigView extends ConfigLocation {
   exists: boolean;
+  /** Changes whenever the file's text does. */
+  version: string;
   /** `false` while the file does not parse and the last good config keeps running. */
   parses: boolean;
   problems: Problem[];
@@ -25,6 +28,7 @@ export interface Slices {
   approvals: ApprovalsView;
   config: ConfigView;
   gateway: GatewayView;
+  history: HistoryView;
   /** `revision` grows whenever `catalog.list` would answer differently. */
   catalog: { revision: number; tools: number; tokens: number };
   /** In the order of the config file. A name that leaves this list is a server that was removed. */

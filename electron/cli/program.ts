@@ -7,6 +7,7 @@ import { addBridgeCommands } from './bridge-commands';
 import { addCatalogCommands } from './catalog-commands';
 import { createProgram } from './command';
 import { addConfigCommands } from './config-commands';
+import { addHistoryCommands } from './history-commands';
 import { addHostCommands } from './host-commands';
 import { warn } from './output';
 import { addServerCommands } from './server-commands';
@@ -21,6 +22,7 @@ export async function run(argv: string[]): Promise<number> {
   addCatalogCommands(program);
   addApproveCommand(program);
   addConfigCommands(program);
+  addHistoryCommands(program);
   addAgentCommands(program);
   addBridgeCommands(program);
   addAuthCommands(program);

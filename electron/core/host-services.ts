@@ -1,3 +1,4 @@
+import type { HistoryStore } from './activity/history-store';
 import type { Launch } from '#shared/agents';
 import type { Browser } from './auth/auth';
 import type { Clock } from './clock';
@@ -11,6 +12,9 @@ export interface HostServices extends Omit<ConfigSources, 'gatewayPort' | 'store
   clock: Clock;
   launcher: Launcher;
   network: Network;
+  historyStore: HistoryStore;
+  /** The bytes that each of these processes uses, together with all it started. */
+  memoryOfTrees: (pids: number[]) => Promise<Map<number, number>>;
   keychain: Keychain;
   browser?: Browser;
   /** Talaria's own folder. */

@@ -2,6 +2,7 @@ import { dirname, join } from 'node:path';
 import type { ServerView } from '#shared/server';
 import type { GatewayView, Slices } from '#shared/state';
 import { ActivityLog } from './activity/activity-log';
+import { History } from './activity/history';
 import { Auth } from './auth/auth';
 import { followFleet } from './auth/follow-fleet';
 import { Approvals } from './calls/approvals';
@@ -34,6 +35,7 @@ export class Host {
   readonly scrubber = new Scrubber();
   readonly serverServices: ServerServices;
   readonly activity: ActivityLog;
+  readonly history: History;
   readonly fleet: Fleet;
   readonly auth: Auth;
   readonly approvals: Approvals;
@@ -60,6 +62,8 @@ export class Host {
     const { clock, network, env, version } = services;
     const { scrubber } = this;
     const activity = (this.activity = new ActivityLog(clock, scrubber));
+    const keepsPayloads = (): boolean => settings.current.keepPayloads;
+    this.history = new History({ clock, store: services.historyStore, activity, scrubber, keepsPayloads });
     const auth = (this.auth = new Auth({
       ...services,
       scrubber,
@@ -123,6 +127,7 @@ export class Host {
   start(): void {
     const { activity, fleet, feed, settings, config } = this;
     activity.recorded.on((event) => feed.happened(event));
+    this.history.changed.on(() => feed.sliceChanged('history'));
     this.approvals.changed.on(() => feed.sliceChanged('approvals'));
     settings.changed.on(() => feed.sliceChanged('settings'));
     fleet.serverChanged.on((name) => {
@@ -160,6 +165,7 @@ export class Host {
     await this.agents.close();
     await this.fleet.stop();
     await this.auth.stop();
+    await this.history.close();
   }
 
   /** Resolves when the calls that are running or waiting now have ended. Later ones do not hold it up. */
@@ -194,7 +200,7 @@ export class Host {
 
   slices(): Slices {
     const { version, pid, home } = this.services;
-    const { location, exists, parses, problems, entries } = this.config.current;
+    const { location, exists, version: textVersion, parses, problems, entries } = this.config.current;
     const { hermesPath } = this.choice;
     const { exposed } = this.fleet.catalog;
     const tokens = exposed.reduce((sum, tool) => sum + tool.tokens, 0);
@@ -205,11 +211,13 @@ export class Host {
       config: {
         ...location,
         exists,
+        version: textVersion,
         parses,
         problems,
         hermesPath: hermesPath === location.path ? null : hermesPath,
       },
       gateway: this.gatewayView,
+      history: this.history.view,
       catalog: { revision: this.fleet.revision, tools: exposed.length, tokens },
       serverNames: [...entries.keys()],
       agents: agentViews(this.agents, this.fleet.catalog, [...entries.keys()]),

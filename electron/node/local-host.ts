@@ -7,10 +7,12 @@ import { HostClient } from '#shared/contract/client';
 import type { HostMessage, HostPort } from '#shared/contract/port';
 import { version } from '../../package.json';
 import { commandForApps } from './command-for-apps';
+import { createHistoryStore } from './history/sqlite-store';
 import { createKeychain } from './keychain';
 import { createLoginShellEnv } from './login-shell';
 import { createNetwork } from './network';
 import { createLauncher } from './processes/launcher';
+import { memoryOfTrees } from './processes/memory';
 import { systemClock as clock } from './system-clock';
 
 export interface LocalHost {
@@ -38,6 +40,8 @@ export async function createLocalHost(
       network: createNetwork(env),
       browser: surroundings.browser,
       keychain: createKeychain(home, { env }),
+      historyStore: createHistoryStore(home),
+      memoryOfTrees,
       home,
       version,
       pid: process.pid,

@@ -1,6 +1,6 @@
-import { lazy, useEffect, useState, type ReactNode } from 'react';
+import { lazy, Suspense, useEffect, useState, type ReactNode } from 'react';
 import { ConfigBanners } from '../features/config-status/config-banners';
-import { followHost, useHost } from '../stores/host';
+import { followHost, useHost, useSlice } from '../stores/host';
 import { useLanguage } from '../stores/language';
 import { useRoute } from '../stores/navigation';
 import { useShortcut } from '../ui/shortcut';
@@ -13,6 +13,7 @@ import { Sidebar } from './sidebar';
 import { StatusStrip } from './status-strip';
 
 const ServerPage = lazy(() => import('../features/server/server-page'));
+const ApprovalDialog = lazy(() => import('../features/approvals/approval-dialog'));
 
 export function App(): ReactNode {
   const language = useLanguage();
@@ -37,6 +38,7 @@ export function App(): ReactNode {
 
 function Shell(): ReactNode {
   const [paletteOpen, setPaletteOpen] = useState(false);
+  const [call] = useSlice('approvals').calls;
   useShortcut('k', () => setPaletteOpen(!paletteOpen));
   return (
     <div className={styles.shell}>
@@ -47,6 +49,7 @@ function Shell(): ReactNode {
       </main>
       <StatusStrip />
       {paletteOpen && <CommandPalette onClose={() => setPaletteOpen(false)} />}
+      <Suspense>{call && <ApprovalDialog key={call.id} call={call} />}</Suspense>
       <Toaster />
     </div>
   );

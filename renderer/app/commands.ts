@@ -1,6 +1,7 @@
 import {
   FileText,
   Languages,
+  Power,
   RefreshCw,
   RotateCw,
   Server,
@@ -12,6 +13,7 @@ import type { ServerView } from '#shared/server';
 import { LANGUAGES } from '#shared/settings';
 import { SERVER_TABS } from '../features/server/tabs';
 import { reloadConfig, resetBreaker, restartServer } from '../features/servers/actions';
+import { switchServer } from '../features/switches/server-switch';
 import { useServers } from '../stores/host';
 import { useT, type Translate } from '../stores/language';
 import { navigate, openServer } from '../stores/navigation';
@@ -66,6 +68,8 @@ function serverCommands({ name, status, breaker }: ServerView, t: Translate): Co
       icon: RotateCw,
       run: () => restartServer(name),
     });
+  const isOff = status.state === 'disabled';
+  commands.push({ label: t(isOff ? 'shell:palette.turnOn' : 'shell:palette.turnOff', { name }), icon: Power, run: () => void switchServer(name, isOff) });
   if (breaker.state !== 'closed')
     commands.push({
       label: t('shell:palette.resetBreaker', { name }),

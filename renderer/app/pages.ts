@@ -1,6 +1,7 @@
 import { History, Server, Wrench, type LucideIcon } from 'lucide-react';
 import { lazy, type ComponentType } from 'react';
 import type { PageId } from '#shared/routes';
+import { HeldBadge } from '../features/approvals/held-marks';
 import { ServersPage } from '../features/servers/servers-page';
 import { TroubleBadge } from '../features/servers/trouble-badge';
 import type { TextKey } from '../stores/language';
@@ -26,5 +27,6 @@ export const PAGES: Record<PageId, PageEntry> = {
     title: 'refresh:title',
     icon: History,
     Content: lazy(() => import('../features/refresh/refresh-page')),
+    Badge: HeldBadge,
   },
 };

@@ -14,9 +14,10 @@ let lastId = 0;
 
 export const useToasts = create<{ toasts: (Toast & { id: number })[] }>(() => ({ toasts: [] }));
 
+/** Takes the place of an earlier toast that says the same thing. */
 export function toast(content: Toast): void {
   useToasts.setState(({ toasts }) => ({
-    toasts: [...toasts, { ...content, id: ++lastId }].slice(-MOST_AT_ONCE),
+    toasts: [...toasts.filter(({ text }) => text !== content.text), { ...content, id: ++lastId }].slice(-MOST_AT_ONCE),
   }));
 }
 

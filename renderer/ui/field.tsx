@@ -14,6 +14,8 @@ const Control = createContext<ControlProps>({});
 
 interface FieldProps {
   label: string;
+  /** Small things that follow the label. */
+  marks?: ReactNode;
   hint?: string;
   error?: string;
   required?: boolean;
@@ -23,7 +25,7 @@ interface FieldProps {
   children: ReactNode;
 }
 
-export function Field({ label, hint, error, required, inline, children }: FieldProps): ReactNode {
+export function Field({ label, marks, hint, error, required, inline, children }: FieldProps): ReactNode {
   const t = useT();
   const id = useId();
   const control = {
@@ -37,6 +39,7 @@ export function Field({ label, hint, error, required, inline, children }: FieldP
       <div className={styles.label}>
         <label htmlFor={id}>{label}</label>
         {required && <span aria-hidden>{t('common:required')}</span>}
+        {marks}
       </div>
       <div className={styles.slot}>
         <Control value={control}>{children}</Control>
@@ -56,6 +59,7 @@ export function Field({ label, hint, error, required, inline, children }: FieldP
 /** Several controls under one name. */
 export function FieldGroup({
   label,
+  marks,
   hint,
   error,
   required,
@@ -67,6 +71,7 @@ export function FieldGroup({
       <legend className={styles.label}>
         {label}
         {required && <span>{t('common:required')}</span>}
+        {marks}
       </legend>
       <div className={styles.notes}>
         {error && (

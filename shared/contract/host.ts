@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import { ACTIVITY_KINDS, type ActivityEvent } from '../activity';
 import type { ConfigReport } from '../config';
 import { settingsSchema } from '../settings';
 import type { Slices, Snapshot, StateBatch } from '../state';
@@ -21,13 +20,4 @@ export const hostMethods = {
   'config.reload': { input: noInput, output: typed<ConfigReport>() },
   /** Runs the reference servers in place of the user's, until turned off or until Talaria quits. */
   'config.useSamples': { input: z.object({ on: z.boolean() }), output: nothing },
-  /** The newest `limit` matches, oldest first. */
-  'activity.list': {
-    input: z.object({
-      server: z.string().optional(),
-      kinds: z.array(z.enum(ACTIVITY_KINDS)).optional(),
-      limit: z.int().min(1).max(20_000).default(1000),
-    }),
-    output: typed<ActivityEvent[]>(),
-  },
 };

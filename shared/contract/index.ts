@@ -5,6 +5,7 @@ import { authMethods } from './auth';
 import type { Progress } from './declare';
 import { desktopMethods } from './desktop';
 import { editingMethods } from './editing';
+import { historyMethods } from './history';
 import { hostMethods } from './host';
 import { importMethods } from './import';
 import { secretMethods } from './secrets';
@@ -20,6 +21,7 @@ export const contract = {
   ...agentMethods,
   ...approvalMethods,
   ...authMethods,
+  ...historyMethods,
   ...desktopMethods,
 };
 

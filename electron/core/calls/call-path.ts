@@ -67,7 +67,7 @@ export class CallPath {
     const route = this.route(caller, server, tool.definition.name, true, options);
     const rule = approvalRule(server, tool);
     if (rule) route.approve = () => approvals.request(server, tool, route.call, params, rule);
-    return this.run(route, (turn) =>
+    return this.run(route, params, (turn) =>
       sendTool(turn, fleet.revision === revision ? tool : this.stillOffered(tool), params),
     );
   }
@@ -83,7 +83,7 @@ export class CallPath {
     if (!caller.sees(name))
       throw new TalariaError('not-found', say('errors:unknownServer', { server: name }));
     const route = this.route(caller, this.services.fleet.get(name), method, false, options);
-    return this.run(route, (turn) => send(turn, method, params));
+    return this.run(route, params, (turn) => send(turn, method, params));
   }
 
   /** Waits for a server whose tools are not known yet. Answers a reply only if it does not come up. */
@@ -114,7 +114,7 @@ export class CallPath {
     return { server, link: server.linkFor(caller.attachment), call, isTool };
   }
 
-  private async run(route: Route, deliver: (turn: Turn) => Promise<Answer>): Promise<Reply> {
+  private async run(route: Route, params: Payload, deliver: (turn: Turn) => Promise<Answer>): Promise<Reply> {
     const { server, call } = route;
     let conclusion: Conclusion;
     try {
@@ -127,7 +127,7 @@ export class CallPath {
     } catch (error) {
       conclusion = this.concludeFailed(route, error);
     }
-    return this.record(route, conclusion);
+    return this.record(route, conclusion, params);
   }
 
   private admit({ server, link, call }: Route): void {
@@ -194,7 +194,7 @@ export class CallPath {
     link.queue.leave(call);
   }
 
-  private record(route: Route, { answer, outcome, error }: Conclusion): Reply {
+  private record(route: Route, { answer, outcome, error }: Conclusion, params?: Payload): Reply {
     const { clock, activity } = this.services;
     const { server, call } = route;
     const ms = Math.round((clock.elapsed() - call.startedAt) * 10) / 10;
@@ -206,7 +206,7 @@ export class CallPath {
       ms,
       outcome,
       error,
-    });
+    }, params && { params, answer });
     this.release(route, outcome);
     return { answer, outcome, ms };
   }

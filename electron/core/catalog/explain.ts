@@ -17,9 +17,7 @@ function whyEmpty({ source, isOn, tools }: Toolset): Message[] {
   if (tools.length > 0 && tools.every((tool) => tool.withheld === 'reserved-name'))
     return [say('catalog:noToolset.reserved')];
   if (tools.some((tool) => tool.withheld === 'held')) return [say('catalog:noToolset.held')];
-  const { resources, prompts } = source.offering.capabilities;
-  const offersAny = tools.length > 0 || Boolean(resources) || Boolean(prompts);
-  return [say(offersAny ? 'catalog:noToolset.filtered' : 'catalog:noToolset.empty')];
+  return [say(tools.length > 0 ? 'catalog:noToolset.filtered' : 'catalog:noToolset.empty')];
 }
 
 function filterNotes({ policy, offering }: CatalogSource): Message[] {

@@ -4,7 +4,7 @@ import { toolFilter } from './filters';
 import { BUILT_IN_NAMES, exposedName } from './names';
 import { scanTool } from './scan';
 import { estimateTokens } from './tokens';
-import { utilityTools } from './utility';
+import { isUtilityAllowed, utilityTools } from './utility';
 
 export interface CatalogSource {
   name: string;
@@ -23,26 +23,26 @@ export function toolsOfSource(source: CatalogSource, isToolsetOn: boolean): Cata
   if (!offering) return [];
   const passes = toolFilter(policy);
 
-  const whyWithheld = (name: string, nativeName: string | null): CatalogTool['withheld'] => {
-    if (nativeName !== null && !passes(nativeName)) return 'filtered';
+  const whyWithheld = (name: string, isAllowed: boolean, isHeld: boolean): CatalogTool['withheld'] => {
+    if (!isAllowed) return 'filtered';
     if (BUILT_IN_NAMES.includes(name)) return 'reserved-name';
     if (!isToolsetOn) return 'toolset-off';
-    return nativeName !== null && source.held?.has(nativeName) ? 'held' : null;
+    return isHeld ? 'held' : null;
   };
-  const entry = (definition: ToolDefinition, utility: UtilityName | null): CatalogTool => {
+  const entry = (definition: ToolDefinition, utility: UtilityName | null, isAllowed: boolean): CatalogTool => {
     const name = exposedName(server, definition.name);
     return {
       name,
       server,
       definition,
       utility,
-      withheld: whyWithheld(name, utility ? null : definition.name),
+      withheld: whyWithheld(name, isAllowed, !utility && source.held?.has(definition.name) === true),
       tokens: estimateTokens(definition),
       findings: scanTool(definition),
     };
   };
   return [
-    ...offering.tools.map((definition) => entry(definition, null)),
-    ...utilityTools(policy, offering.capabilities).map((definition) => entry(definition, definition.name)),
+    ...offering.tools.map((definition) => entry(definition, null, passes(definition.name))),
+    ...utilityTools(offering.capabilities).map((definition) => entry(definition, definition.name, isUtilityAllowed(policy, definition))),
   ];
 }

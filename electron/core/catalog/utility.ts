@@ -39,11 +39,15 @@ const PROMPT_TOOLS = [
   }),
 ];
 
-export function utilityTools(policy: ToolPolicy, capabilities: JsonObject): UtilityTool[] {
+export function utilityTools(capabilities: JsonObject): UtilityTool[] {
   return [
-    ...(policy.resources && capabilities.resources ? RESOURCE_TOOLS : []),
-    ...(policy.prompts && capabilities.prompts ? PROMPT_TOOLS : []),
+    ...(capabilities.resources ? RESOURCE_TOOLS : []),
+    ...(capabilities.prompts ? PROMPT_TOOLS : []),
   ];
+}
+
+export function isUtilityAllowed(policy: ToolPolicy, tool: UtilityTool): boolean {
+  return RESOURCE_TOOLS.includes(tool) ? policy.resources : policy.prompts;
 }
 
 const textBlock = (text: string): JsonObject => ({ type: 'text', text });

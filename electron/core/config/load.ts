@@ -1,5 +1,6 @@
 import type { ConfigLocation, Problem } from '#shared/config';
 import { say } from '#shared/message';
+import { versionOf } from './edit/backups';
 import { envPathOf, readEnvFile } from './env-file';
 import { Expander, type Expansion } from './expander';
 import type { ConfigSources, LoadedConfig } from './loaded-config';
@@ -13,7 +14,7 @@ export type { ConfigSources };
 
 /** Reads and expands the config. What is wrong with the files is in `problems`, never thrown. */
 export async function loadConfig(location: ConfigLocation, sources: ConfigSources): Promise<LoadedConfig> {
-  const { exists, parsed } = await readConfig(location);
+  const { exists, text = '', parsed } = await readConfig(location);
   const { expander, envProblems } = await openExpander(location, sources);
   const entries: LoadedConfig['entries'] = new Map();
   const expandedProblems = new Map<string | null, Problem[]>();
@@ -37,6 +38,7 @@ export async function loadConfig(location: ConfigLocation, sources: ConfigSource
   return {
     location,
     exists,
+    version: versionOf(text),
     parses: parsed.parses,
     entries,
     toolsets: parsed.toolsets,
@@ -61,7 +63,7 @@ export async function expandEntry(
 async function readConfig({
   path,
   origin,
-}: ConfigLocation): Promise<{ exists: boolean; parsed: ParsedConfig }> {
+}: ConfigLocation): Promise<{ exists: boolean; text?: string; parsed: ParsedConfig }> {
   try {
     const text = await readTextFile(path);
     // A default location may be empty, but a name on the command line that leads nowhere is a slip.
@@ -71,7 +73,7 @@ async function readConfig({
         parsed: unparsed(new UnreadableError(1, say('config:file.missing', { path })).problem),
       };
     }
-    return { exists: text !== null, parsed: parseConfig(text ?? '') };
+    return { exists: text !== null, text: text ?? '', parsed: parseConfig(text ?? '') };
   } catch (error) {
     return { exists: true, parsed: unparsed(problemOf(error)) };
   }

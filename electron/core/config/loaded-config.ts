@@ -17,6 +17,8 @@ export interface BrokenEntry {
 export interface LoadedConfig {
   location: ConfigLocation;
   exists: boolean;
+  /** Of the file's text, whether or not it parses. */
+  version: string;
   /** When `false`, `problems` say why and everything else is from the last reading that parsed. */
   parses: boolean;
   /** In the order of the file. */

@@ -29,6 +29,5 @@ export function hostHandlers(host: Host, handOver: () => Promise<void>): Handler
       host.choice.useSamples = on;
       await host.relocate();
     },
-    'activity.list': (query) => host.activity.recent.list(query),
   };
 }

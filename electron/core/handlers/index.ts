@@ -9,6 +9,7 @@ import { agentHandlers } from './agents';
 import { approvalHandlers } from './approvals';
 import { authHandlers } from './auth';
 import { editingHandlers } from './editing';
+import { historyHandlers } from './history';
 import { hostHandlers } from './host';
 import { serverHandlers } from './servers';
 
@@ -51,6 +52,7 @@ export function createHandlers(
     ...agentHandlers(host),
     ...approvalHandlers(host),
     ...authHandlers(host),
+    ...historyHandlers(host, desktop),
     ...desktop,
   };
 }

@@ -40,6 +40,7 @@ export class ManagedServer {
   private readonly attached = new Map<Attachment, Link>();
   private readonly closing = new Set<Promise<void>>();
   private isOnlyListing = false;
+  private isStopping = false;
   private lastState: ServerStatus['state'] = 'idle';
 
   constructor(
@@ -148,6 +149,7 @@ export class ManagedServer {
   }
 
   async stop(): Promise<void> {
+    this.isStopping = true;
     this.breaker.reset();
     this.detachAll();
     await Promise.all([
@@ -201,7 +203,9 @@ export class ManagedServer {
     const isNewFailure = 'retry' in status ? status.retry?.at != null : failureOf(status) !== null;
     if (isNewState) this.since = clock.now();
     this.lastState = status.state;
-    if (isNewState || isNewFailure)
+    // Neither does the host's own stop, nor a command that merely read the config, belong in the history.
+    const isRoutine = this.isStopping || (!this.services.resident && status.state === 'disabled');
+    if ((isNewState || isNewFailure) && !isRoutine)
       activity.record(this.name, { kind: 'state', state: status.state, failure: failureOf(status) });
     if (status.state === 'connected') this.breaker.allowProbe();
     this.events.onChange();

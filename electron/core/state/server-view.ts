@@ -60,10 +60,11 @@ export function viewOf(
 }
 
 /** An entry that could not be read still gets a row, so that it never vanishes without a cause. */
-export function viewOfBroken(name: string, { line, message }: Problem, since: number): ServerView {
+export function viewOfBroken(name: string, { line, message, phrase }: Problem, since: number): ServerView {
+  const cause = { ...failure('invalid-entry', { line }), summary: { message, phrase } };
   return {
     name,
-    status: { state: 'failed', failure: failure('invalid-entry', { line, problem: message }), retryAt: null },
+    status: { state: 'failed', failure: cause, retryAt: null },
     since,
     transport: null,
     target: '',

@@ -67,9 +67,14 @@ export function RefreshDetail({ refresh }: { refresh: Refresh }): ReactNode {
 const asText = (definition?: ToolDefinition): string =>
   definition ? `${JSON.stringify(definition, null, 2)}\n` : '';
 
+export function DefinitionDiff({ name, before, after }: Omit<Change, 'kind'>): ReactNode {
+  const t = useT();
+  return <Diff label={t('refresh:diffOf', { name })} before={asText(before)} after={asText(after)} />;
+}
+
 function ChangeCard({ change: { kind, name, before, after } }: { change: Change }): ReactNode {
   const t = useT();
-  const diff = <Diff label={t('refresh:diffOf', { name })} before={asText(before)} after={asText(after)} />;
+  const diff = <DefinitionDiff name={name} before={before} after={after} />;
   return (
     <Card title={name} actions={<Badge tone={CHANGE_TONES[kind]}>{t(`refresh:kind.${kind}`)}</Badge>}>
       {kind === 'changed' ? (

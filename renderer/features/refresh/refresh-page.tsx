@@ -1,36 +1,58 @@
 import { History } from 'lucide-react';
 import { useMemo, useState, type ReactNode } from 'react';
 import type { ActivityEvent } from '#shared/activity';
+import { useServers } from '../../stores/host';
 import { useT } from '../../stores/language';
 import { useActivity } from '../../stores/use-activity';
 import { Badge } from '../../ui/badge';
 import { SearchInput } from '../../ui/field';
 import { keysOf } from '../../ui/keys-of';
 import { Row, Spacer, Stack, Text } from '../../ui/layout';
-import { Page, Split, Toolbar } from '../../ui/page';
+import { Page, PageBody, Split, Toolbar } from '../../ui/page';
 import { PickList } from '../../ui/pick-list';
 import { Empty, Loaded, NoMatches } from '../../ui/states';
+import { Segmented } from '../../ui/tabs';
 import { matcher } from '../../ui/text';
 import { RelativeTime } from '../../ui/time';
+import { HeldTools } from '../approvals/held-tools';
 import { CHANGE_TONES, changesOf, RefreshDetail, type Refresh } from './refresh-detail';
 
 const idOf = (refresh: Refresh): number => refresh.id;
 
 export default function RefreshPage(): ReactNode {
   const t = useT();
+  const holding = useServers().filter(({ tools }) => tools.held > 0);
+  const [view, setView] = useState<'held' | 'log'>('held');
+  const views = [
+    { value: 'held' as const, label: t('approvals:held.title'), count: holding.reduce((sum, { tools }) => sum + tools.held, 0) },
+    { value: 'log' as const, label: t('approvals:held.log') },
+  ];
+  return (
+    <Page
+      title={t('refresh:title')}
+      summary={t('refresh:summary')}
+      actions={holding.length > 0 && <Segmented label={t('common:show')} value={view} onChange={setView} options={views} />}
+    >
+      {holding.length > 0 && view === 'held' ? (
+        <PageBody>
+          {holding.map(({ name }) => (
+            <HeldTools key={name} server={name} />
+          ))}
+        </PageBody>
+      ) : (
+        <AllChanges />
+      )}
+    </Page>
+  );
+}
+
+function AllChanges(): ReactNode {
+  const t = useT();
   const events = useActivity({ kinds: ['refresh'], limit: 1000 });
   return (
-    <Page title={t('refresh:title')} summary={t('refresh:summary')}>
-      <Loaded query={events}>
-        {(list) =>
-          list.length > 0 ? (
-            <RefreshLog events={list} />
-          ) : (
-            <Empty icon={History} title={t('refresh:none')} description={t('refresh:about')} />
-          )
-        }
-      </Loaded>
-    </Page>
+    <Loaded query={events}>
+      {(list) => (list.length > 0 ? <RefreshLog events={list} /> : <Empty icon={History} title={t('refresh:none')} description={t('refresh:about')} />)}
+    </Loaded>
   );
 }
 

@@ -12,6 +12,8 @@ import { Boundary, Empty } from '../../ui/states';
 import { Tabs } from '../../ui/tabs';
 import { restartServer } from '../servers/actions';
 import { BREAKER_TONES, StateIndicator } from '../servers/indicators';
+import { ServerMenu } from '../servers/server-menu';
+import { ServerSwitch } from '../switches/server-switch';
 import { SERVER_TABS } from './tabs';
 import { TestConnection } from './test-connection';
 
@@ -48,16 +50,17 @@ export default function ServerPage({ name, tab }: { name: string; tab: ServerTab
         </>
       }
       actions={
-        transport !== null && (
+<>{transport !== null && (
           <>
-            <TestConnection name={name} />
+ <ServerSwitch server={server} />
+           <TestConnection name={name} />
             {status.state !== 'disabled' && (
               <ActionButton icon={RotateCw} action={() => restartServer(name)}>
                 {t('servers:restart')}
               </ActionButton>
             )}
           </>
-        )
+        )}<ServerMenu name={name} /></>
       }
     >
       <Tabs

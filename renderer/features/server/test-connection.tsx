@@ -49,7 +49,7 @@ export function TestConnection({ name }: { name: string }): ReactNode {
 }
 
 /** The steps begun so far, of which the last is still running. */
-function TestProgress({ steps }: { steps: AttemptStep[] }): ReactNode {
+export function TestProgress({ steps }: { steps: AttemptStep[] }): ReactNode {
   const t = useT();
   return (
     <Stack gap={8}>
@@ -66,7 +66,7 @@ function TestProgress({ steps }: { steps: AttemptStep[] }): ReactNode {
   );
 }
 
-function TestOutcome({ report: { steps, failure, connection, tools } }: { report: TestReport }): ReactNode {
+export function TestOutcome({ report: { steps, failure, connection, tools } }: { report: TestReport }): ReactNode {
   const t = useT();
   const format = useFormat();
   return (

@@ -1,21 +1,23 @@
-import { Ellipsis, RotateCw, ShieldAlert } from 'lucide-react';
+import { RotateCw, ShieldAlert } from 'lucide-react';
 import { memo, type ReactNode } from 'react';
 import type { BreakerView, CallStats, ServerView } from '#shared/server';
 import { useSlice } from '../../stores/host';
 import { useT } from '../../stores/language';
 import { openServer } from '../../stores/navigation';
 import { Badge } from '../../ui/badge';
-import { Button } from '../../ui/button';
 import { useFormat } from '../../ui/format';
 import { keysOf } from '../../ui/keys-of';
 import { Row, Text } from '../../ui/layout';
-import { Menu, MenuItem } from '../../ui/menu';
+import { MenuItem } from '../../ui/menu';
 import { Sparkline } from '../../ui/meter';
+import { HeldCallout } from '../approvals/held-marks';
 import { MissingScopesBadge } from '../auth/sign-in-actions';
 import { SERVER_TABS } from '../server/tabs';
+import { ServerSwitch } from '../switches/server-switch';
 import { restartServer } from './actions';
 import { inTrouble } from './health';
 import { BREAKER_TONES, StateIndicator } from './indicators';
+import { ServerMenu } from './server-menu';
 import styles from './server-row.module.css';
 import { Trouble } from './trouble';
 
@@ -88,6 +90,7 @@ export const ServerRow = memo(function ServerRow({ server }: { server: ServerVie
         <Cell column="breaker">{status.state === 'disabled' ? none : <Breaker {...server.breaker} />}</Cell>
         <Cell column="latency">{server.stats.p50 === null ? none : <Latency {...server.stats} />}</Cell>
         <div className={styles.controls}>
+          {transport !== null && <ServerSwitch server={server} />}
           <RowMenu server={server} />
         </div>
       </div>
@@ -101,6 +104,7 @@ export const ServerRow = memo(function ServerRow({ server }: { server: ServerVie
           </Text>
         </p>
       )}
+      {tools.held > 0 && (<div className={styles.below}><HeldCallout server={server} /></div>)}
       {inTrouble(server) && (
         <div className={styles.below}>
           <Trouble server={server} />
@@ -132,7 +136,7 @@ function Latency({ p50, recent }: CallStats): ReactNode {
 function RowMenu({ server: { name, status } }: { server: ServerView }): ReactNode {
   const t = useT();
   return (
-    <Menu trigger={<Button variant="ghost" icon={Ellipsis} aria-label={t('servers:actionsFor', { name })} />}>
+    <ServerMenu name={name}>
       {keysOf(SERVER_TABS).map((tab) => (
         <MenuItem key={tab} icon={SERVER_TABS[tab].icon} onSelect={() => openServer(name, tab)}>
           {t(SERVER_TABS[tab].title)}
@@ -143,6 +147,6 @@ function RowMenu({ server: { name, status } }: { server: ServerView }): ReactNod
           {t('servers:restart')}
         </MenuItem>
       )}
-    </Menu>
+    </ServerMenu>
   );
 }

@@ -10,6 +10,7 @@ import editing from './editing.json';
 import errors from './errors.json';
 import failures from './failures.json';
 import gateway from './gateway.json';
+import history from './history.json';
 import keychain from './keychain.json';
 
 /** What the host and the tray say. Kept apart so that `serve` does not load the panel's strings. */
@@ -24,7 +25,7 @@ export const host = {
   desktop,
   editing,
   errors,
-  failures,
+  failures, history,
   gateway,
   keychain,
 };

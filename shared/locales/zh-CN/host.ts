@@ -11,6 +11,7 @@ import editing from './editing.json';
 import errors from './errors.json';
 import failures from './failures.json';
 import gateway from './gateway.json';
+import history from './history.json';
 import keychain from './keychain.json';
 
 export const host: typeof english = {
@@ -24,7 +25,7 @@ export const host: typeof english = {
   desktop,
   editing,
   errors,
-  failures,
+  failures, history,
   gateway,
   keychain,
 };

@@ -32,7 +32,7 @@ export function stamp(params: Payload, envelope?: Envelope, progressToken?: numb
   if (hasMeta) return params.with({ _meta: (params.member('_meta') ?? EMPTY_PAYLOAD).with(own) }).text;
   // Appending spares the usual call a scan of its arguments.
   const members = params.text.slice(0, params.text.lastIndexOf('}'));
-  return `${members}${Object.keys(params.value).length > 0 ? ',' : ''}"_meta":${JSON.stringify(own)}}`;
+  return `${members}${members.trimEnd().endsWith('{') ? '' : ','}"_meta":${JSON.stringify(own)}}`;
 }
 
 export function metaOf({ value }: Payload): JsonObject {

@@ -5,6 +5,8 @@ import { useT } from '../../../stores/language';
 import { Callout } from '../../../ui/callout';
 import { Columns } from '../../../ui/layout';
 import { Card, PageBody } from '../../../ui/page';
+import { AlwaysAllowedCard } from '../../approvals/always-allowed-card';
+import { HeldCallout } from '../../approvals/held-marks';
 import { isSignedOut } from '../../auth/sign-in-actions';
 import { SignInCard } from '../../auth/sign-in-card';
 import { OpenConfigButton, ProblemList } from '../../config-status/problems';
@@ -23,6 +25,7 @@ export default function OverviewTab({ server }: { server: ServerView }): ReactNo
   return (
     <PageBody>
       {failureOf(status) && !isSignedOut(server) && <Trouble server={server} />}
+      {server.tools.held > 0 && <HeldCallout server={server} />}
       {status.state === 'disabled' && <Callout>{t('server:disabled')}</Callout>}
       {notes.length > 0 && (
         <Callout tone="warning">
@@ -43,6 +46,7 @@ export default function OverviewTab({ server }: { server: ServerView }): ReactNo
         <BreakerCard server={server} />
         <ConnectionCard server={server} />
         <TimelineCard name={server.name} />
+        <AlwaysAllowedCard server={server} />
       </Columns>
     </PageBody>
   );

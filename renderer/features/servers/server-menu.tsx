@@ -1,0 +1,27 @@
+import { Ellipsis, Pencil, Trash2 } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import { useT } from '../../stores/language';
+import { Button } from '../../ui/button';
+import { Menu, MenuItem } from '../../ui/menu';
+import { removeServer } from '../switches/remove-server';
+import { RenameDialog } from '../switches/rename-dialog';
+
+/** Rename and Remove, after whatever items the caller adds. */
+export function ServerMenu({ name, children }: { name: string; children?: ReactNode }): ReactNode {
+  const t = useT();
+  const [renaming, setRenaming] = useState(false);
+  return (
+    <>
+      <Menu trigger={<Button variant="ghost" icon={Ellipsis} aria-label={t('servers:actionsFor', { name })} />}>
+        {children}
+        <MenuItem icon={Pencil} onSelect={() => setRenaming(true)}>
+          {t('switches:rename.action')}
+        </MenuItem>
+        <MenuItem icon={Trash2} danger onSelect={() => void removeServer(name)}>
+          {t('common:remove')}
+        </MenuItem>
+      </Menu>
+      {renaming && <RenameDialog name={name} onClose={() => setRenaming(false)} />}
+    </>
+  );
+}
