@@ -19,6 +19,8 @@ export const agentSchema = z.object({
   toolsets: rightsSchema.shape.toolsets.default(null),
   mode: rightsSchema.shape.mode.default('all'),
   max_name_length: rightsSchema.shape.max_name_length.default(NAME_LENGTHS.most),
+  /** The servers that its app has entries of their own for. Listing them on `/mcp` too would double their tools. */
+  direct: z.array(z.string()).default([]),
 });
 
 /** An app that may use the gateway. */

@@ -25,8 +25,11 @@ async function isAnswered(home: string, name: string): Promise<boolean> {
 }
 
 async function until(isDone: () => Promise<boolean>, patience: number): Promise<boolean> {
-  for (const deadline = Date.now() + patience; Date.now() < deadline; await sleep(POLL_MS))
+  const deadline = Date.now() + patience;
+  while (Date.now() < deadline) {
     if (await isDone()) return true;
+    await sleep(POLL_MS);
+  }
   return false;
 }
 

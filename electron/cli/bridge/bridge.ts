@@ -56,14 +56,16 @@ export class Bridge {
     if (failure instanceof Refusal) this.finish(failure);
   }
 
+  private async deliver({ bytes, ended }: Line): Promise<void> {
+    // Half a line from a host that was killed would spoil the agent's next one.
+    if (!ended) return;
+    const own = envelopesIn(bytes).filter((envelope) => !this.conversation.fromHost(envelope));
+    if (own.length === 0) await send(this.output, bytes);
+    this.windDown();
+  }
+
   private async readHost({ lines, socket }: HostLink): Promise<void> {
-    for await (const { bytes, ended } of lines) {
-      // Half a line from a host that was killed would spoil the agent's next one.
-      if (!ended) break;
-      const own = envelopesIn(bytes).filter((envelope) => !this.conversation.fromHost(envelope));
-      if (own.length === 0) await send(this.output, bytes);
-      this.windDown();
-    }
+    for await (const line of lines) await this.deliver(line);
     socket.destroy();
     this.link = undefined;
     this.finder.lost();

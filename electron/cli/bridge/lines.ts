@@ -1,10 +1,11 @@
 import { once } from 'node:events';
 import type { Readable, Writable } from 'node:stream';
+import { releaseAfter } from './memory';
 
 const NEWLINE = 0x0a;
 
 export interface Line {
-  /** With its line break. Of a line that is too long, only the start and the end. */
+  /** With its line break, until the next line is asked for. Of a line that is too long, only the start and the end. */
   bytes: Buffer;
   tooLong: boolean;
   /** `false` if the stream ended before the line did. */
@@ -18,6 +19,7 @@ export async function* linesOf(stream: Readable, mostBytes = Infinity): AsyncGen
   const take = (ended: boolean): Line => {
     const line = { bytes: Buffer.concat(parts), tooLong: length - Number(ended) > mostBytes, ended };
     [parts, length] = [[], 0];
+    releaseAfter(line.bytes);
     return line;
   };
   const chunks: AsyncIterable<Buffer> = stream;
@@ -29,8 +31,12 @@ export async function* linesOf(stream: Readable, mostBytes = Infinity): AsyncGen
         parts.push(chunk.subarray(start, end));
         length += end - start;
         if (length > mostBytes + 1) parts.splice(1, parts.length - 3);
-        if (lineBreak !== -1) yield take(true);
         start = end;
+        if (lineBreak === -1) continue;
+        const line = take(true);
+        yield line;
+        // A loop that waits for its next line still holds the last one.
+        line.bytes = Buffer.alloc(0);
       }
     }
   } catch {

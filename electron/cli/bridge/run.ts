@@ -4,10 +4,12 @@ import { talariaHome } from '#node/home';
 import { messageOf } from '#shared/errors';
 import { Bridge } from './bridge';
 import { HostFinder } from './host-finder';
+import { preferSmallMemory } from './memory';
 import type { BridgeOptions } from './options';
 
 /** Runs `talaria stdio`, and answers its exit status. */
 export async function runBridge({ agent, server, config }: BridgeOptions): Promise<number> {
+  preferSmallMemory();
   try {
     const hello = {
       version: BRIDGE_VERSION,

@@ -127,6 +127,10 @@ export class Agents {
     });
   }
 
+  setDirect(name: string, direct: string[]): Promise<void> {
+    return this.change((records) => records.set(name, { ...required(records, name), direct }));
+  }
+
   /** Answers the token that replaces the agent's present one. */
   async renew(name: string): Promise<string> {
     const token = newToken();

@@ -5,7 +5,7 @@ import type { Agents } from './agents';
 
 /** Each agent with what its toolsets come to, given the servers of the config. */
 export function agentViews(agents: Agents, catalog: Catalog, serverNames: string[]): AgentView[] {
-  return agents.all.map(({ name, toolsets, mode, max_name_length }) => {
+  return agents.all.map(({ name, toolsets, mode, max_name_length, direct }) => {
     const servers = toolsets ? serversNamed(toolsets, serverNames) : new Set(serverNames);
     const tools = catalog.exposed.filter(({ server }) => servers.has(server));
     return {
@@ -13,6 +13,7 @@ export function agentViews(agents: Agents, catalog: Catalog, serverNames: string
       toolsets,
       mode,
       max_name_length,
+      direct,
       servers: [...servers],
       unknownToolsets: toolsets?.filter((toolset) => serversNamed([toolset], serverNames).size === 0) ?? [],
       tools: tools.length,
