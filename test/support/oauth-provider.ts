@@ -1,6 +1,7 @@
 import { generateKeyPairSync } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
+import { createServer as createSecureServer } from 'node:https';
 import Provider from 'oidc-provider';
 import { createMemoryAdapter } from 'oidc-provider/lib/adapters/memory_adapter.js';
 import { onTestFinished } from 'vitest';
@@ -10,8 +11,8 @@ const DAY = 86_400;
 const signingKey = generateKeyPairSync('rsa', { modulusLength: 2048 }).privateKey.export({ format: 'jwk' });
 
 /** Listens on a free loopback port until the test ends. `down` and `up` close and reopen that port. */
-export async function listen(handle, wantedPort = 0) {
-  const server = createServer(handle);
+export async function listen(handle, { port: wantedPort = 0, tls } = {}) {
+  const server = tls ? createSecureServer(tls, handle) : createServer(handle);
   const up = (port) => once(server.listen(port, '127.0.0.1'), 'listening');
   const down = () => {
     server.close();
@@ -20,7 +21,7 @@ export async function listen(handle, wantedPort = 0) {
   await up(wantedPort);
   onTestFinished(down);
   const { port } = server.address();
-  return { origin: `http://127.0.0.1:${port}`, port, down, up: () => up(port) };
+  return { origin: `${tls ? 'https' : 'http'}://127.0.0.1:${port}`, port, down, up: () => up(port) };
 }
 
 /** Plays the browser: follows redirects, keeping cookies, and answers the one that leads back to the app. */
@@ -52,9 +53,14 @@ export async function startProvider({
   registration = true,
   clients = [],
   rotate = true,
+  tls,
 } = {}) {
-  const site = await listen((request, response) =>
-    request.url.startsWith('/interaction/') ? consent(request, response) : oidc.callback()(request, response),
+  const site = await listen(
+    (request, response) =>
+      request.url.startsWith('/interaction/')
+        ? consent(request, response)
+        : oidc.callback()(request, response),
+    { tls },
   );
   const oidc = new Provider(site.origin, {
     adapter: createMemoryAdapter(),

@@ -92,9 +92,9 @@ export class Account {
       onEnd: (cause) => {
         this.pending = undefined;
         this.signInFailure = cause?.cause === 'sign-in-cancelled' ? null : cause;
-        if (cause) return this.record('sign-in-failed', cause);
+        this.record(cause ? 'sign-in-failed' : 'signed-in', cause ?? undefined);
+        if (cause) return;
         this.grant.refreshFailure = null;
-        this.record('signed-in');
         this.events.onAccessChange();
       },
     });

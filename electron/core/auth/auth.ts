@@ -7,7 +7,6 @@ import { scrubFailure } from '../activity/scrub-event';
 import type { Credentials } from '../connections/connection';
 import { Emitter } from '../emitter';
 import type { Keychain } from '../secrets/keychain';
-import type { Scrubber } from '../secrets/scrubber';
 import { Account } from './account';
 import { credentialsOf } from './credentials';
 import { FileStore } from './file-store';
@@ -26,7 +25,6 @@ export interface Browser {
 export interface AuthServices extends SignInServices {
   home: string;
   keychain: Keychain;
-  scrubber: Scrubber;
   browser?: Browser;
   /** `false` for a command that runs once, and watches nothing. */
   resident: boolean;
@@ -38,7 +36,9 @@ export interface AuthServices extends SignInServices {
   isHermesConnected: () => boolean;
 }
 
-export const usesOAuth = (config: ServerConfig): config is ServerConfig & RemoteEndpoint =>
+export const usesOAuth = (
+  config: ServerConfig,
+): config is ServerConfig & RemoteEndpoint & { auth: 'oauth' } =>
   config.transport !== 'stdio' && config.auth === 'oauth';
 
 const idOf = (server: string, { url }: RemoteEndpoint): string => fingerprint(JSON.stringify([server, url]));

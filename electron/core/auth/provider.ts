@@ -9,7 +9,6 @@ import {
   extractWWWAuthenticateParams,
   OAuthError,
   refreshAuthorization,
-  registerClient,
   selectClientAuthMethod,
   startAuthorization,
   validateAuthorizationResponseIssuer,
@@ -27,7 +26,7 @@ import type { Fetch } from '../network';
 import { probeForChallenge } from './probe';
 import { providerFetch, requireSecure, type ProviderServices } from './provider-fetch';
 import { splitScopes } from './scopes';
-import { clientSchema, tokensSchema, type Client, type Tokens } from './stored-grant';
+import { clientSchema, parseJson, tokensSchema, type Client, type Tokens } from './stored-grant';
 
 const AUTH_METHODS = ['none', 'client_secret_post', 'client_secret_basic'];
 const REJECTIONS = new Map<string, Rejection>([
@@ -132,6 +131,7 @@ export class Provider {
     return new Provider(services.clock, endpoint, fetch, { ...facts, resource, scopes: [] });
   }
 
+  /** RFC 7591. The SDK has deprecated its function for this, but most providers offer no other way in. */
   async register(redirectUri: string, scopes: string[]): Promise<Client> {
     const { issuer, metadata } = this.facts;
     const refusal = (evidence: string[]): FailureError =>
@@ -143,14 +143,22 @@ export class Provider {
       application_type: 'native',
       redirect_uris: [redirectUri],
       response_types: ['code'],
+      scope: scopes.join(' ') || undefined,
       grant_types: ['authorization_code', 'refresh_token'],
       token_endpoint_auth_method: AUTH_METHODS.find((method) => offered.includes(method)) ?? 'none',
     };
-    const options = { metadata, clientMetadata, scope: scopes.join(' ') || undefined, fetchFn: this.fetch };
-    const registered = await registerClient(issuer, options).catch((error: unknown) => {
-      throw error instanceof FailureError ? error : refusal([excerpt(messageOf(error))]);
+    const response = await this.fetch(metadata?.registration_endpoint ?? new URL('/register', issuer), {
+      method: 'POST',
+      headers: { 'content-type': 'application/json', accept: 'application/json' },
+      body: JSON.stringify(clientMetadata),
     });
-    return clientSchema.parse(registered);
+    const text = await response.text();
+    if (!response.ok) throw refusal([excerpt(`HTTP ${response.status}: ${text}`)]);
+    const { data } = clientSchema.safeParse(parseJson(text));
+    if (!data) throw refusal(['The answer is not a registration']);
+    // It would let its holder change the registration, which Talaria never does.
+    const { registration_access_token, ...client } = data;
+    return client;
   }
 
   async invite(

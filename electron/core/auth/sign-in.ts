@@ -4,8 +4,10 @@ import type { RemoteEndpoint } from '#shared/config';
 import { failure, FailureError, type Failure } from '#shared/failure';
 import { say, type Message } from '#shared/message';
 import type { Settings } from '#shared/settings';
+import { scrubFailure } from '../activity/scrub-event';
 import { excerpt, failureIn } from '../connections/failures';
 import { onAbort } from '../connections/waiting';
+import type { Scrubber } from '../secrets/scrubber';
 import type { Callback } from './callback';
 import type { Grant } from './grant';
 import type { Landing } from './landing-page';
@@ -18,6 +20,7 @@ import { unlessDamaged } from './vault';
 const WAIT_SECONDS = 300;
 
 export interface SignInServices extends ProviderServices {
+  scrubber: Scrubber;
   language: () => Settings['language'];
 }
 
@@ -51,7 +54,7 @@ export class SignIn {
     this.outcome = this.run((invitation) => announce(invitation))
       .then(
         () => null,
-        (error: unknown) => failureIn(this.ending.signal.reason ?? error),
+        (error: unknown) => scrubFailure(services.scrubber, failureIn(this.ending.signal.reason ?? error)),
       )
       .then((cause) => {
         announce(null);

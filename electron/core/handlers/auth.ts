@@ -4,7 +4,6 @@ import type { Handlers } from '#shared/contract/declare';
 import { TalariaError } from '#shared/errors';
 import { FailureError } from '#shared/failure';
 import { say } from '#shared/message';
-import { scrubFailure } from '../activity/scrub-event';
 import { usesOAuth } from '../auth/auth';
 import { onAbort } from '../connections/waiting';
 import type { Host } from '../host';
@@ -15,7 +14,7 @@ function inWords(error: unknown): never {
   throw new TalariaError('failed', say('auth:failed', { summary: summary.message, next: nextStep.message }));
 }
 
-export function authHandlers({ auth, fleet, scrubber }: Host): Handlers<typeof authMethods> {
+export function authHandlers({ auth, fleet }: Host): Handlers<typeof authMethods> {
   function endpointOf(server: string): RemoteEndpoint {
     const { config } = fleet.get(server).entry;
     if (usesOAuth(config)) return config;
@@ -33,7 +32,7 @@ export function authHandlers({ auth, fleet, scrubber }: Host): Handlers<typeof a
       if (invitation) report(invitation);
       const cause = await signIn.outcome;
       stopListening();
-      return cause && scrubFailure(scrubber, cause);
+      return cause;
     },
     'auth.paste'({ name, redirect }) {
       const signIn = auth.pending(name, endpointOf(name));

@@ -1,18 +1,29 @@
 import { say } from '#shared/message';
 import { client } from '../../stores/client';
-import type { Translate } from '../../stores/language';
+import { openServer } from '../../stores/navigation';
 import { perform } from '../../stores/perform';
 import { toast, toastError } from '../../stores/toasts';
+import { withUndo } from '../switches/undo';
 
-/** Starts a sign-in, or opens the pending one's page again. With `t`, a failure is told in a toast. */
-export function signIn(name: string, t?: Translate): void {
+/** Starts a sign-in. Its card says why one failed, so from anywhere else a toast leads there. */
+export function signIn(name: string, { onCard = false } = {}): void {
   client.call('auth.signIn', { name }).then((failure) => {
     if (!failure) toast({ text: say('auth:page.signedIn', { server: name }) });
-    else if (t && failure.cause !== 'sign-in-cancelled') {
-      const values = { summary: t(failure.summary), next: t(failure.nextStep) };
-      toast({ text: say('auth:failed', values), tone: 'danger' });
-    }
+    else if (!onCard && failure.cause !== 'sign-in-cancelled')
+      toast({
+        text: failure.summary,
+        tone: 'danger',
+        action: { label: 'common:show', run: () => openServer(name) },
+      });
   }, toastError);
+}
+
+/** For a server that answered 401 without `auth: oauth`. */
+export async function turnOnOAuth(server: string): Promise<void> {
+  const edit = client.call('config.edit', {
+    operations: [{ op: 'set', server, path: ['auth'], value: 'oauth' }],
+  });
+  if (await withUndo(edit, { text: 'signIn:turnedOn', values: { server } })) signIn(server);
 }
 
 export function cancelSignIn(name: string): Promise<void> {

@@ -40,22 +40,20 @@ function OtherBrowser({ name, url }: { name: string } & Pick<Invitation, 'url'>)
   return (
     <>
       <Field label={t('signIn:address')}>
-        <Row>
-          <Input
-            mono
-            readOnly
-            value={url}
-            onChange={() => undefined}
-            onFocus={({ target }) => target.select()}
-          />
-          <CopyButton text={url} label={t('signIn:copyAddress')} />
-          <IconButton
-            small
-            icon={ExternalLink}
-            label={t('signIn:openAddress')}
-            onClick={() => void perform('desktop.openLink', { url })}
-          />
-        </Row>
+        <Input
+          mono
+          readOnly
+          value={url}
+          onChange={() => undefined}
+          onFocus={({ target }) => target.select()}
+        />
+        <CopyButton text={url} label={t('signIn:copyAddress')} />
+        <IconButton
+          small
+          icon={ExternalLink}
+          label={t('signIn:openAddress')}
+          onClick={() => void perform('desktop.openLink', { url })}
+        />
       </Field>
       <form
         onSubmit={(event) => {
@@ -68,20 +66,18 @@ function OtherBrowser({ name, url }: { name: string } & Pick<Invitation, 'url'>)
           hint={t('signIn:paste.hint')}
           error={status.state === 'failed' ? t(sentenceOf(status.error)) : undefined}
         >
-          <Row>
-            <Input
-              mono
-              placeholder="http://127.0.0.1:…/callback?code=…"
-              value={redirect}
-              onChange={(value) => {
-                setRedirect(value);
-                reset();
-              }}
-            />
-            <Button type="submit" busy={status.state === 'running'}>
-              {t('signIn:paste.submit')}
-            </Button>
-          </Row>
+          <Input
+            mono
+            placeholder="http://127.0.0.1:…/callback?code=…"
+            value={redirect}
+            onChange={(value) => {
+              setRedirect(value);
+              reset();
+            }}
+          />
+          <Button type="submit" busy={status.state === 'running'}>
+            {t('signIn:paste.submit')}
+          </Button>
         </Field>
       </form>
     </>

@@ -5,7 +5,7 @@ import { useT } from '../../stores/language';
 import { openServer } from '../../stores/navigation';
 import { Badge } from '../../ui/badge';
 import { ActionButton, Button } from '../../ui/button';
-import { cancelSignIn, signIn } from './actions';
+import { cancelSignIn, signIn, turnOnOAuth } from './actions';
 import { FileStoreOffer } from './file-store-offer';
 
 /** Signing in is all that this server lacks, so trying again without it leads nowhere. */
@@ -17,6 +17,13 @@ export function SignInActions({ server }: { server: ServerView }): ReactNode {
   const { name, status, auth } = server;
   const cause = failureOf(status)?.cause;
   if (cause === 'keychain-unavailable') return <FileStoreOffer />;
+  if (!auth && cause === 'unauthorized') {
+    return (
+      <ActionButton small variant="primary" icon={LogIn} action={() => turnOnOAuth(name)}>
+        {t('signIn:turnOn')}
+      </ActionButton>
+    );
+  }
   if (!auth || status.state !== 'needs-auth') return null;
   return (
     <>
@@ -24,7 +31,7 @@ export function SignInActions({ server }: { server: ServerView }): ReactNode {
         small
         variant={auth.signIn ? 'default' : 'primary'}
         icon={auth.signIn ? undefined : LogIn}
-        onClick={() => (auth.signIn ? openServer(name) : signIn(name, t))}
+        onClick={() => (auth.signIn ? openServer(name) : signIn(name))}
       >
         {t(auth.signIn ? 'signIn:showPending' : 'signIn:signIn')}
       </Button>

@@ -55,7 +55,7 @@ function Buttons({ name, auth }: { name: string; auth: AuthView }): ReactNode {
         small
         variant={isNeeded && !auth.signIn ? 'primary' : 'default'}
         icon={auth.signIn ? undefined : LogIn}
-        onClick={() => (auth.signIn ? void cancelSignIn(name) : signIn(name))}
+        onClick={() => (auth.signIn ? void cancelSignIn(name) : signIn(name, { onCard: true }))}
       >
         {t(auth.signIn ? 'common:cancel' : grant ? 'signIn:again' : 'signIn:signIn')}
       </Button>

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
+import { createCertificates } from '../../support/certificates';
 import { createMachine } from '../../support/cli';
 import { authorize, browse, listen, startProvider } from '../../support/oauth-provider';
 import { openHost, protectedSetup } from '../../support/signing-in';
@@ -137,6 +138,19 @@ describe('signing in', () => {
     expect(host.view().auth.failure).toBeNull();
   });
 
+  it('hides a code that the provider quotes when it refuses the exchange', async () => {
+    const { provider, host } = await setup();
+    const { url, outcome } = await host.begin();
+    const redirect = await authorize(url);
+    const body = {
+      error: 'invalid_grant',
+      error_description: `Unknown: ${redirect.searchParams.get('code')}`,
+    };
+    provider.intercept = (context) => Object.assign(context, { status: 400, body });
+    expect(await (await fetch(redirect)).text()).toContain('invalid_grant: Unknown: [REDACTED]');
+    expect((await outcome).summary.message).toContain('Unknown: [REDACTED]');
+  });
+
   it('has one pending sign-in for a server, which Cancel ends', async () => {
     const { provider, host } = await setup();
     const [first, second] = await Promise.all([host.begin(), host.begin()]);
@@ -162,7 +176,7 @@ describe('signing in', () => {
     expect(redirectOf(await host.signIn())).toEqual(first);
     expect(provider.registrations).toHaveLength(1);
 
-    await listen(() => {}, Number(first.port));
+    await listen(() => {}, { port: Number(first.port) });
     expect(redirectOf(await host.signIn()).port).not.toBe(first.port);
     expect(provider.registrations).toHaveLength(2);
   });
@@ -195,6 +209,29 @@ describe('signing in', () => {
     provider.intercept = rewriteMetadata({ authorization_endpoint });
     expect(await host.client.call('auth.signIn', { name: 'notes' })).toMatchObject({ cause });
     expect(host.opened).toEqual([]);
+  });
+
+  it('reaches the provider with the entry’s TLS settings, but not its headers', async () => {
+    const { authority, serverOptions: tls } = createCertificates();
+    expect((await (await setup({ tls })).host.begin()).failure.cause).toBe('tls');
+
+    const { provider, host } = await setup({
+      tls,
+      entry: { ssl_verify: authority.cert, headers: { 'x-team': 'a' } },
+    });
+    const headers = [];
+    provider.intercept = (context, next) => headers.push(...Object.keys(context.headers)) && next();
+    expect((await host.begin()).url).toContain(provider.issuer);
+    expect(headers).toContain('accept');
+    expect(headers).not.toContain('x-team');
+  });
+
+  it('shows why a provider refused the registration', async () => {
+    const { host } = await setup({ entry: { oauth: { scope: 'unheard-of' } } });
+    expect((await host.begin()).failure).toMatchObject({
+      cause: 'no-registration',
+      evidence: [expect.stringContaining('scope')],
+    });
   });
 
   it('refuses a server that wants a token for another address', async () => {
