@@ -1,0 +1,57 @@
+import { isObject, type JsonObject } from '#shared/json';
+import { say } from '#shared/message';
+import type { Elicitation } from '#shared/questions';
+import type { Clock } from '../clock';
+import type { Answer } from '../connections/connection';
+import { errorAnswer } from '../connections/rpc/messages';
+import { Payload } from '../json/payload';
+import { withTimeLimit } from '../sampling/time-limit';
+import type { Question } from './question';
+import type { QuestionDesk } from './question-desk';
+
+export interface ElicitationServices {
+  clock: Clock;
+  /** `null` on a host with no panel. */
+  desk: QuestionDesk | null;
+}
+
+const INVALID_PARAMS = -32602;
+const DECLINED: Answer = { result: Payload.of({ action: 'decline' }) };
+/** MCP's word for a question that ended with no choice made. */
+const UNANSWERED: Answer = { result: Payload.of({ action: 'cancel' }) };
+const EXPIRED = new Error('The question was not answered in time');
+
+/** An agent from before there were modes announces none, and answers forms. */
+function answersMode(capability: unknown, mode: unknown): boolean {
+  if (!isObject(capability)) return false;
+  return mode === 'url' ? 'url' in capability : 'form' in capability || !('url' in capability);
+}
+
+function readElicitation({ mode, message, url, requestedSchema }: JsonObject): Elicitation | undefined {
+  if (typeof message !== 'string') return undefined;
+  if (mode === 'url') return typeof url === 'string' ? { mode, message, url } : undefined;
+  const isForm = (mode ?? 'form') === 'form' && isObject(requestedSchema);
+  return isForm ? { mode: 'form', message, schema: requestedSchema } : undefined;
+}
+
+/** Puts a server's question to the agent whose call caused it, else to the panel. With neither, declines. */
+export async function elicit({ clock, desk }: ElicitationServices, question: Question): Promise<Answer> {
+  const { server, agent, method, params } = question;
+  const { enabled, timeout } = question.policy.elicitation;
+  if (!enabled) return DECLINED;
+
+  async function ask(signal: AbortSignal): Promise<Answer> {
+    if (agent && answersMode(agent.capabilities.elicitation, params.value.mode))
+      return agent.ask(method, params, signal);
+    if (!desk) return DECLINED;
+    const elicitation = readElicitation(params.value);
+    if (!elicitation) return errorAnswer(INVALID_PARAMS, say('sampling:question.invalid').message);
+    const expiresAt = clock.now() + timeout * 1000;
+    return { result: Payload.of(await desk.ask({ server, expiresAt }, elicitation, signal)) };
+  }
+
+  return withTimeLimit(clock, timeout, question.signal, EXPIRED, ask).catch((error: unknown) => {
+    if (error === EXPIRED) return UNANSWERED;
+    throw error;
+  });
+}

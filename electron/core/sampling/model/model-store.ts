@@ -1,0 +1,109 @@
+import { join } from 'node:path';
+import { z } from 'zod';
+import type { ModelBlock } from '#shared/config';
+import { TalariaError } from '#shared/errors';
+import { say } from '#shared/message';
+import {
+  modelSettingSchema,
+  type KeyChoice,
+  type ModelSetting,
+  type ModelView,
+  type Provider,
+} from '#shared/model';
+import { Emitter } from '../../emitter';
+import type { Keychain } from '../../secrets/keychain';
+import type { Scrubber } from '../../secrets/scrubber';
+import { StoredFile } from '../../storage/stored-file';
+import { readModelBlock } from './config-model';
+
+/** A provider or a model with its key, so it never leaves the host. */
+export type Access<Target extends Provider = ModelSetting> = Target & { key: string | null };
+
+export interface ModelStoreServices {
+  home: string;
+  keychain: Keychain;
+  scrubber: Scrubber;
+  block: () => ModelBlock | null;
+}
+
+const storedSchema = z.object({ setting: modelSettingSchema.extend({ hasKey: z.boolean() }).nullable() });
+type Stored = z.infer<typeof storedSchema>;
+
+/** A key is filed under its base URL, so no change of address can send it somewhere else. */
+const accountOf = ({ baseUrl }: Provider): string => `model:${baseUrl}`;
+
+/** The user's model: Talaria's own setting with its key in the keychain, else the config's `model` block. */
+export class ModelStore {
+  readonly changed = new Emitter();
+  private readonly file: StoredFile<Stored>;
+  private own: Stored['setting'] = null;
+  private saving: Promise<unknown> = Promise.resolve();
+  private readonly keysSeen = new Set<string>();
+
+  constructor(private readonly services: ModelStoreServices) {
+    this.file = new StoredFile(join(services.home, 'model.json'), { version: 1, schema: storedSchema });
+  }
+
+  async load(): Promise<void> {
+    this.own = (await this.file.read())?.setting ?? null;
+  }
+
+  get view(): ModelView {
+    if (this.own) return { source: 'settings', ...this.own };
+    const found = readModelBlock(this.services.block());
+    if ('phrase' in found) return { source: 'none', reason: found };
+    const { key, ...setting } = found;
+    return { source: 'config', hasKey: key !== null, ...setting };
+  }
+
+  /** The model in use. Rejects with the reason when there is none. */
+  async access(): Promise<Access> {
+    if (this.own) return this.accessTo(this.own, undefined);
+    const found = readModelBlock(this.services.block());
+    if ('phrase' in found) throw new TalariaError('unavailable', found);
+    return found;
+  }
+
+  async accessTo<Target extends Provider>(target: Target, choice: KeyChoice): Promise<Access<Target>> {
+    const key = choice === undefined ? await this.savedKey(target) : choice;
+    if (key) this.services.scrubber.setSecrets('model', [...this.keysSeen.add(key)]);
+    return { ...target, key };
+  }
+
+  save(setting: ModelSetting, key: KeyChoice): Promise<void> {
+    return this.inTurn(async () => {
+      if (key) await this.services.keychain.set(accountOf(await this.accessTo(setting, key)), key);
+      const hasKey = key === undefined ? this.hasKeyFor(setting) : key !== null;
+      await this.replace({ ...setting, hasKey });
+    });
+  }
+
+  forget(): Promise<void> {
+    return this.inTurn(() => this.replace(null));
+  }
+
+  private hasKeyFor({ baseUrl }: Provider): boolean {
+    return this.own?.hasKey === true && this.own.baseUrl === baseUrl;
+  }
+
+  private async savedKey(provider: Provider): Promise<string | null> {
+    if (!this.hasKeyFor(provider)) return null;
+    const key = await this.services.keychain.get(accountOf(provider));
+    if (key === undefined) throw new TalariaError('unavailable', say('sampling:model.keyGone'));
+    return key;
+  }
+
+  private async replace(setting: Stored['setting']): Promise<void> {
+    const before = this.own;
+    await this.file.write({ setting });
+    this.own = setting;
+    this.changed.emit();
+    if (before?.hasKey && !this.hasKeyFor(before)) await this.services.keychain.delete(accountOf(before));
+  }
+
+  private inTurn(change: () => Promise<void>): Promise<void> {
+    const done = this.saving.then(change);
+    this.saving = done.catch(() => undefined);
+    return done;
+  }
+}

@@ -1,0 +1,16 @@
+import type { Answer } from '../connections/connection';
+import type { Permit } from './allowance';
+
+export interface Completion {
+  answer: Answer;
+  /** What it cost, usable or not. */
+  tokens: number;
+}
+
+/** Whoever will answer one sampling request. Making one refuses what it could never answer. */
+export interface Responder {
+  via: 'model' | 'agent';
+  /** `null` where the choice is the agent's. */
+  model: string | null;
+  complete: (permit: Permit, signal: AbortSignal) => Promise<Completion>;
+}

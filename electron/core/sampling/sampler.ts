@@ -1,0 +1,166 @@
+import type { SamplingPolicy } from '#shared/config';
+import { messageOf } from '#shared/errors';
+import { say } from '#shared/message';
+import type { SamplingRecord, SamplingView } from '#shared/sampling';
+import type { ActivityLog } from '../activity/activity-log';
+import type { Cancel, Clock } from '../clock';
+import type { Answer } from '../connections/connection';
+import { errorAnswer, INTERNAL_ERROR } from '../connections/rpc/messages';
+import { Emitter } from '../emitter';
+import { Payload } from '../json/payload';
+import type { Network } from '../network';
+import type { Question } from '../questions/question';
+import { scrubPayload, type Scrubber } from '../secrets/scrubber';
+import { agentResponder } from './agent-responder';
+import { Allowance } from './allowance';
+import { chooseModel, requireAllowed } from './choose-model';
+import { Ledger } from './ledger';
+import type { ModelStore } from './model/model-store';
+import { Refusal } from './refusal';
+import { blocksOf, readRequest, type SamplingRequest } from './request';
+import type { Responder } from './responder';
+import { withTimeLimit } from './time-limit';
+
+export interface SamplerServices {
+  clock: Clock;
+  network: Network;
+  home: string;
+  models: ModelStore;
+  activity: ActivityLog;
+  scrubber: Scrubber;
+}
+
+const INVALID_PARAMS = -32602;
+/** MCP's code for a sampling request that the user's side turned down. */
+const REJECTED = -1;
+const RECORDED_LENGTH = 500;
+
+class TimedOut extends Error {}
+
+function refusalAnswer({ reason, message, data }: Refusal): Answer {
+  const code = reason === 'invalid' ? INVALID_PARAMS : REJECTED;
+  return { error: Payload.of({ code, message, data: { reason, ...data } }) };
+}
+
+/** The one path of every sampling request: read → choose who answers → limits → ask → record. */
+export class Sampler {
+  /** Names the server whose `view` has changed. */
+  readonly changed = new Emitter<[string]>();
+  private readonly ledger: Ledger;
+  private readonly allowances = new Map<string, Allowance>();
+  private cancelNewDay: Cancel | undefined;
+
+  constructor(private readonly services: SamplerServices) {
+    this.ledger = new Ledger(services.home, services.clock);
+  }
+
+  load(): Promise<void> {
+    return this.ledger.load();
+  }
+
+  async stop(): Promise<void> {
+    this.cancelNewDay?.();
+    for (const allowance of this.allowances.values()) allowance.stop();
+    await this.ledger.saved();
+  }
+
+  start(): void {
+    this.cancelNewDay = this.services.clock.after(this.ledger.msToMidnight, () => {
+      for (const server of this.allowances.keys()) this.changed.emit(server);
+      this.start();
+    });
+  }
+
+  view(server: string, policy: SamplingPolicy): SamplingView {
+    return this.allowanceOf(server).view(policy);
+  }
+
+  async answer(question: Question): Promise<Answer> {
+    const { clock, activity, scrubber } = this.services;
+    const { server, signal } = question;
+    const startedAt = clock.elapsed();
+    const record: Omit<SamplingRecord, 'ms' | 'error'> = {
+      outcome: 'ok',
+      reason: null,
+      via: null,
+      model: null,
+      tokens: 0,
+      first: false,
+    };
+    const answer = await this.sample(question, record).catch((error: unknown) => {
+      if (error instanceof Refusal) {
+        Object.assign(record, { outcome: 'refused', reason: error.reason });
+        this.allowanceOf(server).countRefusal(error.reason);
+        return refusalAnswer(error);
+      }
+      record.outcome = signal.aborted ? 'cancelled' : error instanceof TimedOut ? 'timeout' : 'error';
+      return errorAnswer(INTERNAL_ERROR, signal.aborted ? say('errors:cancelled').message : messageOf(error));
+    });
+    const error = answer.error && scrubPayload(scrubber, answer.error);
+    activity.record(server, {
+      kind: 'sampling',
+      ...record,
+      model: record.model && scrubber.scrub(record.model).slice(0, RECORDED_LENGTH),
+      ms: Math.round(clock.elapsed() - startedAt),
+      error: error ? String(error.value.message).slice(0, RECORDED_LENGTH) : null,
+    });
+    this.changed.emit(server);
+    return error ? { error } : answer;
+  }
+
+  /** Fills in `record` as it goes, so that a request that fails midway is recorded as far as it came. */
+  private async sample(question: Question, record: Partial<SamplingRecord>): Promise<Answer> {
+    const { server, signal } = question;
+    const policy = question.policy.sampling;
+    if (!policy.enabled) throw new Refusal('disabled', say('sampling:refused.disabled'));
+    const request = readRequest(question.params.value);
+    const { via, model, complete } = await this.responderFor(question, request);
+    signal.throwIfAborted();
+    const allowance = this.allowanceOf(server);
+    const permit = allowance.admit(policy, request);
+    Object.assign(record, { via, model, first: permit.first });
+    this.changed.emit(server);
+
+    const expired = new TimedOut(say('sampling:timeout', { seconds: policy.timeout }).message);
+    try {
+      const { answer, tokens } = await withTimeLimit(
+        this.services.clock,
+        policy.timeout,
+        signal,
+        expired,
+        (limited) => complete(permit, limited),
+      );
+      record.tokens = tokens;
+      if (answer.error) record.outcome = 'error';
+      else {
+        record.model ??= String(answer.result.value.model);
+        requireAllowed(policy, record.model);
+        allowance.admitAnswer(policy, permit, blocksOf(answer.result.value.content));
+      }
+      return answer;
+    } catch (error) {
+      // A request that is cut short has been read, and is likely to be billed.
+      if (error === expired || signal.aborted) record.tokens = permit.inputTokens;
+      throw error;
+    } finally {
+      allowance.settle(permit, record.tokens ?? 0);
+    }
+  }
+
+  private async responderFor(question: Question, request: SamplingRequest): Promise<Responder> {
+    const { models, network } = this.services;
+    const { view } = models;
+    if (view.source === 'none') return agentResponder(question, request, view.reason);
+    const model = chooseModel(question.policy.sampling, request, view);
+    const { modelResponder } = await import('./model-responder');
+    return modelResponder(network, models, model, request);
+  }
+
+  private allowanceOf(server: string): Allowance {
+    const allowance =
+      this.allowances.get(server) ??
+      new Allowance(this.services.clock, this.ledger, server, () => this.changed.emit(server));
+    this.allowances.set(server, allowance);
+    return allowance;
+  }
+}
