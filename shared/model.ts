@@ -54,8 +54,7 @@ export type KeyChoice = z.infer<typeof keyChoiceSchema>;
 
 /** The model in use: Talaria's own setting, else the config's `model` block. */
 export type ModelView =
-  | ({ source: 'settings' | 'config'; hasKey: boolean } & ModelSetting)
-  | { source: 'none'; reason: Message };
+  ({ source: 'settings' | 'config'; hasKey: boolean } & ModelSetting) | { source: 'none'; reason: Message };
 
 export interface ModelTest {
   /** As the provider names it. */

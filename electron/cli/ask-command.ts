@@ -1,6 +1,12 @@
 import { text as readAll } from 'node:stream/consumers';
 import { InvalidArgumentError } from '@commander-js/extra-typings';
-import { applyAskEvent, DEFAULT_ASK_ROUNDS, MOST_ASK_ROUNDS, type AskEntry, type AskEvent } from '#shared/ask';
+import {
+  applyAskEvent,
+  DEFAULT_ASK_ROUNDS,
+  MOST_ASK_ROUNDS,
+  type AskEntry,
+  type AskEvent,
+} from '#shared/ask';
 import { TalariaError } from '#shared/errors';
 import { say } from '#shared/message';
 import { failureOf } from '#shared/server';
@@ -50,7 +56,8 @@ async function converse(session: Session, prompt: string, options: AskOptions): 
   // The answer goes to stdout and the tool calls to stderr, so that a pipe gets the answer alone.
   function show(event: AskEvent): void {
     if (event.type === 'text') printPart(event.text);
-    else if (event.result) warn(`← ${event.result.isError ? 'failed' : 'ok'} in ${Math.round(event.result.ms)} ms`);
+    else if (event.result)
+      warn(`← ${event.result.isError ? 'failed' : 'ok'} in ${Math.round(event.result.ms)} ms`);
     else {
       endLine();
       warn(`→ ${event.name} ${firstLine(event.argumentsJson.replace(/\s+/g, ' '), 200)}`);
@@ -61,7 +68,9 @@ async function converse(session: Session, prompt: string, options: AskOptions): 
     entries = applyAskEvent(entries, event);
   }
 
-  const summary = await session.client.call('ask.send', { prompt, servers, rounds }, { onProgress }).finally(endLine);
+  const summary = await session.client
+    .call('ask.send', { prompt, servers, rounds }, { onProgress })
+    .finally(endLine);
   const last = entries.at(-1);
   if (json) printJson({ text: last?.type === 'assistant' ? last.text : '', ...summary, entries });
   if (summary.end === 'done') return;
@@ -74,10 +83,11 @@ export function addAskCommand(program: Program): void {
     .command('ask')
     .description('have your model answer one prompt, with the servers’ tools')
     .argument('<prompt...>', 'what to ask; - reads it from stdin; /tools and /reload-mcp work too')
-    .option('--server <name>', 'offer only this server’s tools; can be repeated', (name, names?: string[]) => [
-      ...(names ?? []),
-      name,
-    ])
+    .option(
+      '--server <name>',
+      'offer only this server’s tools; can be repeated',
+      (name, names?: string[]) => [...(names ?? []), name],
+    )
     .option('--rounds <count>', 'the most rounds of tool calls', parseRounds, DEFAULT_ASK_ROUNDS)
     .action(async (words, own, command) => {
       const typed = words.join(' ');

@@ -5,6 +5,7 @@ import type { Answer } from '../connections/connection';
 import type { ModelStore } from '../sampling/model/model-store';
 import type { Sampler } from '../sampling/sampler';
 import { elicit, type ElicitationServices } from './elicit';
+import { withFormDefaults } from './form-defaults';
 import { METHOD_NOT_FOUND, type Answerer, type Question } from './question';
 
 export interface AnswererServices extends ElicitationServices {
@@ -21,7 +22,7 @@ export function createAnswerer(services: AnswererServices): Answerer {
   async function route(question: Question): Promise<Answer> {
     const { agent, method, params, signal } = question;
     if (method === 'sampling/createMessage') return sampler.answer(question);
-    if (method === 'elicitation/create') return elicit(services, question);
+    if (method === 'elicitation/create') return withFormDefaults(params, await elicit(services, question));
     if (method === 'roots/list' && agent?.capabilities.roots) return agent.ask(method, params, signal);
     return METHOD_NOT_FOUND;
   }
@@ -42,6 +43,7 @@ export function createAnswerer(services: AnswererServices): Answerer {
         }),
       };
     },
-    answer: (question) => route(question).catch((error: unknown) => errorAnswer(INTERNAL_ERROR, messageOf(error))),
+    answer: (question) =>
+      route(question).catch((error: unknown) => errorAnswer(INTERNAL_ERROR, messageOf(error))),
   };
 }

@@ -27,7 +27,11 @@ export class QuestionDesk {
   }
 
   /** Resolves with the user's answer, as MCP words it. Aborting takes the question away. */
-  ask(about: Omit<WaitingQuestion, 'id'>, elicitation: Elicitation, signal: AbortSignal): Promise<JsonObject> {
+  ask(
+    about: Omit<WaitingQuestion, 'id'>,
+    elicitation: Elicitation,
+    signal: AbortSignal,
+  ): Promise<JsonObject> {
     if (this.waiting.filter(({ server }) => server === about.server).length >= MOST_PER_SERVER)
       throw new TalariaError('conflict', say('sampling:question.tooMany', { limit: MOST_PER_SERVER }));
     const id = ++this.lastId;

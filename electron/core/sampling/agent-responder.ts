@@ -29,7 +29,10 @@ export function agentResponder(question: Question, request: SamplingRequest, noM
     async complete({ maxTokens, inputTokens }, signal) {
       const answer = await agent.ask(method, params.with({ maxTokens, ...preferences }), signal);
       // The protocol has no place for an agent to say what it spent.
-      return { answer, tokens: answer.result ? inputTokens + estimateTokens(answer.result.value.content) : 0 };
+      return {
+        answer,
+        tokens: answer.result ? inputTokens + estimateTokens(answer.result.value.content) : 0,
+      };
     },
   };
 }

@@ -35,7 +35,8 @@ function stopReasonOf({ toolCalls, finishReason, rawFinishReason }: Generated): 
 
 function toToolUse(call: Generated['toolCalls'][number], { tools }: SamplingRequest): JsonObject {
   const name = tools?.find((tool) => toolAlias(tool.name) === call.toolName)?.name;
-  if (name === undefined) throw new TalariaError('failed', say('sampling:unknownTool', { tool: call.toolName }));
+  if (name === undefined)
+    throw new TalariaError('failed', say('sampling:unknownTool', { tool: call.toolName }));
   if (call.invalid || !isObject(call.input))
     throw new TalariaError('failed', say('sampling:badArguments', { tool: name }));
   return { type: 'tool_use', id: call.toolCallId, name, input: call.input };
@@ -46,7 +47,10 @@ function toAnswer(generated: Generated, request: SamplingRequest): Answer {
   const uses = toolCalls.map((call) => toToolUse(call, request));
   const said = text.trim() === '' ? [] : [{ type: 'text', text }];
   if (said.length + uses.length === 0)
-    throw new TalariaError('failed', say(finishReason === 'length' ? 'sampling:outOfTokens' : 'sampling:emptyAnswer'));
+    throw new TalariaError(
+      'failed',
+      say(finishReason === 'length' ? 'sampling:outOfTokens' : 'sampling:emptyAnswer'),
+    );
   // Protocol versions without tools know only a single block.
   const content = uses.length > 0 ? [...said, ...uses] : said[0];
   const stopReason = stopReasonOf(generated);

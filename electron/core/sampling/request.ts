@@ -22,7 +22,9 @@ const requestSchema = z.object({
   maxTokens: z.number().min(1).nullish(),
   temperature: z.number().nullish(),
   stopSequences: z.array(z.string()).nullish(),
-  modelPreferences: z.object({ hints: z.array(z.object({ name: z.string().nullish() })).nullish() }).nullish(),
+  modelPreferences: z
+    .object({ hints: z.array(z.object({ name: z.string().nullish() })).nullish() })
+    .nullish(),
   tools: z
     .array(
       z.object({

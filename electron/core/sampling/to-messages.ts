@@ -18,7 +18,8 @@ const toolResultSchema = z.object({ toolUseId: z.string() });
 /** MCP allows names and ids that providers reject, so such ones go by an alias. */
 const aliasOf = (name: string, longest?: number): string =>
   withHash(`_${name.replace(/[^\w-]/g, '_')}`, name, longest);
-export const toolAlias = (name: string): string => (/^[A-Za-z_][\w-]{0,63}$/.test(name) ? name : aliasOf(name));
+export const toolAlias = (name: string): string =>
+  /^[A-Za-z_][\w-]{0,63}$/.test(name) ? name : aliasOf(name);
 const callAlias = (id: string): string => (/^[\w-]{1,40}$/.test(id) ? id : aliasOf(id, LONGEST_CALL_ID));
 
 const unsupported = (type: unknown): Refusal =>

@@ -38,7 +38,10 @@ function toTurns(entry: AskEntry): SamplingRequest['messages'] {
   const isError = result?.isError ?? true;
   return [
     { role: 'assistant', content: [{ type: 'tool_use', id, name, input }] },
-    { role: 'user', content: [{ type: 'tool_result', toolUseId: id, content: [{ type: 'text', text }], isError }] },
+    {
+      role: 'user',
+      content: [{ type: 'tool_result', toolUseId: id, content: [{ type: 'text', text }], isError }],
+    },
   ];
 }
 
