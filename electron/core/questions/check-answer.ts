@@ -7,13 +7,14 @@ import { propertiesOf } from '../catalog/json-schema';
 
 /** A server's `pattern` can take years over a short text, and only a script can be interrupted. */
 const CHECK_MS = 250;
+const MEASURES = ['string', 'array'] as const;
 const FORMATS = ['email', 'url', 'date', 'datetime'] as const;
 
 function describe(issue: z.core.$ZodIssue): Message {
   switch (issue.code) {
     case 'too_small':
     case 'too_big': {
-      const measure = issue.origin === 'string' || issue.origin === 'array' ? issue.origin : 'number';
+      const measure = MEASURES.find((origin) => origin === issue.origin) ?? 'number';
       const limit = Number(issue.code === 'too_small' ? issue.minimum : issue.maximum);
       return say(`sampling:field.${issue.code}.${measure}`, { limit });
     }
