@@ -69,7 +69,11 @@ function serverCommands({ name, status, breaker }: ServerView, t: Translate): Co
       run: () => restartServer(name),
     });
   const isOff = status.state === 'disabled';
-  commands.push({ label: t(isOff ? 'shell:palette.turnOn' : 'shell:palette.turnOff', { name }), icon: Power, run: () => void switchServer(name, isOff) });
+  commands.push({
+    label: t(isOff ? 'shell:palette.turnOn' : 'shell:palette.turnOff', { name }),
+    icon: Power,
+    run: () => void switchServer(name, isOff),
+  });
   if (breaker.state !== 'closed')
     commands.push({
       label: t('shell:palette.resetBreaker', { name }),

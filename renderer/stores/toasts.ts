@@ -17,7 +17,9 @@ export const useToasts = create<{ toasts: (Toast & { id: number })[] }>(() => ({
 /** Takes the place of an earlier toast that says the same thing. */
 export function toast(content: Toast): void {
   useToasts.setState(({ toasts }) => ({
-    toasts: [...toasts.filter(({ text }) => text !== content.text), { ...content, id: ++lastId }].slice(-MOST_AT_ONCE),
+    toasts: [...toasts.filter(({ text }) => text !== content.text), { ...content, id: ++lastId }].slice(
+      -MOST_AT_ONCE,
+    ),
   }));
 }
 

@@ -199,14 +199,18 @@ export class CallPath {
     const { server, call } = route;
     const ms = Math.round((clock.elapsed() - call.startedAt) * 10) / 10;
     server.tally.add(outcome, ms);
-    activity.record(server.name, {
-      kind: 'call',
-      tool: call.label,
-      agent: call.caller.name,
-      ms,
-      outcome,
-      error,
-    }, params && { params, answer });
+    activity.record(
+      server.name,
+      {
+        kind: 'call',
+        tool: call.label,
+        agent: call.caller.name,
+        ms,
+        outcome,
+        error,
+      },
+      params && { params, answer },
+    );
     this.release(route, outcome);
     return { answer, outcome, ms };
   }

@@ -29,7 +29,11 @@ export function toolsOfSource(source: CatalogSource, isToolsetOn: boolean): Cata
     if (!isToolsetOn) return 'toolset-off';
     return isHeld ? 'held' : null;
   };
-  const entry = (definition: ToolDefinition, utility: UtilityName | null, isAllowed: boolean): CatalogTool => {
+  const entry = (
+    definition: ToolDefinition,
+    utility: UtilityName | null,
+    isAllowed: boolean,
+  ): CatalogTool => {
     const name = exposedName(server, definition.name);
     return {
       name,
@@ -43,6 +47,8 @@ export function toolsOfSource(source: CatalogSource, isToolsetOn: boolean): Cata
   };
   return [
     ...offering.tools.map((definition) => entry(definition, null, passes(definition.name))),
-    ...utilityTools(offering.capabilities).map((definition) => entry(definition, definition.name, isUtilityAllowed(policy, definition))),
+    ...utilityTools(offering.capabilities).map((definition) =>
+      entry(definition, definition.name, isUtilityAllowed(policy, definition)),
+    ),
   ];
 }

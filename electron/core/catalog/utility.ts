@@ -40,10 +40,7 @@ const PROMPT_TOOLS = [
 ];
 
 export function utilityTools(capabilities: JsonObject): UtilityTool[] {
-  return [
-    ...(capabilities.resources ? RESOURCE_TOOLS : []),
-    ...(capabilities.prompts ? PROMPT_TOOLS : []),
-  ];
+  return [...(capabilities.resources ? RESOURCE_TOOLS : []), ...(capabilities.prompts ? PROMPT_TOOLS : [])];
 }
 
 export function isUtilityAllowed(policy: ToolPolicy, tool: UtilityTool): boolean {

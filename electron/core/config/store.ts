@@ -94,7 +94,13 @@ export class ConfigStore {
     const next = await loadConfig(this.loaded.location, this.sources);
     return next.parses
       ? next
-      : { ...this.loaded, exists: next.exists, version: next.version, parses: false, problems: next.problems };
+      : {
+          ...this.loaded,
+          exists: next.exists,
+          version: next.version,
+          parses: false,
+          problems: next.problems,
+        };
   }
 
   private adopt(next: LoadedConfig): LoadedConfig {

@@ -52,12 +52,20 @@ export default function ApprovalDialog({ call }: { call: PendingCall }): ReactNo
           <Fact label={t('approvals:call.tool')}>
             <Text mono>{printable(call.tool)}</Text>
           </Fact>
-          {call.description && <Fact label={t('approvals:call.description')}>{printable(call.description)}</Fact>}
+          {call.description && (
+            <Fact label={t('approvals:call.description')}>{printable(call.description)}</Fact>
+          )}
         </Facts>
-        <CodeBlock label={t('approvals:call.arguments')} text={isJson(call.arguments) ? indentJson(call.arguments) : call.arguments} />
-        {call.omitted > 0 && <Callout tone="warning">{t('approvals:call.omitted', { number: call.omitted })}</Callout>}
+        <CodeBlock
+          label={t('approvals:call.arguments')}
+          text={isJson(call.arguments) ? indentJson(call.arguments) : call.arguments}
+        />
+        {call.omitted > 0 && (
+          <Callout tone="warning">{t('approvals:call.omitted', { number: call.omitted })}</Callout>
+        )}
         <Text small tone="neutral">
-          <Countdown until={call.expiresAt} text="approvals:call.expires" /> {others > 0 && t('approvals:call.others', { number: others })}
+          <Countdown until={call.expiresAt} text="approvals:call.expires" />{' '}
+          {others > 0 && t('approvals:call.others', { number: others })}
         </Text>
       </Stack>
     </Dialog>

@@ -21,5 +21,12 @@ export function HeldCallout({ server: { tools } }: { server: ServerView }): Reac
       {t('approvals:held.review')}
     </Button>
   );
-  return <Callout tone="warning" icon={Hand} title={t('approvals:held.count', { count: tools.held })} actions={review} />;
+  return (
+    <Callout
+      tone="warning"
+      icon={Hand}
+      title={t('approvals:held.count', { count: tools.held })}
+      actions={review}
+    />
+  );
 }

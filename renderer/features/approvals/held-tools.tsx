@@ -17,7 +17,8 @@ export function HeldTools({ server }: { server: string }): ReactNode {
   const t = useT();
   const query = useQuery('approvals.held', { name: server }, useSlice('catalog').revision);
   const [shown, setShown] = useState(PORTION);
-  const approve = (tools: HeldTool[]) => () => perform('approvals.release', { name: server, pins: tools.map(({ pin }) => pin) });
+  const approve = (tools: HeldTool[]) => () =>
+    perform('approvals.release', { name: server, pins: tools.map(({ pin }) => pin) });
 
   return (
     <Loaded query={query}>
@@ -39,7 +40,12 @@ export function HeldTools({ server }: { server: string }): ReactNode {
             const actions = (
               <>
                 <Badge tone={CHANGE_TONES[kind]}>{t(`refresh:kind.${kind}`)}</Badge>
-                <ActionButton small variant="primary" aria-label={t('approvals:held.approveOne', { name })} action={approve([tool])}>
+                <ActionButton
+                  small
+                  variant="primary"
+                  aria-label={t('approvals:held.approveOne', { name })}
+                  action={approve([tool])}
+                >
                   {t('approvals:held.approve')}
                 </ActionButton>
               </>
@@ -50,7 +56,9 @@ export function HeldTools({ server }: { server: string }): ReactNode {
               </Card>
             );
           })}
-          {held.length > shown && <Button onClick={() => setShown(shown + PORTION)}>{t('common:showMore')}</Button>}
+          {held.length > shown && (
+            <Button onClick={() => setShown(shown + PORTION)}>{t('common:showMore')}</Button>
+          )}
         </Section>
       )}
     </Loaded>

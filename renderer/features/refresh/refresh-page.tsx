@@ -24,14 +24,22 @@ export default function RefreshPage(): ReactNode {
   const holding = useServers().filter(({ tools }) => tools.held > 0);
   const [view, setView] = useState<'held' | 'log'>('held');
   const views = [
-    { value: 'held' as const, label: t('approvals:held.title'), count: holding.reduce((sum, { tools }) => sum + tools.held, 0) },
+    {
+      value: 'held' as const,
+      label: t('approvals:held.title'),
+      count: holding.reduce((sum, { tools }) => sum + tools.held, 0),
+    },
     { value: 'log' as const, label: t('approvals:held.log') },
   ];
   return (
     <Page
       title={t('refresh:title')}
       summary={t('refresh:summary')}
-      actions={holding.length > 0 && <Segmented label={t('common:show')} value={view} onChange={setView} options={views} />}
+      actions={
+        holding.length > 0 && (
+          <Segmented label={t('common:show')} value={view} onChange={setView} options={views} />
+        )
+      }
     >
       {holding.length > 0 && view === 'held' ? (
         <PageBody>
@@ -51,7 +59,13 @@ function AllChanges(): ReactNode {
   const events = useActivity({ kinds: ['refresh'], limit: 1000 });
   return (
     <Loaded query={events}>
-      {(list) => (list.length > 0 ? <RefreshLog events={list} /> : <Empty icon={History} title={t('refresh:none')} description={t('refresh:about')} />)}
+      {(list) =>
+        list.length > 0 ? (
+          <RefreshLog events={list} />
+        ) : (
+          <Empty icon={History} title={t('refresh:none')} description={t('refresh:about')} />
+        )
+      }
     </Loaded>
   );
 }

@@ -50,17 +50,20 @@ export default function ServerPage({ name, tab }: { name: string; tab: ServerTab
         </>
       }
       actions={
-<>{transport !== null && (
-          <>
- <ServerSwitch server={server} />
-           <TestConnection name={name} />
-            {status.state !== 'disabled' && (
-              <ActionButton icon={RotateCw} action={() => restartServer(name)}>
-                {t('servers:restart')}
-              </ActionButton>
-            )}
-          </>
-        )}<ServerMenu name={name} /></>
+        <>
+          {transport !== null && (
+            <>
+              <ServerSwitch server={server} />
+              <TestConnection name={name} />
+              {status.state !== 'disabled' && (
+                <ActionButton icon={RotateCw} action={() => restartServer(name)}>
+                  {t('servers:restart')}
+                </ActionButton>
+              )}
+            </>
+          )}
+          <ServerMenu name={name} />
+        </>
       }
     >
       <Tabs

@@ -66,7 +66,11 @@ export function TestProgress({ steps }: { steps: AttemptStep[] }): ReactNode {
   );
 }
 
-export function TestOutcome({ report: { steps, failure, connection, tools } }: { report: TestReport }): ReactNode {
+export function TestOutcome({
+  report: { steps, failure, connection, tools },
+}: {
+  report: TestReport;
+}): ReactNode {
   const t = useT();
   const format = useFormat();
   return (

@@ -12,7 +12,9 @@ export function ServerMenu({ name, children }: { name: string; children?: ReactN
   const [renaming, setRenaming] = useState(false);
   return (
     <>
-      <Menu trigger={<Button variant="ghost" icon={Ellipsis} aria-label={t('servers:actionsFor', { name })} />}>
+      <Menu
+        trigger={<Button variant="ghost" icon={Ellipsis} aria-label={t('servers:actionsFor', { name })} />}
+      >
         {children}
         <MenuItem icon={Pencil} onSelect={() => setRenaming(true)}>
           {t('switches:rename.action')}

@@ -104,7 +104,11 @@ export const ServerRow = memo(function ServerRow({ server }: { server: ServerVie
           </Text>
         </p>
       )}
-      {tools.held > 0 && (<div className={styles.below}><HeldCallout server={server} /></div>)}
+      {tools.held > 0 && (
+        <div className={styles.below}>
+          <HeldCallout server={server} />
+        </div>
+      )}
       {inTrouble(server) && (
         <div className={styles.below}>
           <Trouble server={server} />

@@ -11,6 +11,7 @@ import errors from './errors.json';
 import failures from './failures.json';
 import gateway from './gateway.json';
 import history from './history.json';
+import install from './install.json';
 import keychain from './keychain.json';
 
 /** What the host and the tray say. Kept apart so that `serve` does not load the panel's strings. */
@@ -25,7 +26,9 @@ export const host = {
   desktop,
   editing,
   errors,
-  failures, history,
+  failures,
   gateway,
+  history,
+  install,
   keychain,
 };

@@ -12,6 +12,7 @@ import errors from './errors.json';
 import failures from './failures.json';
 import gateway from './gateway.json';
 import history from './history.json';
+import install from './install.json';
 import keychain from './keychain.json';
 
 export const host: typeof english = {
@@ -25,7 +26,9 @@ export const host: typeof english = {
   desktop,
   editing,
   errors,
-  failures, history,
+  failures,
   gateway,
+  history,
+  install,
   keychain,
 };
