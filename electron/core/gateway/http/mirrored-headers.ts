@@ -33,10 +33,11 @@ export function statelessFault(
   const fault = envelopeFault(request);
   if (fault) return fault;
 
-  const tool = method === 'tools/call' ? view.tools().find(String(params.value.name)) : undefined;
+  const { name } = params.value;
+  const tool = method === 'tools/call' && typeof name === 'string' ? view.tools().find(name) : undefined;
   const inputSchema =
     tool && !tool.withheld && view.sees(tool.server) ? tool.definition.inputSchema : undefined;
   const expected = statelessHeaders({ method, params, options: { inputSchema } }, STATELESS_VERSION);
-  const wrong = Object.keys(expected).find((name) => decode(headers[name]) !== decode(expected[name]));
+  const wrong = Object.keys(expected).find((header) => decode(headers[header]) !== decode(expected[header]));
   return wrong ? mismatch(wrong) : undefined;
 }
