@@ -24,12 +24,6 @@ export interface ImportOrigin {
   path: string | null;
 }
 
-/** A literal secret that could move to the keychain, leaving `${variable}` at `key`. */
-export interface MovableSecret {
-  key: string;
-  variable: string;
-}
-
 export type ImportOutcome =
   | { kind: 'new' }
   /** A different server has the name that this one came with. */
@@ -47,7 +41,8 @@ export interface ImportItem {
   origins: (ImportOrigin & { name: string })[];
   /** It depends on one project's folder. */
   projectBound: boolean;
-  secrets: MovableSecret[];
+  /** The names that its literal secrets stand under. */
+  secrets: string[];
 }
 
 /** Its `line` is in the file at `path`, or in the snippet. */

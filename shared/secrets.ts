@@ -54,7 +54,9 @@ export interface NoKeychain {
   reason: Message;
 }
 
-export type MoveOutcome = { kind: 'moved'; kept: KeptSecret[]; purged: boolean } | NoKeychain;
+/** `id` is for `config.undo`. A move that was purged from the backups has none. */
+export type MoveOutcome =
+  { kind: 'moved'; kept: KeptSecret[]; purged: boolean; id: number | null } | NoKeychain;
 
 /**
  * Stands for a literal secret in a form, alone or within a longer text such as a URL. The host puts the value

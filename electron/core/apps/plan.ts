@@ -2,20 +2,19 @@ import { isDeepStrictEqual } from 'node:util';
 import type { LoadedConfig } from '#core/config/loaded-config';
 import { isOwnGateway } from '#core/config/own-gateway';
 import { redact } from '#core/config/report';
-import { variablesIn } from '#core/config/variables';
-import type { ConfigReport, Problem, ServerConfig } from '#shared/config';
+import { literalSecrets } from '#core/secrets/literal-secrets';
+import type { Problem, ServerConfig } from '#shared/config';
 import type { ImportItem, ImportProblem } from '#shared/import';
 import type { JsonObject } from '#shared/json';
 import { say, type Message } from '#shared/message';
 import { DEFAULT_SETTINGS } from '#shared/settings';
 import type { Found, FoundServer } from './found';
-import { freeName, planSecretMove, type SecretMove } from './movable-secrets';
 
 export interface ImportPlan {
   items: ImportItem[];
   problems: ImportProblem[];
-  /** What to write, by name: `entry` as found, or `move` with its secrets taken out. It never leaves the host. */
-  additions: Map<string, { entry: JsonObject; move: SecretMove }>;
+  /** What to write, by name. It holds secrets, so it never leaves the host. */
+  additions: Map<string, { entry: JsonObject }>;
 }
 
 interface Sighting {
@@ -58,8 +57,6 @@ export function planImport(
   const groups = groupSightings(found);
   const names = new Set(existing.keys());
   const reserved = new Set([...names, ...groups.map(([{ server }]) => server.name)]);
-  const configs = [...usable.map(({ written }) => written), ...groups.map(([{ server }]) => server.config)];
-  const variables = new Set(variablesIn(JSON.stringify(configs)));
 
   for (const sightings of groups) {
     const [first, ...others] = sightings;
@@ -78,7 +75,7 @@ export function planImport(
       continue;
     }
     if (names.has(server.name)) {
-      item.name = freeName(server.name, '-', reserved);
+      item.name = freeName(server.name, reserved);
       item.outcome = { kind: 'renamed', from: server.name };
       report('warning', first, say('apps:plan.renamed', { name: server.name, renamed: item.name }));
     }
@@ -87,18 +84,18 @@ export function planImport(
     )) {
       report('warning', other, say('apps:plan.otherFilter', { name: item.name }));
     }
-    const move = planSecretMove(item.name, server, variables);
-    item.secrets = move.secrets;
     names.add(item.name);
-    plan.additions.set(item.name, { entry: server.entry, move });
+    plan.additions.set(item.name, { entry: server.entry });
   }
   return plan;
 }
 
-/** What `talaria import --dry-run` prints: the servers that would be added. */
-export function reportOfPlan({ items, problems }: ImportPlan): ConfigReport {
-  const added = items.filter(({ outcome }) => outcome.kind !== 'present');
-  return { servers: Object.fromEntries(added.map(({ name, config }) => [name, config])), problems };
+/** `name` with the first number that is not in `taken`, to which it is added. */
+function freeName(name: string, taken: Set<string>): string {
+  let number = 2;
+  while (taken.has(`${name}-${number}`)) number++;
+  taken.add(`${name}-${number}`);
+  return `${name}-${number}`;
 }
 
 function itemOf(sightings: Sightings): ImportItem {
@@ -109,7 +106,7 @@ function itemOf(sightings: Sightings): ImportItem {
     config: redact(server.config),
     origins: sightings.map(({ source: { app, path }, server: { name } }) => ({ app, path, name })),
     projectBound: server.projectBound,
-    secrets: [],
+    secrets: literalSecrets(server.config).map(({ name }) => name),
   };
 }
 

@@ -10,6 +10,7 @@ import type { Dialect } from './dialects';
 import { ForeignEntry } from './foreign-entry';
 import { mapTexts, translateVariables } from './foreign-variables';
 import type { Reading } from './found';
+import { isPlaceholder } from './placeholders';
 import { COMMAND_KEYS, translateEndpoint, URL_KEYS } from './translate-endpoint';
 import { copyKeys, translatePolicy } from './translate-policy';
 
@@ -28,7 +29,6 @@ const UNAMBIGUOUS = KEY_NAMES.filter(
   (key) => /[._]/.test(key) || ['protocol', 'shared', 'lazy'].includes(key),
 );
 const GOOSE_OWN = ['builtin', 'platform', 'frontend', 'inline_python'];
-const PLACEHOLDER = /<[A-Za-z][\w -]*>|\byour[-_ ]\w|[-_]here$|\/path\/to\//i;
 
 export function hasEndpoint({ value }: Field): boolean {
   return [...URL_KEYS, ...COMMAND_KEYS].some((key) => fieldAt(value, key));
@@ -98,7 +98,7 @@ function finish(
   if (!config) return { servers: [], problems };
   const notes = new Problems(name);
   for (const [key, value] of Object.entries(entry)) {
-    if (textsIn(value).some((text) => PLACEHOLDER.test(text))) {
+    if (textsIn(value).some(isPlaceholder)) {
       notes.warn(line, key, say('apps:entry.placeholder', { key }));
     }
   }

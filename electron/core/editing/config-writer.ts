@@ -1,4 +1,4 @@
-import { realpathSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Edit, EditResult, Saved, SavedVersion, TextEdit } from '#shared/edits';
 import type { Clock } from '../clock';
@@ -27,10 +27,12 @@ export class ConfigWriter {
 
   /** Whether Hermes starts servers from the same file. */
   get isHermesFile(): boolean {
-    const { location, exists } = this.config.current;
+    const { location } = this.config.current;
     if (location.origin === 'hermes-home') return true;
     const hermes = this.hermesPath();
-    return hermes !== null && exists && realpathSync(hermes) === realpathSync(location.path);
+    return (
+      hermes !== null && existsSync(location.path) && realpathSync(hermes) === realpathSync(location.path)
+    );
   }
 
   async apply(edit: Edit): Promise<Saved> {

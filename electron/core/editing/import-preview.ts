@@ -13,6 +13,10 @@ import { variablesOf } from './values';
 
 export type ImportSource = z.infer<(typeof importMethods)['import.read']['input']>;
 
+/** A snippet must not be able to hide what it runs by writing `key=` in front of it. */
+const couldBeCode = (key: string, text: string): boolean =>
+  (key === 'command' || key === 'args') && /[\s;|`(]/.test(text);
+
 async function read(source: ImportSource, machine: AppContext): Promise<Found[]> {
   if (source.from === 'apps') return findApps(machine);
   return [source.from === 'file' ? await readImportFile(source.path) : readSnippet(source.text)];
@@ -31,7 +35,7 @@ export async function previewImport(
   const drafts: ImportDraft[] = [];
   for (const item of items) {
     const addition = item.outcome.kind === 'present' ? undefined : additions.get(item.name);
-    const entry = addition ? masks.hide(entrySchema.parse(addition.entry)) : null;
+    const entry = addition ? masks.hide(entrySchema.parse(addition.entry), couldBeCode) : null;
     drafts.push({
       ...item,
       entry,

@@ -9,6 +9,7 @@ import { REDACTED, Scrubber } from '../secrets/scrubber';
 import { mapEntry } from './values';
 
 const ANY_URL = 'http://localhost';
+const HOLDS_SECRETS = ['args', 'env', 'headers', 'url', 'oauth'];
 
 /** Each key is read alone, so that an error elsewhere in the entry does not leave a secret in view. */
 function secretsUnder(key: string, entry: EditEntry): string[] | undefined {
@@ -17,21 +18,29 @@ function secretsUnder(key: string, entry: EditEntry): string[] | undefined {
   return config ? secretsIn(config).map(({ value }) => value) : undefined;
 }
 
+/** Masks from the first credential of a well-known shape to the last. */
+function maskCredentials(text: string, mask: (text: string) => string): string {
+  const [head = '', ...others] = new Scrubber().scrub(text).split(REDACTED);
+  const tail = others.at(-1);
+  if (tail === undefined) return text;
+  return head + mask(text.slice(head.length, text.length - tail.length)) + tail;
+}
+
 /** Lets a form carry a literal secret there and back without ever holding it. */
 export class Masks {
   private readonly values: string[] = [];
 
-  hide(entry: EditEntry): EditEntry {
-    const shapes = new Scrubber();
+  /** `mustShow` picks the texts, by the key they stand under, that the user has to see even if they seem secret. */
+  hide(entry: EditEntry, mustShow: (key: string, text: string) => boolean = () => false): EditEntry {
     const parts = Object.entries(entry).flatMap(([key, value]) => {
-      const holdsSecrets = ['args', 'env', 'headers', 'url', 'oauth'].includes(key);
-      const secrets = holdsSecrets ? secretsUnder(key, entry) : [];
+      const secrets = HOLDS_SECRETS.includes(key) ? secretsUnder(key, entry) : [];
+      const mask = (text: string): string =>
+        text === '' || isPlaceholder(text) || mustShow(key, text) ? text : this.maskOf(text);
       const hideText = (text: string): string => {
-        if (isPlaceholder(text)) return text;
         // Nothing says which part of an unreadable value is the secret.
-        if (!secrets) return this.maskOf(text);
-        const rest = secrets.reduce((left, secret) => replaceSecret(left, secret, this.maskOf(secret)), text);
-        return rest === text && shapes.scrub(text).includes(REDACTED) ? this.maskOf(text) : rest;
+        if (!secrets) return mask(text);
+        const rest = secrets.reduce((left, secret) => replaceSecret(left, secret, mask(secret)), text);
+        return rest === text ? maskCredentials(text, mask) : rest;
       };
       return Object.entries(mapEntry({ [key]: value }, hideText));
     });

@@ -1,9 +1,17 @@
 import { TalariaError } from '#shared/errors';
 import { say, type Message } from '#shared/message';
-import type { MoveOutcome, SecretChange, SecretPlace, SecretsOverview, TypedSecret } from '#shared/secrets';
+import type {
+  KeptSecret,
+  MoveOutcome,
+  SecretChange,
+  SecretPlace,
+  SecretsOverview,
+  TypedSecret,
+} from '#shared/secrets';
 import { replaceSecrets, type Replacement } from '../config/edit/replace-secrets';
 import { requireParses } from '../config/edit/validate';
 import { parseConfig } from '../config/parse';
+import { isSecret } from '../config/secret-values';
 import { variablesIn } from '../config/variables';
 import { literalSecrets, literalSecretsOf, variableFor } from '../secrets/literal-secrets';
 import { SecretNamer } from '../secrets/secret-namer';
@@ -73,11 +81,21 @@ export class SecretKeeper {
         replacements.push({ server, key, value, reference: referenceTo(variable) });
       }
       const edit = { base: version, text: replaceSecrets(text, replacements) };
-      const { kept } = await places.keepFor(namer.secrets, place, () => writer.replaceText(edit));
-      for (const { name, value } of purge ? namer.secrets : [])
-        await writer.editor.purge(value, referenceTo(name));
-      return { kind: 'moved', kept, purged: purge };
+      const { kept, id } = await places.keepFor(namer.secrets, place, () => writer.replaceText(edit));
+      if (purge) await this.purge(variablesIn(edit.text), kept);
+      return { kind: 'moved', kept, purged: purge, id: purge ? null : id };
     });
+  }
+
+  /** Also those moved earlier, whose values are still in the backups. */
+  private async purge(variables: string[], justMoved: KeptSecret[]): Promise<void> {
+    const places = this.parts.places();
+    for (const { name, source } of await places.uses(variables)) {
+      if (source === null || source === 'environment') continue;
+      const value = await places.valueIn(source, name);
+      if (value && (isSecret(name, value) || justMoved.some((moved) => moved.name === name)))
+        await this.parts.writer.editor.purge(value, referenceTo(name));
+    }
   }
 
   private usersOf(name: string): string[] {

@@ -1,4 +1,4 @@
-import { FileCheck, FileText, FlaskConical, FolderOpen, type LucideIcon } from 'lucide-react';
+import { FileCheck, FileText, FlaskConical, FolderOpen, Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { ConfigOrigin } from '#shared/config';
 import { client } from '../../stores/client';
@@ -6,14 +6,19 @@ import { useSlice } from '../../stores/host';
 import { useT } from '../../stores/language';
 import { perform } from '../../stores/perform';
 import { toast } from '../../stores/toasts';
-import { ActionButton } from '../../ui/button';
+import { useQuery } from '../../stores/use-query';
+import { ActionButton, Button } from '../../ui/button';
 import { CodeBlock } from '../../ui/code-block';
 import { Disclosure } from '../../ui/disclosure';
-import { Stack, Text } from '../../ui/layout';
+import { Text } from '../../ui/layout';
 import { Logo } from '../../ui/logo';
 import { Card, PageBody } from '../../ui/page';
+import { isNew } from '../add-server/choices';
+import { openAddServer, openImport } from '../add-server/dialogs';
 import { ProblemList } from '../config-status/problems';
 import styles from './first-run.module.css';
+import { FoundServers } from './found-servers';
+import { Way } from './way';
 
 /** The other origins outrank a file chosen here, so choosing one would change nothing. */
 const REPLACEABLE: ConfigOrigin[] = ['settings', 'hermes', 'talaria'];
@@ -32,6 +37,8 @@ export function FirstRun(): ReactNode {
   const { configPath: chosenBefore } = useSlice('settings');
   const canChoose = REPLACEABLE.includes(origin);
   const offeredHermes = canChoose ? hermesPath : null;
+  const apps = useQuery('import.read', { from: 'apps' }, path);
+  const found = apps.state === 'ready' && apps.data.drafts.some(isNew) ? apps.data : null;
 
   const switchTo = (configPath: string): Promise<void> =>
     client.call('settings.update', { configPath }).then(() =>
@@ -75,14 +82,29 @@ export function FirstRun(): ReactNode {
             <Text mono>{offeredHermes}</Text>
           </Way>
         )}
+        {found && <FoundServers preview={found} primary={offeredHermes === null} />}
+        <Way
+          icon={Plus}
+          title={t('addServer:title')}
+          action={
+            <>
+              {!found && <Button onClick={openImport}>{t('addServer:import.open')}</Button>}
+              <Button
+                variant={found || offeredHermes !== null ? 'default' : 'primary'}
+                onClick={openAddServer}
+              >
+                {t('addServer:open')}
+              </Button>
+            </>
+          }
+        >
+          {t('firstRun:add')}
+        </Way>
         <Way
           icon={FlaskConical}
           title={t('firstRun:samples.title')}
           action={
-            <ActionButton
-              variant={offeredHermes === null ? 'primary' : 'default'}
-              action={() => perform('config.useSamples', { on: true })}
-            >
+            <ActionButton action={() => perform('config.useSamples', { on: true })}>
               {t('firstRun:samples.action')}
             </ActionButton>
           }
@@ -116,28 +138,5 @@ export function FirstRun(): ReactNode {
         )}
       </ul>
     </PageBody>
-  );
-}
-
-interface WayProps {
-  icon: LucideIcon;
-  title: string;
-  action: ReactNode;
-  children: ReactNode;
-}
-
-/** One way to get a first server. */
-function Way({ icon: Icon, title, action, children }: WayProps): ReactNode {
-  return (
-    <li className={styles.way}>
-      <span className={styles.icon}>
-        <Icon />
-      </span>
-      <Stack gap={2}>
-        <h2>{title}</h2>
-        {children}
-      </Stack>
-      {action}
-    </li>
   );
 }

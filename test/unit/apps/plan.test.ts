@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { planImport, reportOfPlan } from '#core/apps/plan';
+import { planImport } from '#core/apps/plan';
 import { readSnippet } from '#core/apps/snippet';
 import { readPlainEntry } from '#core/config/entry';
 
@@ -53,13 +53,11 @@ test("neither a server that is already there nor Talaria's own gateway is added"
   ];
   const plan = planImport(found, having({ mine: { url: 'https://x.test/mcp' } }));
   expect(plan.items).toMatchObject([{ name: 'mine', outcome: { kind: 'present' } }]);
-  expect(reportOfPlan(plan)).toEqual({
-    servers: {},
-    problems: Array(2).fill(expect.objectContaining({ severity: 'info' })),
-  });
+  expect(plan.additions.size).toBe(0);
+  expect(plan.problems.map(({ severity }) => severity)).toEqual(['info', 'info']);
 });
 
-test('literal secrets are listed for the keychain under unused names, and never shown', () => {
+test('literal secrets are listed by name, and never shown', () => {
   const found = [
     from('cursor', {
       git: {
@@ -70,17 +68,8 @@ test('literal secrets are listed for the keychain under unused names, and never 
       web: { url: 'https://x.test', headers: { Authorization: 'Bearer hidden-three' } },
     }),
   ];
-  const plan = planImport(found, having({ mine: { command: 'mine', args: ['${GIT_KEY}'] } }));
-  const { entry, move } = plan.additions.get('git');
-  expect(entry.env.GIT_KEY).toBe('hidden-two');
-  expect(move.entry).toMatchObject({
-    args: ['--token=${GIT_TOKEN}'],
-    env: { GIT_KEY: '${GIT_KEY_2}', KEY_FILE: '/etc/git.pem' },
-  });
-  expect(Object.fromEntries(move.values)).toEqual({ GIT_TOKEN: 'hidden-one', GIT_KEY_2: 'hidden-two' });
-  expect(plan.additions.get('web').move.entry.headers).toEqual({
-    Authorization: 'Bearer ${WEB_AUTHORIZATION}',
-  });
-  expect(plan.items[1].secrets).toEqual([{ key: 'headers', variable: 'WEB_AUTHORIZATION' }]);
-  expect(JSON.stringify([plan.items, reportOfPlan(plan)])).not.toContain('hidden');
+  const plan = planImport(found, having({}));
+  expect(plan.additions.get('git').entry.env.GIT_KEY).toBe('hidden-two');
+  expect(plan.items.map(({ secrets }) => secrets)).toEqual([['GIT_KEY', 'token'], ['Authorization']]);
+  expect(JSON.stringify(plan.items)).not.toContain('hidden');
 });

@@ -1,0 +1,70 @@
+import { resolve } from 'node:path';
+import type { Operation } from '#shared/edits';
+import { TalariaError } from '#shared/errors';
+import type { ImportDraft, ImportPreview } from '#shared/import';
+import { fail, type Program } from './command';
+import { warnAfterSaving } from './edit-output';
+import { counted, describeProblem, firstLine, print, printJson, table, warn } from './output';
+import { withHost } from './session';
+
+function rowOf({ name, config, origins }: ImportDraft): string[] {
+  const target = config.transport === 'stdio' ? [config.command, ...config.args].join(' ') : config.url;
+  return [name, firstLine(target, 70), [...new Set(origins.flatMap(({ app }) => app ?? []))].join(', ')];
+}
+
+function describe(
+  { sources, problems }: ImportPreview,
+  added: ImportDraft[],
+  path: string,
+  dryRun: boolean,
+): void {
+  for (const problem of problems) warn(describeProblem(problem.path ?? '', problem));
+  if (added.length > 0) {
+    print(table(added.map(rowOf)));
+    print(`${dryRun ? 'Would add' : 'Added'} ${counted(added.length, 'server')} to ${path}.`);
+  } else if (sources.length > 0) print('Nothing to import.');
+  else print('No other app’s config was found. Name a file: talaria import FILE');
+}
+
+export function addImportCommand(program: Program): void {
+  program
+    .command('import')
+    .description('add the servers from a file in any known format, or from every app found')
+    .argument('[file]', 'another app’s config, or a snippet from a README', (file) => resolve(file))
+    .option('--dry-run', 'show what would be added, and change nothing')
+    .option(
+      '--move-secrets',
+      'keep literal secrets out of the config: in the keychain, or in .env for Hermes',
+    )
+    .action((file, { dryRun = false, moveSecrets }) =>
+      withHost(program.opts(), async ({ client }) => {
+        const { configPath: path } = await client.call('host.identify', {});
+        const source =
+          file === undefined ? ({ from: 'apps' } as const) : ({ from: 'file', path: file } as const);
+        const preview = await client.call('import.read', source);
+        const added = preview.drafts.filter(({ entry }) => entry !== null);
+        const operations = added.flatMap(({ name: server, entry }): Operation[] =>
+          entry ? [{ op: 'add', server, entry }] : [],
+        );
+        const place = moveSecrets ? undefined : 'config';
+        const saved =
+          dryRun || added.length === 0
+            ? undefined
+            : await client.call('config.submit', { operations, place });
+        if (saved && saved.kind !== 'saved') throw new TalariaError('failed', saved.reason);
+
+        if (preview.problems.some(({ severity }) => severity === 'error')) fail();
+        if (program.opts().json) {
+          const servers = Object.fromEntries(added.map(({ name, config }) => [name, config]));
+          const problems = preview.problems.map(({ phrase, ...problem }) => problem);
+          printJson({ path, servers, problems, changed: saved?.changed ?? false });
+        } else describe(preview, added, path, dryRun);
+        if (saved)
+          await warnAfterSaving(
+            client,
+            saved,
+            added.map(({ name }) => name),
+          );
+      }),
+    );
+}

@@ -1,0 +1,112 @@
+import { text } from 'node:stream/consumers';
+import { Writable } from 'node:stream';
+import { createInterface } from 'node:readline/promises';
+import { TalariaError } from '#shared/errors';
+import type { SecretChange, SecretPlace } from '#shared/secrets';
+import type { Program } from './command';
+import { counted, print, printJson, table, warn } from './output';
+import { withHost, withRunningHost, type Session } from './session';
+
+const PLACES: Record<SecretPlace, string> = { keychain: 'the keychain', 'env-file': '.env' };
+const ENV_FILE_HELP = 'use the .env beside the config, not the keychain';
+
+async function readValue(name: string): Promise<string> {
+  if (!process.stdin.isTTY) return (await text(process.stdin)).replace(/\r?\n$/, '');
+  const unseen = new Writable({ write: (_chunk, _encoding, done) => done() });
+  const prompt = createInterface({ input: process.stdin, output: unseen, terminal: true });
+  process.stderr.write(`Value for ${name} (not shown): `);
+  try {
+    return await prompt.question('');
+  } finally {
+    prompt.close();
+    warn('');
+  }
+}
+
+/** The keychain serves every config, so a host that runs another one has servers to reload too. */
+async function reloadOtherHost({ temporary }: Session): Promise<void> {
+  if (!temporary) return;
+  await withRunningHost({}, ({ client }) => client.call('config.reload', {})).catch((error: unknown) => {
+    if (!(error instanceof TalariaError && error.code === 'unavailable')) throw error;
+  });
+}
+
+export function addSecretCommands(program: Program): void {
+  const secret = program.command('secret').description('keep the values of ${NAME} in the keychain');
+
+  function report({ notes, ...change }: SecretChange, done: string): void {
+    if (program.opts().json) printJson(change);
+    else print(change.servers.length > 0 ? `${done} It is used by ${change.servers.join(', ')}.` : done);
+    for (const { message } of notes) warn(message);
+  }
+
+  secret
+    .command('set')
+    .description('store or replace a value, which is read from stdin')
+    .argument('<name>', 'as in ${NAME}')
+    .option('--env-file', ENV_FILE_HELP)
+    .action(async (name, { envFile }) => {
+      const value = await readValue(name);
+      await withHost(program.opts(), async (session) => {
+        const place = envFile ? 'env-file' : 'keychain';
+        const change = await session.client.call('secrets.set', { name, value, place });
+        await reloadOtherHost(session);
+        report(change, `Stored ${name} in ${PLACES[place]}.`);
+      });
+    });
+
+  secret
+    .command('remove')
+    .description('remove a value from the keychain')
+    .argument('<name>')
+    .action((name) =>
+      withHost(program.opts(), async (session) => {
+        const change = await session.client.call('secrets.remove', { name });
+        await reloadOtherHost(session);
+        report(change, `Removed ${name} from the keychain.`);
+      }),
+    );
+
+  secret
+    .command('list')
+    .description('list the names in the keychain, and the secrets that are written in the config')
+    .argument('[name]', 'only this one')
+    .action((only) =>
+      withHost(program.opts(), async ({ client }) => {
+        const { stored, literal } = await client.call('secrets.overview', {});
+        const secrets = stored.filter(({ name }) => name === (only ?? name));
+        if (program.opts().json) return printJson({ secrets, literal });
+        const rows = secrets.map(({ name, servers }) => [name, servers.join(', ')]);
+        print(
+          rows.length > 0
+            ? table([['NAME', 'USED BY'], ...rows])
+            : 'No secret is stored. Add one: talaria secret set NAME',
+        );
+        if (literal.length === 0) return;
+        print(`\nIn plain text in the config (to mend that, run: talaria secret move):`);
+        print(table(literal.map(({ server, key, name }) => [server, key, name])));
+      }),
+    );
+
+  secret
+    .command('move')
+    .description('replace each secret written in the config by a ${NAME}')
+    .option('--purge', 'take them out of the config’s backups too')
+    .option('--env-file', ENV_FILE_HELP)
+    .action(({ purge = false, envFile }) =>
+      withHost(program.opts(), async ({ client }) => {
+        const outcome = await client.call('secrets.moveOut', { purge, place: envFile && 'env-file' });
+        if (outcome.kind === 'no-keychain') throw new TalariaError('unavailable', outcome.reason);
+        const { kept, purged } = outcome;
+        if (program.opts().json) return printJson({ moved: kept, purged });
+        for (const { name, place } of kept) print(`${name} is now in ${PLACES[place]}.`);
+        print(
+          kept.length > 0
+            ? `Moved ${counted(kept.length, 'secret')}.`
+            : 'The config has no secret in plain text.',
+        );
+        if (kept.length > 0 && !purged)
+          warn('Backups of the config still hold them. To mend that, run: talaria secret move --purge');
+      }),
+    );
+}

@@ -1,0 +1,69 @@
+import { CONFIG_KEYS, isConfigKey, isKeyGroup } from '#shared/config-keys';
+import type { EditValue, Operation } from '#shared/edits';
+import { TalariaError } from '#shared/errors';
+import { LIMITS } from '#shared/limits';
+import { say } from '#shared/message';
+import { checkKeys } from '../config/entry-keys';
+import { problemOf, Problems } from '../config/problems';
+import { flagOf, numberOf } from '../config/scalars';
+import { expandedSize, fieldsOf, isNothing, type Block, type Tree } from '../config/tree';
+import { readYamlTree } from '../config/yaml-tree';
+
+/** A variable's or a header's name may itself hold dots. */
+function pathOf(key: string): string[] {
+  const [, group, name] = /^(env|headers)\.(.+)$/s.exec(key) ?? [];
+  return group && name ? [group, name] : key.split('.');
+}
+
+/** A scalar is a flag or a number only under a key that takes one. Elsewhere `3.10` and `no` are text. */
+function valueOf(tree: Tree, key: string): EditValue {
+  if (tree.kind === 'list') return tree.items.map((item) => valueOf(item, ''));
+  if (tree.kind === 'block')
+    return Object.fromEntries(
+      fieldsOf(tree).map(([name, { value }]) => [name, valueOf(value, `${key}.${name}`)]),
+    );
+  const kind = isConfigKey(key) ? CONFIG_KEYS[key].kind : 'text';
+  if (kind === 'flag' || kind === 'flag-or-path') return flagOf(tree.text) ?? tree.text;
+  return (kind === 'seconds' || kind === 'integer' ? numberOf(tree) : undefined) ?? tree.text;
+}
+
+/** In a file an unknown key is only a warning, but nobody sets one on purpose. */
+function requireKnownKeys([first = '', ...rest]: string[], value: Tree): void {
+  const under = (inner: Tree, key: string): Block => ({
+    kind: 'block',
+    line: 1,
+    fields: new Map([[key, { line: 1, value: inner }]]),
+  });
+  const problems = new Problems();
+  checkKeys(under(rest.reduceRight<Tree>(under, value), first), problems);
+  const [problem] = problems.all;
+  if (problem && (isKeyGroup(first) || !isConfigKey(first)))
+    throw new TalariaError(
+      'invalid',
+      say('editing:invalid', { key: problem.key ?? first, reason: problem.message }),
+    );
+}
+
+function readValue(key: string, yaml: string): Tree {
+  try {
+    const tree = readYamlTree(yaml);
+    if (expandedSize(tree) <= LIMITS.configBytes) return tree;
+  } catch (error) {
+    throw new TalariaError('invalid', say('editing:notYaml', { key, reason: problemOf(error).message }));
+  }
+  throw new TalariaError('invalid', say('config:file.aliases'));
+}
+
+/** The operation behind `talaria set NAME KEY VALUE`. `null` removes the key. */
+export function setFromYaml(server: string, key: string, yaml: string): Operation {
+  const path = pathOf(key);
+  if (path.includes('')) throw new TalariaError('invalid', say('editing:notAKey', { key }));
+  const tree = readValue(key, yaml);
+  if (isNothing(tree)) {
+    // An unset shell variable or a value that starts with `#` would otherwise remove the key.
+    if (!/^\s*(null|~)\s*$/i.test(yaml)) throw new TalariaError('invalid', say('editing:noValue', { key }));
+    return { op: 'unset', server, path };
+  }
+  requireKnownKeys(path, tree);
+  return { op: 'set', server, path, value: valueOf(tree, key) };
+}

@@ -1,0 +1,27 @@
+import type { EditEntry, EditValue } from '#shared/edits';
+import { MASK } from '#shared/secrets';
+import { printable } from '../../ui/text';
+
+const textOf = (value: EditValue): string => (typeof value === 'string' ? value : JSON.stringify(value));
+const shown = (text: string): string => printable(text.replace(MASK, '••••••••')).replaceAll('\n', '␊');
+/** Quoted where the eye would otherwise see two words, or none. */
+const word = (value: EditValue): string =>
+  /^$|\s/.test(textOf(value)) ? `"${textOf(value)}"` : textOf(value);
+
+function pairs(value: EditValue | undefined, separator: string): string[] {
+  if (typeof value !== 'object') return [];
+  return Object.entries(value).map(([name, item]) => name + separator + textOf(item));
+}
+
+/** All that an entry says, since a variable or a folder can change what a command does as much as an argument. */
+export function describeEntry({ command, args, url, env, headers, ...rest }: EditEntry): {
+  target: string;
+  details: string[];
+} {
+  const { supports_parallel_tool_calls, ...others } = rest;
+  const words = url === undefined ? [command ?? '', args ?? []].flat() : [url];
+  return {
+    target: shown(words.map(word).join(' ')),
+    details: [...pairs(env, '='), ...pairs(headers, ': '), ...pairs(others, ': ')].map(shown),
+  };
+}

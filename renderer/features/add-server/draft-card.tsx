@@ -1,0 +1,132 @@
+import { KeyRound, Stethoscope } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import type { AttemptStep } from '#shared/server';
+import { sentenceOf, useT } from '../../stores/language';
+import { useAction, type ActionStatus } from '../../stores/use-action';
+import { Button } from '../../ui/button';
+import { Callout } from '../../ui/callout';
+import { Input } from '../../ui/field';
+import { Row, Spacer, Text } from '../../ui/layout';
+import { TestOutcome, TestProgress } from '../server/test-connection';
+import { editOf, entryOf, nameOf, type Choices, type NewDraft } from './choices';
+import { describeEntry } from './describe-entry';
+import { DraftFields } from './draft-fields';
+import styles from './drafts.module.css';
+
+interface Props {
+  draft: NewDraft;
+  /** The apps that it was found in. */
+  foundIn: string;
+  /** It is one of several, so it can be left out. */
+  optional: boolean;
+  nameError: string | undefined;
+  choices: Choices;
+  onChange: (choices: Choices) => void;
+}
+
+/** One server that would be added: what it runs and what it is given, before anything is started. */
+export function DraftCard({ draft, foundIn, optional, nameError, choices, onChange }: Props): ReactNode {
+  const t = useT();
+  const { status, run, reset } = useAction('config.test');
+  const [trial, setTrial] = useState<{ of: string; begun: AttemptStep[] }>({ of: '', begun: [] });
+  const chosen = !choices.leftOut.has(draft.name);
+  const edit = editOf([draft], choices);
+  const { target, details } = describeEntry(entryOf(draft, choices));
+  const received = draft.variables.flatMap(({ name, source }) =>
+    source ? [t('addServer:receives.item', { name, source: t(`addServer:receives.${source}`) })] : [],
+  );
+
+  const choose = (on: boolean): void => {
+    const others = [...choices.leftOut].filter((name) => name !== draft.name);
+    onChange({ ...choices, leftOut: new Set(on ? others : [...others, draft.name]) });
+  };
+  const test = (): void => {
+    setTrial({ of: JSON.stringify(edit), begun: [] });
+    void run({ ...edit, server: nameOf(draft, choices) }, (step) =>
+      setTrial(({ of, begun }) => ({ of, begun: [...new Set([...begun, step])] })),
+    );
+  };
+  const running = status.state === 'running';
+
+  return (
+    <li className={styles.draft} aria-label={draft.name}>
+      <Row>
+        {optional && (
+          <input
+            type="checkbox"
+            aria-label={t('addServer:include', { name: draft.name })}
+            checked={chosen}
+            onChange={(event) => choose(event.target.checked)}
+          />
+        )}
+        <div className={styles.name}>
+          <Input
+            aria-label={t('addServer:name.label')}
+            aria-invalid={nameError !== undefined}
+            disabled={!chosen}
+            value={choices.names.get(draft.name) ?? draft.name}
+            onChange={(name) => onChange({ ...choices, names: new Map(choices.names).set(draft.name, name) })}
+          />
+        </div>
+        {nameError === undefined ? (
+          <Text small truncate tone="neutral">
+            {foundIn}
+          </Text>
+        ) : (
+          <span role="alert">
+            <Text small tone="danger">
+              {nameError}
+            </Text>
+          </span>
+        )}
+        <Spacer />
+        <Button
+          icon={running ? undefined : Stethoscope}
+          disabled={!running && (!chosen || nameError !== undefined)}
+          onClick={running ? reset : test}
+        >
+          {t(running ? 'addServer:stopTest' : 'server:test.action')}
+        </Button>
+      </Row>
+      <div
+        className={styles.entry}
+        role="group"
+        aria-label={t('url' in draft.entry ? 'addServer:connectsTo' : 'addServer:runs')}
+      >
+        {[target, ...details].map((line, index) => (
+          <p key={index}>{line}</p>
+        ))}
+      </div>
+      {chosen && received.length > 0 && (
+        <Callout
+          tone="warning"
+          icon={KeyRound}
+          title={t('addServer:receives.title', { count: received.length })}
+        >
+          {received.join(', ')}
+        </Callout>
+      )}
+      {chosen && (
+        <DraftFields
+          draft={draft}
+          values={choices.values}
+          onChange={(values) => onChange({ ...choices, values })}
+        />
+      )}
+      {running ? (
+        <TestProgress steps={trial.begun} />
+      ) : (
+        trial.of === JSON.stringify(edit) && <TrialEnd status={status} />
+      )}
+    </li>
+  );
+}
+
+function TrialEnd({ status }: { status: ActionStatus<'config.test'> }): ReactNode {
+  const t = useT();
+  if (status.state === 'failed') return <Callout tone="danger">{t(sentenceOf(status.error))}</Callout>;
+  if (status.state !== 'done') return null;
+  const { result } = status;
+  if (result.kind === 'tested') return <TestOutcome report={result.report} />;
+  return <Callout tone="danger">{result.problems.map((problem) => t(problem)).join(' ')}</Callout>;
+}

@@ -1,0 +1,120 @@
+import { useState, type ReactNode } from 'react';
+import type { ImportDraft, ImportPreview } from '#shared/import';
+import { useSlice } from '../../stores/host';
+import { useT } from '../../stores/language';
+import { navigate } from '../../stores/navigation';
+import { useAction } from '../../stores/use-action';
+import { Button } from '../../ui/button';
+import { Callout } from '../../ui/callout';
+import { Dialog } from '../../ui/dialog';
+import { announceAdded } from './announce-added';
+import { editOf, isNew, nameOf, NO_CHOICES, openVariables, type Choices } from './choices';
+import { DraftCard } from './draft-card';
+import styles from './drafts.module.css';
+import { ImportNotes } from './import-notes';
+import { PlaceChoice, placesFrom, type Place } from './place-choice';
+import { SaveTrouble } from './save-trouble';
+
+interface Props {
+  title: string;
+  /** `null` while there is nothing to show. */
+  preview: ImportPreview | null;
+  onClose: () => void;
+  /** Where the drafts come from. */
+  children: ReactNode;
+}
+
+const targetsOf = (preview: ImportPreview): string =>
+  JSON.stringify(
+    preview.drafts.map(({ name, config }) => [
+      name,
+      config.transport === 'stdio' ? config.command : config.url,
+    ]),
+  );
+
+/** Lets the user look over, complete, test and save the servers that were pasted or found. */
+export function DraftsDialog({ title, preview, onClose, children }: Props): ReactNode {
+  const t = useT();
+  const existing = useSlice('serverNames');
+  const { status, run } = useAction('config.submit');
+  const [chosenPlace, setPlace] = useState<Place>();
+  // A secret typed for one server must not go to another that is pasted over it.
+  const [made, setMade] = useState({ about: '', choices: NO_CHOICES });
+  const about = preview ? targetsOf(preview) : '';
+  const choices = made.about === about ? made.choices : NO_CHOICES;
+  const setChoices = (next: Choices): void => setMade({ about, choices: next });
+
+  const drafts = preview?.drafts.filter(isNew) ?? [];
+  const chosen = drafts.filter(({ name }) => !choices.leftOut.has(name));
+  const saving = status.state === 'running';
+  const nameErrorOf = (draft: ImportDraft): string | undefined => {
+    const name = nameOf(draft, choices);
+    if (saving || choices.leftOut.has(draft.name)) return undefined;
+    if (name === '') return t('addServer:name.missing');
+    const isTaken =
+      existing.includes(name) || chosen.some((other) => other !== draft && nameOf(other, choices) === name);
+    return isTaken ? t('addServer:name.taken') : undefined;
+  };
+  const appsOf = ({ origins }: ImportDraft): string =>
+    [
+      ...new Set(
+        origins.flatMap(({ path }) => preview?.sources.find((source) => source.path === path)?.name ?? []),
+      ),
+    ].join(', ');
+
+  async function save(): Promise<void> {
+    const edit = editOf(chosen, choices);
+    const end = await run({ ...edit, place: chosenPlace });
+    if (end.state !== 'done' || end.result.kind !== 'saved') return;
+    announceAdded(edit.operations, end.result);
+    navigate({ page: 'servers' });
+    onClose();
+  }
+
+  const footer = (
+    <>
+      {preview && chosen.some((draft) => draft.secrets.length + openVariables(draft).length > 0) && (
+        <PlaceChoice<Place>
+          places={[...placesFrom(preview.place), 'config']}
+          value={chosenPlace ?? preview.place}
+          onChange={setPlace}
+        />
+      )}
+      <Button onClick={onClose}>{t('common:cancel')}</Button>
+      <Button
+        variant="primary"
+        busy={saving}
+        disabled={chosen.length === 0 || chosen.some((draft) => nameErrorOf(draft) !== undefined)}
+        onClick={() => void save()}
+      >
+        {chosen.length > 1 ? t('addServer:saveMany', { count: chosen.length }) : t('addServer:open')}
+      </Button>
+    </>
+  );
+
+  return (
+    <Dialog wide title={title} footer={footer} onClose={onClose}>
+      {children}
+      {preview?.hermesStartsToo && chosen.length > 0 && (
+        <Callout>{t('addServer:hermesStartsToo', { count: chosen.length })}</Callout>
+      )}
+      {drafts.length > 0 && (
+        <ul className={styles.drafts}>
+          {drafts.map((draft) => (
+            <DraftCard
+              key={draft.name}
+              draft={draft}
+              foundIn={appsOf(draft)}
+              optional={drafts.length > 1}
+              nameError={nameErrorOf(draft)}
+              choices={choices}
+              onChange={setChoices}
+            />
+          ))}
+        </ul>
+      )}
+      {preview && <ImportNotes preview={preview} />}
+      <SaveTrouble status={status} />
+    </Dialog>
+  );
+}
