@@ -7,13 +7,15 @@ export const RETENTION = { days: 30, bytes: 200 * 2 ** 20 };
 /** What is kept of one call's arguments, and of its result. */
 export const KEPT_PAYLOAD_LENGTH = 16_384;
 
+export const LONGEST_SEARCH = 500;
+
 export const historyFilterSchema = z.object({
   server: z.string().optional(),
   agent: z.string().optional(),
   kinds: z.array(z.enum(ACTIVITY_KINDS)).optional(),
   outcome: z.enum(CALL_OUTCOMES).optional(),
   /** Words that must all occur in an event's server, agent, tool or text. */
-  text: z.string().max(500).optional(),
+  text: z.string().max(LONGEST_SEARCH).optional(),
   since: z.number().optional(),
   until: z.number().optional(),
 });

@@ -44,5 +44,5 @@ export interface HistoryStore {
   erase: (throughId: number) => Promise<void>;
   /** Hears where a damaged file was moved to. */
   onSetAside: (listener: (path: string) => void) => void;
-  close: () => void;
+  close: () => Promise<void>;
 }

@@ -123,7 +123,7 @@ export class History {
     this.cancelPruning?.();
     if (this.undoable) await this.erase().catch((error: unknown) => this.failed(error));
     await this.upkeep;
-    this.services.store.close();
+    await this.services.store.close();
   }
 
   private async read<Result>(

@@ -22,11 +22,15 @@ const SETTINGS = `
 const inodeOf = (path: string): bigint | undefined =>
   statSync(path, { bigint: true, throwIfNoEntry: false })?.ino;
 
+/** The file only shrinks, and the log only forgets, at a checkpoint. */
+export const checkpoint = (database: Database): void => database.exec('PRAGMA wal_checkpoint(TRUNCATE)');
+
 /** The history's file: opened at first use, set aside when it is damaged, and opened anew when it was replaced. */
 export class DatabaseFile {
   readonly setAside = new Emitter<[path: string]>();
   private sqlite: Sqlite | undefined;
   private database: Database | undefined;
+  private isReady = false;
   private inode: bigint | undefined;
 
   constructor(private readonly path: string) {}
@@ -35,31 +39,38 @@ export class DatabaseFile {
   async use<Result>(step: (database: Database) => Result): Promise<Result> {
     try {
       this.sqlite ??= await import('@photostructure/sqlite');
-      if (this.inode !== inodeOf(this.path)) this.close();
-      return step((this.database ??= this.open(this.sqlite)));
+      return step(this.open(this.sqlite));
     } catch (error) {
       throw error instanceof StoreError ? error : new StoreError(this.faultOf(error));
     }
   }
 
-  close(): void {
-    this.database?.close();
-    this.database = undefined;
+  /** Moves the log into the file if it can, so that a copy of the file alone is whole. */
+  async close(): Promise<void> {
+    if (this.isReady) await this.use(checkpoint).catch(() => undefined);
+    this.letGo();
   }
 
   private open({ DatabaseSync }: Sqlite): Database {
-    // SQLite gives its other files the mode of this one.
-    if (!existsSync(this.path)) writeFileSync(this.path, '', { flag: 'a', mode: 0o600 });
-    this.inode = inodeOf(this.path);
-    const database = new Database(new DatabaseSync(this.path));
-    try {
-      migrate(database);
-      database.exec(SETTINGS);
-      return database;
-    } catch (error) {
-      database.close();
-      throw error;
+    if (this.inode !== inodeOf(this.path)) this.letGo();
+    if (!this.database) {
+      // SQLite gives its other files the mode of this one.
+      if (!existsSync(this.path)) writeFileSync(this.path, '', { flag: 'a', mode: 0o600 });
+      this.inode = inodeOf(this.path);
+      this.database = new Database(new DatabaseSync(this.path));
     }
+    if (!this.isReady) {
+      this.database.exec(SETTINGS);
+      migrate(this.database);
+      this.isReady = true;
+    }
+    return this.database;
+  }
+
+  private letGo(): void {
+    this.database?.close();
+    this.database = undefined;
+    this.isReady = false;
   }
 
   private faultOf(error: unknown): StoreFault {
@@ -76,7 +87,7 @@ export class DatabaseFile {
   private moveAside(): StoreFault {
     const path = `${this.path}.damaged-${new Date().toISOString().replace(/\D/g, '')}`;
     try {
-      this.close();
+      this.letGo();
       // Another process has done it already, and what lies here now is sound.
       if (this.inode !== inodeOf(this.path)) return { kind: 'busy' };
       for (const suffix of ['-wal', '-shm', ''])

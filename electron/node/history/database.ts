@@ -7,7 +7,7 @@ const MOST_STATEMENTS = 64;
 
 /** An open database, with typed rows and statements that are prepared once. */
 export class Database {
-  private readonly statements = new Map<string, StatementSyncInstance & Partial<Disposable>>();
+  private readonly statements = new Map<string, StatementSyncInstance>();
 
   constructor(private readonly connection: DatabaseSyncInstance) {}
 
@@ -41,21 +41,16 @@ export class Database {
     }
   }
 
+  /** The library cannot end a statement, so the file is only let go once they have been collected. */
   close(): void {
-    this.dropStatements();
-    this.connection.close();
-  }
-
-  // The library leaves the file open for as long as a statement lives, and its types omit the way to end one.
-  private dropStatements(): void {
-    for (const statement of this.statements.values()) statement[Symbol.dispose]?.();
     this.statements.clear();
+    this.connection.close();
   }
 
   private prepared(sql: string): StatementSyncInstance {
     let statement = this.statements.get(sql);
     if (statement) return statement;
-    if (this.statements.size === MOST_STATEMENTS) this.dropStatements();
+    if (this.statements.size === MOST_STATEMENTS) this.statements.clear();
     this.statements.set(sql, (statement = this.connection.prepare(sql)));
     return statement;
   }

@@ -1,6 +1,6 @@
 import type { ActivityKind } from '#shared/activity';
 import type { Database } from './database';
-import type { DatabaseFile } from './database-file';
+import { checkpoint, type DatabaseFile } from './database-file';
 import { scan, type Selection } from './scan';
 
 const OUTPUT: ActivityKind[] = ['stderr', 'protocol'];
@@ -37,10 +37,8 @@ async function remove(
 
 function tidy(database: Database): void {
   const isGone = 'last_id < coalesce((SELECT min(id) FROM events), last_id + 1)';
-  // The file only shrinks, and the log only forgets, at a checkpoint.
-  database.exec(
-    `DELETE FROM hours WHERE ${isGone}; DELETE FROM names WHERE ${isGone}; PRAGMA wal_checkpoint(TRUNCATE)`,
-  );
+  for (const table of ['hours', 'names']) database.exec(`DELETE FROM ${table} WHERE ${isGone}`);
+  checkpoint(database);
 }
 
 async function outputBytes(file: DatabaseFile, signal: AbortSignal): Promise<number> {

@@ -1,0 +1,70 @@
+import {
+  KeyRound,
+  Plug,
+  Radio,
+  RefreshCw,
+  ShieldAlert,
+  Terminal,
+  Wrench,
+  Zap,
+  type LucideIcon,
+} from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { ActivityEvent, ActivityKind } from '#shared/activity';
+import { useT, type Translate } from '../../stores/language';
+import { Indicator } from '../../ui/badge';
+import { TONE_ICONS, type Tone } from '../../ui/tone';
+
+const KIND_ICONS: Record<ActivityKind, LucideIcon> = {
+  call: Wrench,
+  state: Plug,
+  breaker: Zap,
+  refresh: RefreshCw,
+  auth: KeyRound,
+  finding: ShieldAlert,
+  stderr: Terminal,
+  protocol: Radio,
+};
+
+const LEVEL_TONES: Record<ActivityEvent['level'], Tone> = {
+  info: 'neutral',
+  warning: 'warning',
+  error: 'danger',
+};
+
+/** An event's kind. Trouble changes its shape as well as its colour. */
+export function EventMark({ event: { kind, level } }: { event: ActivityEvent }): ReactNode {
+  const t = useT();
+  const tone = LEVEL_TONES[level];
+  return (
+    <Indicator tone={tone} icon={level === 'info' ? KIND_ICONS[kind] : TONE_ICONS[tone]}>
+      {t(`activity:kind.${kind}`)}
+    </Indicator>
+  );
+}
+
+function partsOf(event: ActivityEvent, t: Translate): (string | false | null)[] {
+  switch (event.kind) {
+    case 'call':
+      return [event.tool, event.outcome !== 'ok' && t(`activity:outcome.${event.outcome}`), event.error];
+    case 'state':
+      return [t(`servers:state.${event.state}`), event.failure && t(event.failure.summary)];
+    case 'auth':
+      return [t(`activity:auth.${event.event}`), event.failure && t(event.failure.summary)];
+    case 'breaker':
+      return [t(`server:breaker.is.${event.state}`)];
+    case 'refresh':
+      return (['changed', 'added', 'removed'] as const).map(
+        (change) =>
+          event[change].length > 0 && t(`refresh:count.${change}`, { number: event[change].length }),
+      );
+    case 'finding':
+      return [event.tool, t(event.finding.rule)];
+    case 'stderr':
+    case 'protocol':
+      return [event.text];
+  }
+}
+
+export const summaryOf = (event: ActivityEvent, t: Translate): string =>
+  partsOf(event, t).filter(Boolean).join(' · ');

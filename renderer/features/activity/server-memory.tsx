@@ -1,0 +1,43 @@
+import { useEffect, type ReactNode } from 'react';
+import { create } from 'zustand';
+import type { ServerView } from '#shared/server';
+import { client } from '../../stores/client';
+import { useFormat } from '../../ui/format';
+import { Text } from '../../ui/layout';
+
+const EVERY_MS = 5000;
+// Long enough for the rows of a page to share one measurement.
+const SOON_MS = 200;
+
+const useMemory = create<ReadonlyMap<string, number>>(() => new Map());
+let watchers = 0;
+let timer: number | undefined;
+
+function measureAfter(ms: number): void {
+  window.clearTimeout(timer);
+  if (watchers > 0) timer = window.setTimeout(() => void measure(), ms);
+}
+
+async function measure(): Promise<void> {
+  if (watchers > 0 && !document.hidden) {
+    const sizes = await client.call('servers.memory', {}).catch(() => []);
+    useMemory.setState(new Map(sizes.map(({ server, bytes }) => [server, bytes])), true);
+  }
+  measureAfter(EVERY_MS);
+}
+
+/** What a local server uses, with all that it started. The host measures only while one of these is in sight. */
+export function ServerMemory({ server: { name, connection } }: { server: ServerView }): ReactNode {
+  const format = useFormat();
+  const bytes = useMemory((memory) => memory.get(name));
+  const pid = connection?.pid ?? null;
+
+  useEffect(() => {
+    if (pid === null) return;
+    watchers++;
+    if (watchers === 1 || !useMemory.getState().has(name)) measureAfter(SOON_MS);
+    return () => void watchers--;
+  }, [name, pid]);
+
+  return pid === null || bytes === undefined ? <Text tone="neutral">–</Text> : format.bytes(bytes);
+}
