@@ -33,7 +33,7 @@ export const countsAsError = (outcome: CallOutcome): boolean => outcome !== 'ok'
 /** A refusal takes no time, and would make a broken server look fast. */
 export const isTimed = (outcome: CallOutcome): boolean => outcome !== 'refused' && outcome !== 'cancelled';
 
-export type RefreshReason = 'list-changed' | 'reconnected';
+export type RefreshReason = 'list-changed' | 'reconnected' | 'while-closed';
 
 export type ActivityDetail =
   | { kind: 'call'; tool: string; agent: string; ms: number; outcome: CallOutcome; error: string | null }
