@@ -1,6 +1,7 @@
 import type { AuthEvent } from './auth';
 import type { Finding, ToolChanges } from './catalog';
 import type { Failure } from './failure';
+import type { SamplingRecord } from './sampling';
 import type { BreakerView, ServerState } from './server';
 
 export const ACTIVITY_KINDS = [
@@ -9,6 +10,7 @@ export const ACTIVITY_KINDS = [
   'breaker',
   'refresh',
   'auth',
+  'sampling',
   'finding',
   'stderr',
   'protocol',
@@ -41,6 +43,7 @@ export type ActivityDetail =
   | { kind: 'breaker'; state: BreakerView['state']; failures: number }
   | ({ kind: 'refresh'; reason: RefreshReason } & ToolChanges)
   | { kind: 'auth'; event: AuthEvent; failure: Failure | null }
+  | ({ kind: 'sampling' } & SamplingRecord)
   | { kind: 'finding'; tool: string; finding: Finding }
   | { kind: 'stderr'; text: string }
   /** The handshake, a server's log messages, and output that was not JSON-RPC. */

@@ -2,6 +2,7 @@ import type { AuthView } from './auth';
 import type { Transport } from './config';
 import type { Failure } from './failure';
 import type { Message } from './message';
+import type { SamplingView } from './sampling';
 
 // Every moment is in milliseconds since the epoch.
 
@@ -99,7 +100,7 @@ export interface ServerView {
   /** Name collisions, skipped definitions, and why the server has no toolset. */
   notes: Message[];
   stats: CallStats;
-  sampling: { used: number; max_rpm: number };
+  sampling: SamplingView;
 }
 
 /** What one trial connection found. */

@@ -4,6 +4,8 @@ import type { ApprovalsView } from './approvals';
 import type { ConfigLocation, Problem } from './config';
 import type { HistoryView } from './history';
 import type { Message } from './message';
+import type { ModelView } from './model';
+import type { WaitingQuestion } from './questions';
 import type { ServerView } from './server';
 import type { Settings } from './settings';
 
@@ -25,6 +27,9 @@ export type GatewayView =
 export interface Slices {
   host: { version: string; pid: number; home: string; desktop: boolean; settled: boolean };
   settings: Settings;
+  model: ModelView;
+  /** The servers' questions that wait for the user, oldest first. */
+  questions: WaitingQuestion[];
   approvals: ApprovalsView;
   config: ConfigView;
   gateway: GatewayView;

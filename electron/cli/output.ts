@@ -14,6 +14,11 @@ export function print(text: string): void {
   process.stdout.write(`${plain(text)}\n`);
 }
 
+/** Prints text that more will follow on the same line. */
+export function printPart(text: string): void {
+  process.stdout.write(plain(text));
+}
+
 export function warn(text: string): void {
   process.stderr.write(`${plain(text)}\n`);
 }

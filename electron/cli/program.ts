@@ -2,6 +2,7 @@ import { CommanderError } from '@commander-js/extra-typings';
 import { messageOf } from '#shared/errors';
 import { addAgentCommands } from './agent-commands';
 import { addApproveCommand } from './approve-command';
+import { addAskCommand } from './ask-command';
 import { addAuthCommands } from './auth-commands';
 import { addBridgeCommands } from './bridge-commands';
 import { addCatalogCommands } from './catalog-commands';
@@ -26,6 +27,7 @@ export async function run(argv: string[]): Promise<number> {
   addAgentCommands(program);
   addBridgeCommands(program);
   addAuthCommands(program);
+  addAskCommand(program);
 
   try {
     await program.parseAsync(argv, { from: 'node' });

@@ -18,7 +18,10 @@ import { Gateway } from './gateway/gateway';
 import { agentViews } from './gateway/agents/views';
 import type { HostOptions, HostServices } from './host-services';
 import { MalwareCheck } from './malware/check';
-import { relayToAgent } from './questions/relay';
+import { createAnswerer } from './questions/answerer';
+import { QuestionDesk } from './questions/question-desk';
+import { ModelStore } from './sampling/model/model-store';
+import { Sampler } from './sampling/sampler';
 import { Scrubber } from './secrets/scrubber';
 import { StoredSecrets } from './secrets/stored-secrets';
 import { Fleet } from './servers/fleet';
@@ -40,6 +43,9 @@ export class Host {
   readonly auth: Auth;
   readonly approvals: Approvals;
   readonly calls: CallPath;
+  readonly models: ModelStore;
+  readonly sampler: Sampler;
+  readonly questions = new QuestionDesk();
   readonly feed: StateFeed;
   readonly agents: Agents;
   readonly gateway: Gateway;
@@ -73,13 +79,20 @@ export class Host {
       tokenFolder: () => join(dirname(config.current.location.path), 'mcp-tokens'),
       isHermesConnected: () => false,
     }));
+    const models = (this.models = new ModelStore({
+      ...services,
+      scrubber,
+      block: () => config.current.model,
+    }));
+    const sampler = (this.sampler = new Sampler({ ...services, models, activity, scrubber }));
+    const desk = options.mode === 'desktop' ? this.questions : null;
     this.serverServices = {
       clock,
       version,
       activity,
       scrubber,
       home: services.home,
-      answerer: relayToAgent,
+      answerer: createAnswerer({ clock, models, sampler, desk }),
       credentials: (server, entry) => auth.credentialsFor(server, entry),
       resident: options.mode !== 'command',
       connect: (connectOptions) => openConnection(services, connectOptions),
@@ -114,6 +127,7 @@ export class Host {
     const config = await ConfigStore.open(await choice.locate(), sources, services.clock);
     const host = new Host(services, options, settings, choice, sources, config, secrets);
     await host.agents.load();
+    await Promise.all([host.models.load(), host.sampler.load()]);
     return host;
   }
 
@@ -140,6 +154,10 @@ export class Host {
       // One server's new tool can take a name from any other.
       for (const name of config.current.entries.keys()) feed.serverChanged(name);
     });
+    this.models.changed.on(() => feed.sliceChanged('model'));
+    this.questions.changed.on(() => feed.sliceChanged('questions'));
+    this.sampler.changed.on((name) => feed.serverChanged(name));
+    this.sampler.start();
     this.auth.changed.on((name) => feed.serverChanged(name));
     this.auth.happened.on((name, event, failure) => activity.record(name, { kind: 'auth', event, failure }));
     const reconcileAuth = followFleet(this.auth, fleet);
@@ -164,6 +182,7 @@ export class Host {
     this.config.close();
     await this.agents.close();
     await this.fleet.stop();
+    await this.sampler.stop();
     await this.auth.stop();
     await this.history.close();
   }
@@ -207,6 +226,8 @@ export class Host {
     return {
       host: { version, pid, home, desktop: this.options.mode === 'desktop', settled: this.settled },
       settings: this.settings.current,
+      model: this.models.view,
+      questions: this.questions.waiting,
       approvals: this.approvals.view,
       config: {
         ...location,
@@ -230,6 +251,7 @@ export class Host {
     this.scrubber.setSecrets('config', loaded.secrets);
     this.fleet.reconcile(loaded);
     this.feed.sliceChanged('config');
+    this.feed.sliceChanged('model');
     this.feed.sliceChanged('serverNames');
   }
 

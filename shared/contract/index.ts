@@ -8,6 +8,7 @@ import { editingMethods } from './editing';
 import { historyMethods } from './history';
 import { hostMethods } from './host';
 import { importMethods } from './import';
+import { samplingMethods } from './sampling';
 import { secretMethods } from './secrets';
 import { serverMethods } from './servers';
 
@@ -21,6 +22,7 @@ export const contract = {
   ...agentMethods,
   ...approvalMethods,
   ...authMethods,
+  ...samplingMethods,
   ...historyMethods,
   ...desktopMethods,
 };

@@ -18,6 +18,8 @@ function levelOf(detail: ActivityDetail): ActivityEvent['level'] {
       return detail.failure ? 'warning' : 'info';
     case 'auth':
       return detail.failure ? 'warning' : 'info';
+    case 'sampling':
+      return detail.error === null ? 'info' : 'warning';
     case 'breaker':
       return detail.state === 'open' ? 'error' : 'info';
     case 'refresh':

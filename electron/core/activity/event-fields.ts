@@ -17,6 +17,8 @@ function textOf(event: ActivityEvent): string | null {
   switch (event.kind) {
     case 'call':
       return event.error;
+    case 'sampling':
+      return event.error ?? `${event.model ?? ''}: ${event.tokens} tokens`;
     case 'state':
       return event.failure ? `${event.state}: ${event.failure.summary.message}` : event.state;
     case 'auth':

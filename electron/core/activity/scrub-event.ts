@@ -25,6 +25,8 @@ export function scrubDetail(scrubber: Scrubber, detail: ActivityDetail): Activit
       if (detail.error === null) return detail;
       // The name of a tool that was never reached is whatever its caller typed.
       return { ...detail, tool: scrubber.scrub(detail.tool), error: scrubber.scrub(detail.error) };
+    case 'sampling':
+      return { ...detail, error: detail.error && scrubber.scrub(detail.error) };
     case 'state':
     case 'auth':
       return { ...detail, failure: detail.failure && scrubFailure(scrubber, detail.failure) };

@@ -2,6 +2,7 @@ import { SHORTEST_SECRET } from '#core/secrets/scrub-patterns';
 import type { ModelBlock, Problem } from '#shared/config';
 import { CONFIG_KEYS, type KeySpec } from '#shared/config-keys';
 import { say } from '#shared/message';
+import { keyedProviderOf, keyVariableOf } from '../sampling/model/config-model';
 import { readEntry } from './entry';
 import type { Expand } from './entry-values';
 import type { BrokenEntry, ConfigSources, ServerEntry } from './loaded-config';
@@ -18,7 +19,6 @@ export interface Expansion {
 
 /** These cannot hold `${VAR}` once read, so even the entry as written has them expanded. */
 const NOT_TEXT: KeySpec['kind'][] = ['flag', 'seconds', 'integer', 'choice'];
-const PROVIDERS_WITH_KEYS = ['openai', 'openrouter', 'anthropic'];
 
 /** The one place where `${VAR}`, `${userHome}` and `~/` get their values. */
 export class Expander {
@@ -67,11 +67,15 @@ export class Expander {
     const valueOf = (name: string): string | undefined =>
       this.envFile.get(name) ?? this.values.get(name) ?? this.env.get(name);
     const expand = (text: string | null): string | null => text && substitute(text, valueOf);
-    const provider = expand(model.provider);
-    const known = PROVIDERS_WITH_KEYS.find((name) => name === provider?.toLowerCase());
-    const apiKey = expand(model.api_key) ?? (known && valueOf(`${known.toUpperCase()}_API_KEY`)) ?? null;
+    const block = {
+      default: expand(model.default),
+      provider: expand(model.provider),
+      base_url: expand(model.base_url),
+    };
+    const keyed = keyedProviderOf(block);
+    const apiKey = expand(model.api_key) ?? (keyed && valueOf(keyVariableOf(keyed))) ?? null;
     if (apiKey) this.keepSecret(apiKey);
-    return { default: expand(model.default), provider, base_url: expand(model.base_url), api_key: apiKey };
+    return { ...block, api_key: apiKey };
   }
 
   private expand(text: string): string {

@@ -11,6 +11,7 @@ import { authHandlers } from './auth';
 import { editingHandlers } from './editing';
 import { historyHandlers } from './history';
 import { hostHandlers } from './host';
+import { samplingHandlers } from './sampling';
 import { serverHandlers } from './servers';
 
 export type DesktopHandlers = Handlers<typeof desktopMethods>;
@@ -52,6 +53,7 @@ export function createHandlers(
     ...agentHandlers(host),
     ...approvalHandlers(host),
     ...authHandlers(host),
+    ...samplingHandlers(host),
     ...historyHandlers(host, desktop),
     ...desktop,
   };

@@ -1,10 +1,12 @@
 import type { Problem, ServerConfig } from '#shared/config';
 import { failure } from '#shared/failure';
 import { mapValues } from '#shared/message';
+import { NO_SAMPLING } from '#shared/sampling';
 import type { ServerStatus, ServerView } from '#shared/server';
 import { scrubFailure } from '../activity/scrub-event';
 import type { Auth } from '../auth/auth';
 import { redact } from '../config/report';
+import type { Sampler } from '../sampling/sampler';
 import type { Scrubber } from '../secrets/scrubber';
 import type { Fleet } from '../servers/fleet';
 import type { ManagedServer } from '../servers/managed-server';
@@ -24,11 +26,12 @@ interface ViewSources {
   fleet: Fleet;
   scrubber: Scrubber;
   auth: Auth;
+  sampler: Sampler;
 }
 
 export function viewOf(
   server: ManagedServer,
-  { fleet: { catalog }, scrubber, auth }: ViewSources,
+  { fleet: { catalog }, scrubber, sampler, auth }: ViewSources,
 ): ServerView {
   const { name, entry, link, listing } = server;
   const scrub = (text: string): string => scrubber.scrub(text);
@@ -55,7 +58,7 @@ export function viewOf(
     alwaysAllowed: [...listing.pins.allowed],
     notes: [...catalog.notesOf(name), ...listing.notes].map((note) => mapValues(note, scrub)),
     stats: server.tally.view,
-    sampling: { used: 0, max_rpm: entry.config.sampling.max_rpm },
+    sampling: sampler.view(name, entry.written.sampling),
   };
 }
 
@@ -76,6 +79,6 @@ export function viewOfBroken(name: string, { line, message, phrase }: Problem, s
     alwaysAllowed: [],
     notes: [],
     stats: { calls: 0, errors: 0, p50: null, p95: null, recent: [] },
-    sampling: { used: 0, max_rpm: 0 },
+    sampling: NO_SAMPLING,
   };
 }

@@ -40,7 +40,7 @@ export class StateFeed {
   happened(event: ActivityEvent): void {
     const activity = this.nextBatch()?.activity;
     // Only the kinds that come in floods are cut: a notification may hang on any of the others.
-    const floods = event.kind === 'call' || 'text' in event;
+    const floods = event.kind === 'call' || (event.kind === 'sampling' && !event.first) || 'text' in event;
     if (activity && (!floods || activity.length < MOST_EVENTS_PER_BATCH)) activity.push(event);
   }
 

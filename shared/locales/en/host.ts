@@ -13,6 +13,7 @@ import gateway from './gateway.json';
 import history from './history.json';
 import install from './install.json';
 import keychain from './keychain.json';
+import sampling from './sampling.json';
 
 /** What the host and the tray say. Kept apart so that `serve` does not load the panel's strings. */
 export const host = {
@@ -31,4 +32,5 @@ export const host = {
   history,
   install,
   keychain,
+  sampling,
 };

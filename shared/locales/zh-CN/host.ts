@@ -14,6 +14,7 @@ import gateway from './gateway.json';
 import history from './history.json';
 import install from './install.json';
 import keychain from './keychain.json';
+import sampling from './sampling.json';
 
 export const host: typeof english = {
   access,
@@ -31,4 +32,5 @@ export const host: typeof english = {
   history,
   install,
   keychain,
+  sampling,
 };
