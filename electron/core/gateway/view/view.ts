@@ -39,7 +39,9 @@ export class View {
     const names = fleet.all.map(({ name }) => name);
     const allowed = agent.toolsets ? [...serversNamed(agent.toolsets, names)] : names;
     const isOn = toolsetSwitch(toolsets(), names);
-    this.granted = new Set(allowed.filter((name) => only === null || name === only));
+    // A server that the app reaches at its own endpoint must not reach it a second time through `/mcp`.
+    const isHere = (name: string): boolean => (only === null ? !agent.direct.includes(name) : name === only);
+    this.granted = new Set(allowed.filter(isHere));
     this.servers = fleet.all.filter(({ name, policy }) => this.sees(name) && policy.enabled && isOn(name));
 
     const withPrompts = this.servers.filter(({ policy }) => policy.tools.prompts);
@@ -89,7 +91,8 @@ export class Views {
 
   of(agent: Agent, server: string | null): View {
     // An agent that is allowed everything sees what any other such agent does.
-    const rights = `${agent.mode} ${agent.max_name_length} ${agent.toolsets ? agent.name : ''}`;
+    const isLimited = agent.toolsets !== null || agent.direct.length > 0;
+    const rights = `${agent.mode} ${agent.max_name_length} ${isLimited ? agent.name : ''}`;
     const known = this.byAgent.get(rights)?.get(server);
     if (known) return known;
     const view = new View(this.services, agent, server);
