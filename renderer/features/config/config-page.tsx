@@ -1,0 +1,115 @@
+import { ExternalLink, Undo2 } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import type { Saved } from '#shared/edits';
+import type { Route } from '#shared/routes';
+import { useSlice } from '../../stores/host';
+import { useT } from '../../stores/language';
+import { useRoute } from '../../stores/navigation';
+import { perform } from '../../stores/perform';
+import { toast } from '../../stores/toasts';
+import { useQuery } from '../../stores/use-query';
+import { Badge } from '../../ui/badge';
+import { ActionButton, Button, IconButton } from '../../ui/button';
+import { Text } from '../../ui/layout';
+import { Page } from '../../ui/page';
+import { useShortcut } from '../../ui/shortcut';
+import { Loaded } from '../../ui/states';
+import { Tabs } from '../../ui/tabs';
+import { offerUndo, undoChange } from '../switches/undo';
+import { SaveDialog } from './save-dialog';
+import { keepDraft, useTextDrafts } from './text-draft';
+import { TextPane } from './text-pane';
+import { Versions } from './versions';
+
+const NO_TARGET = {};
+
+export default function ConfigPage(): ReactNode {
+  const t = useT();
+  const { path, version } = useSlice('config');
+  const file = useQuery('config.readText', {}, `${path} ${version}`);
+  const versions = useQuery('config.versions', {}, `${path} ${version}`);
+  const draft = useTextDrafts((drafts) => drafts.get(path));
+  const route = useRoute();
+  // What is open belongs to the route, so that a jump to a line always ends in the editor.
+  const [opened, setOpened] = useState<{ at: Route; view: 'text' | 'versions' | 'review' }>();
+  const view = opened?.at === route ? opened.view : 'text';
+  const open = (next: typeof view): void => setOpened({ at: route, view: next });
+  useShortcut('s', () => draft && open('review'));
+
+  const discard = (): void => {
+    keepDraft(path, null);
+    toast({
+      text: 'configPage:discarded',
+      action: { label: 'common:undo', run: () => keepDraft(path, draft ?? null) },
+    });
+  };
+  const onSaved = (saved: Saved): void => {
+    offerUndo(saved, { text: 'configPage:saved' });
+    keepDraft(path, null);
+    open('text');
+  };
+  const list = versions.state === 'ready' ? versions.data : [];
+  const actions = draft ? (
+    <>
+      <Button variant="ghost" onClick={discard}>
+        {t('configPage:discard')}
+      </Button>
+      <Button variant="primary" onClick={() => open('review')}>
+        {t('configPage:save')}
+      </Button>
+    </>
+  ) : (
+    <>
+      <IconButton
+        icon={ExternalLink}
+        label={t('configPage:openOutside')}
+        onClick={() => void perform('desktop.openConfig', {})}
+      />
+      <ActionButton
+        icon={Undo2}
+        disabled={!list.some(({ undoable }) => undoable)}
+        action={() => undoChange()}
+      >
+        {t('configPage:undoLast')}
+      </ActionButton>
+    </>
+  );
+  const summary = (
+    <>
+      <Text truncate>{path}</Text>
+      {draft && <Badge tone="accent">{t('configPage:unsaved')}</Badge>}
+    </>
+  );
+
+  return (
+    <Page title={t('configPage:title')} summary={summary} actions={actions}>
+      <Tabs
+        label={t('configPage:title')}
+        value={view === 'versions' ? view : 'text'}
+        onChange={open}
+        options={[
+          { value: 'text', label: t('configPage:tab.text') },
+          { value: 'versions', label: t('configPage:tab.versions'), count: list.length },
+        ]}
+      >
+        <Loaded query={file}>
+          {(current) =>
+            view === 'versions' ? (
+              <Loaded query={versions}>{(all) => <Versions versions={all} file={current} />}</Loaded>
+            ) : (
+              <>
+                <TextPane
+                  file={current}
+                  target={route.page === 'config' && 'line' in route ? route : NO_TARGET}
+                />
+                {view === 'review' && draft && (
+                  <SaveDialog draft={draft} file={current} onSaved={onSaved} onClose={() => open('text')} />
+                )}
+              </>
+            )
+          }
+        </Loaded>
+      </Tabs>
+    </Page>
+  );
+}

@@ -1,0 +1,65 @@
+import { useCallback, useState, type ReactNode } from 'react';
+import type { ConfigText } from '#shared/edits';
+import { client } from '../../stores/client';
+import { useSlice } from '../../stores/host';
+import { useT } from '../../stores/language';
+import { Button } from '../../ui/button';
+import { Callout } from '../../ui/callout';
+import { Dialog } from '../../ui/dialog';
+import { Diff } from '../../ui/diff';
+import { ProblemsPane } from './problems-pane';
+import { editable, keepDraft, useTextDrafts } from './text-draft';
+import { useCheck } from './use-check';
+import { YamlEditor } from './yaml-editor';
+
+/** The editor. It follows the file until the user types. */
+export function TextPane({ file, target }: { file: ConfigText; target: { line?: number } }): ReactNode {
+  const { path, problems: savedProblems } = useSlice('config');
+  const draft = useTextDrafts((drafts) => drafts.get(path));
+  const typed = draft?.text;
+  const checked = useCheck(
+    useCallback(
+      async (signal: AbortSignal) =>
+        typed === undefined ? undefined : client.call('config.checkText', { text: typed }, { signal }),
+      [typed],
+    ),
+  );
+  const problems = (draft && checked) ?? savedProblems;
+  return (
+    <>
+      {draft && draft.base.version !== file.version && (
+        <ChangedOutside before={draft.base.text} after={file.text} />
+      )}
+      <YamlEditor
+        key={path}
+        text={typed ?? editable(file.text)}
+        problems={problems}
+        target={target}
+        onChange={(text) => keepDraft(path, { base: draft?.base ?? file, text })}
+      />
+      <ProblemsPane problems={problems} />
+    </>
+  );
+}
+
+function ChangedOutside(texts: { before: string; after: string }): ReactNode {
+  const t = useT();
+  const [comparing, setComparing] = useState(false);
+  const compare = (
+    <Button small onClick={() => setComparing(true)}>
+      {t('configPage:outside.show')}
+    </Button>
+  );
+  return (
+    <>
+      <Callout banner tone="warning" actions={compare}>
+        {t('configPage:outside.notice')}
+      </Callout>
+      {comparing && (
+        <Dialog wide title={t('configPage:outside.title')} onClose={() => setComparing(false)}>
+          <Diff label={t('configPage:changes')} {...texts} />
+        </Dialog>
+      )}
+    </>
+  );
+}

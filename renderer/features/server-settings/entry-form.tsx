@@ -1,0 +1,164 @@
+import { Fragment, useRef, useState, type ReactNode } from 'react';
+import { flushSync } from 'react-dom';
+import type { Problem } from '#shared/config';
+import type { FormEdit } from '#shared/edits';
+import { useT } from '../../stores/language';
+import { toast } from '../../stores/toasts';
+import { Button } from '../../ui/button';
+import { Callout } from '../../ui/callout';
+import { SearchInput } from '../../ui/field';
+import { keysOf } from '../../ui/keys-of';
+import { Spacer } from '../../ui/layout';
+import { PageBody, Toolbar } from '../../ui/page';
+import { useShortcut } from '../../ui/shortcut';
+import { NoMatches } from '../../ui/states';
+import { matcher } from '../../ui/text';
+import { LineButton } from '../config/line-button';
+import { NoKeychainDialog } from '../settings/no-keychain-dialog';
+import { shownValue, sideOf, updateDraft, type Draft } from './drafts';
+import { ReviewDialog, TestDraft } from './form-dialogs';
+import styles from './form.module.css';
+import { GROUP_OF, GROUPS } from './groups';
+import { KeyGroup } from './key-group';
+import { useEntryForm } from './use-entry-form';
+import { partsOf, specOf } from './values';
+import { VariablesCard } from './variables-card';
+
+interface EntryFormProps {
+  id: string;
+  server: string;
+  draft: Draft;
+  reload: () => void;
+}
+
+export function EntryForm({ id, server, draft, reload }: EntryFormProps): ReactNode {
+  const t = useT();
+  const form = useEntryForm(id, server, draft);
+  const [query, setQuery] = useState('');
+  const [reviewing, setReviewing] = useState(false);
+  const body = useRef<HTMLDivElement>(null);
+  const update = (change: (draft: Draft) => Draft): void => updateDraft(id, change);
+  const count = form.edit.operations.length;
+  const side = sideOf(draft);
+
+  // A key of the other side stays in sight while it is set, so that it can be reset.
+  const keys = keysOf(GROUP_OF).filter(
+    (key) => (specOf(key).only ?? side) === side || partsOf(key, shownValue(draft, key)).size > 0,
+  );
+  const matches = matcher(query);
+  const found = keys.filter((key) => matches(key, t(`keys:${key}.label`), t(`keys:${key}.help`)));
+  // To the host, a remote entry with no address is a local one with no command.
+  const problems = form.problems.map((problem) =>
+    problem.key === 'command' && !keys.includes('command') ? { ...problem, key: 'url' } : problem,
+  );
+
+  const save = async (place?: FormEdit['place']): Promise<void> => {
+    setReviewing(false);
+    if (!form.isBlocked && (count === 0 || form.saving.state === 'running' || (await form.save(place))))
+      return;
+    if (form.isBlocked) toast({ text: 'serverSettings:blocked', tone: 'danger' });
+    else reload();
+    flushSync(() => setQuery(''));
+    body.current?.querySelector('[role=alert]')?.scrollIntoView({ block: 'center' });
+  };
+  const discard = (): void => {
+    update(({ view }) => ({ view, changes: new Map() }));
+    form.dismiss();
+    toast({
+      text: 'configPage:discarded',
+      action: { label: 'common:undo', run: () => update(({ view }) => ({ ...draft, view })) },
+    });
+  };
+  useShortcut('s', () => void save());
+
+  return (
+    <>
+      <Toolbar>
+        <SearchInput label={t('serverSettings:search')} value={query} onChange={setQuery} />
+        <Spacer />
+        {draft.changes.size > 0 && (
+          <Button variant="ghost" onClick={discard}>
+            {t('configPage:discard')}
+          </Button>
+        )}
+        {count > 0 && (
+          <Button onClick={() => setReviewing(true)}>{t('serverSettings:review', { count })}</Button>
+        )}
+        <TestDraft server={server} edit={form.edit} onSave={() => void save()} />
+        <Button
+          variant="primary"
+          disabled={count === 0}
+          busy={form.saving.state === 'running'}
+          onClick={() => void save()}
+        >
+          {t('common:save')}
+        </Button>
+      </Toolbar>
+      {form.saving.state === 'failed' && (
+        <Callout
+          banner
+          tone="danger"
+          actions={
+            <Button small onClick={form.dismiss}>
+              {t('common:dismiss')}
+            </Button>
+          }
+        >
+          {t(form.saving.reason)}
+        </Callout>
+      )}
+      <PageBody narrow>
+        <div ref={body} className={styles.form}>
+          <OtherProblems problems={problems.filter(({ key }) => !keys.some((known) => known === key))} />
+          {found.length === 0 && <NoMatches onClear={() => setQuery('')} />}
+          {GROUPS.map((group) => {
+            const own = found.filter((key) => GROUP_OF[key] === group);
+            return (
+              <Fragment key={group}>
+                {own.length > 0 && (
+                  <KeyGroup
+                    group={group}
+                    keys={own}
+                    problems={problems}
+                    isSearched={query !== ''}
+                    draft={draft}
+                    update={update}
+                  />
+                )}
+                {group === 'server' && !query && (
+                  <VariablesCard variables={draft.view.variables} onChange={reload} />
+                )}
+              </Fragment>
+            );
+          })}
+        </div>
+      </PageBody>
+      {reviewing && (
+        <ReviewDialog edit={form.edit} onSave={() => void save()} onClose={() => setReviewing(false)} />
+      )}
+      {form.saving.state === 'no-keychain' && (
+        <NoKeychainDialog
+          reason={form.saving.reason}
+          places={['config', 'env-file']}
+          onChoose={(place) => void save(place)}
+          onClose={form.dismiss}
+        />
+      )}
+    </>
+  );
+}
+
+/** What no field can mend, such as a misspelt key or a wrong indent. */
+function OtherProblems({ problems }: { problems: Problem[] }): ReactNode {
+  const t = useT();
+  const distinct = new Map(problems.map((problem) => [problem.message, problem]));
+  return [...distinct].map(([message, problem]) => (
+    <Callout
+      key={message}
+      tone={problem.severity === 'error' ? 'danger' : 'warning'}
+      actions={<LineButton line={problem.line} />}
+    >
+      {t(problem)}
+    </Callout>
+  ));
+}

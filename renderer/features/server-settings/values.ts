@@ -1,0 +1,87 @@
+import { CONFIG_KEYS, type ConfigKey, type KeySpec } from '#shared/config-keys';
+import type { EditEntry, EditValue, EntryView } from '#shared/edits';
+
+export interface Pair {
+  name: string;
+  value: string;
+}
+
+/** What one field holds. Empty text, `items: null` and no pairs all mean that the key is not set. */
+export type Value =
+  | { shape: 'text'; text: string }
+  | { shape: 'list'; items: string[] | null }
+  | { shape: 'pairs'; pairs: Pair[] };
+
+export function specOf(key: ConfigKey): KeySpec {
+  return CONFIG_KEYS[key];
+}
+
+export function unsetValue(key: ConfigKey): Value {
+  const { kind } = specOf(key);
+  if (kind === 'names' || kind === 'arguments') return { shape: 'list', items: null };
+  return kind === 'variables' || kind === 'headers'
+    ? { shape: 'pairs', pairs: [] }
+    : { shape: 'text', text: '' };
+}
+
+const isBlock = (value?: EditValue): value is EditEntry => typeof value === 'object' && !Array.isArray(value);
+const textOf = (value: EditValue): string => (typeof value === 'string' ? value : JSON.stringify(value));
+const isFlag = ({ kind }: KeySpec): boolean => kind === 'flag' || kind === 'flag-or-path';
+
+/** `key` as the file has it. A value of the wrong shape comes as text, so that it can be seen and replaced. */
+export function valueIn({ written, config }: EntryView, key: ConfigKey): Value {
+  const found = key
+    .split('.')
+    .reduce<EditValue | undefined>((block, step) => (isBlock(block) ? block[step] : undefined), written);
+  const unset = unsetValue(key);
+  if (found === undefined) return unset;
+  if (unset.shape === 'pairs' && isBlock(found))
+    return {
+      ...unset,
+      pairs: Object.entries(found).map(([name, value]) => ({ name, value: textOf(value) })),
+    };
+  if (key === 'args' && config?.transport === 'stdio') return { shape: 'list', items: config.args };
+  if (unset.shape === 'list' && !isBlock(found))
+    return { ...unset, items: (Array.isArray(found) ? found : [found]).map(textOf) };
+  const text = textOf(found);
+  if (!isFlag(specOf(key))) return { shape: 'text', text };
+  return {
+    shape: 'text',
+    text: text.replace(/^(true|yes|on|1)$/i, 'true').replace(/^(false|no|off|0)$/i, 'false'),
+  };
+}
+
+/** Anything else is passed on as text: the host takes a `${NAME}` and refuses the rest. */
+function scalarOf(spec: KeySpec, text: string): EditValue {
+  if (isFlag(spec) && (text === 'true' || text === 'false')) return text === 'true';
+  const isNumber = 'min' in spec && /^\d{1,15}(\.\d+)?$/.test(text);
+  return isNumber ? Number(text) : text;
+}
+
+/** The name of a field's only part. */
+export const WHOLE = '';
+
+/** What to write, in the parts that change on their own: each pair by its name, and anything else whole. */
+export function partsOf(key: ConfigKey, value: Value): Map<string, EditValue> {
+  const spec = specOf(key);
+  if (value.shape === 'pairs')
+    return new Map(value.pairs.flatMap(({ name, value }) => (name.trim() ? [[name.trim(), value]] : [])));
+  if (value.shape === 'text') {
+    const text = value.text.trim();
+    return new Map(text ? [[WHOLE, scalarOf(spec, text)]] : []);
+  }
+  if (!value.items) return new Map();
+  // An empty argument is an argument. An empty name is a row that is not filled in yet.
+  const items =
+    spec.kind === 'arguments' ? value.items : value.items.map((item) => item.trim()).filter(Boolean);
+  const meansNoTools = key === 'tools.include' && value.items.length === 0;
+  return new Map(items.length > 0 || meansNoTools ? [[WHOLE, items]] : []);
+}
+
+/** What would silently lose one of the pairs. */
+export function mistakeIn(value: Value): 'nameless' | 'twice' | undefined {
+  if (value.shape !== 'pairs') return undefined;
+  if (value.pairs.some((pair) => !pair.name.trim() && pair.value)) return 'nameless';
+  const names = value.pairs.map(({ name }) => name.trim()).filter(Boolean);
+  return new Set(names).size < names.length ? 'twice' : undefined;
+}

@@ -1,0 +1,45 @@
+import { useState, type ReactNode } from 'react';
+import type { VariableUse } from '#shared/secrets';
+import { useT } from '../../stores/language';
+import { useQuery } from '../../stores/use-query';
+import { Indicator } from '../../ui/badge';
+import { Button } from '../../ui/button';
+import { Row, Spacer, Text } from '../../ui/layout';
+import { Card } from '../../ui/page';
+import { SecretDialog } from '../settings/secret-dialog';
+
+/** Where a typed secret goes, and where each `${NAME}` of the entry gets its value. */
+export function VariablesCard({
+  variables,
+  onChange,
+}: {
+  variables: VariableUse[];
+  onChange: () => void;
+}): ReactNode {
+  const t = useT();
+  const overview = useQuery('secrets.overview', {});
+  const [editing, setEditing] = useState<string | null>(null);
+  const about =
+    overview.state === 'ready'
+      ? t(`serverSettings:secrets.${overview.data.place}`, { path: overview.data.envPath })
+      : undefined;
+  return (
+    <Card title={t('serverSettings:secrets.title')} description={about}>
+      {variables.map(({ name, source }) => (
+        <Row key={name} gap={12}>
+          <Text mono>{`\${${name}}`}</Text>
+          <Spacer />
+          <Indicator tone={source ? 'success' : 'warning'}>
+            {t(`serverSettings:source.${source ?? 'none'}`)}
+          </Indicator>
+          <Button small aria-label={t('settings:secrets.setOf', { name })} onClick={() => setEditing(name)}>
+            {t('settings:secrets.set')}
+          </Button>
+        </Row>
+      ))}
+      {editing !== null && (
+        <SecretDialog name={editing} onSaved={onChange} onClose={() => setEditing(null)} />
+      )}
+    </Card>
+  );
+}

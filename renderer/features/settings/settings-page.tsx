@@ -1,0 +1,67 @@
+import type { ReactNode } from 'react';
+import { settingsSchema } from '#shared/settings';
+import { useSlice } from '../../stores/host';
+import { useT } from '../../stores/language';
+import { perform } from '../../stores/perform';
+import { Field, Select } from '../../ui/field';
+import { Fact, Facts, Text } from '../../ui/layout';
+import { Card, Page, PageBody } from '../../ui/page';
+import { ConfigFileCard } from './config-file-card';
+import { GatewayCard } from './gateway-card';
+import { SecretsCard } from './secrets-card';
+import { TokenStoreCard } from './token-store-card';
+
+export default function SettingsPage(): ReactNode {
+  const t = useT();
+  return (
+    <Page title={t('settings:title')}>
+      <PageBody narrow>
+        <GeneralCard />
+        <ConfigFileCard />
+        <GatewayCard />
+        <SecretsCard />
+        <TokenStoreCard />
+        <AboutCard />
+      </PageBody>
+    </Page>
+  );
+}
+
+function GeneralCard(): ReactNode {
+  const t = useT();
+  const settings = useSlice('settings');
+  const { theme, language } = settingsSchema.shape;
+  return (
+    <Card title={t('settings:general')}>
+      <Field inline label={t('settings:theme')}>
+        <Select
+          options={theme.options.map((value) => ({ value, label: t(`common:theme.${value}`) }))}
+          value={settings.theme}
+          onChange={(value) => void perform('settings.update', { theme: value })}
+        />
+      </Field>
+      <Field inline label={t('settings:language')}>
+        <Select
+          options={language.options.map((value) => ({ value, label: t(`common:language.${value}`) }))}
+          value={settings.language}
+          onChange={(value) => void perform('settings.update', { language: value })}
+        />
+      </Field>
+    </Card>
+  );
+}
+
+function AboutCard(): ReactNode {
+  const t = useT();
+  const { version, home } = useSlice('host');
+  return (
+    <Card title={t('settings:about.title')}>
+      <Facts>
+        <Fact label={t('settings:about.version')}>{version}</Fact>
+        <Fact label={t('settings:about.home')}>
+          <Text mono>{home}</Text>
+        </Fact>
+      </Facts>
+    </Card>
+  );
+}
