@@ -31,8 +31,11 @@ export function outputOf(command, args, env) {
 }
 
 /** @param {string} command */
-export function isOnPath(command) {
-  return (process.env.PATH ?? '').split(delimiter).some((folder) => existsSync(join(folder, command)));
+export function pathOf(command) {
+  return (process.env.PATH ?? '')
+    .split(delimiter)
+    .map((folder) => join(folder, command))
+    .find(existsSync);
 }
 
 /**

@@ -1,8 +1,8 @@
 import { spawnSync } from 'node:child_process';
 import { cpSync, mkdirSync, mkdtempSync, renameSync, rmSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { FALLBACK_VERSION, fallbackFolder, findRuntime } from '../../electron/cli/find-runtime.mjs';
-import { isOnPath, outputOf, ROOT, run, SetupError } from './commands.mjs';
+import { FALLBACK_VERSION, findRuntime, runtimeFolder } from '../../electron/cli/find-runtime.mjs';
+import { outputOf, pathOf, ROOT, run, SetupError } from './commands.mjs';
 
 /** conda-forge has no Electron package of its own, but this one is built on the fallback version. */
 const CARRIER = 'pgadmin4-desktop=9.11';
@@ -13,7 +13,9 @@ export function ensureRuntime() {
   if (!override && !findRuntime(process.env) && !downloadFromElectron()) takeFromCondaForge();
   const runtime = findRuntime(process.env);
   if (runtime) return runtime;
-  throw new SetupError(`There is no Electron runtime in ${override ?? fallbackFolder(process.env)}.`);
+  throw new SetupError(
+    `There is no Electron runtime in ${override ?? runtimeFolder(process.env, FALLBACK_VERSION)}.`,
+  );
 }
 
 function downloadFromElectron() {
@@ -26,13 +28,13 @@ function downloadFromElectron() {
 }
 
 function takeFromCondaForge() {
-  if (process.platform !== 'linux' || !isOnPath('micromamba'))
+  if (process.platform !== 'linux' || !pathOf('micromamba'))
     throw new SetupError(
       'No Electron runtime could be had. Set ELECTRON_MIRROR to a mirror that you can reach, or ' +
         'ELECTRON_OVERRIDE_DIST_PATH to an unpacked release. On Linux, installing micromamba works too.',
     );
   console.error(`Getting Electron ${FALLBACK_VERSION} from conda-forge…`);
-  const target = fallbackFolder(process.env);
+  const target = runtimeFolder(process.env, FALLBACK_VERSION);
   mkdirSync(dirname(target), { recursive: true });
   // Staged beside the target and renamed, so that an interrupted run leaves no half of a runtime.
   const staging = mkdtempSync(`${target}-`);

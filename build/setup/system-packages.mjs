@@ -1,4 +1,4 @@
-import { isOnPath, outputOf, run, SetupError } from './commands.mjs';
+import { outputOf, pathOf, run, SetupError } from './commands.mjs';
 
 /**
  * Debian packages, each with the command, library or font that shows it is there.
@@ -22,12 +22,14 @@ export const DESKTOP_PACKAGES = {
   'fonts-inter': 'Inter:',
   'fonts-noto-cjk': 'Noto Sans CJK',
   'gnome-keyring': 'gnome-keyring-daemon',
+  'libglib2.0-bin': 'gio',
   libnotify4: 'libnotify.so.4',
   'libsecret-1-0': 'libsecret-1.so.0',
   'libsecret-tools': 'secret-tool',
   trayer: 'trayer',
   xdotool: 'xdotool',
   xvfb: 'Xvfb',
+  zip: 'zip',
 };
 
 /**
@@ -38,10 +40,10 @@ export function ensureSystemPackages(packages) {
   if (process.platform !== 'linux') return;
   const librariesAndFonts = outputOf('/sbin/ldconfig', ['-p']) + outputOf('fc-list', []);
   const missing = Object.entries(packages)
-    .filter(([, sign]) => !isOnPath(sign) && !librariesAndFonts.includes(sign))
+    .filter(([, sign]) => !pathOf(sign) && !librariesAndFonts.includes(sign))
     .map(([name]) => name);
   if (missing.length === 0) return;
-  if (process.getuid?.() !== 0 || !isOnPath('apt-get'))
+  if (process.getuid?.() !== 0 || !pathOf('apt-get'))
     throw new SetupError(
       `System packages are missing. On Debian or Ubuntu, run:\n  sudo apt-get install ${missing.join(' ')}`,
     );

@@ -1,9 +1,11 @@
 // Plain JavaScript, because the set-up scripts in build/ use it before anything is installed or built.
 import { existsSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import manifest from '../../package.json' with { type: 'json' };
 
+export const PINNED_VERSION = manifest.devDependencies.electron;
+/** What set-up gets when Electron's own download is out of reach. */
 export const FALLBACK_VERSION = '41.1.0';
 
 const EXECUTABLE =
@@ -11,11 +13,12 @@ const EXECUTABLE =
   'electron';
 
 /**
- * Where set-up keeps the runtime that it gets when Electron's own download is out of reach.
+ * Where a downloaded runtime is kept: outside the package, so that an upgrade does not fetch it again.
  * @param {NodeJS.ProcessEnv} env
+ * @param {string} version
  */
-export function fallbackFolder(env) {
-  return join(env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'talaria', `electron-${FALLBACK_VERSION}`);
+export function runtimeFolder(env, version) {
+  return join(env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'talaria', `electron-${version}`);
 }
 
 /**
@@ -25,10 +28,9 @@ export function fallbackFolder(env) {
  */
 export function findRuntime(env) {
   const override = env.ELECTRON_OVERRIDE_DIST_PATH;
-  const packages = createRequire(import.meta.url).resolve.paths('electron') ?? [];
-  const folders = override
-    ? [override]
-    : [...packages.map((folder) => join(folder, 'electron', 'dist')), fallbackFolder(env)];
+  const inCheckout = join(import.meta.dirname, '../../node_modules/electron/dist');
+  const downloaded = [PINNED_VERSION, FALLBACK_VERSION].map((version) => runtimeFolder(env, version));
+  const folders = override ? [override] : [inCheckout, ...downloaded];
   return folders
     .map((folder) => ({ folder, executable: join(folder, EXECUTABLE) }))
     .find(({ executable }) => existsSync(executable));

@@ -1,4 +1,5 @@
 import { app, nativeTheme, powerMonitor, shell } from 'electron';
+import { refreshLoginItem } from '#node/login-item/login-item';
 import { startHost, type RunningHost } from '#node/start-host';
 import { followState } from '#shared/contract/follow-state';
 import { messageOf } from '#shared/errors';
@@ -60,6 +61,7 @@ export async function runDesktop(options: DesktopOptions, env: NodeJS.ProcessEnv
   app.on('activate', () => void panel.show());
   if (!options.hidden) await panel.show();
   isOpening = false;
+  await refreshLoginItem(host.home, env).catch((error: unknown) => console.error(messageOf(error)));
 }
 
 /** Keeps the theme, the menus, the tray and notifications in step with the host. Resolves once they first are. */

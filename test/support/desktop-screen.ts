@@ -1,5 +1,5 @@
 // The throwaway Linux desktop, as a person sees and works it: the screen, the tray and notifications.
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { ElectronApplication } from 'playwright';
@@ -43,6 +43,14 @@ export function pressKeys(...keys: string[]) {
 
 export function visibleWindows() {
   return run('xdotool', 'search', '--onlyvisible', '--name', '').trim().split('\n').length;
+}
+
+/** The ids of the open windows that bear the app's name. */
+export function appWindows() {
+  const { stdout } = spawnSync('xdotool', ['search', '--onlyvisible', '--name', '^Talaria$'], {
+    encoding: 'utf8',
+  });
+  return stdout.split('\n').filter(Boolean);
 }
 
 export const notifications = {
