@@ -14,12 +14,16 @@ const icons = {
   writeBundle: ({ dir }) => cp('build/icons/png', join(dir, '../icons'), { recursive: true }),
 };
 
+/** The licences of the libraries in a bundle, written beside it. */
+const license = { fileName: 'THIRD-PARTY-LICENSES.md' };
+
 // The app and the command share their chunks, so both are built for the oldest Node that runs the command.
 // Only the packages under `dependencies`, which hold native code, stay outside the bundle.
 const main = {
   plugins: [executableCommand, icons],
   build: {
     target: 'node20.19',
+    license,
     rolldownOptions: {
       input: { desktop: 'electron/main/index.ts', cli: 'electron/cli/index.ts' },
       // Chunks lie beside the entries, so `import.meta.dirname` is the same folder in every module.
@@ -44,6 +48,7 @@ const renderer = {
   build: {
     target: 'chrome146',
     minify: true,
+    license,
     // The default limit is meant for a download, and the window reads its files from disk.
     chunkSizeWarningLimit: 2000,
     rolldownOptions: { input: 'renderer/index.html' },

@@ -6,7 +6,15 @@ const project = (name, groupOrder, options) => ({
   test: { name, include: [`test/${name}/**/*.test.{ts,tsx}`], sequence: { groupOrder }, ...options },
 });
 
-export default defineConfig({
+// One file at a time: they share a display, a tray and a keyboard.
+const onDesktop = (timeout) => ({
+  maxWorkers: 1,
+  testTimeout: timeout,
+  hookTimeout: timeout,
+  globalSetup: ['test/support/run/desktop-setup.ts'],
+});
+
+export default defineConfig(({ mode }) => ({
   test: {
     // Limits are generous because they only catch a hang: no test measures time.
     testTimeout: 60_000,
@@ -15,16 +23,10 @@ export default defineConfig({
     maxWorkers: 2,
     setupFiles: ['test/support/run/sandbox.ts'],
     reporters: ['default', './test/support/run/tally-reporter.ts'],
-    projects: [
-      project('unit', 1),
-      project('integration', 2),
-      // One at a time: they share a display, a tray and a keyboard.
-      project('e2e', 3, {
-        maxWorkers: 1,
-        testTimeout: 120_000,
-        hookTimeout: 120_000,
-        globalSetup: ['test/support/run/desktop-setup.ts'],
-      }),
-    ],
+    // Packages take minutes to make, and need the npm registry to install.
+    projects:
+      mode === 'packages'
+        ? [project('packages', 1, onDesktop(900_000))]
+        : [project('unit', 1), project('integration', 2), project('e2e', 3, onDesktop(120_000))],
   },
-});
+}));

@@ -1,7 +1,11 @@
 import { spawn, type ChildProcess } from 'node:child_process';
-import { join, resolve } from 'node:path';
+import { resolve } from 'node:path';
+import { findInstallation, NODE_VARIABLE } from '#node/installation';
+import type { Launch } from '#shared/agents';
+import { messageOf } from '#shared/errors';
 import { say, type Message } from '#shared/message';
-import { findRuntime, hasDisplay } from './find-runtime.mjs';
+import { findRuntime, hasDisplay, PINNED_VERSION } from './find-runtime.mjs';
+import { warn } from './output';
 
 export interface OpenOptions {
   hidden: boolean;
@@ -14,7 +18,6 @@ export interface OpenOptions {
 
 export type OpenResult = { opened: true; exitCode: number } | { opened: false; reason: Message };
 
-const PACKAGE_FOLDER = join(import.meta.dirname, '../..');
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'];
 
 /** Runs the desktop app until it quits. Unless it is detached, the app ends with this process, however that ends. */
@@ -22,12 +25,22 @@ export async function openApp(options: OpenOptions): Promise<OpenResult> {
   // A terminal inside an Electron editor may have this set, and it would turn the app into plain Node.
   const { ELECTRON_RUN_AS_NODE, ...env } = process.env;
   if (!hasDisplay(env)) return { opened: false, reason: say('desktop:notOpened.noDisplay') };
-  const runtime = findRuntime(env);
-  if (!runtime) return { opened: false, reason: say('desktop:notOpened.noRuntime') };
+  let launch = appCommand(env);
+  // Whoever asks for a detached app is waiting for a host, and is better served at once without a window.
+  if (!launch && !options.detached && !env.ELECTRON_OVERRIDE_DIST_PATH) {
+    warn(say('install:downloading', { version: PINNED_VERSION }).message);
+    try {
+      await (await import('./download-runtime')).downloadRuntime(env);
+    } catch (error) {
+      return { opened: false, reason: say('install:noDownload', { reason: messageOf(error) }) };
+    }
+    launch = appCommand(env);
+  }
+  if (!launch) return { opened: false, reason: say('desktop:notOpened.noRuntime') };
 
   const output = options.detached ? 'ignore' : 'inherit';
-  const app = spawn(runtime.executable, appArguments(options), {
-    env,
+  const app = spawn(launch.command, [...launch.args, ...appArguments(options)], {
+    env: { ...env, ...launch.env },
     detached: options.detached,
     stdio: ['ignore', output, output, 'ipc'],
   });
@@ -46,9 +59,26 @@ export async function openApp(options: OpenOptions): Promise<OpenResult> {
   return interrupt.signal.aborted && !outcome.opened ? { opened: true, exitCode: 0 } : outcome;
 }
 
+function appCommand(env: NodeJS.ProcessEnv): Launch | undefined {
+  const installation = findInstallation();
+  switch (installation.kind) {
+    case 'packaged':
+      return { command: process.execPath, args: [], env: {} };
+    // The app needs a mount of its own, because this one goes when this process does.
+    case 'appimage':
+      return { command: installation.image, args: ['--desktop'], env: {} };
+    case 'node': {
+      const { folder, node } = installation;
+      const runtime = findRuntime(env);
+      return (
+        runtime && { command: runtime.executable, args: [folder], env: node ? { [NODE_VARIABLE]: node } : {} }
+      );
+    }
+  }
+}
+
 function appArguments({ hidden, demo, config, port, detached }: OpenOptions): string[] {
   return [
-    PACKAGE_FOLDER,
     hidden && '--hidden',
     demo && '--demo',
     config !== undefined && `--config=${resolve(config)}`,

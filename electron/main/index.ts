@@ -14,6 +14,8 @@ async function start(): Promise<void> {
   if (demo) process.once('exit', demo.remove);
   const env = demo?.env ?? process.env;
   app.setPath('userData', join(talariaHome(env), 'chromium'));
+  // Windows shows notifications only for the id that the installer gave the app's shortcut.
+  if (process.platform === 'win32') app.setAppUserModelId(app.isPackaged ? 'app.talaria' : process.execPath);
   prepareChromium();
 
   await app.whenReady();
