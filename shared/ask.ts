@@ -1,4 +1,6 @@
 import { z } from 'zod';
+import type { CallOutcome } from './activity';
+import { typed } from './contract/declare';
 
 export const DEFAULT_ASK_ROUNDS = 10;
 export const MOST_ASK_ROUNDS = 100;
@@ -12,7 +14,7 @@ export const askEntrySchema = z.discriminatedUnion('type', [
     name: z.string(),
     argumentsJson: z.string(),
     /** `json` is the MCP result. `null` while the call runs, and if it was cancelled. */
-    result: z.object({ json: z.string(), isError: z.boolean(), ms: z.number() }).nullable(),
+    result: z.object({ json: z.string(), outcome: typed<CallOutcome>(), ms: z.number() }).nullable(),
   }),
 ]);
 export type AskEntry = z.infer<typeof askEntrySchema>;

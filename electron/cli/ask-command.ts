@@ -56,8 +56,7 @@ async function converse(session: Session, prompt: string, options: AskOptions): 
   // The answer goes to stdout and the tool calls to stderr, so that a pipe gets the answer alone.
   function show(event: AskEvent): void {
     if (event.type === 'text') printPart(event.text);
-    else if (event.result)
-      warn(`← ${event.result.isError ? 'failed' : 'ok'} in ${Math.round(event.result.ms)} ms`);
+    else if (event.result) warn(`← ${event.result.outcome} in ${Math.round(event.result.ms)} ms`);
     else {
       endLine();
       warn(`→ ${event.name} ${firstLine(event.argumentsJson.replace(/\s+/g, ' '), 200)}`);

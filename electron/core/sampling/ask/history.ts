@@ -35,7 +35,7 @@ function toTurns(entry: AskEntry): SamplingRequest['messages'] {
   const { id, name, argumentsJson, result } = entry;
   const input = parseArguments(argumentsJson)?.value ?? {};
   const text = result ? resultForModel(result.json) : 'The user cancelled this call. It may still have run.';
-  const isError = result?.isError ?? true;
+  const isError = result?.outcome !== 'ok';
   return [
     { role: 'assistant', content: [{ type: 'tool_use', id, name, input }] },
     {

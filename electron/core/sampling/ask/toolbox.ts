@@ -14,7 +14,7 @@ export type WantedCall = Pick<ToolEntry, 'id' | 'name' | 'argumentsJson'>;
 type ToolResult = NonNullable<ToolEntry['result']>;
 
 function failed(text: string, ms = 0): ToolResult {
-  return { json: JSON.stringify(toolError(text)), isError: true, ms };
+  return { json: JSON.stringify(toolError(text)), outcome: 'error', ms };
 }
 
 /** The catalog as one conversation sees it. Its calls take the same guarded path as any agent's. */
@@ -56,7 +56,7 @@ export class Toolbox {
         type: 'tool-result',
         toolCallId: call.id,
         toolName: call.name,
-        output: { type: result.isError ? 'error-text' : 'text', value: resultForModel(result.json) },
+        output: { type: result.outcome === 'ok' ? 'text' : 'error-text', value: resultForModel(result.json) },
       });
     }
     return { role: 'tool', content };
@@ -69,9 +69,9 @@ export class Toolbox {
     const { caller, signal } = this;
     try {
       const params = EMPTY_PAYLOAD.with({ arguments: values });
-      const { answer, ms } = await this.services.calls.callByName(caller, name, params, { signal });
+      const { answer, outcome, ms } = await this.services.calls.callByName(caller, name, params, { signal });
       if (answer.error) return failed(String(answer.error.value.message), ms);
-      return { json: answer.result.text, isError: answer.result.value.isError === true, ms };
+      return { json: answer.result.text, outcome, ms };
     } catch (error) {
       return failed(messageOf(error));
     }

@@ -1,0 +1,73 @@
+import { MessageSquare, SquarePen } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import { useServers, useSlice } from '../../stores/host';
+import { useT } from '../../stores/language';
+import { toast } from '../../stores/toasts';
+import { Button } from '../../ui/button';
+import { Page } from '../../ui/page';
+import { Empty } from '../../ui/states';
+import { VirtualList } from '../../ui/virtual-list';
+import { ChooseModelButton, ModelName } from '../sampling/model-name';
+import { Composer } from './composer';
+import { COMMANDS, send, useConversation, type Exchange } from './conversation';
+import { ExchangeView } from './exchange-view';
+
+const idOf = ({ id }: Exchange): number => id;
+
+function startOver(): void {
+  const { exchanges } = useConversation.getState();
+  useConversation.setState({ exchanges: [] });
+  const run = (): void =>
+    useConversation.setState((now) => ({ exchanges: [...exchanges, ...now.exchanges] }));
+  toast({ text: 'ask:cleared', action: { label: 'common:undo', run } });
+}
+
+export default function AskPage(): ReactNode {
+  const t = useT();
+  const model = useSlice('model');
+  const exchanges = useConversation((state) => state.exchanges);
+  const isRunning = useConversation(({ running }) => running !== null);
+  const chosen = useConversation((state) => state.server);
+  const server = useServers().find(({ name }) => name === chosen)?.name;
+  const [following, setFollowing] = useState(true);
+  const ask = (prompt: string): void => {
+    setFollowing(true);
+    void send(prompt, server);
+  };
+
+  const clear = (
+    <Button icon={SquarePen} disabled={isRunning || exchanges.length === 0} onClick={startOver}>
+      {t('ask:newChat')}
+    </Button>
+  );
+  return (
+    <Page title={t('ask:title')} summary={<ModelName />} actions={clear}>
+      {exchanges.length > 0 ? (
+        <VirtualList
+          label={t('ask:conversation')}
+          items={exchanges}
+          keyOf={idOf}
+          rowHeight={80}
+          tail={{ following, onChange: setFollowing }}
+        >
+          {(exchange) => (
+            <ExchangeView exchange={exchange} isRunning={isRunning && exchange === exchanges.at(-1)} />
+          )}
+        </VirtualList>
+      ) : model.source === 'none' ? (
+        <Empty icon={MessageSquare} title={t('ask:needsModel')} description={t(model.reason)}>
+          <ChooseModelButton />
+        </Empty>
+      ) : (
+        <Empty icon={MessageSquare} title={t('ask:empty.title')} description={t('ask:empty.description')}>
+          {COMMANDS.map((command) => (
+            <Button key={command} onClick={() => ask(command)}>
+              {command}
+            </Button>
+          ))}
+        </Empty>
+      )}
+      <Composer server={server} onSend={ask} />
+    </Page>
+  );
+}

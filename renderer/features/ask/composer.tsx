@@ -1,0 +1,76 @@
+import { ArrowUp, Square } from 'lucide-react';
+import type { KeyboardEvent, ReactNode } from 'react';
+import { useServers, useSlice } from '../../stores/host';
+import { useT } from '../../stores/language';
+import { Button } from '../../ui/button';
+import { Select, Textarea } from '../../ui/field';
+import { Row, Spacer } from '../../ui/layout';
+import styles from './ask.module.css';
+import { useConversation } from './conversation';
+
+interface ComposerProps {
+  server: string | undefined;
+  onSend: (prompt: string) => void;
+}
+
+export function Composer({ server, onSend }: ComposerProps): ReactNode {
+  const t = useT();
+  const draft = useConversation((state) => state.draft);
+  const running = useConversation((state) => state.running);
+  const count = useSlice('catalog').tools;
+  const servers = useServers().filter(({ name, tools }) => tools.exposed > 0 || name === server);
+
+  function submit(): void {
+    if (running || draft.trim() === '') return;
+    useConversation.setState({ draft: '' });
+    onSend(draft.trim());
+  }
+
+  function onKeyDown(event: KeyboardEvent): void {
+    // An input method uses both keys itself while a word is being composed.
+    if (event.nativeEvent.isComposing) return;
+    if (event.key === 'Escape') running?.abort();
+    if (event.key !== 'Enter' || event.shiftKey) return;
+    event.preventDefault();
+    submit();
+  }
+
+  return (
+    <div className={styles.composer}>
+      <Textarea
+        rows={2}
+        aria-label={t('ask:prompt')}
+        placeholder={t('ask:placeholder')}
+        value={draft}
+        onChange={(text) => useConversation.setState({ draft: text })}
+        onKeyDown={onKeyDown}
+      />
+      <Row>
+        <div className={styles.offered}>
+          <Select
+            aria-label={t('ask:offered')}
+            options={[
+              { value: '', label: t('ask:toolsOf', { name: t('ask:allServers'), count }) },
+              ...servers.map(({ name, tools }) => ({
+                value: name,
+                label: t('ask:toolsOf', { name, count: tools.exposed }),
+              })),
+            ]}
+            value={server ?? ''}
+            onChange={(name) => useConversation.setState({ server: name })}
+          />
+        </div>
+        <Spacer />
+        {running ? (
+          <Button icon={Square} onClick={() => running.abort()}>
+            {t('ask:stop')}
+          </Button>
+        ) : (
+          <Button variant="primary" icon={ArrowUp} disabled={draft.trim() === ''} onClick={submit}>
+            {t('ask:send')}
+          </Button>
+        )}
+      </Row>
+    </div>
+  );
+}

@@ -1,0 +1,84 @@
+import { Gauge } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import type { ServerView } from '#shared/server';
+import { useServers, useSlice } from '../../stores/host';
+import { useT } from '../../stores/language';
+import { Callout } from '../../ui/callout';
+import { Row, Spacer, Stack, Text } from '../../ui/layout';
+import { Page, PageBody, Split } from '../../ui/page';
+import { PickList } from '../../ui/pick-list';
+import { Empty } from '../../ui/states';
+import { LimitsCard } from './limits-card';
+import { ChooseModelButton, ModelName } from './model-name';
+import { RecentRequests } from './recent-requests';
+import styles from './sampling.module.css';
+import { UsageCard, WindowMeter } from './usage-card';
+
+const nameOf = ({ name }: ServerView): string => name;
+
+export default function SamplingPage(): ReactNode {
+  const t = useT();
+  const model = useSlice('model');
+  const servers = useServers().filter(({ transport }) => transport !== null);
+  // The page opens on the server that samples most right now, which is the one a notification is about.
+  const [picked, setPicked] = useState(
+    () =>
+      servers.toSorted(
+        ({ sampling: a }, { sampling: b }) => b.used - a.used || b.tokens_today - a.tokens_today,
+      )[0]?.name,
+  );
+  const selected = servers.find(({ name }) => name === picked) ?? servers[0];
+
+  return (
+    <Page title={t('meters:title')} summary={<ModelName />}>
+      {model.source === 'none' && (
+        <Callout banner title={t(model.reason)} actions={<ChooseModelButton small />}>
+          {t('meters:noModel')}
+        </Callout>
+      )}
+      {selected ? (
+        <Split
+          list={
+            <PickList
+              label={t('meters:servers')}
+              items={servers}
+              keyOf={nameOf}
+              rowHeight={48}
+              selected={selected}
+              onPick={({ name }) => setPicked(name)}
+            >
+              {(server) => <ServerLine server={server} />}
+            </PickList>
+          }
+        >
+          <PageBody key={selected.name}>
+            <UsageCard server={selected} />
+            <LimitsCard server={selected} />
+            <RecentRequests server={selected.name} />
+          </PageBody>
+        </Split>
+      ) : (
+        <Empty icon={Gauge} title={t('meters:empty.title')} description={t('meters:empty.description')} />
+      )}
+    </Page>
+  );
+}
+
+function ServerLine({ server: { name, sampling } }: { server: ServerView }): ReactNode {
+  const t = useT();
+  const { enabled, used, max_rpm: limit } = sampling;
+  return (
+    <Stack gap={6}>
+      <Row>
+        <Text strong truncate>
+          {name}
+        </Text>
+        <Spacer />
+        <span className={styles.figure}>{enabled ? t('meters:used', { used, limit }) : t('meters:off')}</span>
+      </Row>
+      <div aria-hidden>
+        <WindowMeter sampling={sampling} />
+      </div>
+    </Stack>
+  );
+}
