@@ -13,9 +13,9 @@ export class ChangedMeanwhile extends TalariaError {
   }
 }
 
-async function readText(path: string): Promise<string | null> {
+async function readText(path: string, maxBytes?: number): Promise<string | null> {
   try {
-    return await readTextFile(path);
+    return await readTextFile(path, maxBytes);
   } catch (error) {
     throw new TalariaError('failed', problemOf(error));
   }
@@ -35,11 +35,12 @@ export class EditableFile {
     readonly path: string,
     readonly text: string,
     readonly exists: boolean,
+    private readonly maxBytes?: number,
   ) {}
 
-  static async read(path: string): Promise<EditableFile> {
-    const text = await readText(path);
-    return new EditableFile(path, text ?? '', text !== null);
+  static async read(path: string, maxBytes?: number): Promise<EditableFile> {
+    const text = await readText(path, maxBytes);
+    return new EditableFile(path, text ?? '', text !== null, maxBytes);
   }
 
   async replace(text: string, mode?: number): Promise<void> {
@@ -47,7 +48,7 @@ export class EditableFile {
     await writeAtomically(this.path, bytes, {
       mode,
       confirm: async () => {
-        if (((await readText(this.path)) ?? '') !== this.text) throw new ChangedMeanwhile();
+        if (((await readText(this.path, this.maxBytes)) ?? '') !== this.text) throw new ChangedMeanwhile();
       },
     });
   }

@@ -93,6 +93,14 @@ function keepsComments(base: string, ours: string, theirs: string, merged: strin
   return sorted(base, merged) === sorted(ours, theirs);
 }
 
+/** The ways to merge two changes as plain text, coarsest first. The caller checks what each one means. */
+export function* textMerges(base: string, ours: string, theirs: string): Generator<string> {
+  for (const unit of [LINES, WORDS]) {
+    const merged = mergeBy(unit, base, ours, theirs);
+    if (merged !== undefined) yield merged;
+  }
+}
+
 /** `theirs` with the change from `base` to `ours` made in it too. Throws a conflict where the two overlap. */
 export function mergeTexts(base: string, ours: string, theirs: string): string {
   if (theirs === base) return ours;
@@ -101,12 +109,10 @@ export function mergeTexts(base: string, ours: string, theirs: string): string {
   const [before, mine, others] = [base, ours, theirs].map(readingOf);
   if (before === undefined || mine === undefined || others === undefined) throw conflictAt([]);
 
-  for (const unit of [LINES, WORDS]) {
-    const merged = mergeBy(unit, base, ours, theirs);
-    const reading = merged === undefined ? undefined : readingOf(merged);
+  for (const merged of textMerges(base, ours, theirs)) {
+    const reading = readingOf(merged);
     // Text can merge cleanly and still mean something else, such as a line left under the wrong server.
-    if (merged !== undefined && reading !== undefined && !firstClash([], before, mine, others, reading))
-      return merged;
+    if (reading !== undefined && !firstClash([], before, mine, others, reading)) return merged;
   }
   const clash = firstClash([], before, mine, others);
   if (clash) throw conflictAt(clash);
