@@ -320,7 +320,7 @@ describe('the browser', () => {
     const again = await openHost(machine, { isWindowOpen: true });
     await again.reaches('needs-auth');
     await again.client.call('servers.restart', { name: 'notes' });
-    expect([host.opened.length, again.opened.length, await again.events()]).toEqual([1, 0, []]);
+    expect([host.opened.length, again.opened.length, again.view().auth.signIn]).toEqual([1, 0, null]);
   });
 
   it('waits for a click while the window is closed', async () => {
