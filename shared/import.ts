@@ -54,8 +54,7 @@ export interface Blank {
   path: (string | number)[];
   text: string;
   label: string;
-  /** The name to keep its value under, if that is a secret. */
-  variable: string | null;
+  secret: boolean;
 }
 
 export interface ImportDraft extends ImportItem {

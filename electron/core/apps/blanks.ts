@@ -1,4 +1,3 @@
-import { variableFor } from '#core/secrets/literal-secrets';
 import type { EditEntry, EditValue } from '#shared/edits';
 import type { Blank } from '#shared/import';
 import { asksForSecret, placeholdersIn } from './placeholders';
@@ -12,7 +11,7 @@ function labelOf(placeholder: string, text: string, previous: EditValue | undefi
 }
 
 /** What the user has to fill in before this entry can work. */
-export function blanksOf(server: string, entry: EditEntry): Blank[] {
+export function blanksOf(entry: EditEntry): Blank[] {
   function visit(value: EditValue, path: Blank['path'], previous?: EditValue): Blank[] {
     if (Array.isArray(value)) return value.flatMap((item, at) => visit(item, [...path, at], value[at - 1]));
     if (typeof value === 'object')
@@ -23,7 +22,7 @@ export function blanksOf(server: string, entry: EditEntry): Blank[] {
       path,
       text,
       label,
-      variable: asksForSecret(label, text) ? variableFor(server, label.replace(/^<?your[-_ ]/i, '')) : null,
+      secret: asksForSecret(label, text),
     });
     if (value === '' && typeof name === 'string') return asksForSecret(name, '') ? [blank('', name)] : [];
     return placeholdersIn(value).map((text) =>

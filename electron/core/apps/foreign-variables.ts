@@ -1,6 +1,7 @@
 import type { Problems } from '#core/config/problems';
 import { isList, isObject } from '#shared/json';
 import { say } from '#shared/message';
+import { variableName } from '#shared/variable-names';
 import type { Dialect } from './dialects';
 
 interface Place {
@@ -8,14 +9,6 @@ interface Place {
   project: string | undefined;
   line: number;
   problems: Problems;
-}
-
-export function variableName(text: string): string {
-  return text
-    .replace(/[^A-Za-z0-9]+/g, '_')
-    .replace(/^_|_$/g, '')
-    .replace(/^(?=\d|$)/, '_')
-    .toUpperCase();
 }
 
 export function mapTexts(data: unknown, change: (text: string) => string): unknown {

@@ -2,14 +2,13 @@ import type { EditPreview, Operation } from '#shared/edits';
 import { TalariaError } from '#shared/errors';
 import { say } from '#shared/message';
 import type { TypedSecret } from '#shared/secrets';
+import { referenceTo, variableFor } from '#shared/variable-names';
 import { parseConfig } from '../config/parse';
 import { replaceSecret } from '../config/secret-values';
 import { substitute } from '../config/variables';
-import { literalSecretsOf, variableFor } from '../secrets/literal-secrets';
+import { literalSecretsOf } from '../secrets/literal-secrets';
 import type { SecretNamer } from '../secrets/secret-namer';
 import { mapOperation, variablesOf } from './values';
-
-export const referenceTo = (name: string): string => `\${${name}}`;
 
 function replaceVariables(operations: Operation[], texts: Map<string, string>): Operation[] {
   return operations.map((step) => mapOperation(step, (text) => substitute(text, (name) => texts.get(name))));

@@ -40,7 +40,7 @@ export async function previewImport(
       ...item,
       entry,
       variables: addition ? await places().uses(variablesOf(addition.entry)) : [],
-      blanks: entry ? blanksOf(item.name, entry) : [],
+      blanks: entry ? blanksOf(entry) : [],
     });
   }
   return {

@@ -8,16 +8,16 @@ import type {
   SecretsOverview,
   TypedSecret,
 } from '#shared/secrets';
+import { referenceTo, variableFor } from '#shared/variable-names';
 import { replaceSecrets, type Replacement } from '../config/edit/replace-secrets';
 import { requireParses } from '../config/edit/validate';
 import { parseConfig } from '../config/parse';
 import { isSecret } from '../config/secret-values';
 import { variablesIn } from '../config/variables';
-import { literalSecrets, literalSecretsOf, variableFor } from '../secrets/literal-secrets';
+import { literalSecrets, literalSecretsOf } from '../secrets/literal-secrets';
 import { SecretNamer } from '../secrets/secret-namer';
 import { requireStorable } from '../secrets/secret-places';
 import type { StoredSecrets } from '../secrets/stored-secrets';
-import { referenceTo } from './divert-secrets';
 import type { FormParts } from './forms';
 import { variablesOf } from './values';
 

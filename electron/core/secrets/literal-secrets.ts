@@ -1,5 +1,4 @@
 import type { ServerConfig } from '#shared/config';
-import { variableName } from '../apps/foreign-variables';
 import { isPlaceholder } from '../apps/placeholders';
 import type { ParsedConfig } from '../config/parse';
 import { secretsIn, type SecretValue } from '../config/secret-values';
@@ -31,10 +30,4 @@ export function literalSecretsOf({
   return [...entries].flatMap(([server, entry]) =>
     'written' in entry ? literalSecrets(entry.written).map((secret) => ({ ...secret, server })) : [],
   );
-}
-
-/** `API_KEY` says too little among thirty servers, so the server's name goes in front. */
-export function variableFor(server: string, label: string): string {
-  const own = variableName(label);
-  return own.startsWith(variableName(server)) ? own : variableName(`${server}_${own}`);
 }

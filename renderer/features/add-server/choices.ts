@@ -1,6 +1,7 @@
 import type { EditEntry, EditValue, Operation } from '#shared/edits';
 import type { Blank, ImportDraft } from '#shared/import';
 import type { TypedSecret } from '#shared/secrets';
+import { referenceTo, variableFor } from '#shared/variable-names';
 
 export type NewDraft = ImportDraft & { entry: EditEntry };
 
@@ -8,7 +9,7 @@ export type NewDraft = ImportDraft & { entry: EditEntry };
 export interface Choices {
   leftOut: ReadonlySet<string>;
   names: ReadonlyMap<string, string>;
-  /** By `fieldOf` a blank, or by the name of a variable. */
+  /** By the `id` of an opening. */
   values: ReadonlyMap<string, string>;
 }
 
@@ -19,14 +20,35 @@ export const isNew = (draft: ImportDraft): draft is NewDraft => draft.entry !== 
 export const nameOf = (draft: ImportDraft, { names }: Choices): string =>
   (names.get(draft.name) ?? draft.name).trim();
 
-export const fieldOf = (draft: ImportDraft, { variable, path, text }: Blank): string =>
-  variable ?? JSON.stringify([draft.name, path, text]);
-
-/** The variables that the user can give a value here. */
-export function openVariables({ blanks, variables }: ImportDraft): string[] {
-  const unset = variables.filter(({ source }) => source === null).map(({ name }) => name);
-  return [...new Set([...blanks.flatMap(({ variable }) => variable ?? []), ...unset])];
+/** A value that the user can supply. One with a `variable` is kept as a secret under that name. */
+interface Opening {
+  id: string;
+  label: string;
+  example?: string;
+  variable: string | null;
 }
+
+function openingOf(draft: ImportDraft, { path, text, label, secret }: Blank, choices: Choices): Opening {
+  return {
+    id: JSON.stringify(secret ? [draft.name, variableFor('', label)] : [draft.name, path, text]),
+    label,
+    example: text,
+    variable: secret ? variableFor(nameOf(draft, choices), label) : null,
+  };
+}
+
+/** Each placeholder, and each variable that has no value. */
+export function openingsOf(draft: ImportDraft, choices: Choices): Opening[] {
+  const unset = draft.variables.filter(({ source }) => source === null);
+  const openings: Opening[] = [
+    ...draft.blanks.map((blank) => openingOf(draft, blank, choices)),
+    ...unset.map(({ name }) => ({ id: name, label: name, variable: name })),
+  ];
+  return [...new Map(openings.map((opening) => [opening.id, opening])).values()];
+}
+
+export const hasSecrets = (draft: ImportDraft): boolean =>
+  draft.secrets.length > 0 || openingsOf(draft, NO_CHOICES).some(({ variable }) => variable !== null);
 
 function fillValue(
   value: EditValue,
@@ -54,11 +76,11 @@ function fillEntry(
 }
 
 /** The entry with its blanks filled in. A secret is there only by its `${NAME}`. */
-export function entryOf(draft: NewDraft, { values }: Choices): EditEntry {
+export function entryOf(draft: NewDraft, choices: Choices): EditEntry {
   return draft.blanks.reduce((entry, blank) => {
-    const value = values.get(fieldOf(draft, blank))?.trim();
-    if (!value) return entry;
-    return fillEntry(entry, blank.path, blank.text, blank.variable ? `\${${blank.variable}}` : value);
+    const { id, variable } = openingOf(draft, blank, choices);
+    const value = choices.values.get(id)?.trim();
+    return value ? fillEntry(entry, blank.path, blank.text, variable ? referenceTo(variable) : value) : entry;
   }, draft.entry);
 }
 
@@ -72,8 +94,11 @@ export function editOf(
       server: nameOf(draft, choices),
       entry: entryOf(draft, choices),
     })),
-    secrets: [...new Set(drafts.flatMap(openVariables))]
-      .map((name) => ({ name, value: choices.values.get(name)?.trim() ?? '' }))
-      .filter(({ value }) => value !== ''),
+    secrets: drafts
+      .flatMap((draft) => openingsOf(draft, choices))
+      .flatMap(({ id, variable }) => {
+        const value = choices.values.get(id)?.trim();
+        return variable && value ? [{ name: variable, value }] : [];
+      }),
   };
 }

@@ -106,13 +106,7 @@ export function DraftCard({ draft, foundIn, optional, nameError, choices, onChan
           {received.join(', ')}
         </Callout>
       )}
-      {chosen && (
-        <DraftFields
-          draft={draft}
-          values={choices.values}
-          onChange={(values) => onChange({ ...choices, values })}
-        />
-      )}
+      {chosen && <DraftFields draft={draft} choices={choices} onChange={onChange} />}
       {running ? (
         <TestProgress steps={trial.begun} />
       ) : (

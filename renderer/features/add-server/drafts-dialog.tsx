@@ -8,7 +8,7 @@ import { Button } from '../../ui/button';
 import { Callout } from '../../ui/callout';
 import { Dialog } from '../../ui/dialog';
 import { announceAdded } from './announce-added';
-import { editOf, isNew, nameOf, NO_CHOICES, openVariables, type Choices } from './choices';
+import { editOf, hasSecrets, isNew, nameOf, NO_CHOICES, type Choices } from './choices';
 import { DraftCard } from './draft-card';
 import styles from './drafts.module.css';
 import { ImportNotes } from './import-notes';
@@ -73,7 +73,7 @@ export function DraftsDialog({ title, preview, onClose, children }: Props): Reac
 
   const footer = (
     <>
-      {preview && chosen.some((draft) => draft.secrets.length + openVariables(draft).length > 0) && (
+      {preview && chosen.some(hasSecrets) && (
         <PlaceChoice<Place>
           places={[...placesFrom(preview.place), 'config']}
           value={chosenPlace ?? preview.place}
