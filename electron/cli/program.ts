@@ -9,8 +9,11 @@ import { addCatalogCommands } from './catalog-commands';
 import { createProgram } from './command';
 import { addConfigCommands } from './config-commands';
 import { addHistoryCommands } from './history-commands';
+import { addEditCommands } from './edit-commands';
 import { addHostCommands } from './host-commands';
+import { addImportCommand } from './import-command';
 import { warn } from './output';
+import { addSecretCommands } from './secret-commands';
 import { addServerCommands } from './server-commands';
 
 const WRONG_USAGE = 2;
@@ -24,6 +27,9 @@ export async function run(argv: string[]): Promise<number> {
   addApproveCommand(program);
   addConfigCommands(program);
   addHistoryCommands(program);
+  addEditCommands(program);
+  addImportCommand(program);
+  addSecretCommands(program);
   addAgentCommands(program);
   addBridgeCommands(program);
   addAuthCommands(program);

@@ -1,21 +1,20 @@
 import { dirname, join } from 'node:path';
-import type { ServerView } from '#shared/server';
-import type { GatewayView, Slices } from '#shared/state';
+import type { GatewayView } from '#shared/state';
 import { ActivityLog } from './activity/activity-log';
 import { History } from './activity/history';
 import { Auth } from './auth/auth';
 import { followFleet } from './auth/follow-fleet';
 import { Approvals } from './calls/approvals';
 import { CallPath } from './calls/call-path';
-import { sleep, type Cancel } from './clock';
+import { sleep } from './clock';
 import { ConfigChoice } from './config-choice';
 import type { ConfigSources } from './config/load';
 import { ConfigStore } from './config/store';
 import { openConnection } from './connections/open';
 import type { Editing } from './editing/editing';
+import { Emitter } from './emitter';
 import { Agents } from './gateway/agents/agents';
 import { Gateway } from './gateway/gateway';
-import { agentViews } from './gateway/agents/views';
 import type { HostOptions, HostServices } from './host-services';
 import { MalwareCheck } from './malware/check';
 import { createAnswerer } from './questions/answerer';
@@ -26,11 +25,9 @@ import { Scrubber } from './secrets/scrubber';
 import { StoredSecrets } from './secrets/stored-secrets';
 import { Fleet } from './servers/fleet';
 import type { ServerServices } from './servers/managed-server';
-import { viewOf, viewOfBroken } from './state/server-view';
-import { StateFeed } from './state/state-feed';
+import { StartUp } from './servers/start-up';
 import { SettingsStore } from './storage/settings-store';
 
-const SETTLED_AFTER_MS = 120_000;
 const DRAIN_POLL_MS = 50;
 
 /** Everything that Talaria does, behind no particular face. It connects nothing until `start`. */
@@ -46,14 +43,13 @@ export class Host {
   readonly models: ModelStore;
   readonly sampler: Sampler;
   readonly questions = new QuestionDesk();
-  readonly feed: StateFeed;
   readonly agents: Agents;
   readonly gateway: Gateway;
 
-  private gatewayView: GatewayView = { state: 'off' };
-  private settled = false;
-  private cancelSettling: Cancel | undefined;
-  private loadedAt = 0;
+  readonly startUp = new StartUp();
+  readonly gatewayChanged = new Emitter();
+  gatewayView: GatewayView = { state: 'off' };
+
   private loadedEditing: Promise<Editing> | undefined;
 
   private constructor(
@@ -112,7 +108,6 @@ export class Host {
       version,
       toolsets: () => config.current.toolsets,
     });
-    this.feed = new StateFeed(clock, { slices: () => this.slices(), server: (name) => this.view(name) });
   }
 
   static async open(services: HostServices, options: HostOptions): Promise<Host> {
@@ -139,45 +134,26 @@ export class Host {
   }
 
   start(): void {
-    const { activity, fleet, feed, settings, config } = this;
-    activity.recorded.on((event) => feed.happened(event));
-    this.history.changed.on(() => feed.sliceChanged('history'));
-    this.approvals.changed.on(() => feed.sliceChanged('approvals'));
-    settings.changed.on(() => feed.sliceChanged('settings'));
-    fleet.serverChanged.on((name) => {
-      feed.serverChanged(name);
-      if (!this.settled) this.settleIfAtRest();
-    });
-    fleet.catalogChanged.on(() => {
-      feed.sliceChanged('catalog');
-      feed.sliceChanged('agents');
-      // One server's new tool can take a name from any other.
-      for (const name of config.current.entries.keys()) feed.serverChanged(name);
-    });
-    this.models.changed.on(() => feed.sliceChanged('model'));
-    this.questions.changed.on(() => feed.sliceChanged('questions'));
-    this.sampler.changed.on((name) => feed.serverChanged(name));
-    this.sampler.start();
-    this.auth.changed.on((name) => feed.serverChanged(name));
-    this.auth.happened.on((name, event, failure) => activity.record(name, { kind: 'auth', event, failure }));
-    const reconcileAuth = followFleet(this.auth, fleet);
+    const { activity, fleet, auth, settings, config } = this;
+    const reconcileAuth = followFleet(auth, fleet);
+    auth.happened.on((name, event, failure) => activity.record(name, { kind: 'auth', event, failure }));
     settings.changed.on(reconcileAuth);
     config.onChange(() => {
       this.applyConfig();
       reconcileAuth();
     });
-    for (const change of [this.agents.changed, this.agents.lastCalls.changed])
-      change.on(() => feed.sliceChanged('agents'));
     this.storedSecrets.arrivedLate.on(() => void config.reload());
-    if (this.serverServices.resident) config.watch();
-    if (this.serverServices.resident) this.agents.watch();
+    this.sampler.start();
+    if (this.serverServices.resident) {
+      config.watch();
+      this.agents.watch();
+    }
     this.applyConfig();
-    this.cancelSettling = this.services.clock.after(SETTLED_AFTER_MS, () => this.settle());
-    this.settleIfAtRest();
+    this.startUp.watch(fleet, this.services.clock);
   }
 
   async stop(): Promise<void> {
-    this.cancelSettling?.();
+    this.startUp.stop();
     this.gateway.close();
     this.config.close();
     await this.agents.close();
@@ -207,62 +183,12 @@ export class Host {
 
   setGateway(view: GatewayView): void {
     this.gatewayView = view;
-    this.feed.sliceChanged('gateway');
-  }
-
-  view(name: string): ServerView | undefined {
-    const server = this.fleet.find(name);
-    if (server) return viewOf(server, this);
-    const entry = this.config.current.entries.get(name);
-    return entry && 'problem' in entry ? viewOfBroken(name, entry.problem, this.loadedAt) : undefined;
-  }
-
-  slices(): Slices {
-    const { version, pid, home } = this.services;
-    const { location, exists, version: textVersion, parses, problems, entries } = this.config.current;
-    const { hermesPath } = this.choice;
-    const { exposed } = this.fleet.catalog;
-    const tokens = exposed.reduce((sum, tool) => sum + tool.tokens, 0);
-    return {
-      host: { version, pid, home, desktop: this.options.mode === 'desktop', settled: this.settled },
-      settings: this.settings.current,
-      model: this.models.view,
-      questions: this.questions.waiting,
-      approvals: this.approvals.view,
-      config: {
-        ...location,
-        exists,
-        version: textVersion,
-        parses,
-        problems,
-        hermesPath: hermesPath === location.path ? null : hermesPath,
-      },
-      gateway: this.gatewayView,
-      history: this.history.view,
-      catalog: { revision: this.fleet.revision, tools: exposed.length, tokens },
-      serverNames: [...entries.keys()],
-      agents: agentViews(this.agents, this.fleet.catalog, [...entries.keys()]),
-    };
+    this.gatewayChanged.emit();
   }
 
   private applyConfig(): void {
     const loaded = this.config.current;
-    this.loadedAt = this.services.clock.now();
     this.scrubber.setSecrets('config', loaded.secrets);
     this.fleet.reconcile(loaded);
-    this.feed.sliceChanged('config');
-    this.feed.sliceChanged('model');
-    this.feed.sliceChanged('serverNames');
-  }
-
-  private settleIfAtRest(): void {
-    if (this.cancelSettling && !this.fleet.all.some(({ status }) => status.state === 'connecting'))
-      this.settle();
-  }
-
-  private settle(): void {
-    this.settled = true;
-    this.cancelSettling?.();
-    this.feed.sliceChanged('host');
   }
 }

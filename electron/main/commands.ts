@@ -9,6 +9,7 @@ export type Command =
   | { type: 'open'; route?: Route }
   | { type: 'sign-in' | 'cancel-sign-in' | 'sign-out'; name: string }
   | { type: 'restart'; name: string }
+  | { type: 'switch'; name: string; on: boolean }
   | { type: 'reset-breaker'; name: string }
   | { type: 'reload' | 'open-config' | 'quit' };
 
@@ -21,6 +22,8 @@ export function commandRunner(client: HostClient, panel: PanelWindow): RunComman
         return panel.show(command.route);
       case 'restart':
         return client.call('servers.restart', { name: command.name });
+      case 'switch':
+        return client.call('config.edit', { operations: [{ op: 'set', server: command.name, path: ['enabled'], value: command.on }] });
       case 'reset-breaker':
         return client.call('servers.resetBreaker', { name: command.name });
       case 'sign-in': {

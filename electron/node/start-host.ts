@@ -7,7 +7,7 @@ import { watchForWake } from '#core/servers/wake-watch';
 import { TalariaError } from '#shared/errors';
 import { openBridgeSocket } from './bridge-socket';
 import { connectToHost, CONTROL_SOCKET, serveSocket, type HostSession } from './control-socket';
-import { bindGatewayPort } from './gateway-port';
+import { holdGatewayPort } from './hold-gateway-port';
 import { talariaHome } from './home';
 import { createLocalHost, type LocalHost } from './local-host';
 import { otherConfigError } from './other-config';
@@ -56,8 +56,7 @@ async function run(home: string, control: Server, options: StartOptions): Promis
     desktop ? { desktop, browser: options.browser } : { handOver },
   );
   const ready = opening.then(async (local) => {
-    const gateway = await bindGatewayPort(local.core.sources.gatewayPort(), local.core.gateway.serveHttp);
-    local.core.setGateway(gateway.view);
+    const gateway = await holdGatewayPort(local.core);
     local.core.start();
     return { local, gateway, bridges: await openBridgeSocket(local.core, local.client()) };
   });

@@ -1,4 +1,6 @@
 import { lazy, Suspense, useEffect, useState, type ReactNode } from 'react';
+import { AddDialogs } from '../features/add-server/dialogs';
+import { HistoryNotices } from '../features/activity/history-notices';
 import { ConfigBanners } from '../features/config-status/config-banners';
 import { followHost, useHost, useSlice } from '../stores/host';
 import { useLanguage } from '../stores/language';
@@ -45,11 +47,13 @@ function Shell(): ReactNode {
       <Sidebar onSearch={() => setPaletteOpen(true)} />
       <main className={styles.main}>
         <ConfigBanners />
+<HistoryNotices />
         <CurrentPage />
       </main>
       <StatusStrip />
       {paletteOpen && <CommandPalette onClose={() => setPaletteOpen(false)} />}
       <Suspense>{call && <ApprovalDialog key={call.id} call={call} />}</Suspense>
+      <AddDialogs />
       <Toaster />
     </div>
   );

@@ -1,7 +1,9 @@
 import {
   FileText,
+  Import,
   Languages,
   Power,
+  Plus,
   RefreshCw,
   RotateCw,
   Server,
@@ -11,6 +13,7 @@ import {
 } from 'lucide-react';
 import type { ServerView } from '#shared/server';
 import { LANGUAGES } from '#shared/settings';
+import { openAddServer, openImport } from '../features/add-server/dialogs';
 import { SERVER_TABS } from '../features/server/tabs';
 import { reloadConfig, resetBreaker, restartServer } from '../features/servers/actions';
 import { switchServer } from '../features/switches/server-switch';
@@ -48,6 +51,8 @@ export function useCommands(): Command[] {
       hint: t(`servers:state.${status.state}`),
       run: () => openServer(name),
     })),
+    { label: t('addServer:title'), icon: Plus, run: openAddServer },
+    { label: t('addServer:import.title'), icon: Import, run: openImport },
     { label: t('shell:reloadConfig'), icon: RefreshCw, run: reloadConfig },
     { label: t('shell:openConfig'), icon: FileText, run: () => perform('desktop.openConfig', {}) },
     ...[...servers.flatMap((server) => serverCommands(server, t)), ...appearanceCommands(t)].map(

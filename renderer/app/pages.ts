@@ -1,4 +1,4 @@
-import { History, Server, Wrench, type LucideIcon } from 'lucide-react';
+import { Activity, History, Server, Wrench, type LucideIcon } from 'lucide-react';
 import { lazy, type ComponentType } from 'react';
 import type { PageId } from '#shared/routes';
 import { HeldBadge } from '../features/approvals/held-marks';
@@ -29,4 +29,5 @@ export const PAGES: Record<PageId, PageEntry> = {
     Content: lazy(() => import('../features/refresh/refresh-page')),
     Badge: HeldBadge,
   },
+  activity: { title: 'activity:title', icon: Activity, Content: lazy(() => import('../features/activity/activity-page')) },
 };

@@ -1,6 +1,7 @@
 import { SHORTEST_SECRET } from '#core/secrets/scrub-patterns';
 import type { ModelBlock, Problem } from '#shared/config';
 import { CONFIG_KEYS, type KeySpec } from '#shared/config-keys';
+import { messageOf } from '#shared/errors';
 import { say } from '#shared/message';
 import { keyedProviderOf, keyVariableOf } from '../sampling/model/config-model';
 import { readEntry } from './entry';
@@ -26,6 +27,7 @@ export class Expander {
   readonly secrets = new Set<string>();
   private readonly values = new Map<string, string | undefined>();
   private readonly env: Map<string, string | undefined>;
+  private readonly unreadable = new Map<string, string>();
   private loginShell?: Map<string, string>;
 
   constructor(
@@ -48,7 +50,8 @@ export class Expander {
     for (const { variable, key, line } of uses) {
       if ((await this.resolve(variable)) !== undefined || unsetNames.has(variable)) continue;
       unsetNames.add(variable);
-      unset.warn(line, key, say('config:variable.unset', { name: variable }));
+      const reason = this.unreadable.get(variable);
+      unset.warn(line, key, reason === undefined ? say('config:variable.unset', { name: variable }) : say('editing:secrets.unreadable', { name: variable, reason }));
     }
     if (uses.length > 0) reading = readEntry(name, source, (text) => this.expand(text));
     const keepTexts: Expand = (text, key) =>
@@ -89,7 +92,11 @@ export class Expander {
 
   /** The keychain may prompt and a login shell is slow, so each is asked only for what is still missing. */
   private async lookUp(name: string): Promise<string | undefined> {
-    const kept = this.envFile.get(name) ?? (await this.sources.storedSecret(name).catch(() => undefined));
+    const stored = (): Promise<string | undefined> =>
+      this.sources.storedSecret(name).catch((error: unknown) => void this.unreadable.set(name, messageOf(error)));
+    const kept = this.envFile.get(name) ?? (await stored());
+    // The user stored this name, so a value from the environment would be the wrong one.
+    if (this.unreadable.has(name)) return undefined;
     if (kept !== undefined) {
       this.keepSecret(kept);
       return kept;

@@ -4,9 +4,11 @@ import type { hostMethods } from '#shared/contract/host';
 import { loadConfig } from '../config/load';
 import { reportOf } from '../config/report';
 import type { Host } from '../host';
+import { publishState } from '../state/host-state';
 
 export function hostHandlers(host: Host, handOver: () => Promise<void>): Handlers<typeof hostMethods> {
-  const { feed, config, settings } = host;
+  const { config, settings } = host;
+  const feed = publishState(host);
   return {
     'state.snapshot': () => feed.snapshot(),
     async 'state.watch'(_, { report, signal }) {
@@ -15,7 +17,7 @@ export function hostHandlers(host: Host, handOver: () => Promise<void>): Handler
       stop();
     },
     'host.identify'() {
-      const slices = host.slices();
+      const slices = feed.slices();
       return { host: slices.host, gateway: slices.gateway, configPath: slices.config.path };
     },
     'host.handOver': handOver,

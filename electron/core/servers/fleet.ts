@@ -13,6 +13,8 @@ const NO_FILTER: ToolPolicy = { include: null, exclude: null, ask: null, resourc
 /** Every server of the config, and the catalog that they add up to. */
 export class Fleet {
   readonly serverChanged = new Emitter<[name: string]>();
+  readonly reconciled = new Emitter();
+  reconciledAt = 0;
   readonly catalogChanged = new Emitter();
   /** What shared connections send outside of a call: log messages and resource updates. */
   readonly notifications = new Emitter<[server: string, method: string, params: Payload]>();
@@ -86,7 +88,9 @@ export class Fleet {
       if (known) server.update(entry);
       else server.start();
     }
+    this.reconciledAt = this.services.clock.now();
     this.invalidate();
+    this.reconciled.emit();
   }
 
   wake(): void {

@@ -24,8 +24,12 @@ export class StateFeed {
     private readonly source: StateSource,
   ) {}
 
+  slices(): Slices {
+    return this.source.slices();
+  }
+
   snapshot(): Snapshot {
-    const slices = this.source.slices();
+    const slices = this.slices();
     return { sequence: this.sequence, slices, servers: this.viewsOf(slices.serverNames) };
   }
 

@@ -10,6 +10,7 @@ import { keysOf } from '../../ui/keys-of';
 import { Row, Text } from '../../ui/layout';
 import { MenuItem } from '../../ui/menu';
 import { Sparkline } from '../../ui/meter';
+import { ServerMemory } from '../activity/server-memory';
 import { HeldCallout } from '../approvals/held-marks';
 import { MissingScopesBadge } from '../auth/sign-in-actions';
 import { SERVER_TABS } from '../server/tabs';
@@ -21,7 +22,7 @@ import { ServerMenu } from './server-menu';
 import styles from './server-row.module.css';
 import { Trouble } from './trouble';
 
-const COLUMNS = ['server', 'state', 'tools', 'breaker', 'latency'] as const;
+const COLUMNS = ['server', 'state', 'tools', 'breaker', 'latency', 'memory'] as const;
 
 export function ServerColumns(): ReactNode {
   const t = useT();
@@ -89,6 +90,7 @@ export const ServerRow = memo(function ServerRow({ server }: { server: ServerVie
         </Cell>
         <Cell column="breaker">{status.state === 'disabled' ? none : <Breaker {...server.breaker} />}</Cell>
         <Cell column="latency">{server.stats.p50 === null ? none : <Latency {...server.stats} />}</Cell>
+<Cell column="memory"><ServerMemory server={server} /></Cell>
         <div className={styles.controls}>
           {transport !== null && <ServerSwitch server={server} />}
           <RowMenu server={server} />

@@ -12,7 +12,9 @@ import { NoMatches } from '../../ui/states';
 import { Segmented } from '../../ui/tabs';
 import { matcher } from '../../ui/text';
 import { VirtualList } from '../../ui/virtual-list';
+import { AddButtons } from '../add-server/dialogs';
 import { FirstRun } from '../first-run/first-run';
+import { MoveSecretsButton } from '../move-secrets/move-secrets';
 import { reloadConfig } from './actions';
 import { healthOf, inTrouble, troubleFirst, type Health } from './health';
 import { ServerColumns, ServerRow } from './server-row';
@@ -46,14 +48,18 @@ export function ServersPage(): ReactNode {
         </span>
       }
       actions={
-        <ActionButton icon={RefreshCw} action={reloadConfig}>
-          {t('shell:reloadConfig')}
-        </ActionButton>
+        <>
+          <ActionButton icon={RefreshCw} action={reloadConfig}>
+            {t('shell:reloadConfig')}
+          </ActionButton>
+          <AddButtons />
+        </>
       }
     >
       <Toolbar>
         <SearchInput label={t('servers:filter')} value={query} onChange={setQuery} />
         <Spacer />
+        <MoveSecretsButton />
         <Segmented
           label={t('common:show')}
           value={scope}

@@ -1,4 +1,6 @@
+import addServer from './addServer.json';
 import approvals from './approvals.json';
+import activity from './activity.json';
 import common from './common.json';
 import configPage from './configPage.json';
 import firstRun from './firstRun.json';
@@ -13,19 +15,4 @@ import signIn from './signIn.json';
 import switches from './switches.json';
 import tools from './tools.json';
 
-export const panel = {
-  approvals,
-  common,
-  configPage,
-  firstRun,
-  keys,
-  refresh,
-  server,
-  serverSettings,
-  servers,
-  settings,
-  shell,
-  signIn,
-  switches,
-  tools,
-};
+export const panel = { activity, addServer, approvals, common, configPage, firstRun, keys, refresh, server, serverSettings, servers, settings, shell, signIn, switches, tools };

@@ -1,5 +1,7 @@
 import type { panel as english } from '../en/panel';
+import addServer from './addServer.json';
 import approvals from './approvals.json';
+import activity from './activity.json';
 import common from './common.json';
 import configPage from './configPage.json';
 import firstRun from './firstRun.json';
@@ -14,19 +16,4 @@ import signIn from './signIn.json';
 import switches from './switches.json';
 import tools from './tools.json';
 
-export const panel: typeof english = {
-  approvals,
-  common,
-  configPage,
-  firstRun,
-  keys,
-  refresh,
-  server,
-  serverSettings,
-  servers,
-  settings,
-  shell,
-  signIn,
-  switches,
-  tools,
-};
+export const panel: typeof english = { activity, addServer, approvals, common, configPage, firstRun, keys, refresh, server, serverSettings, servers, settings, shell, signIn, switches, tools };

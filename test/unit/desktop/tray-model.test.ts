@@ -40,12 +40,13 @@ test('a connected server with an open breaker is trouble, and offers a reset', (
   const tripped = server('a', 'connected', 'open');
   expect(model([tripped]).health).toBe('warning');
   expect(labels(model([tripped]).items)).toContain('a — Not answering');
-  expect(commandsOf(tripped)).toEqual(['open', 'open', 'restart', 'reset-breaker']);
+  expect(commandsOf(tripped)).toEqual(['open', 'open', 'restart', 'reset-breaker', 'switch']);
 });
 
 test('no control is offered that would do nothing', () => {
-  expect(commandsOf(server('a'))).toEqual(['open', 'open', 'restart']);
-  expect(commandsOf(server('a', 'disabled'))).toEqual(['open', 'open']);
+  expect(commandsOf(server('a'))).toEqual(['open', 'open', 'restart', 'switch']);
+  expect(commandsOf(server('a', 'disabled'))).toEqual(['open', 'open', 'switch']);
+  expect(commandsOf({ ...server('a', 'failed'), transport: null })).not.toContain('switch');
 });
 
 test('a failed server shows its cause', () => {

@@ -5,6 +5,7 @@ import { useT } from '../../../stores/language';
 import { Callout } from '../../../ui/callout';
 import { Columns } from '../../../ui/layout';
 import { Card, PageBody } from '../../../ui/page';
+import { CallCharts } from '../../activity/call-charts';
 import { AlwaysAllowedCard } from '../../approvals/always-allowed-card';
 import { HeldCallout } from '../../approvals/held-marks';
 import { isSignedOut } from '../../auth/sign-in-actions';
@@ -12,7 +13,6 @@ import { SignInCard } from '../../auth/sign-in-card';
 import { OpenConfigButton, ProblemList } from '../../config-status/problems';
 import { Trouble } from '../../servers/trouble';
 import { BreakerCard } from './breaker-card';
-import { CallsCard } from './calls-card';
 import { ConnectionCard } from './connection-card';
 import { TimelineCard } from './timeline-card';
 
@@ -41,8 +41,8 @@ export default function OverviewTab({ server }: { server: ServerView }): ReactNo
         </Card>
       )}
       <SignInCard server={server} />
+      <CallCharts server={server} />
       <Columns>
-        <CallsCard stats={server.stats} />
         <BreakerCard server={server} />
         <ConnectionCard server={server} />
         <TimelineCard name={server.name} />
