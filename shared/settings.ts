@@ -10,6 +10,7 @@ export const settingsSchema = z.object({
   tokenStore: z.enum(TOKEN_STORES),
   /** Whether history keeps each call's arguments and result. */
   keepPayloads: z.boolean(),
+  startAtLogin: z.boolean(),
   theme: z.enum(['system', 'light', 'dark']),
   language: z.enum(['system', ...LANGUAGES]),
 });
@@ -21,6 +22,7 @@ export const DEFAULT_SETTINGS: Settings = {
   port: 7411,
   keepPayloads: false,
   tokenStore: 'keychain',
+  startAtLogin: false,
   theme: 'system',
   language: 'system',
 };

@@ -23,6 +23,7 @@ export interface HostServices extends Omit<ConfigSources, 'gatewayPort' | 'store
   pid: number;
   /** How another app runs `talaria` for this home. */
   talariaCommand: () => Launch;
+  setStartAtLogin: (on: boolean) => Promise<void>;
   platform: NodeJS.Platform;
 }
 

@@ -1,5 +1,5 @@
 import { dirname, join } from 'node:path';
-import type { GatewayView } from '#shared/state';
+import type { GatewayView, Slices } from '#shared/state';
 import { ActivityLog } from './activity/activity-log';
 import { History } from './activity/history';
 import { Auth } from './auth/auth';
@@ -26,6 +26,8 @@ import { StoredSecrets } from './secrets/stored-secrets';
 import { Fleet } from './servers/fleet';
 import type { ServerServices } from './servers/managed-server';
 import { StartUp } from './servers/start-up';
+import { publishState } from './state/host-state';
+import type { StateFeed } from './state/state-feed';
 import { SettingsStore } from './storage/settings-store';
 
 const DRAIN_POLL_MS = 50;
@@ -45,6 +47,7 @@ export class Host {
   readonly questions = new QuestionDesk();
   readonly agents: Agents;
   readonly gateway: Gateway;
+  readonly feed: StateFeed;
 
   readonly startUp = new StartUp();
   readonly gatewayChanged = new Emitter();
@@ -108,6 +111,7 @@ export class Host {
       version,
       toolsets: () => config.current.toolsets,
     });
+    this.feed = publishState(this);
   }
 
   static async open(services: HostServices, options: HostOptions): Promise<Host> {
@@ -184,6 +188,10 @@ export class Host {
   setGateway(view: GatewayView): void {
     this.gatewayView = view;
     this.gatewayChanged.emit();
+  }
+
+  slices(): Slices {
+    return this.feed.slices();
   }
 
   private applyConfig(): void {

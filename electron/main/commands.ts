@@ -23,7 +23,9 @@ export function commandRunner(client: HostClient, panel: PanelWindow): RunComman
       case 'restart':
         return client.call('servers.restart', { name: command.name });
       case 'switch':
-        return client.call('config.edit', { operations: [{ op: 'set', server: command.name, path: ['enabled'], value: command.on }] });
+        return client.call('config.edit', {
+          operations: [{ op: 'set', server: command.name, path: ['enabled'], value: command.on }],
+        });
       case 'reset-breaker':
         return client.call('servers.resetBreaker', { name: command.name });
       case 'sign-in': {

@@ -112,7 +112,10 @@ function serverItem(server: ServerView, words: Words): TrayItem {
     submenu.push({ label: words('desktop:tray.resetBreaker'), command: { type: 'reset-breaker', name } });
   if (server.transport !== null) {
     const on = status.state === 'disabled';
-    submenu.push({ label: words(on ? 'desktop:tray.turnOn' : 'desktop:tray.turnOff'), command: { type: 'switch', name, on } });
+    submenu.push({
+      label: words(on ? 'desktop:tray.turnOn' : 'desktop:tray.turnOff'),
+      command: { type: 'switch', name, on },
+    });
   }
 
   const label = words('desktop:tray.server', { name: oneLine(name, LONGEST_NAME), state });

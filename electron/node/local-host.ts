@@ -9,6 +9,7 @@ import { version } from '../../package.json';
 import { commandForApps } from './command-for-apps';
 import { createHistoryStore } from './history/sqlite-store';
 import { createKeychain } from './keychain';
+import { setStartAtLogin } from './login-item/login-item';
 import { createLoginShellEnv } from './login-shell';
 import { createNetwork } from './network';
 import { createLauncher } from './processes/launcher';
@@ -46,6 +47,7 @@ export async function createLocalHost(
       version,
       pid: process.pid,
       talariaCommand: () => commandForApps(home, env),
+      setStartAtLogin: (on) => setStartAtLogin(on, home, env, options.samples),
       platform: process.platform,
       env,
       userHome: homedir(),

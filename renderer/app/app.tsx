@@ -47,7 +47,7 @@ function Shell(): ReactNode {
       <Sidebar onSearch={() => setPaletteOpen(true)} />
       <main className={styles.main}>
         <ConfigBanners />
-<HistoryNotices />
+        <HistoryNotices />
         <CurrentPage />
       </main>
       <StatusStrip />

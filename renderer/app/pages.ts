@@ -1,4 +1,4 @@
-import { Activity, History, Server, Wrench, type LucideIcon } from 'lucide-react';
+import { Activity, FileCode, History, Server, Settings, Wrench, type LucideIcon } from 'lucide-react';
 import { lazy, type ComponentType } from 'react';
 import type { PageId } from '#shared/routes';
 import { HeldBadge } from '../features/approvals/held-marks';
@@ -29,5 +29,19 @@ export const PAGES: Record<PageId, PageEntry> = {
     Content: lazy(() => import('../features/refresh/refresh-page')),
     Badge: HeldBadge,
   },
-  activity: { title: 'activity:title', icon: Activity, Content: lazy(() => import('../features/activity/activity-page')) },
+  activity: {
+    title: 'activity:title',
+    icon: Activity,
+    Content: lazy(() => import('../features/activity/activity-page')),
+  },
+  config: {
+    title: 'configPage:title',
+    icon: FileCode,
+    Content: lazy(() => import('../features/config/config-page')),
+  },
+  settings: {
+    title: 'settings:title',
+    icon: Settings,
+    Content: lazy(() => import('../features/settings/settings-page')),
+  },
 };

@@ -51,7 +51,13 @@ export class Expander {
       if ((await this.resolve(variable)) !== undefined || unsetNames.has(variable)) continue;
       unsetNames.add(variable);
       const reason = this.unreadable.get(variable);
-      unset.warn(line, key, reason === undefined ? say('config:variable.unset', { name: variable }) : say('editing:secrets.unreadable', { name: variable, reason }));
+      unset.warn(
+        line,
+        key,
+        reason === undefined
+          ? say('config:variable.unset', { name: variable })
+          : say('editing:secrets.unreadable', { name: variable, reason }),
+      );
     }
     if (uses.length > 0) reading = readEntry(name, source, (text) => this.expand(text));
     const keepTexts: Expand = (text, key) =>
@@ -93,7 +99,9 @@ export class Expander {
   /** The keychain may prompt and a login shell is slow, so each is asked only for what is still missing. */
   private async lookUp(name: string): Promise<string | undefined> {
     const stored = (): Promise<string | undefined> =>
-      this.sources.storedSecret(name).catch((error: unknown) => void this.unreadable.set(name, messageOf(error)));
+      this.sources
+        .storedSecret(name)
+        .catch((error: unknown) => void this.unreadable.set(name, messageOf(error)));
     const kept = this.envFile.get(name) ?? (await stored());
     // The user stored this name, so a value from the environment would be the wrong one.
     if (this.unreadable.has(name)) return undefined;

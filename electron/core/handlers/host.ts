@@ -4,11 +4,9 @@ import type { hostMethods } from '#shared/contract/host';
 import { loadConfig } from '../config/load';
 import { reportOf } from '../config/report';
 import type { Host } from '../host';
-import { publishState } from '../state/host-state';
 
 export function hostHandlers(host: Host, handOver: () => Promise<void>): Handlers<typeof hostMethods> {
-  const { config, settings } = host;
-  const feed = publishState(host);
+  const { feed, config, settings } = host;
   return {
     'state.snapshot': () => feed.snapshot(),
     async 'state.watch'(_, { report, signal }) {
@@ -17,11 +15,13 @@ export function hostHandlers(host: Host, handOver: () => Promise<void>): Handler
       stop();
     },
     'host.identify'() {
-      const slices = feed.slices();
+      const slices = host.slices();
       return { host: slices.host, gateway: slices.gateway, configPath: slices.config.path };
     },
     'host.handOver': handOver,
     async 'settings.update'(changes) {
+      // First, so that a refusal leaves the setting as it was.
+      if (changes.startAtLogin !== undefined) await host.services.setStartAtLogin(changes.startAtLogin);
       await settings.update(changes);
       if ('configPath' in changes) await host.relocate();
     },

@@ -19,7 +19,11 @@ export class StartUp {
     const look = (): void => {
       if (!fleet.all.some(({ status }) => status.state === 'connecting')) settle();
     };
-    this.stops = [fleet.serverChanged.on(look), fleet.reconciled.on(look), clock.after(SETTLED_AFTER_MS, settle)];
+    this.stops = [
+      fleet.serverChanged.on(look),
+      fleet.reconciled.on(look),
+      clock.after(SETTLED_AFTER_MS, settle),
+    ];
     look();
   }
 

@@ -3,11 +3,11 @@ import type { ServerView } from '#shared/server';
 import type { Slices } from '#shared/state';
 import type { Emitter } from '../emitter';
 import { agentViews } from '../gateway/agents/views';
-import type { Host } from '../host';
+import type { StateSources } from './state-sources';
 import { viewOf, viewOfBroken } from './server-view';
 import { StateFeed } from './state-feed';
 
-function slicesOf(host: Host): Slices {
+function slicesOf(host: StateSources): Slices {
   const { services, fleet } = host;
   const { location, exists, version, parses, problems, entries } = host.config.current;
   const { hermesPath } = host.choice;
@@ -22,9 +22,20 @@ function slicesOf(host: Host): Slices {
       settled: host.startUp.isSettled,
     },
     settings: host.settings.current,
-    config: { ...location, exists, version, parses, problems, hermesPath: hermesPath === location.path ? null : hermesPath },
+    config: {
+      ...location,
+      exists,
+      version,
+      parses,
+      problems,
+      hermesPath: hermesPath === location.path ? null : hermesPath,
+    },
     serverNames,
-    catalog: { revision: fleet.revision, tools: exposed.length, tokens: exposed.reduce((sum, tool) => sum + tool.tokens, 0) },
+    catalog: {
+      revision: fleet.revision,
+      tools: exposed.length,
+      tokens: exposed.reduce((sum, tool) => sum + tool.tokens, 0),
+    },
     gateway: host.gatewayView,
     agents: agentViews(host.agents, fleet.catalog, serverNames),
     approvals: host.approvals.view,
@@ -34,7 +45,7 @@ function slicesOf(host: Host): Slices {
   };
 }
 
-function serverOf(host: Host, name: string): ServerView | undefined {
+function serverOf(host: StateSources, name: string): ServerView | undefined {
   const server = host.fleet.find(name);
   if (server) return viewOf(server, host);
   const entry = host.config.current.entries.get(name);
@@ -42,9 +53,12 @@ function serverOf(host: Host, name: string): ServerView | undefined {
 }
 
 /** The state that windows, the tray and commands see, and what makes each part of it stale. */
-export function publishState(host: Host): StateFeed {
+export function publishState(host: StateSources): StateFeed {
   const { fleet, agents, config } = host;
-  const feed = new StateFeed(host.services.clock, { slices: () => slicesOf(host), server: (name) => serverOf(host, name) });
+  const feed = new StateFeed(host.services.clock, {
+    slices: () => slicesOf(host),
+    server: (name) => serverOf(host, name),
+  });
 
   const staleAfter: { [Name in keyof Slices]: Pick<Emitter<unknown[]>, 'on'>[] } = {
     host: [host.startUp.settled],
@@ -63,7 +77,8 @@ export function publishState(host: Host): StateFeed {
     for (const change of staleAfter[slice]) change.on(() => feed.sliceChanged(slice));
   }
 
-  for (const change of [fleet.serverChanged, host.sampler.changed, host.auth.changed]) change.on((name) => feed.serverChanged(name));
+  for (const change of [fleet.serverChanged, host.sampler.changed, host.auth.changed])
+    change.on((name) => feed.serverChanged(name));
   // One server's new tool can take a name from any other.
   fleet.catalogChanged.on(() => {
     for (const name of config.current.entries.keys()) feed.serverChanged(name);

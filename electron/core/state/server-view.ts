@@ -4,12 +4,10 @@ import { mapValues } from '#shared/message';
 import { NO_SAMPLING } from '#shared/sampling';
 import type { ServerStatus, ServerView } from '#shared/server';
 import { scrubFailure } from '../activity/scrub-event';
-import type { Auth } from '../auth/auth';
 import { redact } from '../config/report';
-import type { Sampler } from '../sampling/sampler';
 import type { Scrubber } from '../secrets/scrubber';
-import type { Fleet } from '../servers/fleet';
 import type { ManagedServer } from '../servers/managed-server';
+import type { StateSources } from './state-sources';
 
 function targetOf(config: ServerConfig): string {
   if (config.transport !== 'stdio') return config.url;
@@ -22,16 +20,9 @@ function scrubStatus(scrubber: Scrubber, status: ServerStatus): ServerStatus {
   return { ...status, retry: { ...status.retry, after: scrubFailure(scrubber, status.retry.after) } };
 }
 
-interface ViewSources {
-  fleet: Fleet;
-  scrubber: Scrubber;
-  auth: Auth;
-  sampler: Sampler;
-}
-
 export function viewOf(
   server: ManagedServer,
-  { fleet: { catalog }, scrubber, sampler, auth }: ViewSources,
+  { fleet: { catalog }, scrubber, sampler, auth }: StateSources,
 ): ServerView {
   const { name, entry, link, listing } = server;
   const scrub = (text: string): string => scrubber.scrub(text);

@@ -5,6 +5,7 @@ import { useT } from '../../stores/language';
 import { perform } from '../../stores/perform';
 import { ActionButton } from '../../ui/button';
 import { Callout } from '../../ui/callout';
+import { LineButton } from '../config/line-button';
 import { OpenConfigButton } from './problems';
 
 /** Shown above every page while the servers that run are not those in the user's file. */
@@ -20,7 +21,12 @@ export function ConfigBanners(): ReactNode {
           banner
           tone="danger"
           title={t(running ? 'shell:unreadable.lastGood' : 'shell:unreadable.title')}
-          actions={<OpenConfigButton small />}
+          actions={
+            <>
+              {error && <LineButton line={error.line} />}
+              <OpenConfigButton small />
+            </>
+          }
         >
           {error && t('shell:unreadable.at', { line: error.line, problem: t(error) })}
         </Callout>

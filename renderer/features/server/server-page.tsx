@@ -54,7 +54,7 @@ export default function ServerPage({ name, tab }: { name: string; tab: ServerTab
           {transport !== null && (
             <>
               <ServerSwitch server={server} />
-              <TestConnection name={name} />
+              {tab !== 'settings' && <TestConnection name={name} />}
               {status.state !== 'disabled' && (
                 <ActionButton icon={RotateCw} action={() => restartServer(name)}>
                   {t('servers:restart')}

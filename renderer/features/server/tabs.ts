@@ -1,4 +1,4 @@
-import { Gauge, ScrollText, Wrench, type LucideIcon } from 'lucide-react';
+import { Gauge, ScrollText, SlidersHorizontal, Wrench, type LucideIcon } from 'lucide-react';
 import { lazy, type ComponentType } from 'react';
 import type { ServerTab } from '#shared/routes';
 import type { ServerView } from '#shared/server';
@@ -18,5 +18,10 @@ export const SERVER_TABS: Record<ServerTab, TabEntry> = {
     Content: lazy(() => import('./overview/overview-tab')),
   },
   tools: { title: 'server:tab.tools', icon: Wrench, Content: lazy(() => import('../tools/tools-tab')) },
+  settings: {
+    title: 'serverSettings:title',
+    icon: SlidersHorizontal,
+    Content: lazy(() => import('../server-settings/settings-tab')),
+  },
   logs: { title: 'server:tab.logs', icon: ScrollText, Content: lazy(() => import('./logs-tab')) },
 };

@@ -90,7 +90,9 @@ export const ServerRow = memo(function ServerRow({ server }: { server: ServerVie
         </Cell>
         <Cell column="breaker">{status.state === 'disabled' ? none : <Breaker {...server.breaker} />}</Cell>
         <Cell column="latency">{server.stats.p50 === null ? none : <Latency {...server.stats} />}</Cell>
-<Cell column="memory"><ServerMemory server={server} /></Cell>
+        <Cell column="memory">
+          <ServerMemory server={server} />
+        </Cell>
         <div className={styles.controls}>
           {transport !== null && <ServerSwitch server={server} />}
           <RowMenu server={server} />

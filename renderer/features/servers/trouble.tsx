@@ -1,14 +1,14 @@
-import { RotateCw, ZapOff } from 'lucide-react';
+import { RotateCw, SlidersHorizontal, ZapOff } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Cause } from '#shared/failure';
 import { failureOf, type ServerStatus, type ServerView } from '#shared/server';
 import { useT } from '../../stores/language';
-import { ActionButton } from '../../ui/button';
+import { openServer } from '../../stores/navigation';
+import { ActionButton, Button } from '../../ui/button';
 import { Callout } from '../../ui/callout';
 import { Text } from '../../ui/layout';
 import { Countdown } from '../../ui/time';
 import { isSignedOut, SignInActions } from '../auth/sign-in-actions';
-import { OpenConfigButton } from '../config-status/problems';
 import { resetBreaker, restartServer } from './actions';
 import { FailureCallout } from './failure-callout';
 
@@ -22,6 +22,13 @@ const MENDED_IN_CONFIG: Cause[] = [
   'tls-file',
   'endpoint-not-found',
   'web-page',
+  'cannot-launch',
+  'redirected',
+  'dns',
+  'tls',
+  'forbidden',
+  'timeout',
+  'unset-variable',
 ];
 
 /** What is wrong with a server, what to do about it, and the buttons that do it. Nothing for a healthy one. */
@@ -34,7 +41,11 @@ export function Trouble({ server }: { server: ServerView }): ReactNode {
     const actions = (
       <>
         <SignInActions server={server} />
-        {MENDED_IN_CONFIG.includes(failure.cause) && <OpenConfigButton small />}
+        {MENDED_IN_CONFIG.includes(failure.cause) && (
+          <Button small icon={SlidersHorizontal} onClick={() => openServer(name, 'settings')}>
+            {t('servers:editEntry')}
+          </Button>
+        )}
         {failure.cause !== 'invalid-entry' && !isSignedOut(server) && (
           <ActionButton small icon={RotateCw} action={() => restartServer(name)}>
             {t('servers:retry')}

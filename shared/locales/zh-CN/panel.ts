@@ -16,4 +16,21 @@ import signIn from './signIn.json';
 import switches from './switches.json';
 import tools from './tools.json';
 
-export const panel: typeof english = { activity, addServer, approvals, common, configPage, firstRun, keys, refresh, server, serverSettings, servers, settings, shell, signIn, switches, tools };
+export const panel: typeof english = {
+  activity,
+  addServer,
+  approvals,
+  common,
+  configPage,
+  firstRun,
+  keys,
+  refresh,
+  server,
+  serverSettings,
+  servers,
+  settings,
+  shell,
+  signIn,
+  switches,
+  tools,
+};
