@@ -1,6 +1,6 @@
 import { ExternalLink, Undo2 } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import type { Saved } from '#shared/edits';
+import type { ConfigText, Saved } from '#shared/edits';
 import type { Route } from '#shared/routes';
 import { useSlice } from '../../stores/host';
 import { useT } from '../../stores/language';
@@ -15,6 +15,7 @@ import { Page } from '../../ui/page';
 import { useShortcut } from '../../ui/shortcut';
 import { Loaded } from '../../ui/states';
 import { Tabs } from '../../ui/tabs';
+import { MoveSecretsButton } from '../move-secrets/move-secrets';
 import { offerUndo, undoChange } from '../switches/undo';
 import { SaveDialog } from './save-dialog';
 import { keepDraft, useTextDrafts } from './text-draft';
@@ -34,6 +35,8 @@ export default function ConfigPage(): ReactNode {
   const [opened, setOpened] = useState<{ at: Route; view: 'text' | 'versions' | 'review' }>();
   const view = opened?.at === route ? opened.view : 'text';
   const open = (next: typeof view): void => setOpened({ at: route, view: next });
+  // Stands in for the reading that a save made stale, so that the editor never falls back to the old text.
+  const [written, setWritten] = useState<{ over: ConfigText; file: ConfigText }>();
   useShortcut('s', () => draft && open('review'));
 
   const discard = (): void => {
@@ -43,7 +46,8 @@ export default function ConfigPage(): ReactNode {
       action: { label: 'common:undo', run: () => keepDraft(path, draft ?? null) },
     });
   };
-  const onSaved = (saved: Saved): void => {
+  const onSaved = (saved: Saved, over: ConfigText, text: string): void => {
+    setWritten({ over, file: { text, version: saved.version } });
     offerUndo(saved, { text: 'configPage:saved' });
     keepDraft(path, null);
     open('text');
@@ -60,6 +64,7 @@ export default function ConfigPage(): ReactNode {
     </>
   ) : (
     <>
+      <MoveSecretsButton />
       <IconButton
         icon={ExternalLink}
         label={t('configPage:openOutside')}
@@ -99,11 +104,16 @@ export default function ConfigPage(): ReactNode {
             ) : (
               <>
                 <TextPane
-                  file={current}
+                  file={written?.over === current ? written.file : current}
                   target={route.page === 'config' && 'line' in route ? route : NO_TARGET}
                 />
                 {view === 'review' && draft && (
-                  <SaveDialog draft={draft} file={current} onSaved={onSaved} onClose={() => open('text')} />
+                  <SaveDialog
+                    draft={draft}
+                    file={current}
+                    onSaved={(saved, text) => onSaved(saved, current, text)}
+                    onClose={() => open('text')}
+                  />
                 )}
               </>
             )

@@ -18,7 +18,7 @@ interface SaveDialogProps {
   draft: TextDraft;
   /** The file as it is now. */
   file: ConfigText;
-  onSaved: (saved: Saved) => void;
+  onSaved: (saved: Saved, text: string) => void;
   onClose: () => void;
 }
 
@@ -34,7 +34,7 @@ export function SaveDialog({ draft: { base, text }, file, onSaved, onClose }: Sa
   const save = async ({ version }: ConfigText): Promise<void> => {
     try {
       const outcome = await client.call('config.saveText', { base: version, text });
-      if (outcome.kind === 'saved') onSaved(outcome);
+      if (outcome.kind === 'saved') onSaved(outcome, answer?.kind === 'preview' ? answer.after : text);
       else setFailure(outcome.reason);
     } catch (error) {
       setFailure(sentenceOf(error));

@@ -6,6 +6,8 @@ import { perform } from '../../stores/perform';
 import { Field, Select } from '../../ui/field';
 import { Fact, Facts, Text } from '../../ui/layout';
 import { Card, Page, PageBody } from '../../ui/page';
+import { HistorySettings } from '../activity/history-settings';
+import { ModelSettings } from '../sampling/model-settings';
 import { ConfigFileCard } from './config-file-card';
 import { GatewayCard } from './gateway-card';
 import { SecretsCard } from './secrets-card';
@@ -19,8 +21,10 @@ export default function SettingsPage(): ReactNode {
         <GeneralCard />
         <ConfigFileCard />
         <GatewayCard />
+        <ModelSettings />
         <SecretsCard />
         <TokenStoreCard />
+        <HistorySettings />
         <AboutCard />
       </PageBody>
     </Page>

@@ -1,0 +1,30 @@
+import { expect } from 'vitest';
+
+/** Whatever sticks out sideways from the window or from a pane, and so would be cut off or need scrolling. */
+export function clipped() {
+  const panes = [...document.querySelectorAll('body, body *')].filter((element) => {
+    const { overflowX, textOverflow } = getComputedStyle(element);
+    return overflowX !== 'visible' && textOverflow !== 'ellipsis' && element.clientWidth > 1;
+  });
+  return panes
+    .filter((pane) => pane.scrollWidth > pane.clientWidth + 1)
+    .map((pane) => pane.outerHTML.slice(0, 200));
+}
+
+/** In both themes and both languages, axe finds nothing and nothing clips. */
+export async function expectFlawless(app) {
+  const { page } = app;
+  for (const [theme, language] of [
+    ['dark', 'zh-CN'],
+    ['light', 'en'],
+  ]) {
+    await app.call('settings.update', { theme, language });
+    await page.waitForFunction(
+      ([theme, language]) =>
+        matchMedia(`(prefers-color-scheme: ${theme})`).matches && document.documentElement.lang === language,
+      [theme, language],
+    );
+    expect.soft(await app.axe(), theme).toEqual([]);
+    expect.soft(await page.evaluate(clipped), language).toEqual([]);
+  }
+}
