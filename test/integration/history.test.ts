@@ -14,7 +14,10 @@ import { fixture } from '../support/servers';
 async function logs(machine, ...args: string[]) {
   const { stdout, stderr, code } = await machine.run(['logs', '--json', ...args]);
   expect(code, stderr).toBe(0);
-  return stdout.split('\n').filter(Boolean).map((line) => JSON.parse(line));
+  return stdout
+    .split('\n')
+    .filter(Boolean)
+    .map((line) => JSON.parse(line));
 }
 
 async function clientOf(machine) {
@@ -31,11 +34,15 @@ test('commands with no host are recorded, side by side, and `logs` reads them wi
   const all = await logs(machine);
   expect(await logs(machine), 'reading records nothing').toEqual(all);
   expect(all.filter(({ kind }) => kind === 'call')).toHaveLength(5);
-  expect(await logs(machine, 'a', '--kind', 'call', '--agent', 'cli', '--since', '1h', '-n', '2')).toMatchObject([
+  expect(
+    await logs(machine, 'a', '--kind', 'call', '--agent', 'cli', '--since', '1h', '-n', '2'),
+  ).toMatchObject([
     { kind: 'call', server: 'a', tool: 'echo', agent: 'cli', ms: expect.any(Number), outcome: 'ok' },
     { tool: 'fail', outcome: 'error', error: 'no luck' },
   ]);
-  expect((await machine.run(['logs', '--outcome', 'error'])).stdout).toMatch(/^\S+Z {2}call +a {2}fail .* no luck\n$/);
+  expect((await machine.run(['logs', '--outcome', 'error'])).stdout).toMatch(
+    /^\S+Z {2}call +a {2}fail .* no luck\n$/,
+  );
   expect(await logs(machine, '--since', '2999-01-01')).toEqual([]);
 
   await machine.run(['history', 'clear']);
@@ -49,7 +56,11 @@ test.for([
   [['--csv', '--json'], 2, 'either'],
   [['nobody'], 1, 'nobody'],
 ])('`logs %j` is refused with the reason', async ([args, code, reason]) => {
-  expect(await createMachine().run(['logs', ...args])).toEqual({ code, stdout: '', stderr: expect.stringContaining(reason) });
+  expect(await createMachine().run(['logs', ...args])).toEqual({
+    code,
+    stdout: '',
+    stderr: expect.stringContaining(reason),
+  });
 });
 
 test('`logs --follow` prints each event once, through the end of one host and the start of the next', async () => {
@@ -86,7 +97,10 @@ test('a planted secret is in no file of the home, no export and no bundle', asyn
   const machine = createMachine({
     local: fixture({}, { env: { API_TOKEN: secrets.env, OTHER: '${FROM_FILE}' } }),
     dying: fixture({ exitAtStart: { code: 3, stderr: 'last words password=planted-at-exit' } }),
-    remote: { url: `http://127.0.0.1:${remote.address().port}/mcp`, headers: { 'X-Api-Key': secrets.header } },
+    remote: {
+      url: `http://127.0.0.1:${remote.address().port}/mcp`,
+      headers: { 'X-Api-Key': secrets.header },
+    },
   });
   writeFileSync(join(machine.hermesHome, '.env'), `FROM_FILE=${secrets.file}\n`);
   const host = await machine.serve();
@@ -99,13 +113,19 @@ test('a planted secret is in no file of the home, no export and no bundle', asyn
   await machine.call('mcp_local_raw_echo', { text, nested: { password: 'planted-argument' } });
   await machine.call('mcp_local_env');
   expect((await machine.call('mcp_local_echo', { text })).content[0].text).toBe(text);
-  await eventually(async () => expect(await logs(machine, '--kind', 'stderr', '--search', 'visible')).toHaveLength(1));
-  expect(await logs(machine, '--search', 'rpc_error')).toMatchObject([{ arguments: expect.stringContaining('visible') }]);
+  await eventually(async () =>
+    expect(await logs(machine, '--kind', 'stderr', '--search', 'visible')).toHaveLength(1),
+  );
+  expect(await logs(machine, '--search', 'rpc_error')).toMatchObject([
+    { arguments: expect.stringContaining('visible') },
+  ]);
 
   const bundlePath = join(machine.folder, 'bundle.json');
   await machine.run(['support-bundle', bundlePath]);
   const bundle = readFileSync(bundlePath, 'utf8');
-  const exports = await Promise.all([[], ['--json'], ['--csv']].map((format) => machine.run(['logs', ...format])));
+  const exports = await Promise.all(
+    [[], ['--json'], ['--csv']].map((format) => machine.run(['logs', ...format])),
+  );
   for (const output of [bundle, ...exports.map(({ stdout }) => stdout)]) {
     expect(output).toContain('visible [REDACTED]');
     expect(output).not.toContain('planted');
@@ -138,22 +158,33 @@ test('with a damaged database a call succeeds and is recorded', async () => {
 const SMALL_DISK = ['-Urm', 'sh', '-c', 'mount -t tmpfs -o size=2m,mode=700 small "$0" && exec "$@"'];
 const hasSmallDisks = spawnSync('unshare', [...SMALL_DISK, '/tmp', 'true']).status === 0;
 
-test.runIf(hasSmallDisks)('on a full disk calls go on, the state says so, and saving resumes with space', () => {
-  const machine = createMachine({ a: fixture() });
-  mkdirSync(machine.home);
-  const program = join(import.meta.dirname, '../fixtures/full-disk.mjs');
-  const { stdout, stderr } = spawnSync('unshare', [...SMALL_DISK, machine.home, process.execPath, program], {
-    env: machine.env,
-    encoding: 'utf8',
-    timeout: 50_000,
-  });
-  expect(stderr).toBe('');
-  expect(JSON.parse(stdout)).toEqual({
-    full: { answer: 'while full', problem: expect.stringContaining('The disk is full'), listed: ['before', 'while full'] },
-    freed: { answer: 'after', problem: null, listed: ['before', 'while full', 'after'] },
-    saved: ['before', 'after'],
-  });
-});
+test.runIf(hasSmallDisks)(
+  'on a full disk calls go on, the state says so, and saving resumes with space',
+  () => {
+    const machine = createMachine({ a: fixture() });
+    mkdirSync(machine.home);
+    const program = join(import.meta.dirname, '../fixtures/full-disk.mjs');
+    const { stdout, stderr } = spawnSync(
+      'unshare',
+      [...SMALL_DISK, machine.home, process.execPath, program],
+      {
+        env: machine.env,
+        encoding: 'utf8',
+        timeout: 50_000,
+      },
+    );
+    expect(stderr).toBe('');
+    expect(JSON.parse(stdout)).toEqual({
+      full: {
+        answer: 'while full',
+        problem: expect.stringContaining('The disk is full'),
+        listed: ['before', 'while full'],
+      },
+      freed: { answer: 'after', problem: null, listed: ['before', 'while full', 'after'] },
+      saved: ['before', 'after'],
+    });
+  },
+);
 
 test('memory is reported for each running local server', async () => {
   const { client, reaches } = await runHost({

@@ -33,7 +33,19 @@ export function openHistory({ home = mkdtempSync(join(tmpdir(), 'h-')), keepPayl
   const list = async (query = {}) => (await page(query)).events;
   const log = (text: string, server = 's') => activity.record(server, { kind: 'stderr', text });
   const texts = async (query = {}) => (await list(query)).map(({ text }) => text);
-  return { home, path: join(home, 'history.db'), clock, scrubber, activity, store, history, page, list, log, texts };
+  return {
+    home,
+    path: join(home, 'history.db'),
+    clock,
+    scrubber,
+    activity,
+    store,
+    history,
+    page,
+    list,
+    log,
+    texts,
+  };
 }
 
 /** The names of the files under `folder` whose bytes hold `text`. */

@@ -1,16 +1,16 @@
 import { existsSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { StoreError, type StoreFault } from '#core/activity/history-store';
 import { Emitter } from '#core/emitter';
-import { messageOf, systemCodeOf } from '#shared/errors';
-import { isObject } from '#shared/json';
+import { messageOf } from '#shared/errors';
 import { Database } from './database';
 import { migrate } from './schema';
 
 type Sqlite = typeof import('@photostructure/sqlite');
 
-const CODES = { busy: 5, corrupt: 11, full: 13, protocol: 15, notADatabase: 26 };
-// SQLite cannot tell why it failed to grow its index of the log, but the file is its own and open.
-const CANNOT_GROW_INDEX = 4874;
+// The library gives an error no code when it arises among the rows of a query, so SQLite's fixed wording is read.
+const BUSY = /^(database is locked|locking protocol)/;
+const FULL = /^(database or disk is full|ENOSPC)/;
+const DAMAGED = /^(database disk image is malformed|file is not a database|malformed database schema)/;
 
 const SETTINGS = `
   PRAGMA synchronous = NORMAL;
@@ -74,14 +74,12 @@ export class DatabaseFile {
   }
 
   private faultOf(error: unknown): StoreFault {
-    const { sqliteCode: code, sqliteExtendedCode: detail } = isObject(error) ? error : {};
-    if (code === CODES.busy || code === CODES.protocol) return { kind: 'busy' };
-    if (code === CODES.full || detail === CANNOT_GROW_INDEX || systemCodeOf(error) === 'ENOSPC')
-      return { kind: 'full' };
+    const reason = messageOf(error);
+    if (BUSY.test(reason)) return { kind: 'busy' };
+    if (FULL.test(reason)) return { kind: 'full' };
     // A row that does not parse is damage that SQLite cannot see.
-    if (code === CODES.corrupt || code === CODES.notADatabase || error instanceof SyntaxError)
-      return this.moveAside();
-    return { kind: 'other', reason: messageOf(error) };
+    if (DAMAGED.test(reason) || error instanceof SyntaxError) return this.moveAside();
+    return { kind: 'other', reason };
   }
 
   private moveAside(): StoreFault {

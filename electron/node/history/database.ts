@@ -5,6 +5,10 @@ export type Value = string | number | null;
 // A filter's words shape its statement, so their number has no end.
 const MOST_STATEMENTS = 64;
 
+// The library would end a text at its first NUL.
+const bindable = (value: Value): Value =>
+  typeof value === 'string' && value.includes('\0') ? value.replaceAll('\0', '␀') : value;
+
 /** An open database, with typed rows and statements that are prepared once. */
 export class Database {
   private readonly statements = new Map<string, StatementSyncInstance>();
@@ -17,12 +21,12 @@ export class Database {
 
   /** Answers how many rows it changed. */
   run(sql: string, ...values: Value[]): number {
-    return Number(this.prepared(sql).run(...values).changes);
+    return Number(this.prepared(sql).run(...values.map(bindable)).changes);
   }
 
   /** Rows are read as the loop asks for them. End the loop before anything is awaited. */
   rows<Row>(sql: string, ...values: Value[]): Iterable<Row> {
-    return this.prepared(sql).iterate(...values);
+    return this.prepared(sql).iterate(...values.map(bindable));
   }
 
   /** The first column of the first row. */

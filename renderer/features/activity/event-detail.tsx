@@ -58,14 +58,20 @@ function EventFacts({ event }: { event: ActivityEvent }): ReactNode {
           <Text mono>{printable(event.tool)}</Text>
         </Fact>
       )}
-      {event.kind === 'call' && (
+      {'agent' in event && <Fact label={t('activity:column.agent')}>{printable(event.agent)}</Fact>}
+      {'outcome' in event && (
+        <Fact label={t('activity:filter.outcome')}>{t(`activity:outcome.${event.outcome}`)}</Fact>
+      )}
+      {event.kind === 'sampling' && event.via !== null && (
         <>
-          <Fact label={t('activity:column.agent')}>{printable(event.agent)}</Fact>
-          <Fact label={t('activity:filter.outcome')}>{t(`activity:outcome.${event.outcome}`)}</Fact>
+          <Fact label={t('activity:answeredBy')}>
+            {printable(event.model ?? t(`activity:via.${event.via}`))}
+          </Fact>
+          <Fact label={t('activity:spent')}>{t('activity:tokens', { count: event.tokens })}</Fact>
         </>
       )}
       {'ms' in event && <Fact label={t('activity:column.duration')}>{format.duration(event.ms)}</Fact>}
-      {!('tool' in event || 'text' in event) && (
+      {!('tool' in event || 'text' in event || 'outcome' in event) && (
         <Fact label={t('activity:column.what')}>{printable(summaryOf(event, t))}</Fact>
       )}
     </Facts>
@@ -95,11 +101,11 @@ function Particulars({ event }: { event: ActivityEvent }): ReactNode {
         <CodeBlock label={t(event.finding.rule)} text={event.finding.match} />
       </Section>
     );
-  if (event.kind !== 'call') return null;
+  if (!('error' in event)) return null;
   return (
     <>
       {event.error && <Block title={t('activity:error')} text={event.error} />}
-      <KeptPayloads id={event.id} />
+      {event.kind === 'call' && <KeptPayloads id={event.id} />}
     </>
   );
 }

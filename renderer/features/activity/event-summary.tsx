@@ -4,6 +4,7 @@ import {
   Radio,
   RefreshCw,
   ShieldAlert,
+  Sparkles,
   Terminal,
   Wrench,
   Zap,
@@ -21,6 +22,7 @@ const KIND_ICONS: Record<ActivityKind, LucideIcon> = {
   breaker: Zap,
   refresh: RefreshCw,
   auth: KeyRound,
+  sampling: Sparkles,
   finding: ShieldAlert,
   stderr: Terminal,
   protocol: Radio,
@@ -51,6 +53,13 @@ function partsOf(event: ActivityEvent, t: Translate): (string | false | null)[] 
       return [t(`servers:state.${event.state}`), event.failure && t(event.failure.summary)];
     case 'auth':
       return [t(`activity:auth.${event.event}`), event.failure && t(event.failure.summary)];
+    case 'sampling':
+      return [
+        event.model,
+        event.tokens > 0 && t('activity:tokens', { count: event.tokens }),
+        event.outcome !== 'ok' && t(`activity:outcome.${event.outcome}`),
+        event.error,
+      ];
     case 'breaker':
       return [t(`server:breaker.is.${event.state}`)];
     case 'refresh':

@@ -33,7 +33,9 @@ test.for([
   ['a","=1\nb', '"a"",""=1\nb"'],
   ['\x1b[31m<b>文', String.raw`"\u001b[31m<b>文"`],
 ])('in CSV, %j stays text', ([text, cell]) => {
-  expect(FORMATS.csv.body([line(text)])).toBe(`1,"2026-01-05T09:00:00.000Z","stderr","info","github",,,,,${cell},,\r\n`);
+  expect(FORMATS.csv.body([line(text)])).toBe(
+    `1,"2026-01-05T09:00:00.000Z","stderr","info","github",,,,,${cell},,\r\n`,
+  );
 });
 
 test('an export has every match once, and ends although events keep coming', async () => {
@@ -43,7 +45,10 @@ test('an export has every match once, and ends although events keep coming', asy
   const report = () => Array.from({ length: 600 }, () => log('late', 'even'));
   const job = { path, filter: { server: 'even' }, format: 'jsonl', signal: NEVER, report };
   expect(await exportToFile(history, job)).toBe(1200);
-  const texts = readFileSync(path, 'utf8').trimEnd().split('\n').map((json) => JSON.parse(json).text);
+  const texts = readFileSync(path, 'utf8')
+    .trimEnd()
+    .split('\n')
+    .map((json) => JSON.parse(json).text);
   expect(texts).toEqual(Array.from({ length: 1200 }, (_, index) => String(2 * index)));
 });
 
@@ -52,7 +57,13 @@ test('a cancelled export leaves no partial file', async () => {
   for (let index = 0; index < 2000; index++) log('x');
   const path = join(home, 'out.csv');
   const controller = new AbortController();
-  const job = { path, filter: {}, format: 'csv', signal: controller.signal, report: () => controller.abort() };
+  const job = {
+    path,
+    filter: {},
+    format: 'csv',
+    signal: controller.signal,
+    report: () => controller.abort(),
+  };
   await expect(exportToFile(history, job)).rejects.toThrow('aborted');
   expect(existsSync(path)).toBe(false);
 });

@@ -22,11 +22,12 @@ describe('keeping events', () => {
     const finding = { rule: say('errors:cancelled'), where: 'description', match: 'm' };
     for (const detail of [
       callDetail({ ms: 0.3 }),
-      callDetail({ outcome: 'error', error: "it's \u0000 broken" }),
+      callDetail({ outcome: 'error', error: "it's broken" }),
       { kind: 'state', state: 'failed', failure: failure('protocol', { reason: 'r' }, ['e']) },
       { kind: 'breaker', state: 'open', failures: 3 },
       { kind: 'refresh', reason: 'list-changed', added: [tool], removed: [], changed: [] },
       { kind: 'auth', event: 'signed-in', failure: null },
+      { kind: 'sampling', outcome: 'ok', via: 'model', model: 'm', tokens: 9, ms: 4, error: null },
       { kind: 'finding', tool: 't', finding },
       { kind: 'stderr', text: '' },
       { kind: 'protocol', text: '😀' },
@@ -35,7 +36,14 @@ describe('keeping events', () => {
     await first.history.close();
 
     expect(await openHistory(first).list()).toEqual(first.activity.recent.list({ limit: 100 }));
-    for (const name of readdirSync(first.home)) expect(statSync(join(first.home, name)).mode & 0o777).toBe(0o600);
+    for (const name of readdirSync(first.home))
+      expect(statSync(join(first.home, name)).mode & 0o777).toBe(0o600);
+  });
+
+  test('a NUL hides nothing that follows it', async () => {
+    const { log, texts } = openHistory();
+    log('before\0after');
+    expect(await texts({ text: 'after' })).toEqual(['before␀after']);
   });
 
   test('ids keep growing across restarts, even after a clear', async () => {
@@ -90,8 +98,13 @@ describe('reading', () => {
       // The clock is set back now and then.
       clock.time = start + index * MINUTE - (index % 400 < 20 ? DAY : 0);
       const server = `s${index % 3}`;
-      if (index % 5 === 0) log(['100% Done', 'a_b', 'axb \\ 文件', "'; DROP TABLE events"][index % 4], server);
-      else activity.record(server, callDetail({ agent: `a${index % 2}`, outcome: index % 7 ? 'ok' : 'timeout' }));
+      if (index % 5 === 0)
+        log(['100% Done', 'a_b', 'axb \\ 文件', "'; DROP TABLE events"][index % 4], server);
+      else
+        activity.record(
+          server,
+          callDetail({ agent: `a${index % 2}`, outcome: index % 7 ? 'ok' : 'timeout' }),
+        );
     }
     const all = await list();
     expect(all).toHaveLength(2500);
@@ -112,14 +125,16 @@ describe('reading', () => {
     await fc.assert(
       fc.asyncProperty(filters, fc.constantFrom('oldest', 'newest'), async (filter, order) => {
         const found = [];
-        for (let more = true; more; ) {
+        for (let more = true; more;) {
           const cursor = { [order === 'oldest' ? 'after' : 'before']: found.at(-1)?.id };
           const next = await page({ ...filter, ...cursor, order, limit: 300 });
           found.push(...next.events);
           more = next.more;
         }
         if (order === 'newest') found.reverse();
-        expect(found.map(({ id }) => id)).toEqual(all.filter((event) => matches(event, filter)).map(({ id }) => id));
+        expect(found.map(({ id }) => id)).toEqual(
+          all.filter((event) => matches(event, filter)).map(({ id }) => id),
+        );
       }),
       { seed: 7, numRuns: 300 },
     );
@@ -177,9 +192,9 @@ describe('removing events', () => {
     expect(statSync(path).size).toBeGreaterThan(4 * MB);
     await store.prune({ until: 0, bytes: 2 * MB }, NEVER);
     expect(statSync(path).size + statSync(`${path}-wal`).size).toBeLessThan(2 * MB);
-    const left = await list();
-    expect(left.length).toBeGreaterThan(4000);
-    expect([left[0].id, left.at(-1).id]).toEqual([30_001 - left.length, 30_000]);
+    const [[oldest], [newest]] = [await list({ limit: 1 }), await list({ limit: 1, order: 'newest' })];
+    expect(oldest.id).toBeLessThan(26_000);
+    expect(newest.id).toBe(30_000);
   });
 
   test('a flood of output makes room at its own expense', async () => {

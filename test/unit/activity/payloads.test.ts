@@ -40,7 +40,10 @@ test('no part of a secret is left, wherever the cut falls', () => {
   for (let shift = 0; shift < SECRET.length + 2; shift++) {
     for (const repeats of [450, 5000]) {
       const text = ' '.repeat(shift) + `${SECRET} `.repeat(repeats);
-      const kept = keptPayloads(scrubber, exchangeOf(JSON.stringify({ password: 'unknown-to-talaria', text })));
+      const kept = keptPayloads(
+        scrubber,
+        exchangeOf(JSON.stringify({ password: 'unknown-to-talaria', text })),
+      );
       expect(JSON.stringify(kept)).not.toMatch(/zq|9x|unknown/);
     }
   }
