@@ -196,3 +196,20 @@ test('a first list waits for starting servers, but only so long for one that han
   await clock.advance(100);
   await agent.firstOf('notifications/tools/list_changed');
 });
+
+test('a call that comes before its server has listed waits for it, on both endpoints', async () => {
+  const late = { startDelayMs: 1000 };
+  const gateway = await startGateway(
+    { one: fixture(late), own: fixture(late, { shared: false }) },
+    { settled: false },
+  );
+  const token = await gateway.addAgent();
+  const call = async (server, name) =>
+    (await gateway.visit({ token, server })).stateless('tools/call', { name, arguments: { text: 'here' } });
+  const [merged, alone, missing] = await Promise.all([
+    call(undefined, 'mcp_one_echo'),
+    call('own', 'echo'),
+    call('own', 'absent'),
+  ]);
+  expect([textOf(merged), textOf(alone), missing.error.code]).toEqual(['here', 'here', -32602]);
+});

@@ -23,15 +23,14 @@ function rememberLinks({ resourceLinks }: Session, server: string, content: unkn
   }
 }
 
-/** The server that may have this tool though it has listed nothing, or is disabled. */
-function unlistedOwner({ view, services: { fleet } }: Session, name: string): ManagedServer | undefined {
+/** The servers that may have this tool though the catalog does not show it. */
+function unlistedOwners({ view, services: { fleet } }: Session, name: string): ManagedServer[] {
   const owners = view.only === null ? fleet.unlistedOwnersOf(name) : fleet.all;
-  return owners.find(
-    (server) => view.sees(server.name) && (!server.listing.offering || !server.policy.enabled),
-  );
+  return owners.filter((server) => view.sees(server.name) && server.isUnlisted);
 }
 
-export async function callTool(job: Job): Promise<Answer> {
+/** Each server is waited for once: it can still be unlisted when the agent's own connection to it is up. */
+export async function callTool(job: Job, awaited: ManagedServer[] = []): Promise<Answer> {
   const { session, caller, params, options } = job;
   const { calls } = session.services;
   const name = textParam(params, 'name');
@@ -41,8 +40,8 @@ export async function callTool(job: Job): Promise<Answer> {
     rememberLinks(session, tool.server, answer.result?.value.content);
     return answer;
   }
-  const owner = unlistedOwner(session, name);
+  const owner = unlistedOwners(session, name).find((server) => !awaited.includes(server));
   if (!owner) throw new TalariaError('not-found', say('calls:unknownTool', { tool: name }));
   const failure = await onServer(job, owner.name, () => calls.awaitListing(caller, owner, name, options));
-  return failure?.answer ?? callTool(job);
+  return failure?.answer ?? callTool(job, [...awaited, owner]);
 }
