@@ -1,6 +1,5 @@
-import { text } from 'node:stream/consumers';
 import { Writable } from 'node:stream';
-import { createInterface } from 'node:readline/promises';
+import { text } from 'node:stream/consumers';
 import { TalariaError } from '#shared/errors';
 import type { SecretChange, SecretPlace } from '#shared/secrets';
 import type { Program } from './command';
@@ -8,10 +7,12 @@ import { counted, print, printJson, table, warn } from './output';
 import { withHost, withRunningHost, type Session } from './session';
 
 const PLACES: Record<SecretPlace, string> = { keychain: 'the keychain', 'env-file': '.env' };
+const OR_ENV_FILE = 'To use the .env beside the config instead, add --env-file.';
 const ENV_FILE_HELP = 'use the .env beside the config, not the keychain';
 
 async function readValue(name: string): Promise<string> {
   if (!process.stdin.isTTY) return (await text(process.stdin)).replace(/\r?\n$/, '');
+  const { createInterface } = await import('node:readline/promises');
   const unseen = new Writable({ write: (_chunk, _encoding, done) => done() });
   const prompt = createInterface({ input: process.stdin, output: unseen, terminal: true });
   process.stderr.write(`Value for ${name} (not shown): `);
@@ -21,6 +22,11 @@ async function readValue(name: string): Promise<string> {
     prompt.close();
     warn('');
   }
+}
+
+function offerEnvFile(error: unknown): never {
+  const isKeychain = error instanceof TalariaError && error.phrase.id.startsWith('keychain:');
+  throw isKeychain ? new Error(`${error.message} ${OR_ENV_FILE}`, { cause: error }) : error;
 }
 
 /** The keychain serves every config, so a host that runs another one has servers to reload too. */
@@ -49,7 +55,7 @@ export function addSecretCommands(program: Program): void {
       const value = await readValue(name);
       await withHost(program.opts(), async (session) => {
         const place = envFile ? 'env-file' : 'keychain';
-        const change = await session.client.call('secrets.set', { name, value, place });
+        const change = await session.client.call('secrets.set', { name, value, place }).catch(offerEnvFile);
         await reloadOtherHost(session);
         report(change, `Stored ${name} in ${PLACES[place]}.`);
       });
@@ -96,7 +102,8 @@ export function addSecretCommands(program: Program): void {
     .action(({ purge = false, envFile }) =>
       withHost(program.opts(), async ({ client }) => {
         const outcome = await client.call('secrets.moveOut', { purge, place: envFile && 'env-file' });
-        if (outcome.kind === 'no-keychain') throw new TalariaError('unavailable', outcome.reason);
+        if (outcome.kind === 'no-keychain')
+          return offerEnvFile(new TalariaError('unavailable', outcome.reason));
         const { kept, purged } = outcome;
         if (program.opts().json) return printJson({ moved: kept, purged });
         for (const { name, place } of kept) print(`${name} is now in ${PLACES[place]}.`);

@@ -12,6 +12,7 @@ import { editOf, entryOf, nameOf, type Choices, type NewDraft } from './choices'
 import { describeEntry } from './describe-entry';
 import { DraftFields } from './draft-fields';
 import styles from './drafts.module.css';
+import { InView } from './in-view';
 
 interface Props {
   draft: NewDraft;
@@ -88,15 +89,6 @@ export function DraftCard({ draft, foundIn, optional, nameError, choices, onChan
           {t(running ? 'addServer:stopTest' : 'server:test.action')}
         </Button>
       </Row>
-      <div
-        className={styles.entry}
-        role="group"
-        aria-label={t('url' in draft.entry ? 'addServer:connectsTo' : 'addServer:runs')}
-      >
-        {[target, ...details].map((line, index) => (
-          <p key={index}>{line}</p>
-        ))}
-      </div>
       {chosen && received.length > 0 && (
         <Callout
           tone="warning"
@@ -106,11 +98,20 @@ export function DraftCard({ draft, foundIn, optional, nameError, choices, onChan
           {received.join(', ')}
         </Callout>
       )}
+      <div
+        className={styles.entry}
+        role="group"
+        aria-label={t('url' in draft.entry ? 'addServer:connectsTo' : 'addServer:runs')}
+      >
+        {[target, ...details].map((line, index) => (
+          <p key={index}>{line}</p>
+        ))}
+      </div>
       {chosen && <DraftFields draft={draft} choices={choices} onChange={onChange} />}
-      {running ? (
-        <TestProgress steps={trial.begun} />
-      ) : (
-        trial.of === JSON.stringify(edit) && <TrialEnd status={status} />
+      {status.state !== 'idle' && (running || trial.of === JSON.stringify(edit)) && (
+        <InView key={status.state}>
+          {running ? <TestProgress steps={trial.begun} /> : <TrialEnd status={status} />}
+        </InView>
       )}
     </li>
   );

@@ -24,13 +24,8 @@ interface Props {
   children: ReactNode;
 }
 
-const targetsOf = (preview: ImportPreview): string =>
-  JSON.stringify(
-    preview.drafts.map(({ name, config }) => [
-      name,
-      config.transport === 'stdio' ? config.command : config.url,
-    ]),
-  );
+const targetsOf = ({ drafts }: ImportPreview): string =>
+  JSON.stringify(drafts.map(({ name, entry }) => [name, entry?.command, entry?.args, entry?.url]));
 
 /** Lets the user look over, complete, test and save the servers that were pasted or found. */
 export function DraftsDialog({ title, preview, onClose, children }: Props): ReactNode {

@@ -2,10 +2,9 @@ import type { ReactNode } from 'react';
 import { sentenceOf, useT } from '../../stores/language';
 import type { ActionStatus } from '../../stores/use-action';
 import { Callout } from '../../ui/callout';
+import { InView } from './in-view';
 
-const reveal = (element: HTMLElement | null): void => element?.scrollIntoView({ block: 'nearest' });
-
-/** Why nothing was saved. It scrolls into view, because the button that was pressed never scrolls away. */
+/** Why nothing was saved. */
 export function SaveTrouble({
   status,
 }: {
@@ -16,13 +15,13 @@ export function SaveTrouble({
   const reason = status.state === 'failed' ? sentenceOf(status.error) : result?.reason;
   if (!reason) return null;
   return (
-    <div ref={reveal}>
+    <InView>
       <Callout
         tone="danger"
         title={result?.kind === 'no-keychain' ? t('addServer:place.noKeychain') : undefined}
       >
         {t(reason)}
       </Callout>
-    </div>
+    </InView>
   );
 }
