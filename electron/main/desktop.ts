@@ -87,7 +87,7 @@ function reflectState(host: RunningHost, panel: PanelWindow, signal: AbortSignal
         if (menuLanguage !== language) setAppMenu(words, run);
         menuLanguage = language;
         tray.update(snapshot, words);
-        notifier.update(snapshot.servers, activity, words);
+        notifier.update(snapshot, activity, words);
         resolve();
       },
       signal,

@@ -1,10 +1,11 @@
-import { Notification } from 'electron';
+import { BrowserWindow, Notification } from 'electron';
 import type { ActivityEvent } from '#shared/activity';
 import type { Message } from '#shared/message';
-import type { ServerView } from '#shared/server';
+import type { Snapshot } from '#shared/state';
 import type { RunCommand } from './commands';
 import { icon } from './icons';
 import { condense, IncidentTracker, type Incident } from './incidents';
+import { RequestNotices } from './request-notices';
 import type { Words } from './words';
 
 /** How long an incident waits for others with the same cause. */
@@ -13,14 +14,15 @@ const MOST_KEPT = 20;
 
 export class Notifier {
   private readonly tracker = new IncidentTracker();
+  private readonly requests = new RequestNotices();
   private readonly gathered: Incident[] = [];
   /** A notification that was garbage-collected no longer reports its click. */
   private shown: Notification[] = [];
 
   constructor(private readonly run: RunCommand) {}
 
-  update(servers: ServerView[], activity: ActivityEvent[], words: Words): void {
-    const incidents = this.tracker.observe(servers, activity);
+  update({ servers, slices }: Snapshot, activity: ActivityEvent[], words: Words): void {
+    const incidents = [...this.tracker.observe(servers, activity), ...this.requests.observe(slices.questions, activity, BrowserWindow.getFocusedWindow() !== null)];
     if (incidents.length > 0 && this.gathered.length === 0) setTimeout(() => this.show(words), GATHER_MS);
     this.gathered.push(...incidents);
   }

@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { homedir } from 'node:os';
 import { createHandlers, type Surroundings } from '#core/handlers/index';
 import { Host } from '#core/host';
@@ -15,6 +16,9 @@ import { createNetwork } from './network';
 import { createLauncher } from './processes/launcher';
 import { memoryOfTrees } from './processes/memory';
 import { systemClock as clock } from './system-clock';
+
+// One signal often has a listener for each server or call, which Node would report as a leak.
+setMaxListeners(0);
 
 export interface LocalHost {
   core: Host;

@@ -2,6 +2,7 @@ import { lazy, Suspense, useEffect, useState, type ReactNode } from 'react';
 import { AddDialogs } from '../features/add-server/dialogs';
 import { HistoryNotices } from '../features/activity/history-notices';
 import { ConfigBanners } from '../features/config-status/config-banners';
+import { WaitingQuestions } from '../features/elicitation/waiting-questions';
 import { followHost, useHost, useSlice } from '../stores/host';
 import { useLanguage } from '../stores/language';
 import { useRoute } from '../stores/navigation';
@@ -52,6 +53,7 @@ function Shell(): ReactNode {
       </main>
       <StatusStrip />
       {paletteOpen && <CommandPalette onClose={() => setPaletteOpen(false)} />}
+      <WaitingQuestions />
       <Suspense>{call && <ApprovalDialog key={call.id} call={call} />}</Suspense>
       <AddDialogs />
       <Toaster />

@@ -1,4 +1,4 @@
-import { Activity, FileCode, History, Server, Settings, Wrench, type LucideIcon } from 'lucide-react';
+import { Activity, FileCode, Gauge, History, MessageSquare, Server, Settings, Wrench, type LucideIcon } from 'lucide-react';
 import { lazy, type ComponentType } from 'react';
 import type { PageId } from '#shared/routes';
 import { HeldBadge } from '../features/approvals/held-marks';
@@ -29,11 +29,13 @@ export const PAGES: Record<PageId, PageEntry> = {
     Content: lazy(() => import('../features/refresh/refresh-page')),
     Badge: HeldBadge,
   },
+  sampling: { title: 'meters:title', icon: Gauge, Content: lazy(() => import('../features/sampling/sampling-page')) },
   activity: {
     title: 'activity:title',
     icon: Activity,
     Content: lazy(() => import('../features/activity/activity-page')),
   },
+  ask: { title: 'ask:title', icon: MessageSquare, Content: lazy(() => import('../features/ask/ask-page')) },
   config: {
     title: 'configPage:title',
     icon: FileCode,

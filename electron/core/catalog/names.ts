@@ -1,10 +1,11 @@
 import { createHash } from 'node:crypto';
+import { BUILT_IN_TOOLS } from './built-ins';
 
 const MAX_LENGTH = 64;
 const HASH_LENGTH = 8;
 
 /** The gateway's own tools. */
-export const BUILT_IN_NAMES: readonly string[] = ['mcp_talaria_search_tools', 'mcp_talaria_call_tool'];
+export const BUILT_IN_NAMES: readonly string[] = BUILT_IN_TOOLS.map(({ name }) => name);
 
 const shortHash = (text: string): string =>
   createHash('sha256').update(text).digest('hex').slice(0, HASH_LENGTH);

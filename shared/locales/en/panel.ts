@@ -1,10 +1,14 @@
 import addServer from './addServer.json';
 import approvals from './approvals.json';
 import activity from './activity.json';
+import ask from './ask.json';
 import common from './common.json';
 import configPage from './configPage.json';
+import elicitation from './elicitation.json';
 import firstRun from './firstRun.json';
 import keys from './keys.json';
+import meters from './meters.json';
+import model from './model.json';
 import refresh from './refresh.json';
 import server from './server.json';
 import serverSettings from './serverSettings.json';
@@ -19,10 +23,14 @@ export const panel = {
   activity,
   addServer,
   approvals,
+  ask,
   common,
   configPage,
+  elicitation,
   firstRun,
   keys,
+  meters,
+  model,
   refresh,
   server,
   serverSettings,

@@ -2,10 +2,14 @@ import type { panel as english } from '../en/panel';
 import addServer from './addServer.json';
 import approvals from './approvals.json';
 import activity from './activity.json';
+import ask from './ask.json';
 import common from './common.json';
 import configPage from './configPage.json';
+import elicitation from './elicitation.json';
 import firstRun from './firstRun.json';
 import keys from './keys.json';
+import meters from './meters.json';
+import model from './model.json';
 import refresh from './refresh.json';
 import server from './server.json';
 import serverSettings from './serverSettings.json';
@@ -20,10 +24,14 @@ export const panel: typeof english = {
   activity,
   addServer,
   approvals,
+  ask,
   common,
   configPage,
+  elicitation,
   firstRun,
   keys,
+  meters,
+  model,
   refresh,
   server,
   serverSettings,

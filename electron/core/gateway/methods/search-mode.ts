@@ -1,0 +1,51 @@
+import { TalariaError } from '#shared/errors';
+import { isObject } from '#shared/json';
+import { say } from '#shared/message';
+import { toolError } from '../../calls/call';
+import { CALL_TOOL, SEARCH_LIMIT, SEARCH_TOOL } from '../../catalog/built-ins';
+import { byIdentity } from '../../catalog/memo';
+import type { Answer } from '../../connections/connection';
+import { EMPTY_PAYLOAD, Payload } from '../../json/payload';
+import { settledView, textParam, type Job } from '../job';
+import type { View } from '../view/view';
+import { callTool } from './tools';
+
+// A view lasts until the catalog or the agent's rights change, and so does its index.
+const searchOf = byIdentity(async ({ sees, catalog }: View) => {
+  const { ToolSearch } = await import('../../catalog/search');
+  return new ToolSearch(catalog.exposed.filter(({ server }) => sees(server)));
+});
+
+async function searchTools({ session, options }: Job, args: Payload): Promise<Answer> {
+  const query = textParam(args, 'query');
+  const limit = args.value.limit ?? SEARCH_LIMIT.usual;
+  if (typeof limit !== 'number' || limit < 1) throw new TalariaError('invalid', say('calls:search.badLimit', SEARCH_LIMIT));
+  session.services.agents.touch(session.agent.name);
+  const search = await searchOf(await settledView(session, options.signal));
+  const found = search.find(query, Math.min(limit, SEARCH_LIMIT.most));
+  const structuredContent = { tools: found.map(({ name, definition }) => ({ ...definition, name })) };
+  return { result: Payload.of({ content: [{ type: 'text', text: JSON.stringify(structuredContent) }], structuredContent }) };
+}
+
+function callFoundTool(job: Job, args: Payload): Promise<Answer> {
+  const name = textParam(args, 'name');
+  if (!isObject(args.value.arguments ?? {})) throw new TalariaError('invalid', say('calls:search.badArguments'));
+  return callTool({ ...job, params: job.params.with({ name, arguments: args.member('arguments') ?? EMPTY_PAYLOAD }) });
+}
+
+const BUILT_INS = new Map([
+  [SEARCH_TOOL.name, searchTools],
+  [CALL_TOOL.name, callFoundTool],
+]);
+
+/** `tools/call` for an agent in `search` mode. A slip in using a built-in tool is a result, so that the model reads it. */
+export async function callInSearchMode(job: Job): Promise<Answer> {
+  const builtIn = BUILT_INS.get(textParam(job.params, 'name'));
+  if (!builtIn) return callTool(job);
+  try {
+    return await builtIn(job, job.params.member('arguments') ?? EMPTY_PAYLOAD);
+  } catch (error) {
+    if (error instanceof TalariaError) return { result: Payload.of(toolError(error.message)) };
+    throw error;
+  }
+}
