@@ -31,8 +31,8 @@ interface EventListProps {
 export function EventList({ pages, view, selected, onPick, onRestart }: EventListProps): ReactNode {
   const t = useT();
   const { events, hasNewer, hasOlder } = view;
-  const [place, setPlace] = useState<'top' | 'middle' | 'end'>('top');
-  const isHeld = place !== 'top' || selected !== undefined;
+  const [isScrolled, setIsScrolled] = useState(false);
+  const isHeld = isScrolled || selected !== undefined;
 
   useEffect(() => {
     pages.hold(isHeld);
@@ -40,14 +40,14 @@ export function EventList({ pages, view, selected, onPick, onRestart }: EventLis
   }, [pages, isHeld]);
   useEffect(() => {
     // Large events make for short pages, which may not fill the window.
-    if (place === 'end' || events.length < READ_AHEAD_ROWS) void pages.readOlder();
-  }, [pages, place, events]);
+    if (events.length < READ_AHEAD_ROWS) void pages.readOlder();
+  }, [pages, events]);
 
   const onScroll = ({ target }: UIEvent): void => {
     if (!(target instanceof HTMLElement)) return;
     const { scrollTop, scrollHeight, clientHeight } = target;
-    if (scrollTop === 0) setPlace('top');
-    else setPlace(scrollHeight - scrollTop - clientHeight < READ_AHEAD_ROWS * ROW_HEIGHT ? 'end' : 'middle');
+    setIsScrolled(scrollTop > 0);
+    if (scrollHeight - scrollTop - clientHeight < READ_AHEAD_ROWS * ROW_HEIGHT) void pages.readOlder();
   };
 
   return (

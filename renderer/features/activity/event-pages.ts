@@ -34,7 +34,8 @@ export class EventPages {
   private controller = new AbortController();
   private lastId = 0;
   private isHeld = false;
-  private readonly reading = new Set<'older' | 'newer'>();
+  private readingPast: ActivityEvent | undefined;
+  private isReadingNewer = false;
   private hasUnreadNews = false;
 
   /** Starts afresh, with the newest events or with those before an id. */
@@ -63,29 +64,28 @@ export class EventPages {
 
   async readOlder(): Promise<void> {
     const { state, events, hasOlder } = this.store.getState();
-    if (state !== 'ready' || !hasOlder || events.length >= MOST_ROWS || this.reading.has('older')) return;
-    this.reading.add('older');
-    await this.read({ before: events.at(-1)?.id }, (page) =>
+    const oldest = events.at(-1);
+    if (state !== 'ready' || !hasOlder || events.length >= MOST_ROWS || oldest === this.readingPast) return;
+    this.readingPast = oldest;
+    await this.read({ before: oldest?.id }, (page) => {
+      this.readingPast = undefined;
       this.store.setState((view) =>
         // A flood may have replaced the rows meanwhile.
-        view.events.at(-1) === events.at(-1)
-          ? { events: [...view.events, ...page.events], hasOlder: page.more }
-          : view,
-      ),
-    );
-    this.reading.delete('older');
+        view.events.at(-1) === oldest ? { events: [...view.events, ...page.events], hasOlder: page.more } : view,
+      );
+    });
   }
 
   /** Call it whenever something happened. It reads at a calm pace, however often that is. */
   async readNewer(): Promise<void> {
     const { state, hasNewer } = this.store.getState();
     this.hasUnreadNews = true;
-    if (state !== 'ready' || hasNewer || this.reading.has('newer')) return;
+    if (state !== 'ready' || hasNewer || this.isReadingNewer) return;
     this.hasUnreadNews = false;
-    this.reading.add('newer');
+    this.isReadingNewer = true;
     await this.read({ after: this.lastId }, (page) => this.addNewer(page));
     setTimeout(() => {
-      this.reading.delete('newer');
+      this.isReadingNewer = false;
       if (this.hasUnreadNews) void this.readNewer();
     }, NEWS_EVERY_MS);
   }
