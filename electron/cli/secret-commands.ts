@@ -81,7 +81,10 @@ export function addSecretCommands(program: Program): void {
       withHost(program.opts(), async ({ client }) => {
         const { stored, literal } = await client.call('secrets.overview', {});
         const secrets = stored.filter(({ name }) => name === (only ?? name));
-        if (program.opts().json) return printJson({ secrets, literal });
+        if (program.opts().json) {
+          printJson({ secrets, literal });
+          return;
+        }
         const rows = secrets.map(({ name, servers }) => [name, servers.join(', ')]);
         print(
           rows.length > 0
@@ -105,7 +108,10 @@ export function addSecretCommands(program: Program): void {
         if (outcome.kind === 'no-keychain')
           return offerEnvFile(new TalariaError('unavailable', outcome.reason));
         const { kept, purged } = outcome;
-        if (program.opts().json) return printJson({ moved: kept, purged });
+        if (program.opts().json) {
+          printJson({ moved: kept, purged });
+          return;
+        }
         for (const { name, place } of kept) print(`${name} is now in ${PLACES[place]}.`);
         print(
           kept.length > 0

@@ -25,7 +25,10 @@ export function FoundServers({ preview, primary }: { preview: ImportPreview; pri
   async function importAll(): Promise<void> {
     const edit = editOf(drafts, NO_CHOICES);
     const outcome = await client.call('config.submit', edit);
-    if (outcome.kind === 'saved') return announceAdded(edit.operations, outcome);
+    if (outcome.kind === 'saved') {
+      announceAdded(edit.operations, outcome);
+      return;
+    }
     toast({ text: outcome.reason, tone: 'danger' });
     openImport();
   }
