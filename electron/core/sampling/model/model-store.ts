@@ -61,7 +61,7 @@ export class ModelStore {
     if (this.own) return this.accessTo(this.own, undefined);
     const found = readModelBlock(this.services.block());
     if ('phrase' in found) throw new TalariaError('unavailable', found);
-    return found;
+    return this.accessTo(found, found.key);
   }
 
   async accessTo<Target extends Provider>(target: Target, choice: KeyChoice): Promise<Access<Target>> {
