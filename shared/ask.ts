@@ -28,6 +28,8 @@ export interface AskSummary {
   end: 'done' | 'rounds' | 'length';
   model: string;
   tokens: number;
+  /** How many of the available tools the model was shown. */
+  offered: { count: number; of: number };
 }
 
 export function applyAskEvent(entries: AskEntry[], event: AskEvent): AskEntry[] {

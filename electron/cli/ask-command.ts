@@ -72,6 +72,8 @@ async function converse(session: Session, prompt: string, options: AskOptions): 
     .finally(endLine);
   const last = entries.at(-1);
   if (json) printJson({ text: last?.type === 'assistant' ? last.text : '', ...summary, entries });
+  const { count, of } = summary.offered;
+  if (count < of) warn(say('sampling:askNarrowed', { offered: count, of }).message);
   if (summary.end === 'done') return;
   warn(say(`sampling:askEnded.${summary.end}`, { count: rounds }).message);
   fail();

@@ -77,9 +77,15 @@ async function runPrompt(
     changeLast(({ entries }) => ({ entries: applyAskEvent(entries, event) }));
   await client.call('catalog.complete', { server }, { signal });
   const servers = server === undefined ? undefined : [server];
-  const { end } = await client.call('ask.send', { prompt, history, servers }, { signal, onProgress });
-  if (end === 'done') return null;
-  return { tone: 'warning', text: say(`sampling:askEnded.${end}`, { count: DEFAULT_ASK_ROUNDS }) };
+  const { end, offered } = await client.call(
+    'ask.send',
+    { prompt, history, servers },
+    { signal, onProgress },
+  );
+  if (end !== 'done')
+    return { tone: 'warning', text: say(`sampling:askEnded.${end}`, { count: DEFAULT_ASK_ROUNDS }) };
+  if (offered.count === offered.of) return null;
+  return { tone: 'neutral', text: say('sampling:askNarrowed', { offered: offered.count, of: offered.of }) };
 }
 
 export async function send(prompt: string, server: string | undefined): Promise<void> {

@@ -80,7 +80,7 @@ describe.each(['openai', 'anthropic'])('with %s', (api) => {
   test('a model that never stops calling is stopped after its rounds', async () => {
     const { provider, ask, events } = await start();
     provider.reply = () => echo('again');
-    expect(await ask({ rounds: 3 })).toEqual({ end: 'rounds', model: 'small', tokens: 120 });
+    expect(await ask({ rounds: 3 })).toMatchObject({ end: 'rounds', model: 'small', tokens: 120 });
     expect(await events('lab', 'call')).toHaveLength(3);
   });
 

@@ -96,12 +96,18 @@ export async function converse(
 ): Promise<AskSummary> {
   const toolbox = new Toolbox(services, servers, report, signal);
   const messages = historyToMessages([...history, { type: 'user', text: prompt }]);
+  // A follow-up such as "do it again" names nothing, so earlier prompts count too.
+  const topic = [
+    prompt,
+    ...history.flatMap((entry) => (entry.type === 'user' ? [entry.text] : [])).reverse(),
+  ].join('\n');
   let tokens = 0;
   for (let round = 0; ; round++) {
-    const step = await streamStep(services, access, { messages, tools: toolbox.offer() }, report, signal);
+    const { tools, offered } = toolbox.offer(topic);
+    const step = await streamStep(services, access, { messages, tools }, report, signal);
     const { wanted, response } = step;
     tokens += step.usage.totalTokens ?? 0;
-    const summary = { model: response.modelId, tokens };
+    const summary = { model: response.modelId, tokens, offered };
     if (step.finishReason === 'length') return { end: 'length', ...summary };
     if (wanted.length === 0) {
       // Models often have nothing to add to a tool's result.

@@ -1,17 +1,21 @@
 import { randomUUID } from 'node:crypto';
 import { jsonSchema, type ToolModelMessage, type ToolResultPart, type ToolSet } from 'ai';
-import type { AskEvent, ToolEntry } from '#shared/ask';
+import type { AskEvent, AskSummary, ToolEntry } from '#shared/ask';
 import { messageOf } from '#shared/errors';
 import { say } from '#shared/message';
 import { toolError, type Caller } from '../../calls/call';
 import type { CallPath } from '../../calls/call-path';
 import { repairSchema } from '../../catalog/repair';
+import { ToolSearch } from '../../catalog/search';
 import { EMPTY_PAYLOAD } from '../../json/payload';
 import type { Fleet } from '../../servers/fleet';
 import { parseArguments, resultForModel } from './history';
 
 export type WantedCall = Pick<ToolEntry, 'id' | 'name' | 'argumentsJson'>;
 type ToolResult = NonNullable<ToolEntry['result']>;
+
+/** OpenAI rejects a request with more. */
+const MOST_TOOLS = 128;
 
 function failed(text: string, ms = 0): ToolResult {
   return { json: JSON.stringify(toolError(text)), outcome: 'error', ms };
@@ -31,15 +35,18 @@ export class Toolbox {
     this.caller = { name: 'ask', sees: (server) => chosen?.includes(server) ?? true };
   }
 
-  /** The tools as they are now: a call may have changed them. */
-  offer(): ToolSet {
-    const tools = this.services.fleet.catalog.exposed.filter(({ server }) => this.caller.sees(server));
-    return Object.fromEntries(
-      tools.map(({ name, definition: { description, title, inputSchema } }) => [
+  /** The tools as they are now, since a call may have changed them. Of too many, those that fit `topic` best. */
+  offer(topic: string): { tools: ToolSet; offered: AskSummary['offered'] } {
+    const all = this.services.fleet.catalog.exposed.filter(({ server }) => this.caller.sees(server));
+    const fitting = all.length > MOST_TOOLS ? new ToolSearch(all).find(topic, MOST_TOOLS) : [];
+    const chosen = [...new Set([...fitting, ...all])].slice(0, MOST_TOOLS);
+    const tools = Object.fromEntries(
+      chosen.map(({ name, definition: { description, title, inputSchema } }) => [
         name,
         { description: description ?? title, inputSchema: jsonSchema(repairSchema(inputSchema)) },
       ]),
     );
+    return { tools, offered: { count: chosen.length, of: all.length } };
   }
 
   /** One after the other, since a model that writes a file and reads it back means that order. */
