@@ -2,6 +2,7 @@ import { BrowserWindow, Notification } from 'electron';
 import type { ActivityEvent } from '#shared/activity';
 import type { Message } from '#shared/message';
 import type { Snapshot } from '#shared/state';
+import { ApprovalNotices } from './approval-notices';
 import type { RunCommand } from './commands';
 import { icon } from './icons';
 import { condense, IncidentTracker, type Incident } from './incidents';
@@ -15,6 +16,7 @@ const MOST_KEPT = 20;
 export class Notifier {
   private readonly tracker = new IncidentTracker();
   private readonly requests = new RequestNotices();
+  private readonly approvals = new ApprovalNotices();
   private readonly gathered: Incident[] = [];
   /** A notification that was garbage-collected no longer reports its click. */
   private shown: Notification[] = [];
@@ -22,7 +24,12 @@ export class Notifier {
   constructor(private readonly run: RunCommand) {}
 
   update({ servers, slices }: Snapshot, activity: ActivityEvent[], words: Words): void {
-    const incidents = [...this.tracker.observe(servers, activity), ...this.requests.observe(slices.questions, activity, BrowserWindow.getFocusedWindow() !== null)];
+    const isWatched = BrowserWindow.getFocusedWindow() !== null;
+    const incidents = [
+      ...this.tracker.observe(servers, activity),
+      ...this.requests.observe(slices.questions, activity, isWatched),
+      ...this.approvals.observe(slices.approvals.calls, isWatched),
+    ];
     if (incidents.length > 0 && this.gathered.length === 0) setTimeout(() => this.show(words), GATHER_MS);
     this.gathered.push(...incidents);
   }

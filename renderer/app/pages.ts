@@ -1,4 +1,14 @@
-import { Activity, FileCode, Gauge, History, MessageSquare, Server, Settings, Wrench, type LucideIcon } from 'lucide-react';
+import {
+  Activity,
+  FileCode,
+  Gauge,
+  History,
+  MessageSquare,
+  Server,
+  Settings,
+  Wrench,
+  type LucideIcon,
+} from 'lucide-react';
 import { lazy, type ComponentType } from 'react';
 import type { PageId } from '#shared/routes';
 import { HeldBadge } from '../features/approvals/held-marks';
@@ -29,7 +39,11 @@ export const PAGES: Record<PageId, PageEntry> = {
     Content: lazy(() => import('../features/refresh/refresh-page')),
     Badge: HeldBadge,
   },
-  sampling: { title: 'meters:title', icon: Gauge, Content: lazy(() => import('../features/sampling/sampling-page')) },
+  sampling: {
+    title: 'meters:title',
+    icon: Gauge,
+    Content: lazy(() => import('../features/sampling/sampling-page')),
+  },
   activity: {
     title: 'activity:title',
     icon: Activity,

@@ -26,7 +26,11 @@ export const CALL_TOOL: ToolDefinition = {
     type: 'object',
     properties: {
       name: { type: 'string', description: "The tool's name, exactly as found" },
-      arguments: { type: 'object', description: 'Arguments that fit its input schema', additionalProperties: true },
+      arguments: {
+        type: 'object',
+        description: 'Arguments that fit its input schema',
+        additionalProperties: true,
+      },
     },
     required: ['name'],
   },

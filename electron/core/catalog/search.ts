@@ -9,7 +9,10 @@ const LONGEST_FIELD = 2000;
 
 function parametersOf({ definition: { inputSchema } }: CatalogTool): string {
   return Object.entries(isObject(inputSchema.properties) ? inputSchema.properties : {})
-    .map(([name, schema]) => `${name} ${isObject(schema) && typeof schema.description === 'string' ? schema.description : ''}`)
+    .map(
+      ([name, schema]) =>
+        `${name} ${isObject(schema) && typeof schema.description === 'string' ? schema.description : ''}`,
+    )
     .join(' ');
 }
 
@@ -37,9 +40,9 @@ export class ToolSearch {
     const totals = new Map<number, { sum: number; words: number }>();
     for (const term of new Set(termsOf(query.slice(0, LONGEST_FIELD)))) {
       for (const [id, score] of this.scoresOf(term)) {
- const { sum = 0, words = 0 } = totals.get(id) ?? {};
- totals.set(id, { sum: sum + score, words: words + 1 });
-}
+        const { sum = 0, words = 0 } = totals.get(id) ?? {};
+        totals.set(id, { sum: sum + score, words: words + 1 });
+      }
     }
     // A tool that matches more of the words beats one that matches a single word strongly.
     const ranked = [...totals].sort(([, a], [, b]) => b.sum * b.words - a.sum * a.words);

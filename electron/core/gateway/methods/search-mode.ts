@@ -19,18 +19,28 @@ const searchOf = byIdentity(async ({ sees, catalog }: View) => {
 async function searchTools({ session, options }: Job, args: Payload): Promise<Answer> {
   const query = textParam(args, 'query');
   const limit = args.value.limit ?? SEARCH_LIMIT.usual;
-  if (typeof limit !== 'number' || limit < 1) throw new TalariaError('invalid', say('calls:search.badLimit', SEARCH_LIMIT));
+  if (typeof limit !== 'number' || limit < 1)
+    throw new TalariaError('invalid', say('calls:search.badLimit', SEARCH_LIMIT));
   session.services.agents.touch(session.agent.name);
   const search = await searchOf(await settledView(session, options.signal));
   const found = search.find(query, Math.min(limit, SEARCH_LIMIT.most));
   const structuredContent = { tools: found.map(({ name, definition }) => ({ ...definition, name })) };
-  return { result: Payload.of({ content: [{ type: 'text', text: JSON.stringify(structuredContent) }], structuredContent }) };
+  return {
+    result: Payload.of({
+      content: [{ type: 'text', text: JSON.stringify(structuredContent) }],
+      structuredContent,
+    }),
+  };
 }
 
 function callFoundTool(job: Job, args: Payload): Promise<Answer> {
   const name = textParam(args, 'name');
-  if (!isObject(args.value.arguments ?? {})) throw new TalariaError('invalid', say('calls:search.badArguments'));
-  return callTool({ ...job, params: job.params.with({ name, arguments: args.member('arguments') ?? EMPTY_PAYLOAD }) });
+  if (!isObject(args.value.arguments ?? {}))
+    throw new TalariaError('invalid', say('calls:search.badArguments'));
+  return callTool({
+    ...job,
+    params: job.params.with({ name, arguments: args.member('arguments') ?? EMPTY_PAYLOAD }),
+  });
 }
 
 const BUILT_INS = new Map([

@@ -1,0 +1,31 @@
+import { expect, test } from 'vitest';
+import { ToolSearch } from '#core/catalog/search';
+
+const tool = (server, name, description, properties = {}) => ({
+  name: `mcp_${server}_${name}`,
+  server,
+  definition: { name, description, inputSchema: { type: 'object', properties } },
+});
+
+const search = new ToolSearch([
+  tool('files', 'createDirectory', 'Creates a directory'),
+  tool('files', 'delete', 'Deletes a file. To delete many, delete each.'),
+  tool('tracker', 'delete_issue', 'Deletes an issue'),
+  tool('tracker', 'list_issues', 'Lists issues', { assignee: { description: 'Only those of this person' } }),
+  tool('weather', 'forecast', '查询城市未来几天的天气预报'),
+]);
+const first = (query) => search.find(query, 1)[0]?.name;
+
+test.each([
+  ['another form of a word', 'deleting issues', 'mcp_tracker_delete_issue'],
+  ['a synonym', 'make a folder', 'mcp_files_createDirectory'],
+  ['a parameter', 'assignee', 'mcp_tracker_list_issues'],
+  ['Chinese without spaces', '北京明天天气怎么样', 'mcp_weather_forecast'],
+  ['its exact name', 'mcp_files_delete', 'mcp_files_delete'],
+])('a tool is found by %s', (_, query, name) => {
+  expect(first(query)).toBe(name);
+});
+
+test.each(['', 'the of', '__proto__ constructor', '*('])('%j finds nothing', (query) => {
+  expect(search.find(query, 5)).toEqual([]);
+});
