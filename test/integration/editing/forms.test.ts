@@ -1,7 +1,9 @@
 import { appendFileSync, existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { parse } from 'yaml';
+import { createLocalHost } from '#node/local-host';
+import { createMachine } from '../../support/cli';
 import { runHost } from '../../support/host';
 import { fixture } from '../../support/servers';
 
@@ -186,4 +188,16 @@ test('the whole text is refused with its line, saved, and restored', async () =>
   expect((await snapshot()).servers).toEqual([]);
   await client.call('config.restore', { id });
   expect(text()).toBe(ORIGINAL);
+});
+
+test('while the samples run, an edit goes to their file and not to the user’s', async () => {
+  const { home, env, configPath } = createMachine(ORIGINAL);
+  // A command's host connects nothing, so no sample is downloaded.
+  const local = await createLocalHost(home, env, { mode: 'command' }, {});
+  onTestFinished(local.stop);
+  const client = local.client();
+  await client.call('config.useSamples', { on: true });
+  await client.call('config.edit', { operations: [set('memory', 'timeout', 77)] });
+  expect(readFileSync(join(home, 'samples/config.yaml'), 'utf8')).toContain('timeout: 77');
+  expect(readFileSync(configPath, 'utf8')).toBe(ORIGINAL);
 });
