@@ -10,7 +10,6 @@ import { toast } from '../../stores/toasts';
 import { useQuery } from '../../stores/use-query';
 import { Badge } from '../../ui/badge';
 import { ActionButton, Button, IconButton } from '../../ui/button';
-import { Text } from '../../ui/layout';
 import { Page } from '../../ui/page';
 import { useShortcut } from '../../ui/shortcut';
 import { Loaded } from '../../ui/states';
@@ -79,12 +78,7 @@ export default function ConfigPage(): ReactNode {
       </ActionButton>
     </>
   );
-  const summary = (
-    <>
-      <Text truncate>{path}</Text>
-      {draft && <Badge tone="accent">{t('configPage:unsaved')}</Badge>}
-    </>
-  );
+  const summary = draft && <Badge tone="accent">{t('configPage:unsaved')}</Badge>;
 
   return (
     <Page title={t('configPage:title')} summary={summary} actions={actions}>
@@ -105,7 +99,7 @@ export default function ConfigPage(): ReactNode {
               <>
                 <TextPane
                   file={written?.over === current ? written.file : current}
-                  target={route.page === 'config' && 'line' in route ? route : NO_TARGET}
+                  target={route.page === 'config' ? route : NO_TARGET}
                 />
                 {view === 'review' && draft && (
                   <SaveDialog

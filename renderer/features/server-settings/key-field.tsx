@@ -44,7 +44,13 @@ export function KeyField({ name, problems, draft, update }: KeyFieldProps): Reac
       ? t(spec.default ? 'serverSettings:on' : 'serverSettings:off')
       : spec.default;
   const showsDefault = isSet && usual !== null && spec.kind !== 'choice';
-  const hint = [t(`keys:${name}.help`), showsDefault && t('serverSettings:default', { value: usual })]
+  const hint = [
+    t(`keys:${name}.help`),
+    showsDefault &&
+      t(spec.kind === 'seconds' ? 'serverSettings:defaultSeconds' : 'serverSettings:default', {
+        value: usual,
+      }),
+  ]
     .filter(Boolean)
     .join(' ');
   const marks = (

@@ -16,7 +16,9 @@ export function GatewayCard(): ReactNode {
   const [typed, setTyped] = useState<string | null>(null);
   const text = typed ?? String(saved);
   const port = settingsSchema.shape.port.safeParse(/^\d+$/.test(text.trim()) ? Number(text) : null).data;
-  const canApply = port !== undefined && (port !== saved || gateway.state === 'failed');
+  const isElsewhere =
+    gateway.state === 'listening' && saved !== 0 && new URL(gateway.url).port !== String(saved);
+  const canApply = port !== undefined && (port !== saved || gateway.state === 'failed' || isElsewhere);
 
   return (
     <Card title={t('settings:gateway.title')}>
@@ -40,7 +42,11 @@ export function GatewayCard(): ReactNode {
       </form>
       {gateway.state === 'listening' && (
         <p role="status">
-          <Indicator tone="success">{t('settings:gateway.listening', { url: gateway.url })}</Indicator>
+          <Indicator tone="success">
+            {t(isElsewhere ? 'settings:gateway.elsewhere' : 'settings:gateway.listening', {
+              url: gateway.url,
+            })}
+          </Indicator>
         </p>
       )}
       {gateway.state === 'failed' && <Callout tone="danger">{t(gateway.error)}</Callout>}

@@ -3,7 +3,7 @@ import { settingsSchema } from '#shared/settings';
 import { useSlice } from '../../stores/host';
 import { useT } from '../../stores/language';
 import { perform } from '../../stores/perform';
-import { Field, Select } from '../../ui/field';
+import { Field, Select, Switch } from '../../ui/field';
 import { Fact, Facts, Text } from '../../ui/layout';
 import { Card, Page, PageBody } from '../../ui/page';
 import { HistorySettings } from '../activity/history-settings';
@@ -49,6 +49,12 @@ function GeneralCard(): ReactNode {
           options={language.options.map((value) => ({ value, label: t(`common:language.${value}`) }))}
           value={settings.language}
           onChange={(value) => void perform('settings.update', { language: value })}
+        />
+      </Field>
+      <Field inline label={t('settings:startAtLogin')} hint={t('settings:startAtLoginHint')}>
+        <Switch
+          checked={settings.startAtLogin}
+          onChange={(startAtLogin) => void perform('settings.update', { startAtLogin })}
         />
       </Field>
     </Card>
