@@ -18,7 +18,7 @@ export function GatewayCard(): ReactNode {
   const port = settingsSchema.shape.port.safeParse(/^\d+$/.test(text.trim()) ? Number(text) : null).data;
   const isElsewhere =
     gateway.state === 'listening' && saved !== 0 && new URL(gateway.url).port !== String(saved);
-  const canApply = port !== undefined && (port !== saved || gateway.state === 'failed' || isElsewhere);
+  const canApply = port !== undefined && port !== saved;
 
   return (
     <Card title={t('settings:gateway.title')}>

@@ -1,8 +1,9 @@
 import type { ReactNode } from 'react';
 import { settingsSchema } from '#shared/settings';
 import { useSlice } from '../../stores/host';
-import { useT } from '../../stores/language';
+import { sentenceOf, useT } from '../../stores/language';
 import { perform } from '../../stores/perform';
+import { useAction } from '../../stores/use-action';
 import { Field, Select, Switch } from '../../ui/field';
 import { Fact, Facts, Text } from '../../ui/layout';
 import { Card, Page, PageBody } from '../../ui/page';
@@ -51,13 +52,24 @@ function GeneralCard(): ReactNode {
           onChange={(value) => void perform('settings.update', { language: value })}
         />
       </Field>
-      <Field inline label={t('settings:startAtLogin')} hint={t('settings:startAtLoginHint')}>
-        <Switch
-          checked={settings.startAtLogin}
-          onChange={(startAtLogin) => void perform('settings.update', { startAtLogin })}
-        />
-      </Field>
+      <StartAtLogin />
     </Card>
+  );
+}
+
+function StartAtLogin(): ReactNode {
+  const t = useT();
+  const { startAtLogin } = useSlice('settings');
+  const { status, run } = useAction('settings.update');
+  return (
+    <Field
+      inline
+      label={t('settings:startAtLogin')}
+      hint={t('settings:startAtLoginHint')}
+      error={status.state === 'failed' ? t(sentenceOf(status.error)) : undefined}
+    >
+      <Switch checked={startAtLogin} onChange={(on) => void run({ startAtLogin: on })} />
+    </Field>
   );
 }
 

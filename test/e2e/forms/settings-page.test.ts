@@ -1,6 +1,7 @@
 import { once } from 'node:events';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { appHome, launchApp } from '../../support/desktop';
@@ -38,19 +39,23 @@ test('the page says when HERMES_HOME outranks the chosen config', async () => {
   await shows(region(app.page, 'Config file'), 'outranks any file you choose');
 });
 
-test('a port is checked, tried at once, and tried again when it is free', async () => {
+test('a port is checked, tried at once, and taken when it becomes free', async () => {
   const other = createServer().listen(0, '127.0.0.1');
   onTestFinished(() => void other.close());
   await once(other, 'listening');
   const { port } = other.address();
-  const { page } = await openSettings();
+  // A first run stores port 0, so that the second needs no --port, which would outrank the setting.
+  const first = await openSettings();
+  await shows(region(first.page, 'Gateway'), 'started with --port');
+  await first.call('settings.update', { port: 0 });
+  await first.electron.close();
+  const { page } = await openSettings({ home: first.home, portFlag: false });
   await page.getByLabel('Port', { exact: true }).fill('70000');
   await shows(region(page, 'Gateway').getByRole('alert'), 'from 0 to 65535');
   await page.getByLabel('Port', { exact: true }).fill(String(port));
   await button(page, 'Apply').click();
   await shows(region(page, 'Gateway').getByRole('alert'), String(port));
   await once(other.close(), 'close');
-  await button(page, 'Apply').click();
   await shows(region(page, 'Gateway'), `Listening at http://127.0.0.1:${port}/mcp`);
 });
 
@@ -96,5 +101,23 @@ test.runIf(process.platform === 'linux')(
     expect(envFile).toThrow('ENOENT');
     await button(page, 'Keep it in .env').click();
     await expect.poll(envFile).toContain('typed-secret-value');
+  },
+);
+
+test.runIf(process.platform === 'linux')(
+  'start at login says beside its switch why it was refused, and then works',
+  async () => {
+    const XDG_CONFIG_HOME = mkdtempSync(join(tmpdir(), 'xdg-'));
+    const folder = join(XDG_CONFIG_HOME, 'autostart');
+    writeFileSync(folder, 'a file where the folder belongs');
+    const { page } = await openSettings({ env: { XDG_CONFIG_HOME } });
+    const toggle = page.getByRole('switch', { name: 'Start at login' });
+    await toggle.click();
+    await shows(region(page, 'General').getByRole('alert'), folder);
+    expect(await toggle.isChecked()).toBe(false);
+    rmSync(folder);
+    await toggle.click();
+    await expect.poll(() => toggle.isChecked()).toBe(true);
+    expect(readdirSync(folder)).toHaveLength(1);
   },
 );
