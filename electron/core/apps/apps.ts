@@ -1,6 +1,8 @@
 import { posix, win32 } from 'node:path';
 import type { AppId } from '#shared/import';
+import { LIMITS } from '#shared/limits';
 import { GEMINI, HERMES, IN_MILLISECONDS, IN_SECONDS, UNKNOWN, type Dialect } from './dialects';
+import { SHAPES, type EntryShape } from './entry-shapes';
 
 export interface AppContext {
   env: Record<string, string | undefined>;
@@ -28,6 +30,9 @@ export interface App {
   /** The key that holds its servers. */
   serversKey: string;
   dialect: Dialect;
+  shape: EntryShape;
+  /** Where its file may be larger than a config usually is. */
+  mostBytes?: number;
 }
 
 export const APPS: readonly App[] = [
@@ -38,6 +43,7 @@ export const APPS: readonly App[] = [
     file: /\.hermes\/config\.yaml$/,
     serversKey: 'mcp_servers',
     dialect: HERMES,
+    shape: SHAPES.plain,
   },
   {
     id: 'claude-desktop',
@@ -51,6 +57,7 @@ export const APPS: readonly App[] = [
     file: /claude_desktop_config\.json$/,
     serversKey: 'mcpServers',
     dialect: UNKNOWN,
+    shape: SHAPES.stdioOnly,
   },
   {
     id: 'claude-code',
@@ -59,6 +66,9 @@ export const APPS: readonly App[] = [
     file: /\/\.(claude|mcp)\.json$/,
     serversKey: 'mcpServers',
     dialect: IN_MILLISECONDS,
+    shape: SHAPES.typed,
+    // It keeps its history in the same file.
+    mostBytes: 10 * LIMITS.configBytes,
   },
   {
     id: 'cursor',
@@ -67,6 +77,7 @@ export const APPS: readonly App[] = [
     file: /\.cursor\/mcp\.json$/,
     serversKey: 'mcpServers',
     dialect: UNKNOWN,
+    shape: SHAPES.plain,
   },
   {
     id: 'vscode',
@@ -75,6 +86,7 @@ export const APPS: readonly App[] = [
     file: /(\/User|\.vscode)\/mcp\.json$/,
     serversKey: 'servers',
     dialect: UNKNOWN,
+    shape: SHAPES.typed,
   },
   {
     id: 'codex',
@@ -83,6 +95,7 @@ export const APPS: readonly App[] = [
     file: /\.codex\/config\.toml$/,
     serversKey: 'mcp_servers',
     dialect: IN_SECONDS,
+    shape: SHAPES.codex,
   },
   {
     id: 'gemini',
@@ -91,6 +104,7 @@ export const APPS: readonly App[] = [
     file: /gemini[/_.-]settings\.json$/,
     serversKey: 'mcpServers',
     dialect: GEMINI,
+    shape: SHAPES.gemini,
   },
   {
     id: 'windsurf',
@@ -99,6 +113,7 @@ export const APPS: readonly App[] = [
     file: /windsurf\/mcp_config\.json$/,
     serversKey: 'mcpServers',
     dialect: UNKNOWN,
+    shape: SHAPES.windsurf,
   },
   {
     id: 'zed',
@@ -107,6 +122,7 @@ export const APPS: readonly App[] = [
     file: /[/.]zed\/settings\.json$/i,
     serversKey: 'context_servers',
     dialect: UNKNOWN,
+    shape: SHAPES.plain,
   },
   {
     id: 'cline',
@@ -117,6 +133,7 @@ export const APPS: readonly App[] = [
     file: /cline_mcp_settings\.json$/,
     serversKey: 'mcpServers',
     dialect: IN_SECONDS,
+    shape: SHAPES.cline,
   },
   {
     id: 'opencode',
@@ -125,6 +142,7 @@ export const APPS: readonly App[] = [
     file: /opencode\.jsonc?$/,
     serversKey: 'mcp',
     dialect: IN_MILLISECONDS,
+    shape: SHAPES.opencode,
   },
   {
     id: 'goose',
@@ -135,6 +153,7 @@ export const APPS: readonly App[] = [
     file: /goose\/(config\/)?config\.yaml$/,
     serversKey: 'extensions',
     dialect: IN_SECONDS,
+    shape: SHAPES.goose,
   },
 ];
 

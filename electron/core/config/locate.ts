@@ -15,17 +15,25 @@ interface Candidates extends Machine {
   /** The file chosen in Settings. */
   chosen: string | null;
   talariaHome: string;
+  /** Hermes's config, if Hermes is connected. */
+  hermesProfile?: string;
 }
 
-export function locateConfig({ flag, env, chosen, userHome, talariaHome }: Candidates): ConfigLocation {
+export const ownConfigPath = (talariaHome: string): string => join(talariaHome, FILE_NAME);
+
+export function locateConfig(candidates: Candidates): ConfigLocation {
+  const { flag, env, chosen, userHome, talariaHome, hermesProfile } = candidates;
+  const own = { path: ownConfigPath(talariaHome), origin: 'talaria' } as const;
   if (flag) return { path: resolve(expandHome(flag, userHome)), origin: 'flag' };
+  if (hermesProfile) return { ...own, hermesProfile };
   if (env.HERMES_HOME) return { path: hermesConfigPath({ env, userHome }), origin: 'hermes-home' };
   if (chosen) return { path: resolve(expandHome(chosen, userHome)), origin: 'settings' };
   const hermes = findHermesConfig({ env, userHome });
-  return hermes
-    ? { path: hermes, origin: 'hermes' }
-    : { path: join(talariaHome, FILE_NAME), origin: 'talaria' };
+  return hermes ? { path: hermes, origin: 'hermes' } : own;
 }
+
+/** The config file beside which `.env` and `mcp-tokens` lie. */
+export const profileOf = ({ path, hermesProfile }: ConfigLocation): string => hermesProfile ?? path;
 
 /** Hermes's config, if it exists. */
 export function findHermesConfig(machine: Machine): string | null {

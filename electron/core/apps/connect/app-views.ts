@@ -1,0 +1,56 @@
+import type { AppView } from '#shared/connect';
+import { TalariaError } from '#shared/errors';
+import { APPS, type App } from '../apps';
+import { readDocument } from '../documents';
+import type { AppDocument } from './app-document';
+import { AppFile, isInstalled, pathOf } from './app-file';
+import { BRIDGE_ENTRY, isOwnEntry, movedEntries } from './own-entries';
+import type { ConnectParts } from './parts';
+import { ConnectionRecords, type ConnectionRecord } from './records';
+import { Wiring } from './wiring';
+
+function standing(
+  document: AppDocument,
+  record: ConnectionRecord | undefined,
+  parts: ConnectParts,
+): Pick<AppView, 'state' | 'ownServers' | 'movedServers'> {
+  const { app, text, format } = document;
+  const moved = movedEntries(record, document);
+  const own = readDocument(text, format.name, { app }).servers.filter(
+    ({ name, config, projectBound }) =>
+      config.enabled && (projectBound || !isOwnEntry(document, document.entry(name))),
+  );
+  const counts = { ownServers: own.length, movedServers: moved.length };
+  const isWired =
+    app.id === 'hermes' ? record : moved.length > 0 || isOwnEntry(document, document.entry(BRIDGE_ENTRY));
+  if (!isWired) return { ...counts, state: 'apart' };
+  const wiring = new Wiring(document, moved, parts);
+  const isCurrent = parts.agents.byName(app.id) && wiring.applied(wiring.knownToken ?? '') === document;
+  return { ...counts, state: isCurrent ? 'connected' : 'stale' };
+}
+
+async function viewOf(app: App, record: ConnectionRecord | undefined, parts: ConnectParts): Promise<AppView> {
+  const path = record?.path ?? pathOf(app, parts.services);
+  const view = { id: app.id, name: app.name, path, installed: isInstalled(path, parts.services) };
+  try {
+    return { ...view, ...standing((await AppFile.read(app, path)).document, record, parts), problem: null };
+  } catch (error) {
+    if (!(error instanceof TalariaError)) throw error;
+    const problem = { message: error.message, phrase: error.phrase };
+    return { ...view, state: record ? 'connected' : 'apart', ownServers: 0, movedServers: 0, problem };
+  }
+}
+
+/** Every known app, whether or not it is on this machine. */
+export async function appViews(parts: ConnectParts): Promise<AppView[]> {
+  const records = await new ConnectionRecords(parts.services.home).all();
+  return Promise.all(
+    APPS.map((app) =>
+      viewOf(
+        app,
+        records.find((record) => record.app === app.id),
+        parts,
+      ),
+    ),
+  );
+}

@@ -1,0 +1,74 @@
+import {
+  isMapReading,
+  Literal,
+  readAt,
+  replacedAt,
+  type Path,
+  type Reading,
+} from '#core/config/edit/reading';
+import { applySplices, deletion, insertion, lineBreakOf, type Splice } from '#core/config/edit/splice';
+import { readTomlTree } from '../../toml-tree';
+import type { EditableFormat, KeyChange } from './format';
+import { statementsOf, type Statement } from './toml-statements';
+import { readingOfTree } from './tree-reading';
+
+const read = (text: string): Reading => readingOfTree(readTomlTree(text));
+const isWithin = (path: Path, outer: Path): boolean => outer.every((key, depth) => path[depth] === key);
+const renderPath = (path: Path): string =>
+  path.map((key) => (/^[\w-]+$/.test(key) ? key : JSON.stringify(key))).join('.');
+
+function render(value: Reading): string {
+  if (value instanceof Literal) return value.source;
+  if (Array.isArray(value)) return `[${value.map(render).join(', ')}]`;
+  return isMapReading(value) ? `{ ${pairsOf(value).join(', ')} }` : JSON.stringify(value);
+}
+
+function pairsOf(table: Reading): string[] {
+  const pairs = isMapReading(table) ? [...table].filter(([, value]) => value !== null) : [];
+  return pairs.map(([key, value]) => `${renderPath([key])} = ${render(value)}`);
+}
+
+/** A header takes the blank line above it along. */
+function removal(text: string, { start, end, value }: Statement): Splice {
+  const blank = value ? undefined : /(?<=\n)\r?\n$/.exec(text.slice(Math.max(0, start - 3), start))?.[0];
+  return deletion(start - (blank?.length ?? 0), end);
+}
+
+/** A server becomes a table after the other servers, and a key goes after the other keys of its server. */
+function addition(text: string, others: Statement[], { path, value }: KeyChange): Splice {
+  const parent = path.slice(0, -1);
+  const lines = (all: string[]): string => all.map((line) => line + lineBreakOf(text)).join('');
+  const beside = others.findLast(
+    (other) => isWithin(other.path, parent) && other.table.length <= parent.length,
+  );
+  if (beside && path.length > 2)
+    return insertion(
+      beside.end,
+      lines([`${renderPath(path.slice(beside.table.length))} = ${render(value)}`]),
+    );
+  const [header, table] = path.length > 2 ? [parent, replacedAt(null, path.slice(-1), value)] : [path, value];
+  const at = others.findLast((other) => isWithin(other.table, parent))?.end ?? text.length;
+  return insertion(at, lines([...(at > 0 ? [''] : []), `[${renderPath(header)}]`, ...pairsOf(table)]));
+}
+
+function splicesFor(text: string, change: KeyChange): Splice[] {
+  const statements = statementsOf(text);
+  const holder = statements.find(({ path, value }) => value && isWithin(change.path, path));
+  const value = holder ? readAt(replacedAt(read(text), change.path, change.value), holder.path) : null;
+  if (holder?.value && value !== null) return [{ ...holder.value, text: render(value) }];
+
+  const old = statements.filter(({ path }) => isWithin(path, change.path));
+  const others = statements.filter((statement) => !old.includes(statement));
+  const removals = old.map((statement) => removal(text, statement));
+  return change.value === null ? removals : [...removals, addition(text, others, change)];
+}
+
+export const toml: EditableFormat = {
+  name: 'toml',
+  read,
+  change(text, change) {
+    const addedBreak = /[^\n]$/.test(text) ? lineBreakOf(text) : '';
+    const changed = applySplices(text + addedBreak, splicesFor(text + addedBreak, change));
+    return addedBreak ? changed.replace(/\r?\n$/, '') : changed;
+  },
+};

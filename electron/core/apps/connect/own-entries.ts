@@ -1,0 +1,44 @@
+import { isMapReading, keysOf, readAt, toReading, type Reading } from '#core/config/edit/reading';
+import type { EditEntry } from '#shared/edits';
+import { ENDPOINT_KEYS } from '../entry-shapes';
+import type { AppDocument } from './app-document';
+import type { KeyChange } from './formats/format';
+import type { ConnectionRecord } from './records';
+
+export const BRIDGE_ENTRY = 'talaria';
+
+const BEARER = /^Bearer (talaria_\S+)$/;
+
+function textsIn(reading: Reading): string[] {
+  if (typeof reading === 'string') return [reading];
+  return Array.isArray(reading) || isMapReading(reading) ? [...reading.values()].flatMap(textsIn) : [];
+}
+
+export function tokensIn(reading: Reading): string[] {
+  return textsIn(reading).flatMap((text) => BEARER.exec(text)?.[1] ?? []);
+}
+
+/** Whether the entry leads to Talaria as the agent that Connect made for this app. */
+export function isOwnEntry({ app }: AppDocument, entry: Reading): boolean {
+  return tokensIn(entry).length > 0 || textsIn(entry).join('\0').includes(`\0stdio\0--agent\0${app.id}`);
+}
+
+/** The entries that were moved, and that the user has not removed or pointed elsewhere since. */
+export function movedEntries(
+  record: ConnectionRecord | undefined,
+  document: AppDocument,
+): ConnectionRecord['moved'] {
+  return record?.moved.filter(([name]) => isOwnEntry(document, document.entry(name))) ?? [];
+}
+
+/** Points the entry `name` at `endpoint`. The app's own rules in an existing entry stay. */
+export function pointEntry(document: AppDocument, name: string, endpoint: EditEntry): KeyChange[] {
+  const old = document.entry(name);
+  if (!isMapReading(old))
+    return [{ path: [name], value: toReading({ ...endpoint, ...document.app.shape.fresh?.(name) }) }];
+  const wanted = toReading(endpoint);
+  // New keys first, so that the entry is never empty on the way.
+  return keysOf(wanted, old)
+    .filter((key) => ENDPOINT_KEYS.has(key))
+    .map((key) => ({ path: [name, key], value: readAt(wanted, [key]) }));
+}

@@ -1,0 +1,48 @@
+import { join } from 'node:path';
+import { z } from 'zod';
+import { APP_IDS, type AppId } from '#shared/import';
+import { StoredFile } from '../../storage/stored-file';
+
+const recordSchema = z.object({
+  app: z.enum(APP_IDS),
+  path: z.string(),
+  /** Each time that Connect changed the file, oldest first: the name of its pair of backups. */
+  steps: z.array(z.string()),
+  /** The file's mode before a token went into it. */
+  mode: z.number().optional(),
+  /** The outermost file or folder that Connect made. */
+  created: z.string().optional(),
+  /** Whether the app's agent is Connect's own, or one that the user had added. */
+  ownsAgent: z.boolean(),
+  /** Each entry of the app that was moved, with the server of Talaria's config that it leads to. */
+  moved: z.array(z.tuple([z.string(), z.string()])),
+  /** The servers that a move added to Talaria's config, each with a hash of its entry. */
+  added: z.array(z.tuple([z.string(), z.string()])),
+  /** If Talaria ran Hermes's file until it was connected: the pair of backups of Talaria's own. */
+  takenOver: z.string().optional(),
+});
+
+/** What it takes to undo the connection of one app. It holds no secret. */
+export type ConnectionRecord = z.infer<typeof recordSchema>;
+
+export class ConnectionRecords {
+  private readonly file: StoredFile<{ connections: ConnectionRecord[] }>;
+
+  constructor(home: string) {
+    const schema = z.object({ connections: z.array(recordSchema) });
+    this.file = new StoredFile(join(home, 'connections.json'), { version: 1, schema });
+  }
+
+  async all(): Promise<ConnectionRecord[]> {
+    return (await this.file.read())?.connections ?? [];
+  }
+
+  async of(app: AppId): Promise<ConnectionRecord | undefined> {
+    return (await this.all()).find((record) => record.app === app);
+  }
+
+  async set(app: AppId, record: ConnectionRecord | undefined): Promise<void> {
+    const others = (await this.all()).filter((other) => other.app !== app);
+    await this.file.write({ connections: record ? [...others, record] : others });
+  }
+}

@@ -1,0 +1,39 @@
+import { structuredPatch } from 'diff';
+import { replaceSecret, secretsIn } from '#core/config/secret-values';
+import { isSecretName, REDACTED, type Scrubber } from '#core/secrets/scrubber';
+import type { FileChange } from '#shared/connect';
+import { readDocument } from '../documents';
+import type { AppDocument } from './app-document';
+
+const CONTEXT_LINES = 2;
+/** A key and a value of 8 or more characters that is no variable, in JSON, TOML or YAML. */
+const PAIR = /([\w.-]+)(["']?\s*[:=]\s*["']?(?:Bearer )?)(?!Bearer )([^\s"'${[][^\s"']{7,})/g;
+
+function secretsOf({ text, format, app }: AppDocument): string[] {
+  const { servers } = readDocument(text, format.name, { app });
+  return servers.flatMap(({ config }) => secretsIn(config).map(({ value }) => value));
+}
+
+/** The lines that differ and a few around them, without secrets. Empty if nothing differs. */
+export function shownChange(before: AppDocument, after: AppDocument, scrubber: Scrubber): FileChange[] {
+  if (before.text === after.text) return [];
+  const secrets = [before, after].flatMap(secretsOf);
+  const hide = (line: string): string =>
+    secrets
+      .reduce(
+        (rest, secret) => rest.replace(/[^"']+/g, (part) => replaceSecret(part, secret, REDACTED)),
+        line,
+      )
+      .replace(PAIR, (pair, key: string, sign: string) => (isSecretName(key) ? key + sign + REDACTED : pair));
+  const { hunks } = structuredPatch('', '', before.text, after.text, '', '', { context: CONTEXT_LINES });
+  const side = (sign: string): string =>
+    hunks
+      .map(({ lines }) =>
+        lines
+          .filter((line) => line.startsWith(' ') || line.startsWith(sign))
+          .map((line) => `${hide(line.slice(1).trimEnd())}\n`)
+          .join(''),
+      )
+      .join('…\n');
+  return [{ path: before.path, before: scrubber.scrub(side('-')), after: scrubber.scrub(side('+')) }];
+}

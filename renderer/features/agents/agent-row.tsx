@@ -1,0 +1,101 @@
+import { ChevronDown, ChevronRight, Ellipsis, FileCode, KeyRound, ShieldOff } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import type { AgentView } from '#shared/agents';
+import { useSlice } from '../../stores/host';
+import { useT } from '../../stores/language';
+import { Badge } from '../../ui/badge';
+import { Button } from '../../ui/button';
+import { Row, Stack, Text } from '../../ui/layout';
+import { Menu, MenuItem } from '../../ui/menu';
+import { RelativeTime } from '../../ui/time';
+import { NewToken, Revoke } from './agent-dialogs';
+import { AgentSettings } from './agent-settings';
+import styles from './agents.module.css';
+import { ModeSelect, NameLengthField, ToolsetsField } from './rights-fields';
+import { useRights } from './use-rights';
+
+const DIALOGS = { settings: AgentSettings, token: NewToken, revoke: Revoke };
+
+function Summary({
+  agent: { name, mode, tools, tokens, lastCallAt, unknownToolsets },
+}: {
+  agent: AgentView;
+}): ReactNode {
+  const t = useT();
+  return (
+    <Stack gap={2}>
+      <Row>
+        <Text strong truncate>
+          {name}
+        </Text>
+        {unknownToolsets.length > 0 && (
+          <Badge tone="warning">{t('agents:toolsets.unknownCount', { count: unknownToolsets.length })}</Badge>
+        )}
+      </Row>
+      <Text small tone="neutral">
+        {t(`agents:cost.${mode}`, { count: tools, tokens })} ·{' '}
+        {t(lastCallAt === null ? 'agents:noCalls' : 'agents:lastCall')}{' '}
+        {lastCallAt !== null && <RelativeTime moment={lastCallAt} />}
+      </Text>
+    </Stack>
+  );
+}
+
+export function AgentRow({ agent }: { agent: AgentView }): ReactNode {
+  const t = useT();
+  const total = useSlice('serverNames').length;
+  const [rights, update] = useRights(agent);
+  const [open, setOpen] = useState(false);
+  const [dialog, setDialog] = useState<keyof typeof DIALOGS | null>(null);
+  const { name } = agent;
+  const Dialog = dialog && DIALOGS[dialog];
+
+  return (
+    <li>
+      <article className={styles.row} aria-label={name}>
+        <div className={styles.line}>
+          <Summary agent={agent} />
+          <Row>
+            <Button
+              icon={open ? ChevronDown : ChevronRight}
+              aria-expanded={open}
+              onClick={() => setOpen(!open)}
+            >
+              {agent.toolsets === null
+                ? t('agents:toolsets.all')
+                : t('agents:toolsets.some', { chosen: agent.servers.length, total })}
+            </Button>
+            <ModeSelect
+              aria-label={t('agents:mode.of', { name })}
+              value={rights.mode}
+              onChange={(mode) => update({ mode })}
+            />
+            <Menu
+              trigger={<Button variant="ghost" icon={Ellipsis} aria-label={t('agents:more', { name })} />}
+            >
+              <MenuItem icon={FileCode} onSelect={() => setDialog('settings')}>
+                {t('agents:settings.show')}
+              </MenuItem>
+              <MenuItem icon={KeyRound} onSelect={() => setDialog('token')}>
+                {t('agents:token.renew')}
+              </MenuItem>
+              <MenuItem icon={ShieldOff} danger onSelect={() => setDialog('revoke')}>
+                {t('agents:revoke.action')}
+              </MenuItem>
+            </Menu>
+          </Row>
+        </div>
+        {open && (
+          <div className={styles.rights}>
+            <ToolsetsField value={rights.toolsets} onChange={(toolsets) => update({ toolsets })} />
+            <NameLengthField
+              value={rights.max_name_length}
+              onChange={(max_name_length) => update({ max_name_length })}
+            />
+          </div>
+        )}
+      </article>
+      {Dialog && <Dialog name={name} onClose={() => setDialog(null)} />}
+    </li>
+  );
+}

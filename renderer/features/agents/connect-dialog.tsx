@@ -1,0 +1,134 @@
+import { useState, type ReactNode } from 'react';
+import type { AppView, ConnectionChange } from '#shared/connect';
+import { client } from '../../stores/client';
+import { useSlice } from '../../stores/host';
+import { useT } from '../../stores/language';
+import { perform } from '../../stores/perform';
+import { useQuery } from '../../stores/use-query';
+import { ActionButton, Button } from '../../ui/button';
+import { Callout } from '../../ui/callout';
+import { CodeBlock } from '../../ui/code-block';
+import { Dialog } from '../../ui/dialog';
+import { Diff } from '../../ui/diff';
+import { Checkbox } from '../../ui/field';
+import { Stack, Text } from '../../ui/layout';
+import { Loaded } from '../../ui/states';
+import styles from './agents.module.css';
+
+export type Intent = 'connect' | 'move' | 'disconnect';
+
+function StartAtLogin(): ReactNode {
+  const t = useT();
+  if (useSlice('settings').startAtLogin) return null;
+  const turnOn = (): Promise<void> =>
+    perform('settings.update', { startAtLogin: true }, { text: 'agents:connect.startsAtLogin' });
+  return (
+    <Callout
+      tone="accent"
+      actions={
+        <ActionButton small action={turnOn}>
+          {t('agents:connect.startAtLogin')}
+        </ActionButton>
+      }
+    >
+      {t('agents:connect.needsHost')}
+    </Callout>
+  );
+}
+
+function Preview({ change: { files, stayed, notes, needsHost } }: { change: ConnectionChange }): ReactNode {
+  const t = useT();
+  const remarks = [
+    ...stayed.map(({ name, reason }) => t('agents:connect.stays', { name, reason: t(reason) })),
+    ...notes.map((note) => t(note)),
+  ];
+  return (
+    <>
+      {files.length === 0 && <Callout>{t('agents:connect.noChange')}</Callout>}
+      {needsHost && <StartAtLogin />}
+      {remarks.length > 0 && (
+        <ul className={styles.notes}>
+          {remarks.map((remark, index) => (
+            <li key={index}>{remark}</li>
+          ))}
+        </ul>
+      )}
+      {files.map(({ path, before, after }) => (
+        <Stack key={path} gap={4}>
+          <Text small mono>
+            {path}
+          </Text>
+          <Diff label={path} before={before} after={after} />
+        </Stack>
+      ))}
+    </>
+  );
+}
+
+/** Shows what would change, makes the change when the user agrees, and says where the backup is. */
+export function ConnectDialog({
+  app,
+  intent,
+  onClose,
+}: {
+  app: AppView;
+  intent: Intent;
+  onClose: () => void;
+}): ReactNode {
+  const t = useT();
+  const [move, setMove] = useState(intent === 'move');
+  const [done, setDone] = useState<ConnectionChange>();
+  const verb = intent === 'disconnect' ? intent : 'connect';
+  const request = { app: app.id, move };
+  const preview = useQuery(`apps.${verb}`, { ...request, dryRun: true });
+  const { name } = app;
+
+  if (done)
+    return (
+      <Dialog
+        title={t(`agents:${verb}.done`, { name })}
+        onClose={onClose}
+        footer={
+          <Button variant="primary" autoFocus onClick={onClose}>
+            {t('common:done')}
+          </Button>
+        }
+      >
+        <Stack>
+          <p>{t('agents:connect.restart', { name })}</p>
+          {done.backup && <Text tone="neutral">{t('agents:connect.backup')}</Text>}
+          {done.backup && <CodeBlock label={t('agents:connect.backup')} text={done.backup} />}
+        </Stack>
+      </Dialog>
+    );
+
+  const apply = async (): Promise<void> => setDone(await client.call(`apps.${verb}`, request));
+  const footer = (
+    <>
+      <Button onClick={onClose}>{t('common:cancel')}</Button>
+      <ActionButton variant="primary" disabled={preview.state !== 'ready'} action={apply}>
+        {t(`agents:${verb}.confirm`)}
+      </ActionButton>
+    </>
+  );
+  return (
+    <Dialog wide title={t(`agents:${verb}.title`, { name })} onClose={onClose} footer={footer}>
+      <Stack>
+        <p>
+          {t(
+            verb === 'connect' && app.id === 'hermes'
+              ? 'agents:connect.hermes'
+              : `agents:${verb}.description`,
+            { name },
+          )}
+        </p>
+        {verb === 'connect' && app.id !== 'hermes' && app.ownServers > 0 && (
+          <Checkbox checked={move} onChange={setMove}>
+            {t('agents:connect.move')}
+          </Checkbox>
+        )}
+        <Loaded query={preview}>{(change) => <Preview change={change} />}</Loaded>
+      </Stack>
+    </Dialog>
+  );
+}
