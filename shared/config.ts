@@ -113,6 +113,8 @@ export type ConfigOrigin = 'flag' | 'hermes-home' | 'settings' | 'hermes' | 'tal
 export interface ConfigLocation {
   path: string;
   origin: ConfigOrigin;
+  /** Hermes's config, while Hermes is connected. Its `model`, and the `.env` and tokens beside it, stay in use. */
+  hermesProfile?: string;
 }
 
 /** What `talaria check` prints: nothing expanded, and literal secrets redacted. */

@@ -1,6 +1,6 @@
 /** The pages in the sidebar. Each is registered in renderer/app/pages.ts. */
 export type PageId =
-  'servers' | 'tools' | 'refresh' | 'sampling' | 'ask' | 'activity' | 'config' | 'settings';
+  'servers' | 'tools' | 'refresh' | 'agents' | 'sampling' | 'ask' | 'activity' | 'config' | 'settings';
 
 /** The tabs of one server. Each is registered in renderer/features/server/tabs.ts. */
 export type ServerTab = 'overview' | 'tools' | 'settings' | 'logs';

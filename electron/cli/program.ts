@@ -8,6 +8,7 @@ import { addBridgeCommands } from './bridge-commands';
 import { addCatalogCommands } from './catalog-commands';
 import { createProgram } from './command';
 import { addConfigCommands } from './config-commands';
+import { addConnectCommands } from './connect-commands';
 import { addHistoryCommands } from './history-commands';
 import { addEditCommands } from './edit-commands';
 import { addHostCommands } from './host-commands';
@@ -32,6 +33,7 @@ export async function run(argv: string[]): Promise<number> {
   addSecretCommands(program);
   addAgentCommands(program);
   addBridgeCommands(program);
+  addConnectCommands(program);
   addAuthCommands(program);
   addAskCommand(program);
 

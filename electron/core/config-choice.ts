@@ -1,4 +1,5 @@
 import type { ConfigLocation } from '#shared/config';
+import { ConnectionRecords } from './apps/connect/records';
 import { findHermesConfig, locateConfig } from './config/locate';
 import type { HostOptions, HostServices } from './host-services';
 import { writeSamples } from './samples';
@@ -24,6 +25,14 @@ export class ConfigChoice {
     const { env, userHome, home } = this.services;
     if (this.useSamples) return writeSamples(home);
     const chosen = this.settings.current.configPath;
-    return locateConfig({ flag: this.options.configFlag, env, chosen, userHome, talariaHome: home });
+    const hermesProfile = (await new ConnectionRecords(home).of('hermes'))?.path;
+    return locateConfig({
+      hermesProfile,
+      flag: this.options.configFlag,
+      env,
+      chosen,
+      userHome,
+      talariaHome: home,
+    });
   }
 }

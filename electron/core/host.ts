@@ -9,6 +9,7 @@ import { CallPath } from './calls/call-path';
 import { sleep } from './clock';
 import { ConfigChoice } from './config-choice';
 import type { ConfigSources } from './config/load';
+import { profileOf } from './config/locate';
 import { ConfigStore } from './config/store';
 import { openConnection } from './connections/open';
 import type { Editing } from './editing/editing';
@@ -75,8 +76,8 @@ export class Host {
       resident: options.mode !== 'command',
       language: () => settings.current.language,
       storeChoice: () => env.TALARIA_TOKEN_STORE || settings.current.tokenStore,
-      tokenFolder: () => join(dirname(config.current.location.path), 'mcp-tokens'),
-      isHermesConnected: () => false,
+      tokenFolder: () => join(dirname(profileOf(config.current.location)), 'mcp-tokens'),
+      isHermesConnected: () => config.current.location.hermesProfile !== undefined,
     }));
     const models = (this.models = new ModelStore({
       ...services,
@@ -182,7 +183,9 @@ export class Host {
   /** Moves to another config file if the settings now point at one. */
   async relocate(): Promise<void> {
     const location = await this.choice.locate();
-    if (location.path !== this.config.current.location.path) await this.config.switchTo(location);
+    const { path, hermesProfile } = this.config.current.location;
+    if (location.path !== path || location.hermesProfile !== hermesProfile)
+      await this.config.switchTo(location);
   }
 
   setGateway(view: GatewayView): void {

@@ -9,7 +9,7 @@ import {
   Wrench,
   type LucideIcon,
 } from 'lucide-react';
-import { lazy, type ComponentType } from 'react';
+import { Bot, lazy, type ComponentType } from 'react';
 import type { PageId } from '#shared/routes';
 import { HeldBadge } from '../features/approvals/held-marks';
 import { ServersPage } from '../features/servers/servers-page';
@@ -49,6 +49,7 @@ export const PAGES: Record<PageId, PageEntry> = {
     icon: Activity,
     Content: lazy(() => import('../features/activity/activity-page')),
   },
+  agents: { title: 'agents:title', icon: Bot, Content: lazy(() => import('../features/agents/agents-page')) },
   ask: { title: 'ask:title', icon: MessageSquare, Content: lazy(() => import('../features/ask/ask-page')) },
   config: {
     title: 'configPage:title',

@@ -60,7 +60,10 @@ export function PickList<Item>({
               type="button"
               tabIndex={tabIndex}
               aria-current={item === selected}
-              onClick={() => onPick(item)}
+              onClick={() => {
+                setCursor(index);
+                onPick(item);
+              }}
               onKeyDown={onKeyDown}
             >
               {children(item, index)}

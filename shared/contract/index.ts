@@ -2,6 +2,7 @@ import type { z } from 'zod';
 import { agentMethods } from './agents';
 import { approvalMethods } from './approvals';
 import { authMethods } from './auth';
+import { connectMethods } from './connect';
 import type { Progress } from './declare';
 import { desktopMethods } from './desktop';
 import { editingMethods } from './editing';
@@ -20,6 +21,7 @@ export const contract = {
   ...secretMethods,
   ...importMethods,
   ...agentMethods,
+  ...connectMethods,
   ...approvalMethods,
   ...authMethods,
   ...samplingMethods,

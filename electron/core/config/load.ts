@@ -34,6 +34,8 @@ export async function loadConfig(location: ConfigLocation, sources: ConfigSource
       expandedProblems.set(name, problems);
     }
   }
+  const { hermesProfile: path } = location;
+  const model = parsed.model ?? (path ? (await readConfig({ path, origin: 'hermes' })).parsed.model : null);
   const otherProblems = parsed.problems.filter(({ server }) => !expandedProblems.has(server));
   return {
     location,
@@ -42,7 +44,7 @@ export async function loadConfig(location: ConfigLocation, sources: ConfigSource
     parses: parsed.parses,
     entries,
     toolsets: parsed.toolsets,
-    model: parsed.model && expander.model(parsed.model),
+    model: model && expander.model(model),
     problems: byLine([...envProblems, ...otherProblems, ...[...expandedProblems.values()].flat()]),
     secrets: [...expander.secrets],
   };
@@ -80,12 +82,14 @@ async function readConfig({
 }
 
 async function openExpander(
-  { path }: ConfigLocation,
+  { path, hermesProfile }: ConfigLocation,
   sources: ConfigSources,
 ): Promise<{ expander: Expander; envProblems: Problem[] }> {
   try {
+    const own = await readEnvFile(envPathOf(path), sources.env);
+    const hermes = hermesProfile ? await readEnvFile(envPathOf(hermesProfile), sources.env) : [];
     return {
-      expander: new Expander(await readEnvFile(envPathOf(path), sources.env), sources),
+      expander: new Expander(new Map([...own, ...hermes]), sources),
       envProblems: [],
     };
   } catch (error) {

@@ -4,6 +4,7 @@ import type { Cancel, Clock } from '#core/clock';
 import type { ConfigLocation } from '#shared/config';
 import { envPathOf } from './env-file';
 import { loadConfig } from './load';
+import { profileOf } from './locate';
 import type { ConfigSources, LoadedConfig } from './loaded-config';
 
 /**
@@ -61,7 +62,11 @@ export class ConfigStore {
   /** Follows the file and its `.env` until `close`. */
   watch(): void {
     this.unwatch?.();
-    const paths = [this.loaded.location.path, envPathOf(this.loaded.location.path)];
+    const { location } = this.loaded;
+    const paths = [...new Set([location.path, profileOf(location)])].flatMap((path) => [
+      path,
+      envPathOf(path),
+    ]);
     const changed = (): void => this.readAfter(SETTLE_MS);
     for (const path of paths) watchFile(path, { interval: POLL_MS, persistent: false }, changed);
     this.unwatch = () => paths.forEach((path) => unwatchFile(path, changed));

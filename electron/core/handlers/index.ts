@@ -8,6 +8,7 @@ import type { Host } from '../host';
 import { agentHandlers } from './agents';
 import { approvalHandlers } from './approvals';
 import { authHandlers } from './auth';
+import { connectHandlers } from './connect';
 import { editingHandlers } from './editing';
 import { historyHandlers } from './history';
 import { hostHandlers } from './host';
@@ -51,6 +52,7 @@ export function createHandlers(
     ...serverHandlers(host),
     ...editingHandlers(host, () => host.editing()),
     ...agentHandlers(host),
+    ...connectHandlers(host),
     ...approvalHandlers(host),
     ...authHandlers(host),
     ...samplingHandlers(host),

@@ -28,7 +28,7 @@ function slicesOf(host: StateSources): Slices {
       version,
       parses,
       problems,
-      hermesPath: hermesPath === location.path ? null : hermesPath,
+      hermesPath: hermesPath === (location.hermesProfile ?? location.path) ? null : hermesPath,
     },
     serverNames,
     catalog: {

@@ -5,6 +5,7 @@ import bridge from './bridge.json';
 import calls from './calls.json';
 import catalog from './catalog.json';
 import config from './config.json';
+import connect from './connect.json';
 import desktop from './desktop.json';
 import editing from './editing.json';
 import errors from './errors.json';
@@ -24,6 +25,7 @@ export const host = {
   calls,
   catalog,
   config,
+  connect,
   desktop,
   editing,
   errors,

@@ -3,6 +3,7 @@ import addServer from './addServer.json';
 import approvals from './approvals.json';
 import activity from './activity.json';
 import ask from './ask.json';
+import agents from './agents.json';
 import common from './common.json';
 import configPage from './configPage.json';
 import elicitation from './elicitation.json';
@@ -25,6 +26,7 @@ export const panel: typeof english = {
   addServer,
   approvals,
   ask,
+  agents,
   common,
   configPage,
   elicitation,

@@ -2,6 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { launchApp } from '../../support/desktop';
+import { clipped, expectFlawless } from '../../support/flawless';
 import { button, command, openTool, region, run, shows, tryTool } from '../../support/panel';
 import { everythingServer, fixture } from '../../support/servers';
 
@@ -30,33 +31,6 @@ beforeAll(async () => {
   await app.resize(900, 600);
 });
 
-/** Whatever sticks out sideways from the window or from a pane, and so would be cut off or need scrolling. */
-function clipped() {
-  const panes = [...document.querySelectorAll('body, body *')].filter((element) => {
-    const { overflowX, textOverflow } = getComputedStyle(element);
-    return overflowX !== 'visible' && textOverflow !== 'ellipsis' && element.clientWidth > 1;
-  });
-  return panes
-    .filter((pane) => pane.scrollWidth > pane.clientWidth + 1)
-    .map((pane) => pane.outerHTML.slice(0, 200));
-}
-
-async function expectFlawless() {
-  for (const [theme, language] of [
-    ['dark', 'zh-CN'],
-    ['light', 'en'],
-  ]) {
-    await app.call('settings.update', { theme, language });
-    await page.waitForFunction(
-      ([theme, language]) =>
-        matchMedia(`(prefers-color-scheme: ${theme})`).matches && document.documentElement.lang === language,
-      [theme, language],
-    );
-    expect.soft(await app.axe(), theme).toEqual([]);
-    expect.soft(await page.evaluate(clipped), language).toEqual([]);
-  }
-}
-
 test('the two checks do catch a planted fault', async () => {
   const fault = await page
     .getByRole('navigation')
@@ -78,7 +52,7 @@ describe('at 900×600, in both themes and both languages, axe finds nothing and 
   ])('%s with no servers', async (name, text) => {
     await command(page, `Go to ${name}`);
     await shows(page.getByRole('main'), text);
-    await expectFlawless();
+    await expectFlawless(app);
   });
 
   describe('with servers', () => {
@@ -112,23 +86,23 @@ describe('at 900×600, in both themes and both languages, axe finds nothing and 
     ])('%s', async (words, text) => {
       await command(page, words);
       await shows(page.getByRole('main'), text);
-      await expectFlawless();
+      await expectFlawless(app);
     });
 
     test('a form with every kind of field, and a mistake', async () => {
       await openTool(page, 'lab', 'form');
       await button(page, 'Run').click();
       await shows(region(page, 'Try it'), 'This is required.');
-      await expectFlawless();
+      await expectFlawless(app);
     });
 
     test('results', async () => {
       await tryTool(page, 'everything', 'get-tiny-image');
-      await expectFlawless();
+      await expectFlawless(app);
       await page.getByRole('radio', { name: 'Resources' }).click();
       await page.getByRole('searchbox').clear();
       await run(page);
-      await expectFlawless();
+      await expectFlawless(app);
     });
 
     test.each([
@@ -139,7 +113,7 @@ describe('at 900×600, in both themes and both languages, axe finds nothing and 
       await command(page, 'everything');
       await page.getByRole('button', { name }).click();
       await shows(page.getByRole(role), text);
-      await expectFlawless();
+      await expectFlawless(app);
       await page.keyboard.press('Escape');
     });
 
@@ -147,7 +121,7 @@ describe('at 900×600, in both themes and both languages, axe finds nothing and 
       await command(page, 'Go to Servers');
       await button(page, 'Reload config').click();
       await button(page, 'Actions for lab').click();
-      await expectFlawless();
+      await expectFlawless(app);
     });
   });
 });

@@ -74,7 +74,7 @@ test('a thousand servers make a menu of bounded length, which still shows the on
 test('a long name is cut to one line for the label, and kept whole for the command', () => {
   const name = `a\nb${'😀'.repeat(100)}`;
   expect(labels(model([server(name)]).items)[1]).toBe(`a b${'😀'.repeat(36)}… — Connected`);
-  expect(submenuOf(server(name)).at(-1).command).toEqual({ type: 'restart', name });
+  expect(submenuOf(server(name)).at(-2).command).toEqual({ type: 'restart', name });
 });
 
 test('the menu speaks Chinese', () => {
