@@ -50,7 +50,7 @@ function filterOf(foreign: ForeignEntry): JsonObject {
 }
 
 /** Flags and numbers become such, so that they are written without quotes. All else stays text. */
-export function typed(key: ConfigKey, tree: Tree | undefined): unknown {
+function typed(key: ConfigKey, tree: Tree | undefined): unknown {
   if (tree?.kind !== 'text') return plainOf(tree);
   const { kind } = CONFIG_KEYS[key];
   if (kind === 'flag' || kind === 'flag-or-path') return flagOf(tree.text) ?? tree.text;

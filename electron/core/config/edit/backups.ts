@@ -22,7 +22,7 @@ const newerIndexSchema = z.object({ version: z.number().gt(FORMAT) });
 
 export type BackupRecord = z.infer<typeof recordSchema>;
 export type Side = 'before' | 'after';
-export const SIDES: Side[] = ['before', 'after'];
+const SIDES: Side[] = ['before', 'after'];
 
 export function versionOf(text: string): string {
   return createHash('sha256').update(text).digest('hex').slice(0, 16);
