@@ -10,7 +10,7 @@ const OUTPUTS = ['out/main/cli.js', 'out/preload/index.cjs', 'out/renderer/index
 export function prepareProject() {
   if (needsInstall()) {
     console.error('Installing packages…');
-    npm('ci', '--include=dev', '--no-audit', '--no-fund', '--loglevel=error');
+    npm('ci', '--global=false', '--include=dev', '--no-audit', '--no-fund', '--loglevel=error');
   }
   if (needsBuild()) {
     console.error('Building…');

@@ -69,7 +69,7 @@ describe.runIf(process.platform === 'linux')(
   () => {
     test.each([
       ['no display', { DISPLAY: '' }, 'There is no display'],
-      ['no runtime', { ELECTRON_OVERRIDE_DIST_PATH: '/nonexistent' }, 'Electron is not installed'],
+      ['no runtime', { ELECTRON_OVERRIDE_DIST_PATH: '/nonexistent' }, 'Electron was not found'],
       ['a display that is not one', { DISPLAY: 'nonsense' }, 'Electron could not start'],
     ])('with %s', async (_, env, reason) => {
       const home = appHome({ config, env });
