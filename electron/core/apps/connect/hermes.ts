@@ -10,7 +10,6 @@ import { ownConfigPath } from '#core/config/locate';
 import { isOwnGateway } from '#core/config/own-gateway';
 import { parseConfig } from '#core/config/parse';
 import { say, type Message } from '#shared/message';
-import { freeName } from '';
 import { AppBackups } from './app-backups';
 import { AppDocument } from './app-document';
 import type { KeyChange } from './formats/format';
@@ -18,6 +17,13 @@ import { isOwnEntry } from './own-entries';
 import type { ConfigPlan, ConnectParts, Move } from './parts';
 import type { ConnectionRecord } from './records';
 import { shownChange } from './shown-change';
+
+function freeName(name: string, taken: Set<string>): string {
+  let number = 2;
+  while (taken.has(`${name}-${number}`)) number += 1;
+  taken.add(`${name}-${number}`);
+  return `${name}-${number}`;
+}
 
 async function openOwnConfig(
   hermes: AppDocument,
@@ -81,7 +87,7 @@ export async function planHermesMove(
     )
       continue;
     // Of two different servers with one name, the one that agents have been using keeps it.
-    const spare = other === null || same(other, value) ? null : freeName(name, '-', taken);
+    const spare = other === null || same(other, value) ? null : freeName(name, taken);
     if (spare && wasInUse) changes.push({ path: [spare], value: other });
     const server = spare && !wasInUse ? spare : name;
     if (spare) notes.push(say('connect:notes.twoOfAName', { name, server: spare }));
@@ -131,7 +137,7 @@ export async function planHermesMoveBack(
       if (same(old, value) && !isNeeded) return [];
       const isAnother = theirs !== null && !same(theirs, old) && !same(theirs, value);
       if (!isAnother) return [{ path: [name], value }];
-      return value === null ? [] : [{ path: [freeName(name, '-', taken)], value }];
+      return value === null ? [] : [{ path: [freeName(name, taken)], value }];
     },
   );
   const updated = hermes.withChanges(changes);
