@@ -213,3 +213,16 @@ test('a call that comes before its server has listed waits for it, on both endpo
   ]);
   expect([textOf(merged), textOf(alone), missing.error.code]).toEqual(['here', 'here', -32602]);
 });
+
+test('search mode replaces the list on /mcp and leaves a server’s own endpoint alone', async () => {
+  const gateway = await startGateway({ one: fixture() });
+  const token = await gateway.addAgent({ mode: 'search' });
+  const [merged, alone] = [
+    await gateway.initialize({ token }),
+    await gateway.initialize({ token, server: 'one' }),
+  ];
+  expect(await merged.toolNames()).toEqual(['mcp_talaria_search_tools', 'mcp_talaria_call_tool']);
+  const call = { name: 'mcp_one_echo', arguments: { text: 'found' } };
+  expect(textOf(await merged.call('mcp_talaria_call_tool', call))).toBe('found');
+  expect(await alone.toolNames()).toContain('echo');
+});

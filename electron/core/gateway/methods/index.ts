@@ -5,6 +5,7 @@ import { CODE, refusal } from '../messages';
 import type { ListMethod } from '../view/view';
 import { complete, getPrompt } from './prompts';
 import { readResource } from './resources';
+import { callInSearchMode } from './search-mode';
 import { callTool } from './tools';
 
 type Method = (job: Job) => Promise<Answer>;
@@ -24,7 +25,7 @@ export const METHODS = new Map<string, Method>([
   list('prompts/list'),
   list('resources/list'),
   list('resources/templates/list'),
-  ['tools/call', callTool],
+  ['tools/call', (job) => (job.session.view.searches ? callInSearchMode(job) : callTool(job))],
   ['prompts/get', getPrompt],
   ['resources/read', readResource],
   ['completion/complete', complete],

@@ -1,7 +1,9 @@
 import type { Agent } from '#shared/agents';
 import type { JsonObject } from '#shared/json';
+import { BUILT_IN_TOOLS } from '../../catalog/built-ins';
+import type { Catalog } from '../../catalog/catalog';
 import { serversNamed, toolsetSwitch } from '../../catalog/toolsets';
-import type { Payload } from '../../json/payload';
+import { Payload } from '../../json/payload';
 import type { ManagedServer } from '../../servers/managed-server';
 import type { GatewayServices } from '../services';
 import { originalPrompts, prefixedPrompts, type PromptShelf } from './prompts';
@@ -19,11 +21,14 @@ function lazy<Value>(compute: () => Value): () => Value {
 export class View {
   /** The servers that answer this agent here: in its toolsets, enabled, and not switched off. */
   readonly servers: ManagedServer[];
+  readonly catalog: Catalog;
+  /** The agent is shown the built-in tools alone, and finds the others through them. */
+  readonly searches: boolean;
   readonly tools: () => ToolShelf;
   readonly prompts: () => PromptShelf;
   readonly resources: () => ResourceShelf;
   readonly lists: Record<ListMethod, () => Payload> = {
-    'tools/list': lazy(() => this.tools().list()),
+    'tools/list': lazy(() => (this.searches ? Payload.of({ tools: BUILT_IN_TOOLS }) : this.tools().list())),
     'prompts/list': lazy(() => this.prompts().list()),
     'resources/list': lazy(() => this.resources().list()),
     'resources/templates/list': lazy(() => this.resources().templates()),
@@ -36,6 +41,8 @@ export class View {
     /** The server of `/mcp/<server>`, or `null` for `/mcp`. */
     readonly only: string | null,
   ) {
+    this.catalog = fleet.catalog;
+    this.searches = agent.mode === 'search' && only === null;
     const names = fleet.all.map(({ name }) => name);
     const allowed = agent.toolsets ? [...serversNamed(agent.toolsets, names)] : names;
     const isOn = toolsetSwitch(toolsets(), names);
@@ -47,11 +54,11 @@ export class View {
     const withPrompts = this.servers.filter(({ policy }) => policy.tools.prompts);
     const withResources = this.servers.filter(({ policy }) => policy.tools.resources);
     if (only === null) {
-      this.tools = lazy(() => prefixedTools(fleet.catalog, this.sees, agent.max_name_length));
+      this.tools = lazy(() => prefixedTools(this.catalog, this.sees, agent.max_name_length));
       this.prompts = lazy(() => prefixedPrompts(withPrompts, agent.max_name_length));
       this.resources = lazy(() => mergedResources(withResources));
     } else {
-      this.tools = lazy(() => originalTools(fleet.catalog, only));
+      this.tools = lazy(() => originalTools(this.catalog, only));
       this.prompts = lazy(() => originalPrompts(withPrompts[0]));
       this.resources = lazy(() => originalResources(withResources[0]));
     }
