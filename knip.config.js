@@ -5,12 +5,14 @@ export default {
     'test/support/run/*.ts',
     // Tests start these as programs.
     'test/fixtures/*.{js,mjs}',
+    'test/fixtures/processes/*',
+    'test/bench/**/*.mjs',
     'test/conformance/driver.ts',
     'test/conformance/server/{legacy,stateless}.mjs',
   ],
   project: ['{build,electron,renderer,shared,test}/**/*.{ts,tsx,js,mjs}'],
   ignoreExportsUsedInFile: { interface: true, type: true },
-  ignoreBinaries: ['openssl', 'taskkill.exe'],
-  // Tests start these by their path.
-  ignoreDependencies: ['@modelcontextprotocol/(conformance|server-(everything|filesystem|memory))'],
+  ignoreBinaries: ['gio', 'openssl', 'taskkill.exe', 'unshare', 'xdotool'],
+  // Other processes load these by their path.
+  ignoreDependencies: ['keytar', '@modelcontextprotocol/(conformance|server-(everything|filesystem|memory))'],
 };

@@ -47,17 +47,19 @@ interface LaunchOptions extends HomeOptions {
   /** From `appHome`, to start again where another run ended. */
   home?: ReturnType<typeof appHome>;
   args?: string[];
+  /** `false` leaves the port to the settings, which the test must have written. */
+  portFlag?: boolean;
 }
 
 /**
  * Starts the built app. It quits when the test ends, or the file if a `beforeAll` started it.
  * Any console error or uncaught error in a window fails the test.
  */
-export async function launchElectron({ args = [], ...options }: LaunchOptions = {}) {
+export async function launchElectron({ args = [], portFlag = true, ...options }: LaunchOptions = {}) {
   const home = options.home ?? appHome(options);
   const electron = await _electron.launch({
     executablePath: findRuntime(process.env).executable,
-    args: [ROOT, '--port=0', ...VIRTUAL_DISPLAY, ...args],
+    args: [ROOT, ...(portFlag ? ['--port=0'] : []), ...VIRTUAL_DISPLAY, ...args],
     chromiumSandbox: process.getuid?.() !== 0,
     env: home.env,
     // Playwright would otherwise force the light theme on the page.
