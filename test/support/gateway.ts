@@ -45,7 +45,7 @@ export function collect(response, messages) {
 }
 
 /** An agent with no SDK in between, so that a test controls ids and sees every message. */
-class RawAgent {
+export class RawAgent {
   /** All that came on any event stream. */
   heard = [];
   nextId = 1;
