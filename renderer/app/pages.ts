@@ -1,5 +1,6 @@
 import {
   Activity,
+  Bot,
   FileCode,
   Gauge,
   History,
@@ -9,7 +10,7 @@ import {
   Wrench,
   type LucideIcon,
 } from 'lucide-react';
-import { Bot, lazy, type ComponentType } from 'react';
+import { lazy, type ComponentType } from 'react';
 import type { PageId } from '#shared/routes';
 import { HeldBadge } from '../features/approvals/held-marks';
 import { ServersPage } from '../features/servers/servers-page';
