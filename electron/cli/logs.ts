@@ -83,7 +83,7 @@ export async function printLogs(options: Common, { filter, limit, follow, csv }:
       return await withHost(options, ({ client }) => printFrom(client));
     } catch (error) {
       // The history outlives a host that quits, so reading goes on from the file.
-      if (!(error instanceof TalariaError && error.code === 'unavailable')) throw error;
+      if (!(error instanceof TalariaError && error.phrase.id === 'errors:hostGone')) throw error;
       await delay(POLL_MS);
     }
   }

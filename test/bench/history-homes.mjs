@@ -1,13 +1,20 @@
 import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { runnerImport } from 'vite';
+import { createServer } from 'vite';
 
 export const ROOT = join(import.meta.dirname, '../..');
 const SPAN_MS = 29 * 86_400_000;
 const BATCH = 200;
 
-export const importSource = async (path) => (await runnerImport(join(ROOT, path))).module;
+/** Loads the product's own TypeScript. It listens on nothing. */
+export const sources = await createServer({
+  root: ROOT,
+  configFile: false,
+  optimizeDeps: { noDiscovery: true },
+  server: { middlewareMode: true, ws: false, watch: null },
+});
+export const importSource = (path) => sources.ssrLoadModule(join(ROOT, path));
 
 export const percentile = (values, share) =>
   values.toSorted((a, b) => a - b)[Math.ceil(share * values.length) - 1];

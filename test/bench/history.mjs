@@ -4,7 +4,7 @@
 import { rmSync } from 'node:fs';
 import { loadavg } from 'node:os';
 import { measureCalls } from './history-calls.mjs';
-import { createHome, median } from './history-homes.mjs';
+import { createHome, median, sources } from './history-homes.mjs';
 import { measureWindow } from './history-window.mjs';
 
 const ROUNDS = 3;
@@ -57,5 +57,6 @@ try {
     });
   }
 } finally {
+  await sources.close();
   for (const { folder } of homes) rmSync(folder, { recursive: true });
 }

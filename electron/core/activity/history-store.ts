@@ -8,7 +8,7 @@ export interface CallSample {
 }
 
 export type StoreFault =
-  /** Another process is writing, or has used the ids. Trying again mends it. */
+  /** Another process has held the lock for seconds. */
   | { kind: 'busy' }
   | { kind: 'full' }
   /** The file has been moved to `path`, and the next use starts a new one. */
@@ -22,6 +22,9 @@ export class StoreError extends Error {
   }
 }
 
+export const isDamage = (error: unknown): boolean =>
+  error instanceof StoreError && error.fault.kind === 'damaged';
+
 /**
  * Where events are kept, which several processes may use at once. Ids follow the order of writing.
  * Whatever is asynchronous works in short steps, so that calls go on meanwhile. Failures are `StoreError`s.
@@ -29,8 +32,8 @@ export class StoreError extends Error {
 export interface HistoryStore {
   /** The highest id that was ever stored. */
   lastId: () => Promise<number>;
-  /** Stores all or none. It is `busy` unless every id is above `lastId`. */
-  append: (events: HistoryEvent[]) => Promise<void>;
+  /** Stores all or none. Answers `false` if another process has used the ids meanwhile. */
+  append: (events: HistoryEvent[]) => Promise<boolean>;
   page: (query: HistoryQuery, signal: AbortSignal) => Promise<HistoryPage>;
   eachCall: (
     filter: HistoryFilter & { after: number },

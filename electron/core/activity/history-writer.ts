@@ -1,15 +1,13 @@
 import type { ActivityEvent } from '#shared/activity';
-import type { HistoryEvent, Payloads } from '#shared/history';
-import { sleep, type Cancel, type Clock } from '../clock';
+import type { Payloads } from '#shared/history';
+import type { Cancel, Clock } from '../clock';
 import { weightOf } from './event-fields';
-import { StoreError, type HistoryStore } from './history-store';
+import { isDamage, type HistoryStore } from './history-store';
 
 const DELAY_MS = 250;
 // Small enough that writing one holds up no call for more than a millisecond or two.
 const BATCH_EVENTS = 200;
 const MOST_WAITING_BYTES = 4 * 2 ** 20;
-const BUSY_WAIT_MS = 10;
-const BUSY_TRIES = 300;
 
 export interface WriterEvents {
   /** The waiting events' ids have grown by `count`, and later ones must too. */
@@ -18,9 +16,6 @@ export interface WriterEvents {
   /** Events are lost, through `error` or, without one, because too many were waiting. */
   onLost: (error?: unknown) => void;
 }
-
-const isFault = (error: unknown, kind: StoreError['fault']['kind']): boolean =>
-  error instanceof StoreError && error.fault.kind === kind;
 
 /** Takes events at once, and writes them later in batches. It never throws, and holds a bounded amount. */
 export class HistoryWriter {
@@ -59,7 +54,11 @@ export class HistoryWriter {
     for (let left = this.waiting.length; left > 0; left -= BATCH_EVENTS) {
       const count = Math.min(left, BATCH_EVENTS);
       try {
-        await this.write(count);
+        // A new file takes the place of a damaged one.
+        await this.write(count).catch((error: unknown) => {
+          if (!isDamage(error)) throw error;
+          return this.write(count);
+        });
       } catch (error) {
         this.take(this.waiting.length);
         return this.events.onLost(error);
@@ -69,20 +68,12 @@ export class HistoryWriter {
   }
 
   private async write(count: number): Promise<void> {
-    for (let tries = 1; ; tries++) {
-      try {
-        this.renumberAbove(await this.store.lastId());
-        const batch = this.waiting.slice(0, count);
-        return await this.store.append(
-          batch.map(({ original, payloads }): HistoryEvent =>
-            payloads ? { ...original, payloads } : original,
-          ),
-        );
-      } catch (error) {
-        if (tries === 1 && isFault(error, 'damaged')) continue;
-        if (tries === BUSY_TRIES || !isFault(error, 'busy')) throw error;
-        await sleep(this.clock, BUSY_WAIT_MS);
-      }
+    for (let isStored = false; !isStored;) {
+      this.renumberAbove(await this.store.lastId());
+      const batch = this.waiting.slice(0, count);
+      isStored = await this.store.append(
+        batch.map(({ original, payloads }) => (payloads ? { ...original, payloads } : original)),
+      );
     }
   }
 

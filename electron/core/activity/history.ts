@@ -16,7 +16,7 @@ import type { Scrubber } from '../secrets/scrubber';
 import type { ActivityLog } from './activity-log';
 import { ChartBuilder } from './call-chart';
 import { matches } from './event-fields';
-import { StoreError, type HistoryStore } from './history-store';
+import { isDamage, StoreError, type HistoryStore } from './history-store';
 import { HistoryWriter } from './history-writer';
 import { keptPayloads } from './payloads';
 
@@ -193,7 +193,7 @@ export class History {
 
   private failed(error: unknown): void {
     // Damage has a notice of its own, and a new database follows it.
-    if (error instanceof StoreError && error.fault.kind === 'damaged') return;
+    if (isDamage(error)) return;
     const problem = describe(error);
     if (problem.message !== this.view.problem?.message) this.update({ problem });
   }

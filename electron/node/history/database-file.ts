@@ -1,4 +1,5 @@
 import { existsSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import { setTimeout as delay } from 'node:timers/promises';
 import { StoreError, type StoreFault } from '#core/activity/history-store';
 import { Emitter } from '#core/emitter';
 import { messageOf } from '#shared/errors';
@@ -11,6 +12,9 @@ type Sqlite = typeof import('@photostructure/sqlite');
 const BUSY = /^(database is locked|locking protocol)/;
 const FULL = /^(database or disk is full|ENOSPC)/;
 const DAMAGED = /^(database disk image is malformed|file is not a database|malformed database schema)/;
+
+const LOCK_WAIT_MS = 10;
+const LOCK_TRIES = 300;
 
 const SETTINGS = `
   PRAGMA synchronous = NORMAL;
@@ -35,13 +39,21 @@ export class DatabaseFile {
 
   constructor(private readonly path: string) {}
 
-  /** Runs one short step, and turns whatever goes wrong into a `StoreError`. It never waits for a lock. */
+  /**
+   * Runs one short step, and turns whatever goes wrong into a `StoreError`. While another process holds the lock,
+   * the step is tried again later: SQLite's own way of waiting would hold up every call.
+   */
   async use<Result>(step: (database: Database) => Result): Promise<Result> {
-    try {
-      this.sqlite ??= await import('@photostructure/sqlite');
-      return step(this.open(this.sqlite));
-    } catch (error) {
-      throw error instanceof StoreError ? error : new StoreError(this.faultOf(error));
+    for (let tries = 1; ; tries++) {
+      try {
+        this.sqlite ??= await import('@photostructure/sqlite');
+        return step(this.open(this.sqlite));
+      } catch (error) {
+        if (error instanceof StoreError) throw error;
+        const fault = this.faultOf(error);
+        if (fault.kind !== 'busy' || tries === LOCK_TRIES) throw new StoreError(fault);
+      }
+      await delay(LOCK_WAIT_MS);
     }
   }
 

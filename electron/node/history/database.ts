@@ -35,11 +35,12 @@ export class Database {
     return (row && Object.values(row)[0]) ?? null;
   }
 
-  transaction(work: () => void): void {
+  transaction<Result>(work: () => Result): Result {
     this.exec('BEGIN IMMEDIATE');
     try {
-      work();
+      const result = work();
       this.exec('COMMIT');
+      return result;
     } finally {
       if (this.connection.isTransaction) this.exec('ROLLBACK');
     }

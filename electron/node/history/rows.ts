@@ -1,6 +1,5 @@
 import type { ActivityEvent, ActivityKind, CallOutcome } from '#shared/activity';
 import { fieldsOf } from '#core/activity/event-fields';
-import { StoreError } from '#core/activity/history-store';
 import { typed } from '#shared/contract/declare';
 import type { HistoryEvent } from '#shared/history';
 import type { Database } from './database';
@@ -57,10 +56,10 @@ const NOTE_NAMES = ['server', 'agent'].map(
     ON CONFLICT DO UPDATE SET last_id = excluded.last_id`,
 );
 
-export function insertEvents(database: Database, events: HistoryEvent[]): void {
+export function insertEvents(database: Database, events: HistoryEvent[]): boolean {
   const firstId = events[0]?.id ?? Infinity;
-  database.transaction(() => {
-    if (firstId <= lastIdIn(database)) throw new StoreError({ kind: 'busy' });
+  return database.transaction(() => {
+    if (firstId <= lastIdIn(database)) return false;
     for (const event of events) {
       const { id, time, server, kind, level, payloads } = event;
       const { agent, tool, outcome, ms, text } = fieldsOf(event);
@@ -69,5 +68,6 @@ export function insertEvents(database: Database, events: HistoryEvent[]): void {
       database.run(INSERT, id, time, server, kind, level, agent, tool, outcome, ms, text, detail, ...kept);
     }
     for (const note of [NOTE_HOURS, ...NOTE_NAMES]) database.run(note, firstId);
+    return true;
   });
 }

@@ -97,8 +97,12 @@ const EventRow = memo(function EventRow({ event }: { event: ActivityEvent }): Re
       <span>{printable(event.server)}</span>
       <EventMark event={event} />
       <span data-mono={'text' in event}>{printable(summaryOf(event, t).slice(0, LONGEST_SUMMARY))}</span>
-      <span>{'agent' in event && printable(event.agent)}</span>
-      <span>{'ms' in event && format.duration(event.ms)}</span>
+      {'ms' in event && (
+        <>
+          <span>{'agent' in event && printable(event.agent)}</span>
+          <span>{format.duration(event.ms)}</span>
+        </>
+      )}
     </span>
   );
 });

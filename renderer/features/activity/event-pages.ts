@@ -71,7 +71,9 @@ export class EventPages {
       this.readingPast = undefined;
       this.store.setState((view) =>
         // A flood may have replaced the rows meanwhile.
-        view.events.at(-1) === oldest ? { events: [...view.events, ...page.events], hasOlder: page.more } : view,
+        view.events.at(-1) === oldest
+          ? { events: [...view.events, ...page.events], hasOlder: page.more }
+          : view,
       );
     });
   }
