@@ -96,7 +96,10 @@ export function addHistoryCommands(program: Program): void {
     .action(async (file) => {
       const options = program.opts();
       const bundle = await withHost(options, ({ client }) => client.call('support.bundle', {}));
-      if (file === undefined) return print(bundle.trimEnd());
+      if (file === undefined) {
+        print(bundle.trimEnd());
+        return;
+      }
       await writeFile(file, bundle, { mode: 0o600 });
       if (options.json) printJson({ path: file });
       else print(`Wrote ${file}. Known secrets are removed; read it before you share it.`);

@@ -80,7 +80,8 @@ export async function printLogs(options: Common, { filter, limit, follow, csv }:
 
   for (;;) {
     try {
-      return await withHost(options, ({ client }) => printFrom(client));
+      await withHost(options, ({ client }) => printFrom(client));
+      return;
     } catch (error) {
       // The history outlives a host that quits, so reading goes on from the file.
       if (!(error instanceof TalariaError && error.phrase.id === 'errors:hostGone')) throw error;

@@ -32,7 +32,10 @@ export class HistoryWriter {
   ) {}
 
   add(original: ActivityEvent, payloads?: Payloads): void {
-    if (this.waitingBytes > MOST_WAITING_BYTES) return this.events.onLost();
+    if (this.waitingBytes > MOST_WAITING_BYTES) {
+      this.events.onLost();
+      return;
+    }
     const bytes = weightOf(original, payloads);
     this.waitingBytes += bytes;
     const isBatch =
@@ -61,7 +64,8 @@ export class HistoryWriter {
         });
       } catch (error) {
         this.take(this.waiting.length);
-        return this.events.onLost(error);
+        this.events.onLost(error);
+        return;
       }
       this.events.onWritten(this.take(count));
     }

@@ -39,7 +39,7 @@ export async function supportBundle(sources: BundleSources, signal: AbortSignal)
     versions: {
       talaria: host.version,
       node: versions.node,
-      electron: versions.electron ?? null,
+      electron: versions.electron,
       system: `${platform()} ${release()} ${arch()}`,
     },
     host: { ...host, gateway, catalog, settings },

@@ -21,7 +21,7 @@ export class Database {
 
   /** Answers how many rows it changed. */
   run(sql: string, ...values: Value[]): number {
-    return Number(this.prepared(sql).run(...values.map(bindable)).changes);
+    return this.prepared(sql).run(...values.map(bindable)).changes;
   }
 
   /** Rows are read as the loop asks for them. End the loop before anything is awaited. */

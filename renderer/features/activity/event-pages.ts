@@ -93,7 +93,10 @@ export class EventPages {
   }
 
   private addNewer({ events: fresh, more, lastId }: HistoryPage): void {
-    if (fresh.length > 0 && this.isHeld) return this.store.setState({ hasNewer: true });
+    if (fresh.length > 0 && this.isHeld) {
+      this.store.setState({ hasNewer: true });
+      return;
+    }
     this.lastId = Math.max(this.lastId, lastId);
     if (fresh.length === 0) return;
     this.store.setState(({ events, hasOlder }) => {

@@ -36,7 +36,9 @@ export function ServerMemory({ server: { name, connection } }: { server: ServerV
     if (pid === null) return;
     watchers++;
     if (watchers === 1 || !useMemory.getState().has(name)) measureAfter(SOON_MS);
-    return () => void watchers--;
+    return () => {
+      watchers--;
+    };
   }, [name, pid]);
 
   return pid === null || bytes === undefined ? <Text tone="neutral">–</Text> : format.bytes(bytes);
