@@ -76,8 +76,12 @@ export function SaveDialog({ draft: { base, text }, file, onSaved, onClose }: Sa
         <Diff label={t('configPage:changes')} before={answer.before} after={answer.after} />
       )}
       {answer?.kind === 'refused' && (
-        <Callout tone="danger" actions={<LineButton line={answer.problems[0]?.line ?? 1} />}>
-          {t(answer.reason)}
+        <Callout
+          tone="danger"
+          title={t('configPage:refused')}
+          actions={<LineButton line={answer.problems[0]?.line ?? 1} />}
+        >
+          {t(answer.problems[0] ?? answer.reason)}
         </Callout>
       )}
     </Dialog>

@@ -94,9 +94,10 @@ export function EntryForm({ id, server, draft, reload }: EntryFormProps): ReactN
           {t('common:save')}
         </Button>
       </Toolbar>
-      {form.saving.state === 'failed' && (
+      {(form.saving.state === 'failed' || form.saving.state === 'refused') && (
         <Callout
           banner
+          title={form.saving.state === 'refused' ? t('configPage:refused') : undefined}
           tone="danger"
           actions={
             <Button small onClick={form.dismiss}>

@@ -12,9 +12,7 @@ import { updateDraft, type Draft } from './drafts';
 import { mistakeIn, valueIn } from './values';
 
 type Saving =
-  | { state: 'idle' | 'running' }
-  | { state: 'failed'; reason: Message }
-  | { state: 'no-keychain'; reason: Message };
+  { state: 'idle' | 'running' } | { state: 'failed' | 'refused' | 'no-keychain'; reason: Message };
 
 export interface EntryForm {
   edit: Edit;
@@ -55,8 +53,9 @@ export function useEntryForm(id: string, server: string, { view, changes }: Draf
 
   const submit = async (place: FormEdit['place']): Promise<Saving> => {
     const outcome = await client.call('config.submit', { ...edit, place });
-    if (outcome.kind !== 'saved')
-      return { state: outcome.kind === 'refused' ? 'failed' : outcome.kind, reason: outcome.reason };
+    if (outcome.kind === 'no-keychain') return { state: outcome.kind, reason: outcome.reason };
+    if (outcome.kind === 'refused')
+      return { state: outcome.kind, reason: outcome.problems[0] ?? outcome.reason };
     offerUndo(outcome, savedNotice(server, outcome));
     const saved = await client.call('config.entry', { name: server });
     updateDraft(id, (latest) => ({
