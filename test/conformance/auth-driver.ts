@@ -33,7 +33,7 @@ async function asksForSignIn({ core }, client) {
   if (failureOf(status)) throw new Error(failureOf(status).summary.message);
   for (const { name } of await client.call('catalog.export', { format: 'mcp' })) {
     const { outcome, json } = await client.call('tools.call', { name, argumentsJson: '{}' });
-    const { auth } = core.view(NAME);
+    const [{ auth }] = (await client.call('state.snapshot', {})).servers;
     if (outcome === 'refused' && (!auth.grant || auth.missingScopes.length > 0)) return true;
     if (outcome !== 'ok' && outcome !== 'error') throw new Error(json);
   }

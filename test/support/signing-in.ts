@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
+import { viewOf } from '#core/state/server-view';
 import { createLocalHost } from '#node/local-host';
 import { createMachine } from './cli';
 import { browse, startProvider } from './oauth-provider';
@@ -27,7 +28,7 @@ export async function openHost(machine, { isWindowOpen = false } = {}) {
   onTestFinished(() => local.stop());
   local.core.start();
   const client = local.client();
-  const view = (name = 'notes') => local.core.view(name);
+  const view = (name = 'notes') => viewOf(local.core.fleet.get(name), local.core);
   const reaches = (state, name = 'notes') => expect.poll(() => view(name).status).toMatchObject({ state });
 
   /** Starts a sign-in, and resolves when it waits for the browser or has failed. */
