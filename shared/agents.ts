@@ -31,9 +31,11 @@ export interface AgentView extends Agent {
   servers: string[];
   /** Its toolsets that name no server. */
   unknownToolsets: string[];
-  /** The tools within its reach, and an estimate of what listing them all costs in a model's context. */
+  /** The tools that `/mcp` offers it, and an estimate of what listing them all costs in a model's context. */
   tools: number;
   tokens: number;
+  /** What its list costs in `search` mode instead. */
+  searchTokens: number;
   lastCallAt: number | null;
 }
 

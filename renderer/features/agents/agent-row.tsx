@@ -16,26 +16,32 @@ import { useRights } from './use-rights';
 
 const DIALOGS = { settings: AgentSettings, token: NewToken, revoke: Revoke };
 
-function Summary({
-  agent: { name, mode, tools, tokens, lastCallAt, unknownToolsets },
-}: {
-  agent: AgentView;
-}): ReactNode {
+function Summary({ agent }: { agent: AgentView }): ReactNode {
   const t = useT();
+  const { name, mode, tools, tokens, searchTokens, direct, lastCallAt, unknownToolsets } = agent;
+  const percent = tokens > searchTokens ? Math.floor(100 * (1 - searchTokens / tokens)) : 0;
+  const cost = { count: tools, tokens, searchTokens, percent };
+  const facts = [
+    t(`agents:cost.${mode}`, cost),
+    percent > 0 && t(mode === 'search' ? 'agents:cost.saved' : 'agents:cost.wouldSave', cost),
+    direct.length > 0 && t('agents:cost.direct', { count: direct.length }),
+  ];
   return (
     <Stack gap={2}>
       <Row>
         <Text strong truncate>
           {name}
         </Text>
+        <Text small tone="neutral">
+          {t(lastCallAt === null ? 'agents:noCalls' : 'agents:lastCall')}{' '}
+          {lastCallAt !== null && <RelativeTime moment={lastCallAt} />}
+        </Text>
         {unknownToolsets.length > 0 && (
           <Badge tone="warning">{t('agents:toolsets.unknownCount', { count: unknownToolsets.length })}</Badge>
         )}
       </Row>
       <Text small tone="neutral">
-        {t(`agents:cost.${mode}`, { count: tools, tokens })} ·{' '}
-        {t(lastCallAt === null ? 'agents:noCalls' : 'agents:lastCall')}{' '}
-        {lastCallAt !== null && <RelativeTime moment={lastCallAt} />}
+        {facts.filter(Boolean).join(' · ')}
       </Text>
     </Stack>
   );

@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { toolsetSwitch } from '#core/catalog/toolsets';
 import { readAt } from '#core/config/edit/reading';
 import { expandEntry } from '#core/config/load';
 import type { LoadedConfig } from '#core/config/loaded-config';
@@ -82,20 +83,24 @@ export async function planMove(
   parts: ConnectParts,
 ): Promise<Move> {
   const { app, path } = document;
-  const { entries } = await parts.config.reload();
+  const { entries, toolsets } = await parts.config.reload();
   const { movable, stayed } = await sortOut(document, parts);
   const { items, additions } = planImport(
     [{ app: app.id, path, servers: movable, problems: [] }],
     entries,
     parts.sources.gatewayPort(),
   );
+  const isOn = toolsetSwitch(toolsets, [...entries.keys(), ...additions.keys()]);
   const servers: Move['servers'] = [];
   const notes: Message[] = [];
   for (const { name, outcome, origins, config } of items) {
     const entry = origins[0]?.name ?? name;
     const known = entries.get(name);
-    if (outcome.kind === 'present' && known && 'written' in known && !known.written.enabled) {
-      stayed.push({ name: entry, reason: say('connect:stays.offHere', { server: name }) });
+    const isDisabled = known && 'written' in known && !known.written.enabled;
+    if (isDisabled || !isOn(name)) {
+      const reason = say(isDisabled ? 'connect:stays.offHere' : 'connect:stays.toolsetOff', { server: name });
+      stayed.push({ name: entry, reason });
+      additions.delete(name);
       continue;
     }
     servers.push([entry, name]);

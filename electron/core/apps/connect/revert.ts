@@ -17,17 +17,33 @@ function inverse(before: AppDocument, after: AppDocument, now: AppDocument): Key
   });
 }
 
+/** Unlike an edit by key, merging texts brings back the comments and layout of what was replaced. */
+function mergedAs(
+  wanted: AppDocument,
+  before: AppDocument,
+  after: AppDocument,
+  now: AppDocument,
+): AppDocument | undefined {
+  if (now.text.length > LIMITS.configBytes) return undefined;
+  for (const text of textMerges(after.text, before.text, now.text)) {
+    const merged = now.ifParses(text);
+    if (merged && same(merged.reading, wanted.reading)) return merged;
+  }
+  return undefined;
+}
+
 /** `now` without the change from `before` to `after`, and with every change made since. */
 export function revert(before: AppDocument, after: AppDocument, now: AppDocument): AppDocument {
   if (now.text === after.text) return before;
-  const byKey = now.withChanges(inverse(before, after, now));
+  const changes = inverse(before, after, now);
+  const byKey = now.withChanges(changes);
   if (byKey === now) return now;
-  // Merging the texts also brings back the comments and layout of what was replaced, where it means the same.
-  const merges = now.text.length > LIMITS.configBytes ? [] : textMerges(after.text, before.text, now.text);
-  for (const text of merges) {
-    const merged = now.ifParses(text);
-    if (merged && same(merged.reading, byKey.reading)) return merged;
-  }
-  const isLeftEmpty = before.section === null && same(byKey.section, null);
-  return isLeftEmpty ? byKey.withChanges([{ path: [], value: null }]) : byKey;
+  // A server added since often stands right beside the added entry, where a merge would see an overlap.
+  const removals = changes.filter(({ path }) => path.length === 1);
+  const merged =
+    mergedAs(byKey, before, after, now) ??
+    mergedAs(byKey, before, after.withChanges(removals), now.withChanges(removals)) ??
+    byKey;
+  const isLeftEmpty = before.section === null && same(merged.section, null);
+  return isLeftEmpty ? merged.withChanges([{ path: [], value: null }]) : merged;
 }

@@ -127,8 +127,13 @@ export class Agents {
     });
   }
 
+  /** The agent's toolsets grow to take these servers in, since its app had them before. */
   setDirect(name: string, direct: string[]): Promise<void> {
-    return this.change((records) => records.set(name, { ...required(records, name), direct }));
+    return this.change((records) => {
+      const record = required(records, name);
+      const toolsets = record.toolsets && [...new Set([...record.toolsets, ...direct])];
+      records.set(name, { ...record, toolsets, direct });
+    });
   }
 
   /** Answers the token that replaces the agent's present one. */

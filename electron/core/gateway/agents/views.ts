@@ -1,5 +1,7 @@
 import type { AgentView } from '#shared/agents';
+import { BUILT_IN_TOOLS } from '../../catalog/built-ins';
 import type { Catalog } from '../../catalog/catalog';
+import { estimateTokens } from '../../catalog/tokens';
 import { serversNamed } from '../../catalog/toolsets';
 import type { Agents } from './agents';
 
@@ -7,7 +9,7 @@ import type { Agents } from './agents';
 export function agentViews(agents: Agents, catalog: Catalog, serverNames: string[]): AgentView[] {
   return agents.all.map(({ name, toolsets, mode, max_name_length, direct }) => {
     const servers = toolsets ? serversNamed(toolsets, serverNames) : new Set(serverNames);
-    const tools = catalog.exposed.filter(({ server }) => servers.has(server));
+    const tools = catalog.exposed.filter(({ server }) => servers.has(server) && !direct.includes(server));
     return {
       name,
       toolsets,
@@ -18,6 +20,7 @@ export function agentViews(agents: Agents, catalog: Catalog, serverNames: string
       unknownToolsets: toolsets?.filter((toolset) => serversNamed([toolset], serverNames).size === 0) ?? [],
       tools: tools.length,
       tokens: tools.reduce((sum, tool) => sum + tool.tokens, 0),
+      searchTokens: BUILT_IN_TOOLS.reduce((sum, tool) => sum + estimateTokens(tool), 0),
       lastCallAt: agents.lastCallOf(name),
     };
   });

@@ -1,0 +1,301 @@
+import {
+  chmodSync,
+  existsSync,
+  lstatSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
+import { join } from 'node:path';
+import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { parse } from 'yaml';
+import { loadConfig } from '#core/config/load';
+import { APP_IDS } from '#shared/import';
+import { APP_FILES, machineWithApps, SECRET } from '../../support/app-files';
+import { allowDetachedHost, stdioAgent } from '../../support/bridge';
+import { fixture } from '../../support/servers';
+
+/** Uses an entry as its app would: as written, with a PATH that leads to nothing. */
+async function useEntry(entry, { env: { HOME, HERMES_HOME, TALARIA_OSV_URL } }) {
+  const url = entry.url ?? entry.serverUrl ?? entry.uri;
+  if (!url) {
+    const [command, ...args] = [entry.command ?? entry.cmd, entry.args ?? []].flat();
+    const own = entry.env ?? entry.envs ?? entry.environment;
+    expect(own.TALARIA_HOME).toBeDefined();
+    return stdioAgent('v1', {
+      command,
+      args,
+      env: { PATH: '/nonexistent', HOME, HERMES_HOME, TALARIA_OSV_URL, ...own },
+    });
+  }
+  const client = new Client({ name: 'app', version: '1' });
+  onTestFinished(() => client.close());
+  const requestInit = { headers: entry.headers ?? entry.http_headers };
+  await client.connect(new StreamableHTTPClientTransport(new URL(url), { requestInit }));
+  return client;
+}
+
+const toolNames = async (client) => (await client.listTools()).tools.map(({ name }) => name);
+const tokenGivenTo = async (client) =>
+  (await client.callTool({ name: 'env', arguments: {} })).structuredContent.NOTES_TOKEN;
+const serversIn = (path: string) => Object.keys(parse(readFileSync(path, 'utf8'))?.mcp_servers ?? {});
+
+describe.each(APP_IDS.filter((id) => id !== 'hermes'))('%s', (id) => {
+  test('the entry that connect writes works as written, and disconnect restores the file byte for byte', async () => {
+    const machine = machineWithApps([id]);
+    allowDetachedHost(machine.home);
+    const file = machine.file(id);
+    const before = file.entries();
+    await machine.json('connect', id);
+    const { talaria, ...others } = file.entries();
+    expect(others).toEqual({ ...before });
+
+    const app = await useEntry(talaria, machine);
+    expect(await toolNames(app)).toContain('mcp_mail_echo');
+    expect((await app.callTool({ name: 'mcp_mail_echo', arguments: { text: 'hi' } })).content[0].text).toBe(
+      'hi',
+    );
+    await app.close();
+
+    await machine.json('disconnect', id);
+    expect(file.read()).toBe(APP_FILES[id]);
+    expect(await machine.json('agents', 'list')).toEqual([]);
+  });
+
+  test('after a move its server answers under the name it had, once, and a second move changes nothing', async () => {
+    const machine = machineWithApps([id]);
+    const config = readFileSync(machine.configPath, 'utf8');
+    await machine.serve();
+    const file = machine.file(id);
+    const moved = await machine.json('connect', id, '--move');
+    expect(moved.moved).toEqual(['my-notes']);
+    const connected = file.read();
+    expect([JSON.stringify(moved), connected, readFileSync(machine.configPath, 'utf8')].join()).not.toContain(
+      SECRET,
+    );
+
+    expect(await tokenGivenTo(await useEntry(file.entries()['my-notes'], machine))).toBe(SECRET);
+    const rest = await toolNames(await useEntry(file.entries().talaria, machine));
+    expect(rest.filter((name) => name.endsWith('_raw_echo'))).toEqual(['mcp_mail_raw_echo']);
+
+    expect((await machine.json('connect', id, '--move')).changed).toBe(false);
+    expect(file.read()).toBe(connected);
+    await machine.json('disconnect', id);
+    expect([file.read(), readFileSync(machine.configPath, 'utf8')]).toEqual([APP_FILES[id], config]);
+  });
+});
+
+describe('hermes', () => {
+  test('its servers run from Talaria’s own file with Hermes’s .env and model, until it is disconnected', async () => {
+    const machine = machineWithApps(['hermes']);
+    const { url } = await machine.serve();
+    const [file, own] = [machine.file('hermes'), join(machine.home, 'config.yaml')];
+    await machine.json('connect', 'hermes');
+    const entry = { url: `${url}/my-notes`, headers: { Authorization: expect.stringMatching(/^Bearer /) } };
+    expect(file.entries()).toEqual({
+      'my-notes': { ...entry, timeout: 45, supports_parallel_tool_calls: 'yes' },
+    });
+
+    const hermes = await useEntry(file.entries()['my-notes'], machine);
+    expect(await tokenGivenTo(hermes)).toBe(SECRET);
+    expect(await toolNames(hermes)).not.toContain('crash');
+    expect((await machine.json('check')).servers['my-notes']).toMatchObject({
+      transport: 'stdio',
+      connect_timeout: 20,
+    });
+    const location = { path: own, origin: 'talaria', hermesProfile: file.path };
+    expect((await loadConfig(location, { env: {}, gatewayPort: () => 0 })).model.default).toBe('some-model');
+    expect((await machine.json('connect', 'hermes')).changed).toBe(false);
+
+    await machine.json('disconnect', 'hermes');
+    expect([file.read(), serversIn(own)]).toEqual([APP_FILES.hermes, []]);
+    expect((await machine.call('mcp_my_notes_echo', { text: 'hi' })).content[0].text).toBe('hi');
+  });
+
+  test('comments and switched-off toolsets go along, and a dormant server of the same name is kept', async () => {
+    const machine = machineWithApps([], {});
+    const own = join(machine.home, 'config.yaml');
+    const section = 'mcp_servers:\n  # Mine\n  a:\n    command: one # first\n  b: {command: two}\n';
+    machine.writeConfig(`tools:\n  disabled: [browser, b]\n${section}`);
+    await machine.json('connect', 'hermes');
+    expect(readFileSync(own, 'utf8').slice(0, section.length)).toBe(section);
+    expect(parse(readFileSync(own, 'utf8')).tools).toEqual({ disabled: ['mcp-b'] });
+
+    await machine.json('disconnect', 'hermes');
+    writeFileSync(own, 'mcp_servers:\n  a:\n    command: dormant\n');
+    await machine.json('connect', 'hermes');
+    expect((await machine.json('check')).servers).toMatchObject({
+      a: { command: 'one' },
+      'a-2': { command: 'dormant' },
+    });
+    expect(Object.keys(machine.file('hermes').entries())).toEqual(['a', 'b', 'a-2']);
+  });
+
+  test('what was changed in Talaria meanwhile is in Hermes’s file afterwards', async () => {
+    const machine = machineWithApps(['hermes']);
+    await machine.json('connect', 'hermes');
+    await machine.json('set', 'my-notes', 'keepalive_interval', '90');
+    await machine.json('add', 'later', '--', 'later-server');
+    await machine.json('disconnect', 'hermes');
+    const file = machine.file('hermes');
+    expect(file.entries()).toMatchObject({
+      'my-notes': { keepalive_interval: 90 },
+      later: { command: 'later-server' },
+    });
+    expect(file.read()).toContain('exclude: [crash]   # never');
+  });
+});
+
+test('a dry run shows the change and makes none', async () => {
+  const machine = machineWithApps(['gemini']);
+  const config = readFileSync(machine.configPath, 'utf8');
+  const { stdout } = await machine.run(['connect', 'gemini', '--move', '--dry-run']);
+  expect(stdout).toMatch(/^- +"NOTES_TOKEN": "\[REDACTED\]"/m);
+  expect(stdout).toMatch(/^\+ +"talaria": \{/m);
+  expect([machine.file('gemini').read(), readFileSync(machine.configPath, 'utf8')]).toEqual([
+    APP_FILES.gemini,
+    config,
+  ]);
+  expect(await machine.json('agents', 'list')).toEqual([]);
+});
+
+test.each([
+  ['cursor', 'here', /relative path/],
+  ['claude-code', 'db', /belongs to a project/],
+  ['vscode', 'asks', /no value for ASKS_KEY/],
+  ['windsurf', 'old', /switched off/],
+  ['zed', 'from-extension', /the app itself provides it/],
+])('in %s, %s stays where it is, with the reason', async (id, name, reason) => {
+  const { stayed } = await machineWithApps([id]).json('connect', id, '--move', '--dry-run');
+  expect(stayed).toEqual([{ name, reason: expect.stringMatching(reason) }]);
+});
+
+test.each([
+  ['cursor', '{\n  "mcpServers": {\n    "a": {} "b": {}\n  }\n}', /does not parse.*line 3/],
+  ['codex', 'model = "x"\n\n[mcp_servers.a\n', /does not parse.*line 3/],
+  ['goose', 'extensions:\n  a: 1\n b: [\n', /does not parse.*line 3/],
+  ['zed', '[1, 2]', /must hold settings by name/],
+  ['gemini', '{"mcpServers": {"talaria": {"command": "something-else"}}}', /another server named “talaria”/],
+])('%s’s file %j is left untouched', async (id, text, reason) => {
+  const machine = machineWithApps([]);
+  machine.file(id).write(text);
+  expect(await machine.run(['connect', id])).toEqual({
+    code: 1,
+    stdout: '',
+    stderr: expect.stringMatching(reason),
+  });
+  expect([machine.file(id).read(), await machine.json('agents', 'list')]).toEqual([text, []]);
+});
+
+test.each(['cline', 'codex', 'goose'])(
+  '%s’s missing file is made, and removed again with its folders',
+  async (id) => {
+    const machine = machineWithApps([]);
+    await machine.json('connect', id);
+    expect(Object.keys(machine.file(id).entries())).toEqual(['talaria']);
+    await machine.json('disconnect', id);
+    expect(readdirSync(machine.env.HOME)).toEqual([]);
+  },
+);
+
+test('a symlink survives, a token makes the file private for as long as it is there, and records hold no secret', async () => {
+  const machine = machineWithApps(['gemini']);
+  const [{ path }, target] = [machine.file('gemini'), join(machine.folder, 'dotfile.json')];
+  renameSync(path, target);
+  symlinkSync(target, path);
+  chmodSync(target, 0o644);
+  const modeOf = (file: string) => statSync(file).mode & 0o777;
+
+  const { backup } = await machine.json('connect', 'gemini', '--move');
+  expect([lstatSync(path).isSymbolicLink(), modeOf(target), modeOf(backup)]).toEqual([true, 0o600, 0o600]);
+  expect(readFileSync(backup, 'utf8')).toBe(APP_FILES.gemini);
+  expect(readFileSync(join(machine.home, 'connections.json'), 'utf8')).not.toMatch(
+    new RegExp(`${SECRET}|talaria_`),
+  );
+  await machine.json('disconnect', 'gemini');
+  expect([lstatSync(path).isSymbolicLink(), modeOf(target)]).toEqual([true, 0o644]);
+});
+
+test('a server that two apps moved runs once, and leaves the config with the last of them', async () => {
+  const machine = machineWithApps(['cursor', 'gemini']);
+  for (const id of ['cursor', 'gemini']) await machine.json('connect', id, '--move');
+  expect(serversIn(machine.configPath)).toEqual(['mail', 'my-notes']);
+  await machine.json('disconnect', 'cursor');
+  expect(serversIn(machine.configPath)).toEqual(['mail', 'my-notes']);
+  await machine.json('disconnect', 'gemini');
+  expect(serversIn(machine.configPath)).toEqual(['mail']);
+});
+
+test('a different server of the same name is not overwritten, and the app keeps its name for its own', async () => {
+  const machine = machineWithApps(['cursor'], { 'my-notes': fixture({ prompts: true }) });
+  await machine.serve();
+  await machine.json('connect', 'cursor', '--move');
+  expect(serversIn(machine.configPath)).toEqual(['my-notes', 'my-notes-2']);
+  expect(await tokenGivenTo(await useEntry(machine.file('cursor').entries()['my-notes'], machine))).toBe(
+    SECRET,
+  );
+});
+
+test('entries that a new token left behind show as stale, and connecting again mends them', async () => {
+  const machine = machineWithApps(['codex']);
+  await machine.serve();
+  const state = async () => (await machine.json('apps')).find(({ app }) => app === 'codex').state;
+  await machine.json('connect', 'codex');
+  await machine.json('connect', 'codex', '--move');
+  await machine.json('agents', 'token', 'codex');
+  expect(await state()).toBe('stale');
+  await machine.json('connect', 'codex');
+  expect(await state()).toBe('connected');
+  expect(await tokenGivenTo(await useEntry(machine.file('codex').entries()['my-notes'], machine))).toBe(
+    SECRET,
+  );
+  await machine.json('disconnect', 'codex');
+  expect([await state(), machine.file('codex').read()]).toEqual(['not-connected', APP_FILES.codex]);
+});
+
+test('an agent that the user added keeps its rights through connect and disconnect', async () => {
+  const machine = machineWithApps(['zed']);
+  await machine.json('agents', 'add', 'zed', '--mode', 'search');
+  for (const verb of ['connect', 'disconnect']) await machine.json(verb, 'zed');
+  expect(await machine.json('agents', 'list')).toMatchObject([{ name: 'zed', mode: 'search' }]);
+});
+
+test('without its backups, disconnect removes the bridge and keeps what a moved entry still needs', async () => {
+  const machine = machineWithApps(['gemini']);
+  await machine.json('connect', 'gemini', '--move');
+  rmSync(join(machine.home, 'app-backups'), { recursive: true });
+  expect((await machine.json('disconnect', 'gemini')).stayed).toMatchObject([{ name: 'my-notes' }]);
+  expect(Object.keys(machine.file('gemini').entries())).toEqual(['my-notes']);
+  expect(serversIn(machine.configPath)).toContain('my-notes');
+});
+
+test('a server is not moved to where the config’s toolset list would switch it off', async () => {
+  const machine = machineWithApps(['gemini']);
+  machine.writeConfig('tools:\n  enabled: [mail]\nmcp_servers:\n  mail:\n    command: mail\n');
+  const { stayed } = await machine.json('connect', 'gemini', '--move');
+  expect(stayed).toEqual([{ name: 'my-notes', reason: expect.stringContaining('tools.enabled') }]);
+  expect(serversIn(machine.configPath)).toEqual(['mail']);
+});
+
+test('an agent with few toolsets gains the servers that its app moves', async () => {
+  const machine = machineWithApps(['gemini']);
+  await machine.json('agents', 'add', 'gemini', '--toolsets', 'mail');
+  await machine.json('connect', 'gemini', '--move');
+  expect((await machine.json('agents', 'list'))[0].toolsets).toEqual(['mail', 'my-notes']);
+});
+
+test('a read-only file is refused before anything else changes', async () => {
+  const machine = machineWithApps(['gemini']);
+  chmodSync(machine.file('gemini').path, 0o444);
+  expect((await machine.run(['connect', 'gemini', '--move'])).stderr).toContain('read-only');
+  expect([serversIn(machine.configPath), existsSync(join(machine.home, 'connections.json'))]).toEqual([
+    ['mail'],
+    false,
+  ]);
+});
