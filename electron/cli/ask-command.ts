@@ -11,7 +11,7 @@ import { TalariaError } from '#shared/errors';
 import { say } from '#shared/message';
 import { failureOf } from '#shared/server';
 import { fail, type Program } from './command';
-import { counted, firstLine, print, printJson, printPart, table, warn } from './output';
+import { counted, describeProblem, firstLine, print, printJson, printPart, table, warn } from './output';
 import { withHost, type Session } from './session';
 
 interface AskOptions {
@@ -32,6 +32,13 @@ async function gatherTools({ client }: Session, only: string[] | undefined): Pro
     const failure = tools.total === 0 && (only?.includes(name) ?? true) && failureOf(status);
     if (failure) warn(`${name} is left out: ${failure.summary.message}`);
   }
+}
+
+async function reload({ client }: Session): Promise<void> {
+  const { problems } = await client.call('config.reload', {});
+  const { configPath } = await client.call('host.identify', {});
+  for (const problem of problems) warn(describeProblem(configPath, problem));
+  if (problems.some(({ severity }) => severity === 'error')) fail();
 }
 
 async function listTools(session: Session, { server: only, json }: AskOptions): Promise<void> {
@@ -96,7 +103,7 @@ export function addAskCommand(program: Program): void {
       if (prompt === '') command.error('error: the prompt is empty');
       const options = { ...own, ...program.opts() };
       await withHost(options, async (session) => {
-        if (prompt === '/reload-mcp') await session.client.call('config.reload', {});
+        if (prompt === '/reload-mcp') await reload(session);
         if (prompt === '/reload-mcp' || prompt === '/tools') await listTools(session, options);
         else await converse(session, prompt, options);
       });

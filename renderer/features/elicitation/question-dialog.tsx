@@ -30,23 +30,26 @@ export default function QuestionDialog({
   const t = useT();
   const { id, server, expiresAt } = question;
   const query = useQuery('questions.read', { id });
+  const [problems, setProblems] = useState<FieldProblem[]>([]);
   if (query.state === 'loading') return null;
+  const schema = query.state === 'ready' && query.data.mode === 'form' ? query.data.schema : {};
   return (
     <Dialog
       title={t('elicitation:title', { server })}
       onClose={() => void perform('questions.answer', { id, action: 'cancel' })}
+      footer={problems.length > 0 && <Problems schema={schema} problems={problems} />}
     >
       <Loaded query={query}>
         {(elicitation) => (
           <Stack>
             <p className={styles.message}>{printable(elicitation.message.slice(0, LONGEST_MESSAGE))}</p>
             <Text small tone="neutral">
-              {t(`elicitation:${elicitation.mode}.note`, { server })}{' '}
+              {t(`elicitation:${elicitation.mode}.note`)}{' '}
               <Countdown until={expiresAt} text="elicitation:expires" />{' '}
               {others > 0 && t('elicitation:others', { count: others })}
             </Text>
             {elicitation.mode === 'form' ? (
-              <Form id={id} schema={elicitation.schema} />
+              <Form id={id} schema={schema} onProblems={setProblems} />
             ) : (
               <Link id={id} url={elicitation.url} />
             )}
@@ -72,29 +75,41 @@ function titleOf({ properties }: JsonObject, field: string): string {
   return isObject(schema) && typeof schema.title === 'string' ? schema.title : field;
 }
 
-function Form({ id, schema }: { id: number; schema: JsonObject }): ReactNode {
+/** Below the form and outside its scrolling, so that they stay in sight while they are mended. */
+function Problems({ schema, problems }: { schema: JsonObject; problems: FieldProblem[] }): ReactNode {
   const t = useT();
-  const [problems, setProblems] = useState<FieldProblem[]>([]);
+  return (
+    <div className={styles.problems}>
+      <Callout tone="danger">
+        {problems.map((problem) => (
+          <p key={problem.field}>
+            <Text strong>{printable(titleOf(schema, problem.field))}</Text> · {t(problem)}
+          </p>
+        ))}
+      </Callout>
+    </div>
+  );
+}
+
+interface FormProps {
+  id: number;
+  schema: JsonObject;
+  onProblems: (problems: FieldProblem[]) => void;
+}
+
+function Form({ id, schema, onProblems }: FormProps): ReactNode {
+  const t = useT();
   const send = (json: string): void => {
     const content: unknown = JSON.parse(json);
     if (isObject(content))
-      client.call('questions.answer', { id, action: 'accept', content }).then(setProblems, toastError);
+      client.call('questions.answer', { id, action: 'accept', content }).then(onProblems, toastError);
   };
   return (
     <SchemaForm schema={schema} onSubmit={send}>
-      <Stack>
-        {problems.map((problem) => (
-          <Callout key={problem.field} tone="danger" title={titleOf(schema, problem.field)}>
-            {t(problem)}
-          </Callout>
-        ))}
-        <Row>
-          <Decline id={id} />
-          <Button type="submit" variant="primary">
-            {t('elicitation:form.send')}
-          </Button>
-        </Row>
-      </Stack>
+      <Decline id={id} />
+      <Button type="submit" variant="primary">
+        {t('elicitation:form.send')}
+      </Button>
     </SchemaForm>
   );
 }

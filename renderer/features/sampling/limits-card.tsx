@@ -43,22 +43,24 @@ function readLimit(key: Limit, text: string): { value: EditValue | undefined } |
     : { least: min };
 }
 
+export function SamplingSwitch({ server: { name, sampling } }: { server: ServerView }): ReactNode {
+  const t = useT();
+  const save = (on: boolean): Promise<boolean> =>
+    withUndo(write(name, 'enabled', on), {
+      text: on ? 'meters:limits.turnedOn' : 'meters:limits.turnedOff',
+      values: { name },
+    });
+  return (
+    <Field inline label={t('meters:limits.enabled')}>
+      <EagerSwitch checked={sampling.enabled} write={save} />
+    </Field>
+  );
+}
+
 export function LimitsCard({ server: { name, sampling } }: { server: ServerView }): ReactNode {
   const t = useT();
-  const toggle = (
-    <EagerSwitch
-      aria-label={t('meters:limits.enabled', { name })}
-      checked={sampling.enabled}
-      write={(on) =>
-        withUndo(write(name, 'enabled', on), {
-          text: on ? 'meters:limits.turnedOn' : 'meters:limits.turnedOff',
-          values: { name },
-        })
-      }
-    />
-  );
   return (
-    <Card title={t('meters:limits.title')} description={t('meters:limits.description')} actions={toggle}>
+    <Card title={t('meters:limits.title')} description={t('meters:limits.description')}>
       <div className={styles.pairs}>
         {LIMITS.map((key) => (
           <LimitField key={key} server={name} limit={key} saved={[sampling[key] ?? ''].flat().join(', ')} />

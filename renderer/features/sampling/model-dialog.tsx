@@ -10,7 +10,7 @@ import { Callout } from '../../ui/callout';
 import { Dialog } from '../../ui/dialog';
 import { Field, Input, Select } from '../../ui/field';
 import { keysOf } from '../../ui/keys-of';
-import { Row, Spacer, Stack } from '../../ui/layout';
+import { Spacer, Stack } from '../../ui/layout';
 import { draftOf, mistakesOf, presetOf, settingOf, startFrom, type ModelDraft } from './model-draft';
 import { TestButton, TestOutcome } from './model-test';
 import styles from './sampling.module.css';
@@ -99,7 +99,7 @@ export function ModelDialog({ view, onClose }: { view: ModelView; onClose: () =>
             </Field>
           </div>
           <Field label={t('model:key')} hint={t('model:keyHint')} error={errorOf('key')}>
-            <Row>
+            <div className={styles.withButton}>
               <Input
                 type="password"
                 autoComplete="off"
@@ -110,14 +110,14 @@ export function ModelDialog({ view, onClose }: { view: ModelView; onClose: () =>
               {keepsKey && (
                 <IconButton icon={X} label={t('model:dropKey')} onClick={() => change({ key: null })} />
               )}
-            </Row>
+            </div>
           </Field>
           <Field
             label={t('model:model')}
             hint={listed ? t('model:listed', { count: listed.length }) : undefined}
             error={list.status.state === 'failed' ? t(sentenceOf(list.status.error)) : errorOf('model')}
           >
-            <Row>
+            <div className={styles.withButton}>
               <Input list={`${formId}-models`} value={draft.model} onChange={(model) => change({ model })} />
               <Button
                 busy={list.status.state === 'running'}
@@ -127,7 +127,7 @@ export function ModelDialog({ view, onClose }: { view: ModelView; onClose: () =>
               >
                 {t('model:list')}
               </Button>
-            </Row>
+            </div>
           </Field>
           <datalist id={`${formId}-models`}>
             {listed?.map((name) => (

@@ -1,9 +1,9 @@
-import type { ReactNode } from 'react';
+import { useState, type ReactNode } from 'react';
 import { useSlice } from '../../stores/host';
 import { useT } from '../../stores/language';
-import { navigate } from '../../stores/navigation';
 import { Button } from '../../ui/button';
 import { Text } from '../../ui/layout';
+import { ModelDialog } from './model-dialog';
 
 /** The model in use and where it runs, for a page's header. */
 export function ModelName(): ReactNode {
@@ -14,13 +14,14 @@ export function ModelName(): ReactNode {
 
 export function ChooseModelButton({ small }: { small?: boolean }): ReactNode {
   const t = useT();
+  const view = useSlice('model');
+  const [isOpen, setOpen] = useState(false);
   return (
-    <Button
-      small={small}
-      variant={small ? 'default' : 'primary'}
-      onClick={() => navigate({ page: 'settings' })}
-    >
-      {t('model:choose')}
-    </Button>
+    <>
+      <Button small={small} variant={small ? 'default' : 'primary'} onClick={() => setOpen(true)}>
+        {t('model:choose')}
+      </Button>
+      {isOpen && <ModelDialog view={view} onClose={() => setOpen(false)} />}
+    </>
   );
 }

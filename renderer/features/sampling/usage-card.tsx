@@ -8,6 +8,7 @@ import { Meter } from '../../ui/meter';
 import { Card } from '../../ui/page';
 import { Countdown } from '../../ui/time';
 import type { Tone } from '../../ui/tone';
+import { SamplingSwitch } from './limits-card';
 import styles from './sampling.module.css';
 
 const NEARLY_FULL = 0.8;
@@ -20,15 +21,16 @@ export function WindowMeter({ sampling: { used, max_rpm } }: { sampling: Samplin
   return <Meter label={t('meters:window')} value={used} max={max_rpm} tone={toneOf(used, max_rpm)} />;
 }
 
-export function UsageCard({ server: { name, sampling } }: { server: ServerView }): ReactNode {
+export function UsageCard({ server }: { server: ServerView }): ReactNode {
   const t = useT();
+  const { name, sampling } = server;
   const { used, max_rpm, next_slot_at, tokens_today, max_tokens_per_day, refusals_today } = sampling;
   const refusals = REFUSAL_REASONS.flatMap((reason) => {
     const number = refusals_today[reason];
     return number ? [{ reason, number }] : [];
   });
   return (
-    <Card title={name}>
+    <Card title={name} actions={<SamplingSwitch server={server} />}>
       <div className={styles.halves}>
         <Stack gap={4}>
           <Stat label={t('meters:window')}>{t('meters:used', { used, limit: max_rpm })}</Stat>

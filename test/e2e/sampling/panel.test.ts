@@ -48,14 +48,13 @@ async function passesAxe(name) {
   }
 }
 
-test('with no model, Ask leads to Settings, where one is listed, tested and saved', async () => {
+test('with no model, Ask offers to choose one, which is listed, tested and saved', async () => {
   await command(page, 'Go to Sampling');
   await shows(main(), 'No model is set up');
   await passesAxe('no-model');
   await command(page, 'Go to Ask');
   await shows(main(), 'Ask needs a model');
   await button(page, 'Choose a model').click();
-  await button(region(page, 'Model'), 'Choose a model').click();
   await dialog().getByLabel('Provider').selectOption('other');
   await button(dialog(), 'Save').click();
   await shows(dialog(), 'Enter an http(s) address');
@@ -68,6 +67,8 @@ test('with no model, Ask leads to Settings, where one is listed, tested and save
   await shows(dialog(), 'It works: small answered');
   await passesAxe('model');
   await button(dialog(), 'Save').click();
+  await shows(main(), 'Try your servers with your model');
+  await command(page, 'Go to Settings');
   await shows(region(page, 'Model'), 'Its key is in the keychain');
   await passesAxe('settings');
 });
@@ -97,6 +98,13 @@ test('the meter shows 10 of 10, and a limit edited in place binds at once', asyn
   await shows(region(page, 'lab'), 'of 1,000');
   expect(readFileSync(app.configPath, 'utf8')).toContain('max_rpm: 1000');
   expect((await request('sampling/createMessage', HELLO)).json).toContain('Hello from the model');
+
+  await page.getByRole('switch', { name: 'May sample' }).click();
+  await shows(main().getByRole('button', { name: /^lab/ }), 'Off');
+  await shows(page.getByRole('contentinfo'), '3 of 3 connected');
+  expect((await request('sampling/createMessage', HELLO)).json).toContain('switched off');
+  await region(page, 'Recent requests').scrollIntoViewIfNeeded();
+  await passesAxe('requests');
 });
 
 test('the everything server’s form is checked, and its answer reaches the server', async () => {
