@@ -51,9 +51,10 @@ export function SamplingSwitch({ server: { name, sampling } }: { server: ServerV
       values: { name },
     });
   return (
-    <Field inline label={t('meters:limits.enabled')}>
+    <label className={styles.toggle}>
+      {t('meters:limits.enabled')}
       <EagerSwitch checked={sampling.enabled} write={save} />
-    </Field>
+    </label>
   );
 }
 
