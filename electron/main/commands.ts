@@ -32,7 +32,7 @@ export function commandRunner(client: HostClient, panel: PanelWindow): RunComman
         const { name } = command;
         const failure = await client.call('auth.signIn', { name });
         // The server's page says why it failed, and what to do next.
-        if (!failure || failure.cause === 'sign-in-cancelled') return undefined;
+        if (!failure || ['sign-in-cancelled', 'sign-in-timeout'].includes(failure.cause)) return undefined;
         return panel.show({ page: 'server', name, tab: 'overview' });
       }
       case 'cancel-sign-in':

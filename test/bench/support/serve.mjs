@@ -7,12 +7,14 @@ import { createInterface } from 'node:readline';
 
 export const ROOT = join(import.meta.dirname, '../../..');
 export const FIXTURE = join(ROOT, 'test/fixtures/fixture-server.mjs');
-const CLI = join(ROOT, 'out/main/cli.js');
+export const CLI = join(ROOT, 'out/main/cli.js');
 
 /** Runs `measure` against the built `talaria serve`, in a home that is thrown away afterwards. */
-export async function withServe(servers, measure) {
+export async function withServe(servers, measure, nodeFlags = []) {
   const home = mkdtempSync(join(tmpdir(), 'talaria-bench-'));
-  writeFileSync(join(home, 'config.yaml'), JSON.stringify({ mcp_servers: servers }));
+  const writeConfig = (entries) =>
+    writeFileSync(join(home, 'config.yaml'), JSON.stringify({ mcp_servers: entries }));
+  writeConfig(servers);
   const env = {
     PATH: process.env.PATH,
     HOME: home,
@@ -23,9 +25,9 @@ export async function withServe(servers, measure) {
   const talaria = (...args) => JSON.parse(execFileSync(process.execPath, [CLI, '--json', ...args], { env }));
 
   const startedAt = performance.now();
-  const host = spawn(process.execPath, [CLI, 'serve', '--json', '--port', '0'], {
+  const host = spawn(process.execPath, [...nodeFlags, CLI, 'serve', '--json', '--port', '0'], {
     env,
-    stdio: ['ignore', 'pipe', 'inherit'],
+    stdio: ['ignore', 'pipe', 'inherit', 'ipc'],
   });
   const exited = once(host, 'exit');
   const lines = createInterface({ input: host.stdout })[Symbol.asyncIterator]();
@@ -40,7 +42,7 @@ export async function withServe(servers, measure) {
   }
 
   try {
-    return await measure({ until, talaria, startedAt });
+    return await measure({ until, talaria, startedAt, writeConfig, host, env });
   } finally {
     host.kill();
     await exited;
