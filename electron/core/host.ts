@@ -161,8 +161,7 @@ export class Host {
     this.startUp.stop();
     this.gateway.close();
     this.config.close();
-    await this.agents.close();
-    await this.fleet.stop();
+    await Promise.all([this.fleet.stop(), this.agents.close()]);
     await this.sampler.stop();
     await this.auth.stop();
     await this.history.close();

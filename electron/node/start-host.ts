@@ -12,6 +12,7 @@ import { talariaHome } from './home';
 import { createLocalHost, type LocalHost } from './local-host';
 import { otherConfigError } from './other-config';
 import { claim } from './private-socket';
+import { surviveFaults } from './survive-faults';
 import { systemClock } from './system-clock';
 
 export interface StartOptions {
@@ -72,6 +73,7 @@ async function run(home: string, control: Server, options: StartOptions): Promis
   });
 
   const { local, gateway, bridges } = await ready;
+  const stopSurviving = surviveFaults(local.core.scrubber);
   const wake = (): void => local.core.fleet.wake();
   const stopWatching = watchForWake(systemClock, addresses, wake);
   const stopped = once(stopping.signal, 'abort').then(async () => {
@@ -82,6 +84,7 @@ async function run(home: string, control: Server, options: StartOptions): Promis
     // Last, so that the next host finds the port free and the old servers gone.
     control.close();
     for (const socket of sockets) socket.destroy();
+    stopSurviving();
   });
   const stop = (): Promise<void> => {
     stopping.abort();
