@@ -4,12 +4,15 @@ import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { connectToHost } from '#node/control-socket';
 import { createMachine, eventually } from '../support/cli';
 import { filesHolding } from '../support/history';
 import { runHost } from '../support/host';
 import { fixture } from '../support/servers';
+
+// Some of these run a dozen commands, one after another.
+vi.setConfig({ testTimeout: 180_000 });
 
 async function logs(machine, ...args: string[]) {
   const { stdout, stderr, code } = await machine.run(['logs', '--json', ...args]);
