@@ -1,6 +1,11 @@
 import { messageOf } from '#shared/errors';
 import { failure, FailureError, type Cause, type Failure } from '#shared/failure';
 import { LIMITS } from '#shared/limits';
+import type { host } from '#shared/locales/en/host';
+import { say, type PhraseValues } from '#shared/message';
+
+/** What Talaria itself can find wrong. Each has a sentence of its own, so that it is translated whole. */
+type Occasion<Of extends 'protocol' | 'connection-lost'> = keyof (typeof host.failures)[Of]['when'];
 
 const EXCERPT_LENGTH = 2000;
 
@@ -10,11 +15,21 @@ export const excerpt = (text: string): string =>
 export const tooLarge = (): FailureError =>
   new FailureError(failure('message-too-large', { megabytes: LIMITS.messageBytes / 2 ** 20 }));
 
-export const notMcp = (reason: string, evidence?: string): FailureError =>
-  new FailureError(failure('protocol', { reason: excerpt(reason) }, evidence ? [excerpt(evidence)] : []));
+/** The server answered a greeting with an error. `reason` is in its own words. */
+export const rejected = (reason: string, evidence: string): FailureError =>
+  new FailureError(failure('protocol', { reason: excerpt(reason) }, [excerpt(evidence)]));
 
-export const dropped = (reason: string): FailureError =>
-  new FailureError(failure('connection-lost', { reason }));
+export const notMcp = (when: Occasion<'protocol'>, values: PhraseValues = {}, evidence = ''): FailureError =>
+  new FailureError({
+    ...failure('protocol', {}, evidence ? [excerpt(evidence)] : []),
+    summary: say(`failures:protocol.when.${when}`, values),
+  });
+
+export const dropped = (when: Occasion<'connection-lost'>, evidence: string[] = []): FailureError =>
+  new FailureError({
+    ...failure('connection-lost', {}, evidence),
+    summary: say(`failures:connection-lost.when.${when}`),
+  });
 
 export const failureIn = (error: unknown): Failure =>
   error instanceof FailureError ? error.failure : failure('unexpected', { reason: messageOf(error) });

@@ -8,6 +8,7 @@ import { legacyDialect } from './eras/legacy';
 import { needsProbe, negotiate } from './eras/negotiate';
 import { statelessDialect } from './eras/stateless';
 import { hasCause } from './failures';
+import { explainingHangUps } from './http/hang-up';
 import type { Channel } from './rpc/channel';
 import { Peer } from './rpc/peer';
 import { watchForStall } from './stdio/stall-watch';
@@ -130,7 +131,10 @@ export async function openConnection(services: ConnectServices, given: ConnectOp
   const { config, signal } = given;
   signal.throwIfAborted();
   const options = { ...given, onLog: throttledLog(services.clock, given.onLog, signal) };
-  return config.transport === 'stdio'
-    ? openLocal(services, options, config)
-    : openRemote(services, options, config);
+  if (config.transport === 'stdio') return openLocal(services, options, config);
+  // A server that was reached before has accepted these certificates.
+  if (options.learned.era) return openRemote(services, options, config);
+  return explainingHangUps(services.network, config, (network) =>
+    openRemote({ ...services, network }, options, config),
+  );
 }

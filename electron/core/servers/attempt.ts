@@ -1,13 +1,14 @@
 import type { Offering } from '#shared/catalog';
 import { messageOf } from '#shared/errors';
 import { failure, FailureError, type Cause, type Failure } from '#shared/failure';
-import type { Message } from '#shared/message';
+import { say, type Message } from '#shared/message';
 import type { AttemptStep, MalwareVerdict } from '#shared/server';
 import { discover, type ListName } from '../catalog/discover';
 import { sleep, type Clock } from '../clock';
 import type { ServerEntry } from '../config/loaded-config';
 import type { Connect, Connection, ConnectOptions } from '../connections/connection';
 import type { MalwareCheck } from '../malware/check';
+import { malwareFailure } from '../malware/refusal';
 
 export interface AttemptServices {
   clock: Clock;
@@ -57,15 +58,11 @@ function diagnose(symptom: Failure, { unset }: ServerEntry): Failure {
   ]);
 }
 
-function refuseMalware(verdict: MalwareVerdict): void {
-  if (verdict.result !== 'malware') return;
-  const { advisories } = verdict;
-  const values = {
-    name: [...new Set(advisories.map((advisory) => advisory.package.name))].join(', '),
-    advisory: advisories.map(({ id }) => id).join(', '),
-  };
-  const evidence = advisories.map(({ id, summary }) => `${id}: ${summary}`);
-  throw new FailureError(failure('malware', values, evidence));
+function timedOut(seconds: number, step: AttemptStep): Failure {
+  const values = { seconds, step };
+  const timeout = failure('timeout', values);
+  if (step !== 'launch' && step !== 'discovery') return timeout;
+  return { ...timeout, summary: say(`failures:timeout.${step}`, values) };
 }
 
 /** Tools are what a server is for, so a list of resources or prompts that hangs does not hold them back. */
@@ -118,11 +115,11 @@ export async function attempt(services: AttemptServices, options: AttemptOptions
       onStep('malware-check');
       const verdict = await services.malware.check(config, signal);
       onVerdict(verdict);
-      refuseMalware(verdict);
+      if (verdict.result === 'malware') throw new FailureError(malwareFailure(verdict.advisories));
     }
     // The check has a deadline of its own: a slow OSV must not use up the server's time.
     const cancelTimeout = services.clock.after(config.connect_timeout * 1000, () => {
-      givenUp.abort(new FailureError(failure('timeout', { seconds: config.connect_timeout, step })));
+      givenUp.abort(new FailureError(timedOut(config.connect_timeout, step)));
     });
     try {
       connection = await services.connect({

@@ -9,6 +9,7 @@ import { Callout } from '../../ui/callout';
 import { Text } from '../../ui/layout';
 import { Countdown } from '../../ui/time';
 import { isSignedOut, SignInActions } from '../auth/sign-in-actions';
+import { FixButtons } from '../fixes/fix-buttons';
 import { resetBreaker, restartServer } from './actions';
 import { FailureCallout } from './failure-callout';
 
@@ -41,6 +42,7 @@ export function Trouble({ server }: { server: ServerView }): ReactNode {
     const actions = (
       <>
         <SignInActions server={server} />
+        <FixButtons server={server} failure={failure} />
         {MENDED_IN_CONFIG.includes(failure.cause) && (
           <Button small icon={SlidersHorizontal} onClick={() => openServer(name, 'settings')}>
             {t('servers:editEntry')}

@@ -1,7 +1,7 @@
 import { isObject, type JsonObject } from '#shared/json';
 import { EMPTY_PAYLOAD, Payload } from '../../json/payload';
 import type { Answer, ConnectOptions } from '../connection';
-import { isBadRequest, notMcp } from '../failures';
+import { excerpt, isBadRequest, notMcp, rejected } from '../failures';
 import type { Peer } from '../rpc/peer';
 import { announceListsChanged, clientInfo, greeting, offers, type Dialect, type Greeting } from './greeting';
 
@@ -39,10 +39,14 @@ export async function initialize(
   signal = peer.ended,
 ): Promise<Greeting> {
   const { result, error } = await askToInitialize(peer, options, signal);
-  if (error) throw notMcp(`initialize: ${String(error.value.message)}`, error.text);
+  if (error) throw rejected(`initialize: ${String(error.value.message)}`, error.text);
   const { protocolVersion, serverInfo } = result.value;
   if (typeof protocolVersion !== 'string' || !VERSIONS.includes(protocolVersion))
-    throw notMcp(`unknown protocol version ${result.source('protocolVersion') ?? 'null'}`, result.text);
+    throw notMcp(
+      'unknownVersion',
+      { version: excerpt(result.source('protocolVersion') ?? 'null') },
+      result.text,
+    );
   await peer.notify('notifications/initialized', EMPTY_PAYLOAD);
   return greeting('legacy', protocolVersion, result.value, serverInfo);
 }

@@ -2,7 +2,7 @@ import { isList, isObject } from '#shared/json';
 import type { Clock } from '../../clock';
 import { EMPTY_PAYLOAD, type Payload } from '../../json/payload';
 import type { Answer, ConnectOptions } from '../connection';
-import { notMcp } from '../failures';
+import { notMcp, rejected } from '../failures';
 import { META, metaOf, type Envelope } from '../rpc/meta';
 import type { Peer } from '../rpc/peer';
 import {
@@ -37,9 +37,9 @@ export async function discover(peer: Peer, options: ConnectOptions, signal = pee
     peer.request('server/discover', EMPTY_PAYLOAD, { signal }, envelopeFor(options));
   const first = await ask();
   const { result, error } = first.error && invitesRetry(first.error) ? await ask() : first;
-  if (error) throw notMcp(`server/discover: ${String(error.value.message)}`, error.text);
+  if (error) throw rejected(`server/discover: ${String(error.value.message)}`, error.text);
   if (!namesOurVersion(result.value.supportedVersions))
-    throw notMcp(`server/discover does not offer ${VERSION}`, result.text);
+    throw notMcp('versionNotOffered', { version: VERSION }, result.text);
   return greeting(
     'stateless',
     VERSION,

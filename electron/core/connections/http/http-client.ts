@@ -1,7 +1,8 @@
 import { Buffer } from 'node:buffer';
 import { unescape } from 'node:querystring';
 import type { RemoteEndpoint } from '#shared/config';
-import { failure, FailureError } from '#shared/failure';
+import { FailureError } from '#shared/failure';
+import { say, type Message } from '#shared/message';
 import type { Fetch, Network } from '../../network';
 import type { Credentials } from '../connection';
 import { discard } from './bodies';
@@ -22,6 +23,14 @@ const MAX_REDIRECTS = 5;
 // Enough for a refresh followed by a step-up.
 const MAX_RECOVERIES = 2;
 
+const unusable = (key: string, summary: Message): FailureError =>
+  new FailureError({
+    cause: 'unexpected',
+    summary,
+    nextStep: say('failures:unexpected.correct', { key }),
+    evidence: [],
+  });
+
 function configuredHeaders({ headers }: RemoteEndpoint, { username, password }: URL): Headers {
   const configured = new Headers();
   if (username || password) {
@@ -33,7 +42,7 @@ function configuredHeaders({ headers }: RemoteEndpoint, { username, password }: 
       configured.set(name, value);
     } catch {
       // The original error quotes the value, which is usually a secret.
-      throw new FailureError(failure('unexpected', { reason: `HTTP cannot carry the header “${name}”` }));
+      throw unusable('headers', say('failures:unexpected.badHeader', { name }));
     }
   }
   return configured;
@@ -54,8 +63,7 @@ export class HttpClient {
     endpoint: RemoteEndpoint,
     credentials?: Credentials,
   ): Promise<HttpClient> {
-    if (!URL.canParse(endpoint.url))
-      throw new FailureError(failure('unexpected', { reason: '“url” is not a valid URL' }));
+    if (!URL.canParse(endpoint.url)) throw unusable('url', say('failures:unexpected.badUrl'));
     const url = new URL(endpoint.url);
     const headers = configuredHeaders(endpoint, url);
     url.username = url.password = '';

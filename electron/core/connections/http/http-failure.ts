@@ -1,5 +1,6 @@
 import { messageOf, systemCodeOf } from '#shared/errors';
 import { failure, FailureError, type Failure } from '#shared/failure';
+import { say } from '#shared/message';
 import { excerpt, hasCause, notMcp } from '../failures';
 
 const DNS = /^(ENOTFOUND|EAI_\w+)$/;
@@ -31,7 +32,7 @@ function diagnose(root: unknown, url: URL): Failure {
   }
   const reason = fieldOf(root, 'reason') ?? messageOf(root);
   return TLS.test(code)
-    ? failure('tls', { host: url.host, reason }, evidence)
+    ? failure('tls', { host: url.host, reason, code }, evidence)
     : failure('connection-lost', { reason }, evidence);
 }
 
@@ -47,6 +48,17 @@ export const isGone = (error: unknown): error is FailureError =>
 export const mediaType = (response: Response): string =>
   (response.headers.get('content-type') ?? '').replace(/;.*/, '').trim().toLowerCase();
 
+function redirected(from: URL, { origin, protocol, hostname, pathname }: URL, evidence: string[]): Failure {
+  const values = { origin, target: origin + pathname };
+  const elsewhere = failure('redirected', values, evidence);
+  if (from.protocol !== 'http:' || protocol !== 'https:' || hostname !== from.hostname) return elsewhere;
+  return {
+    ...elsewhere,
+    summary: say('failures:redirected.toHttps', values),
+    nextStep: say('failures:redirected.useHttps', values),
+  };
+}
+
 /** For a response that is not what MCP prescribes. */
 export function responseError(response: Response, body: string): FailureError {
   const { status, headers } = response;
@@ -56,14 +68,14 @@ export function responseError(response: Response, body: string): FailureError {
     ),
     ...(body.trim() ? [body.trim()] : []),
   ].map(excerpt);
-  const origin = URL.parse(headers.get('location') ?? '', response.url)?.origin;
-  if (status >= 300 && status < 400 && origin && origin !== new URL(response.url).origin)
-    return new FailureError(failure('redirected', { origin }, evidence));
+  const to = status >= 300 && status < 400 && URL.parse(headers.get('location') ?? '', response.url);
+  if (to && to.origin !== new URL(response.url).origin)
+    return new FailureError(redirected(new URL(response.url), to, evidence));
   if (status === 401) return new FailureError(failure('unauthorized', {}, evidence));
   if (status === 403) return new FailureError(failure('forbidden', {}, evidence));
   if (status === 404 || status === 405)
     return new FailureError(failure('endpoint-not-found', { status }, evidence));
   if (!response.ok) return new FailureError(failure('http-error', { status }, evidence));
   if (mediaType(response) === 'text/html') return new FailureError(failure('web-page', {}, evidence));
-  return notMcp(`HTTP ${status} ${mediaType(response)} without a JSON-RPC answer`, body);
+  return notMcp('noAnswer', { code: status, type: excerpt(mediaType(response)) }, body);
 }

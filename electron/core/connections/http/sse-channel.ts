@@ -43,7 +43,7 @@ export class SseChannel implements Channel {
         throw error;
       });
     const text = await readErrorText(response);
-    if (response.status === 404) this.receiver?.lose(dropped('the server forgot the session').failure);
+    if (response.status === 404) this.receiver?.lose(dropped('sessionForgotten').failure);
     if (!response.ok) throw responseError(response, text);
   }
 
@@ -63,13 +63,12 @@ export class SseChannel implements Channel {
         else if (carriesMessage(event)) for (const each of parseMessages(event.data)) receiver.receive(each);
       },
     });
-    throw dropped('the server ended the event stream');
+    throw dropped('streamEnded');
   }
 
   private inboxAt(location: string, streamUrl: string): URL {
     const url = URL.parse(location, streamUrl);
-    if (url?.origin !== this.client.url.origin)
-      throw notMcp('its message endpoint is on another origin', location);
+    if (url?.origin !== this.client.url.origin) throw notMcp('foreignEndpoint', {}, location);
     return url;
   }
 }

@@ -147,7 +147,7 @@ export class StreamableChannel implements Channel {
 
     for (let response = first, resumed = 0; ; resumed++) {
       const end = await cursor.read(response, onData).then(
-        () => dropped('the server ended the stream before it answered'),
+        () => dropped('unanswered'),
         (error: unknown) => networkError(error, this.client.url),
       );
       stopLingering?.();
@@ -170,7 +170,7 @@ export class StreamableChannel implements Channel {
     this.log('protocol', 'The session expired; opening a new one');
     this.standingStream?.abort();
     const cancelDeadline = this.clock.after(RENEWAL_MS, () =>
-      this.receiver.lose(dropped('the session could not be renewed').failure),
+      this.receiver.lose(dropped('sessionNotRenewed').failure),
     );
     this.renewal = keeper
       .renew()

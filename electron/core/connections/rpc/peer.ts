@@ -99,7 +99,7 @@ export class Peer implements Receiver {
   /** `null` closes the connection on purpose. */
   lose(failure: Failure | null): void {
     if (this.ended.aborted) return;
-    const error = failure ? new FailureError(failure) : dropped('closed by Talaria');
+    const error = failure ? new FailureError(failure) : dropped('closed');
     this.announceLoss?.(failure);
     this.fail('all', error);
     this.life.abort(error);
@@ -144,7 +144,7 @@ export class Peer implements Receiver {
         `An answer to no request: ${excerpt((answer?.error ?? answer?.result)?.text ?? '')}`,
       );
     } else if (answer) this.take(id)?.resolve(answer);
-    else this.fail(id, notMcp('the answer holds no result object'));
+    else this.fail(id, notMcp('noResult'));
   }
 
   private route(method: string, params: Payload, origin?: Call): void {
@@ -154,7 +154,7 @@ export class Peer implements Receiver {
       this.serverRequests.withdraw(params.source('requestId') ?? '');
       // This is also how a stateless server ends a subscription over a pipe.
       const call = this.callOf(params.value.requestId);
-      if (call?.method === 'subscriptions/listen') this.fail(call.id, dropped('the subscription ended'));
+      if (call?.method === 'subscriptions/listen') this.fail(call.id, dropped('subscriptionEnded'));
     } else if (META.subscription in metaOf(params)) {
       const subscription = this.callOf(metaOf(params)[META.subscription]) ?? origin;
       subscription?.options.listener?.onNotification(method, withoutMeta(params, META.subscription));

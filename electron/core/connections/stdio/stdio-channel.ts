@@ -1,8 +1,8 @@
 import { stripVTControlCharacters } from 'node:util';
-import { failure, type Failure } from '#shared/failure';
+import type { Failure } from '#shared/failure';
 import { LIMITS } from '#shared/limits';
 import type { Clock } from '../../clock';
-import { tooLarge } from '../failures';
+import { dropped, tooLarge } from '../failures';
 import type { ServerProcess } from '../launcher';
 import type { Call, Channel, Receiver } from '../rpc/channel';
 import { parseMessages } from '../rpc/messages';
@@ -95,8 +95,7 @@ export class StdioChannel implements Channel {
     const { exited, stdin } = this.child;
     await Promise.race([exited, stdout, new Promise((resolve) => stdin.on('error', resolve))]);
     const exit = await within(this.clock, EXIT_AFTER_PIPE_MS, exited);
-    if (!exit)
-      return failure('connection-lost', { reason: 'the server closed its pipe' }, [...this.lastStderr]);
+    if (!exit) return dropped('pipeClosed', [...this.lastStderr]).failure;
     void this.child.stop();
     await within(this.clock, OUTPUT_AFTER_EXIT_MS, Promise.all([stdout, stderr]));
     return exitFailure(exit, [...this.lastStderr], this.hasAnswered);
