@@ -78,7 +78,7 @@ export function ToolDetail({ tool }: { tool: CatalogTool }): ReactNode {
             )
           }
         >
-          {t(`tools:withheld.why.${withheld}`)}
+          {t(`tools:withheld.why.${utility && withheld === 'filtered' ? 'utility' : withheld}`)}
         </Callout>
       ) : (
         <TryIt tool={name} schema={definition.inputSchema} />
