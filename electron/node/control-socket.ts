@@ -1,5 +1,5 @@
 import type { Socket } from 'node:net';
-import split from 'split2';
+import { readLines } from '#core/connections/stdio/lines';
 import { HostClient } from '#shared/contract/client';
 import { typed } from '#shared/contract/declare';
 import type { HostMessage, HostPort } from '#shared/contract/port';
@@ -13,11 +13,17 @@ export const CONTROL_SOCKET = 'control';
 
 function readMessages(socket: Socket, receive: (message: unknown) => void): void {
   const drop = (): void => void socket.destroy();
-  socket
-    .on('error', drop)
-    .pipe(split(JSON.parse, { maxLength: MOST_BYTES }))
-    .on('data', receive)
-    .on('error', drop);
+  const onLine = (line: string): void => {
+    let message: unknown;
+    try {
+      message = JSON.parse(line);
+    } catch {
+      drop();
+      return;
+    }
+    receive(message);
+  };
+  void readLines(socket.on('error', drop), MOST_BYTES, { onLine, onLongLine: drop });
 }
 
 function writeMessage(socket: Socket, message: unknown): void {
@@ -50,9 +56,8 @@ export async function connectToHost(home: string): Promise<HostSession | null> {
     send: (message) => writeMessage(socket, message),
     onMessage: (listener) => readMessages(socket, (message) => listener(typed<HostMessage>().parse(message))),
   });
-  const closed = new Promise<void>((resolve) => {
-    // After the lines that are still in the parser.
-    socket.on('close', () => setImmediate(resolve));
-  }).then(() => client.disconnected());
+  const closed = new Promise<void>((resolve) => socket.on('close', () => resolve())).then(() =>
+    client.disconnected(),
+  );
   return { client, closed, close: () => socket.destroy() };
 }
