@@ -37,6 +37,8 @@ describe.runIf(process.platform === 'linux')('stopping a server', () => {
     await expect.poll(() => output).toBe('ready\nend\n');
     await clock.advance(1000);
     await expect.poll(() => output).toBe('ready\nend\nterm\n');
+    await clock.advance(1000);
+    await server.exited;
     await expect.poll(() => clock.advance(500).then(() => stopped)).toBe(true);
     expect([await server.exited, output]).toEqual([{ code: null, signal: 'SIGKILL' }, 'ready\nend\nterm\n']);
   });

@@ -5,7 +5,7 @@ import { readProcessTable, withDescendants, type ProcessRow } from './process-ta
 import { killWindowsTree } from './windows';
 
 const AFTER_STDIN_MS = 1000;
-const AFTER_SIGTERM_MS = 1500;
+const AFTER_SIGTERM_MS = 1000;
 const AFTER_SIGKILL_MS = 2000;
 const POLL_MS = 50;
 

@@ -56,6 +56,8 @@ export class Watchdog {
     this.running = undefined;
     this.cancelRestart?.();
     running?.child.ref();
+    // With every tree gone, its last sweep would start six programs to find nothing. On Windows it still has work.
+    if (this.watched.size === 0 && process.platform !== 'win32') running?.child.kill('SIGKILL');
     running?.child.stdin?.end();
     await running?.ended;
   }
