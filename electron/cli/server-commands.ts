@@ -13,7 +13,8 @@ import {
 } from './output';
 import { withHost, withRunningHost } from './session';
 
-function statusFields({ name, status, transport, tools, connection, breaker, sampling }: ServerView): object {
+function statusFields(server: ServerView): object {
+  const { name, status, transport, tools, connection, breaker, sampling, notes } = server;
   return {
     name,
     state: status.state,
@@ -23,6 +24,7 @@ function statusFields({ name, status, transport, tools, connection, breaker, sam
     ...failureFields(failureOf(status)),
     breaker: { state: breaker.state, failures: breaker.failures },
     sampling,
+    notes: notes.map(({ message }) => message),
   };
 }
 

@@ -48,14 +48,15 @@ export class CallPath {
   /** Calls a tool by the name that agents see. */
   async callByName(caller: Caller, name: string, params: Payload, options: CallOptions): Promise<Reply> {
     const { fleet } = this.services;
+    // Each server is waited for once: it can still be unlisted when the caller's own connection to it is up.
+    for (const owner of fleet.catalog.find(name) ? [] : fleet.unlistedOwnersOf(name)) {
+      const failure = caller.sees(owner.name) && (await this.awaitListing(caller, owner, name, options));
+      if (failure) return failure;
+      if (fleet.catalog.find(name)) break;
+    }
     const tool = fleet.catalog.find(name);
-    if (tool) return this.callTool(caller, tool, params, options);
-    const server = fleet.unlistedOwnersOf(name).find((owner) => caller.sees(owner.name));
-    if (!server) throw unknownTool(name);
-    return (
-      (await this.awaitListing(caller, server, name, options)) ??
-      this.callByName(caller, name, params, options)
-    );
+    if (!tool) throw unknownTool(name);
+    return this.callTool(caller, tool, params, options);
   }
 
   async callTool(caller: Caller, tool: CatalogTool, params: Payload, options: CallOptions): Promise<Reply> {
@@ -67,9 +68,15 @@ export class CallPath {
     const route = this.route(caller, server, tool.definition.name, true, options);
     const rule = approvalRule(server, tool);
     if (rule) route.approve = () => approvals.request(server, tool, route.call, params, rule);
-    return this.run(route, params, (turn) =>
-      sendTool(turn, fleet.revision === revision ? tool : this.stillOffered(tool), params),
-    );
+    return this.run(route, params, async (turn) => {
+      if (fleet.revision === revision) return sendTool(turn, tool, params);
+      const current = this.stillOffered(tool);
+      // A server that this call started may have shown a change, which ends an "always allow".
+      const lateRule = !rule && approvalRule(server, current);
+      if (lateRule)
+        await turn.call.deadline.pausedFor(approvals.request(server, current, turn.call, params, lateRule));
+      return sendTool(turn, current, params);
+    });
   }
 
   /** Any other request, such as `resources/read`. The gateway has applied the filters. */
@@ -140,13 +147,16 @@ export class CallPath {
 
   /** Resolves once the server is connected and it is this call's turn. */
   private async reach(route: Route): Promise<Turn> {
-    const { server, link, call } = route;
-    const { supervisor, queue } = link;
+    const { server, call } = route;
     this.admit(route);
     if (route.approve) {
       await route.approve();
+      // The agent's own link may have been closed while the user decided.
+      route.link = server.linkFor(call.caller.attachment);
       this.admit(route);
     }
+    const { link } = route;
+    const { supervisor, queue } = link;
     supervisor.demand();
     if (!queue.tryEnter(call)) {
       if (queue.length >= LIMITS.waitingCalls) {

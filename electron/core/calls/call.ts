@@ -9,6 +9,7 @@ import { Deadline } from './deadline';
 
 /** One running agent. A server with `shared: false` gives it a connection of its own. */
 export interface Attachment {
+  name: string;
   agent: AskableAgent;
   cwd: string | null;
   /** Takes what those connections send outside of a call. */

@@ -4,10 +4,10 @@ import { discover, type ListName } from '../catalog/discover';
 import { utilityRequest, utilityResult } from '../catalog/utility';
 import type { Answer, Connection, RequestOptions } from '../connections/connection';
 import { metaOf, withoutMeta } from '../connections/rpc/meta';
-import type { Payload } from '../json/payload';
+import { Payload } from '../json/payload';
 import type { AskableAgent } from '../questions/question';
 import type { Link } from '../servers/link';
-import type { Call } from './call';
+import { toolError, type Call } from './call';
 import { completeInputRounds } from './input-rounds';
 import { isLogLevel, LOG_LEVEL_META, widenLogLevel } from './log-levels';
 
@@ -64,7 +64,11 @@ function sendInRounds(
 
   async function sendRound(round: Payload): Promise<Answer> {
     call.signal.throwIfAborted();
-    if (!queue.running.has(call) && !queue.tryEnter(call)) await queue.enter(call);
+    if (!queue.running.has(call)) {
+      // The server may have been stopped as idle while the user thought.
+      supervisor.demand();
+      if (!queue.tryEnter(call)) await queue.enter(call);
+    }
     return (supervisor.connection ?? connection).request(method, round, options);
   }
 
@@ -86,7 +90,11 @@ async function sendUtility(turn: Turn, utility: UtilityName, args: unknown): Pro
   const { connection, call } = turn;
   // Lists are read afresh: many servers change them without saying so.
   const list = LIST_OF[utility];
-  const { lists } = await discover(connection, call.signal, list ? [list] : []);
+  const { lists, notes } = await discover(connection, call.signal, list ? [list] : [], {
+    needsAnswers: true,
+  });
+  if (list && !lists[list])
+    return { result: Payload.of(toolError(notes.map(({ message }) => message).join('\n'))) };
   const { capabilities } = connection;
   const offering: Offering = { capabilities, tools: [], resources: [], templates: [], prompts: [], ...lists };
   const request = utilityRequest(utility, isObject(args) ? args : {}, offering);

@@ -33,11 +33,15 @@ const TEMPLATES = {
 };
 const PROMPTS = { method: 'prompts/list', member: 'prompts', identity: 'name', read: readPrompt };
 
-/** Rejects with a `FailureError` if the tools cannot be listed. Any other list that fails is a note. */
+/**
+ * Rejects with a `FailureError` if the tools cannot be listed. Any other list that fails is a note, unless
+ * `needsAnswers` is set and the server did not even refuse it.
+ */
 export async function discover(
   connection: Pick<Connection, 'request' | 'capabilities' | 'era' | 'view'>,
   signal: AbortSignal,
   wanted: ListName[] = ['tools', 'resources', 'prompts'],
+  { needsAnswers = false } = {},
 ): Promise<Discovery> {
   async function read<Definition extends JsonObject>(
     name: ListName,
@@ -48,8 +52,9 @@ export async function discover(
     try {
       return await readList(connection, kind, signal);
     } catch (error) {
-      if (name === 'tools' || signal.aborted) throw error;
-      const reason = error instanceof ListRefusal ? error.reason : messageOf(error);
+      const isRefusal = error instanceof ListRefusal;
+      if (name === 'tools' || signal.aborted || (needsAnswers && !isRefusal)) throw error;
+      const reason = isRefusal ? error.reason : messageOf(error);
       return { notes: [say('catalog:list.failed', { method: kind.method, reason })] };
     }
   }

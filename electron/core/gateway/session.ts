@@ -58,6 +58,7 @@ export class Session {
     // Each server that is not shared listens for the end.
     setMaxListeners(0, this.ended);
     this.attachment = {
+      name: visitor.agent.name,
       agent: this.askable,
       cwd: visitor.cwd,
       signal: this.ended,
@@ -78,7 +79,7 @@ export class Session {
     return { name: this.agent.name, sees: (server) => this.view.sees(server), attachment: this.attachment };
   }
 
-  /** Applies a change of the agent's rights, to the calls that are running too. */
+  /** Applies a change of the agent's rights, to its running calls and its own connections too. */
   reidentify(): void {
     const agent = this.visitor.identify();
     if (!agent) {
@@ -87,6 +88,8 @@ export class Session {
     }
     this.agent = agent;
     for (const [call, server] of this.calls) if (!this.view.sees(server)) call.abort();
+    for (const server of this.services.fleet.all)
+      if (!this.view.sees(server.name)) server.detach(this.attachment);
   }
 
   end(): void {

@@ -76,17 +76,20 @@ export class Fleet {
     this.toolsets = toolsets;
     for (const [name, entry] of entries) {
       if ('problem' in entry) continue;
-      const known = previous.get(name);
       const server =
-        known ??
+        previous.get(name) ??
         new ManagedServer(this.services, location.path, name, entry, {
           onChange: () => this.serverChanged.emit(name),
           onCatalogChange: () => this.invalidate(),
           onNotification: (method, params) => this.notifications.emit(name, method, params),
         });
       this.servers.set(name, server);
-      if (known) server.update(entry);
-      else server.start();
+    }
+    // Only now: a change of state is announced at once, and its listeners must find every server.
+    for (const [name, entry] of entries) {
+      if ('problem' in entry) continue;
+      if (previous.has(name)) this.get(name).update(entry);
+      else this.get(name).start();
     }
     this.reconciledAt = this.services.clock.now();
     this.invalidate();

@@ -110,6 +110,8 @@ export class Link {
       agent,
       signal,
     });
+    // No user is asked for roots and no limit of its own applies, so the call's clock has to bound it.
+    if (method === 'roots/list') return answering;
     return calls.reduce((answer, call) => call.deadline.pausedFor(answer), answering);
   }
 

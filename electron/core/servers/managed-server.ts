@@ -1,6 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { ServerPolicy } from '#shared/config';
 import { messageOf } from '#shared/errors';
+import type { Failure } from '#shared/failure';
+import { say } from '#shared/message';
 import { failureOf, type MalwareVerdict, type ServerStatus } from '#shared/server';
 import type { ActivityLog } from '../activity/activity-log';
 import { CallTally } from '../activity/call-stats';
@@ -104,10 +106,28 @@ export class ManagedServer {
     return [this.link, ...this.attached.values()];
   }
 
+  /** What is wrong with agents' own connections, which the server's state does not show. */
+  get ownFailures(): { agent: string; failure: Failure }[] {
+    return [...this.attached].flatMap(([{ name }, { supervisor }]) => {
+      const failure = failureOf(supervisor.status);
+      return failure ? [{ agent: name, failure }] : [];
+    });
+  }
+
   linkFor(attachment: Attachment | undefined): Link {
-    if (this.policy.shared || !this.policy.enabled || !attachment || attachment.signal.aborted)
-      return this.link;
+    if (this.policy.shared || this.isOff || !attachment || attachment.signal.aborted) return this.link;
     return this.attached.get(attachment) ?? this.attach(attachment);
+  }
+
+  /** Closes an agent's own connection, if it has one. */
+  detach(attachment: Attachment): void {
+    const link = this.attached.get(attachment);
+    if (!link) return;
+    this.attached.delete(attachment);
+    const closed = link.supervisor
+      .close({ state: this.isOff ? 'disabled' : 'idle' })
+      .finally(() => this.closing.delete(closed));
+    this.closing.add(closed);
   }
 
   /** Brings the server to where its entry says it should be. */
@@ -120,14 +140,14 @@ export class ManagedServer {
       this.isOnlyListing = lazy;
       return;
     }
-    this.detachAll();
+    this.renewAttached();
     void this.link.supervisor.stop({ state: enabled ? 'idle' : 'disabled' });
   }
 
   /** Connects anew now, lazy or not. */
   restart(): void {
     this.isOnlyListing = false;
-    this.detachAll();
+    this.renewAttached();
     this.link.restart();
   }
 
@@ -153,10 +173,14 @@ export class ManagedServer {
     this.breaker.reset();
     this.detachAll();
     await Promise.all([
-      this.link.supervisor.stop({ state: 'disabled' }),
+      this.link.supervisor.close({ state: 'disabled' }),
       ...this.closing,
       this.listing.saved(),
     ]);
+  }
+
+  private get isOff(): boolean {
+    return this.isStopping || !this.policy.enabled;
   }
 
   private linkOwner(): Pick<LinkOwner, 'name' | 'entry' | 'onVerdict' | 'onLog'> {
@@ -169,9 +193,14 @@ export class ManagedServer {
   }
 
   private attach(attachment: Attachment): Link {
+    let lastState: ServerStatus['state'] = 'idle';
     const owner: LinkOwner = {
       ...this.linkOwner(),
-      onStatus: () => undefined,
+      onStatus: (status) => {
+        if (status.state !== lastState) this.ownStateChanged(attachment.name, status);
+        lastState = status.state;
+        this.events.onChange();
+      },
       onEstablished: ({ offering, notes }) => {
         // With the shared link at rest, this is the only sight of the server's tools.
         if (!this.link.supervisor.connection) this.listing.replace(offering, notes, 'reconnected');
@@ -184,12 +213,20 @@ export class ManagedServer {
     return link;
   }
 
-  private detach(attachment: Attachment): void {
-    const link = this.attached.get(attachment);
-    if (!link) return;
-    this.attached.delete(attachment);
-    const closed = link.supervisor.stop({ state: 'idle' }).finally(() => this.closing.delete(closed));
-    this.closing.add(closed);
+  /** Calls that wait and subscriptions go on to a new connection. The others connect again when they are needed. */
+  private renewAttached(): void {
+    for (const [attachment, link] of this.attached) {
+      if (link.isUnused || this.isOff || this.policy.shared) this.detach(attachment);
+      else link.restart();
+    }
+  }
+
+  /** Only a line of the log: a `state` event would be taken for the whole server's. */
+  private ownStateChanged(agent: string, status: ServerStatus): void {
+    if (this.isStopping) return;
+    const cause = failureOf(status)?.summary.message ?? '';
+    const text = say('calls:own.state', { agent, state: status.state, cause }).message.trimEnd();
+    this.services.activity.record(this.name, { kind: 'protocol', text });
   }
 
   private detachAll(): void {

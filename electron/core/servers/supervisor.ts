@@ -25,6 +25,7 @@ export class Supervisor {
   status: ServerStatus = { state: 'idle' };
   connection: Connection | null = null;
 
+  private isClosed = false;
   private budget = new RetryBudget();
   private run = new AbortController();
   private released: Promise<void> = Promise.resolve();
@@ -45,6 +46,12 @@ export class Supervisor {
     this.endRun();
     this.setStatus(status);
     return this.released;
+  }
+
+  /** Stops for good. A call or a command that comes late must not start what nobody would stop again. */
+  close(status: ServerStatus): Promise<void> {
+    this.isClosed = true;
+    return this.stop(status);
   }
 
   /** A call needs the server. A failed one gets another attempt, on what is left of its budget. */
@@ -83,11 +90,17 @@ export class Supervisor {
   }
 
   private begin(): void {
+    if (this.isClosed) return;
     this.endRun();
     const { signal } = (this.run = new AbortController());
     this.setStatus({ state: 'connecting', retry: null });
     // The old process goes first: it may hold a port or a lock that the new one needs.
-    this.released = this.released.then(() => this.keepConnected(signal));
+    this.released = this.released
+      .then(() => this.keepConnected(signal))
+      // Every later run and every stop waits on this promise, so a fault must not stay in it.
+      .catch((error: unknown) => {
+        if (!signal.aborted) this.giveUp(toFailure(error));
+      });
   }
 
   private endRun(): void {

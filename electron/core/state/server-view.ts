@@ -1,6 +1,6 @@
 import type { Problem, ServerConfig } from '#shared/config';
 import { failure } from '#shared/failure';
-import { mapValues } from '#shared/message';
+import { mapValues, say } from '#shared/message';
 import { NO_SAMPLING } from '#shared/sampling';
 import type { ServerStatus, ServerView } from '#shared/server';
 import { scrubFailure } from '../activity/scrub-event';
@@ -29,6 +29,9 @@ export function viewOf(
   const tools = catalog.toolsOf(name);
   const exposed = tools.filter(({ withheld }) => !withheld);
   const connection = link.supervisor.connection?.view ?? null;
+  const ownFailures = server.ownFailures.map(({ agent, failure: { summary, nextStep } }) =>
+    say('calls:own.failed', { agent, reason: `${summary.message} ${nextStep.message}` }),
+  );
   return {
     name,
     status: scrubStatus(scrubber, server.status),
@@ -47,7 +50,7 @@ export function viewOf(
       held: listing.heldNames.size,
     },
     alwaysAllowed: [...listing.pins.allowed],
-    notes: [...catalog.notesOf(name), ...listing.notes].map((note) => mapValues(note, scrub)),
+    notes: [...ownFailures, ...catalog.notesOf(name), ...listing.notes].map((note) => mapValues(note, scrub)),
     stats: server.tally.view,
     sampling: sampler.view(name, entry.written.sampling),
   };

@@ -69,6 +69,24 @@ test('a call whose agent never comes back is cancelled', async () => {
   expect((await gateway.stats('old')).cancellations).toMatchObject([{ name: 'ask' }]);
 });
 
+test('a question that its agent abandons holds an older server only for the entry’s elicitation timeout', async () => {
+  const gateway = await startGateway({ old: fixture({}, { elicitation: { timeout: 2 } }) });
+  const params = { message: 'Sure?', requestedSchema: { type: 'object', properties: {} } };
+  const call = { name: 'mcp_old_ask', arguments: { method: 'elicitation/create', params } };
+  const { result } = await (await gateway.visit()).stateless('tools/call', call, CAN_ANSWER);
+  expect(result.resultType).toBe('input_required');
+  expect(textOf(await (await gateway.initialize()).call('mcp_old_echo', { text: 'free' }))).toBe('free');
+});
+
+test('an answer that comes after the server was stopped as idle starts it again', async () => {
+  const gateway = await startGateway({ new: { ...statelessServer, idle_timeout_seconds: 0.3 } });
+  const [agent, name] = [await gateway.visit(), 'mcp_new_confirm'];
+  const { requestState } = (await agent.stateless('tools/call', { name }, CAN_ANSWER)).result;
+  await expect.poll(() => gateway.core.fleet.get('new').status.state).toBe('idle');
+  const answer = await agent.stateless('tools/call', { name, requestState, inputResponses }, CAN_ANSWER);
+  expect(textOf(answer)).toBe('accept');
+});
+
 test('headers that do not repeat the body are refused', async () => {
   const agent = await (await startGateway({ new: statelessServer })).visit({ server: 'new' });
   const params = { name: 'route', arguments: { region: 'north' }, _meta: envelope() };

@@ -30,7 +30,10 @@ function supervise({ transport = 'stdio', failsWith = null } = {}) {
     // A real process takes a moment to go.
     const released = lost
       .then(() => new Promise((gone) => clock.after(100, gone)))
-      .then(() => void server.open.delete(drop));
+      .then(() => {
+        server.open.delete(drop);
+        if (server.isFaulty) throw new Error('a fault in the clean-up');
+      });
     signal.addEventListener('abort', () => drop(null));
     server.mostOpen = Math.max(server.mostOpen, server.open.add(drop).size);
     return {
@@ -53,6 +56,18 @@ function supervise({ transport = 'stdio', failsWith = null } = {}) {
   const crash = () => server.open.forEach((drop) => drop(failure('exited', { code: 1 })));
   return { clock, server, supervisor, crash };
 }
+
+test('a fault in closing a connection shows as a failure, and the server can start again', async () => {
+  const { clock, server, supervisor, crash } = supervise();
+  await clock.advance(0);
+  server.isFaulty = true;
+  crash();
+  await clock.advance(200);
+  expect(supervisor.status).toMatchObject({ state: 'failed', failure: { cause: 'unexpected' } });
+  supervisor.demand();
+  await clock.advance(0);
+  expect(supervisor.status.state).toBe('connected');
+});
 
 test('a first connection is retried three times, after 1, 2 and 4 s', async () => {
   const { clock, server, supervisor } = supervise({ failsWith: 'exited' });
