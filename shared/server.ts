@@ -59,6 +59,8 @@ export interface Advisory {
 export type MalwareVerdict =
   | { result: 'clean'; packages: PackageRef[] }
   | { result: 'malware'; advisories: Advisory[] }
+  /** The user allowed each of these. */
+  | { result: 'allowed'; advisories: Advisory[] }
   | { result: 'not-checked'; reason: 'no-package' | 'off' | 'unreachable' };
 
 export interface ConnectionView {

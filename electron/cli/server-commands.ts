@@ -47,8 +47,11 @@ function printStatus(servers: ServerView[]): void {
 }
 
 function printTest({ steps, malware, connection, tools }: TestReport): void {
-  const noteOf = (step: string): string =>
-    step === 'malware-check' && malware?.result === 'not-checked' ? `not checked (${malware.reason})` : '';
+  const noteOf = (step: string): string => {
+    if (step !== 'malware-check') return '';
+    if (malware?.result === 'allowed') return `allowed: ${malware.advisories.map(({ id }) => id).join(', ')}`;
+    return malware?.result === 'not-checked' ? `not checked (${malware.reason})` : '';
+  };
   print(table(steps.map(({ step, ms, ok }) => [ok ? 'ok' : 'FAILED', step, `${ms} ms`, noteOf(step)])));
   if (!connection) return;
   const { serverName, serverVersion, transport, protocolVersion } = connection;

@@ -17,6 +17,7 @@ import { Emitter } from './emitter';
 import { Agents } from './gateway/agents/agents';
 import { Gateway } from './gateway/gateway';
 import type { HostOptions, HostServices } from './host-services';
+import { Allowances } from './malware/allowances';
 import { MalwareCheck } from './malware/check';
 import { createAnswerer } from './questions/answerer';
 import { QuestionDesk } from './questions/question-desk';
@@ -41,6 +42,8 @@ export class Host {
   readonly history: History;
   readonly fleet: Fleet;
   readonly auth: Auth;
+  readonly allowances: Allowances;
+  readonly malware: MalwareCheck;
   readonly approvals: Approvals;
   readonly calls: CallPath;
   readonly models: ModelStore;
@@ -86,6 +89,13 @@ export class Host {
     }));
     const sampler = (this.sampler = new Sampler({ ...services, models, activity, scrubber }));
     const desk = options.mode === 'desktop' ? this.questions : null;
+    const allowances = (this.allowances = new Allowances(services.home));
+    this.malware = new MalwareCheck({
+      baseUrl: env.TALARIA_OSV_URL,
+      fetch: network.fetch,
+      clock,
+      allowances,
+    });
     this.serverServices = {
       clock,
       version,
@@ -96,7 +106,7 @@ export class Host {
       credentials: (server, entry) => auth.credentialsFor(server, entry),
       resident: options.mode !== 'command',
       connect: (connectOptions) => openConnection(services, connectOptions),
-      malware: new MalwareCheck({ baseUrl: env.TALARIA_OSV_URL, fetch: network.fetch, clock }),
+      malware: this.malware,
     };
     const fleet = (this.fleet = new Fleet(this.serverServices));
     this.agents = new Agents(services.home, clock);

@@ -3,6 +3,7 @@ import { AddDialogs } from '../features/add-server/dialogs';
 import { HistoryNotices } from '../features/activity/history-notices';
 import { ConfigBanners } from '../features/config-status/config-banners';
 import { WaitingQuestions } from '../features/elicitation/waiting-questions';
+import { FixDialogs } from '../features/fixes/fix-dialogs';
 import { followHost, useHost, useSlice } from '../stores/host';
 import { useLanguage } from '../stores/language';
 import { useRoute } from '../stores/navigation';
@@ -56,6 +57,7 @@ function Shell(): ReactNode {
       <WaitingQuestions />
       <Suspense>{call && <ApprovalDialog key={call.id} call={call} />}</Suspense>
       <AddDialogs />
+      <FixDialogs />
       <Toaster />
     </div>
   );

@@ -6,6 +6,7 @@ import { connectMethods } from './connect';
 import type { Progress } from './declare';
 import { desktopMethods } from './desktop';
 import { editingMethods } from './editing';
+import { fixMethods } from './fixes';
 import { historyMethods } from './history';
 import { hostMethods } from './host';
 import { importMethods } from './import';
@@ -26,6 +27,7 @@ export const contract = {
   ...authMethods,
   ...samplingMethods,
   ...historyMethods,
+  ...fixMethods,
   ...desktopMethods,
 };
 

@@ -10,6 +10,7 @@ import { approvalHandlers } from './approvals';
 import { authHandlers } from './auth';
 import { connectHandlers } from './connect';
 import { editingHandlers } from './editing';
+import { fixHandlers } from './fixes';
 import { historyHandlers } from './history';
 import { hostHandlers } from './host';
 import { samplingHandlers } from './sampling';
@@ -56,6 +57,7 @@ export function createHandlers(
     ...approvalHandlers(host),
     ...authHandlers(host),
     ...samplingHandlers(host),
+    ...fixHandlers(host),
     ...historyHandlers(host, desktop),
     ...desktop,
   };

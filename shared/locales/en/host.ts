@@ -14,6 +14,7 @@ import gateway from './gateway.json';
 import history from './history.json';
 import install from './install.json';
 import keychain from './keychain.json';
+import mending from './mending.json';
 import sampling from './sampling.json';
 
 /** What the host and the tray say. Kept apart so that `serve` does not load the panel's strings. */
@@ -34,5 +35,6 @@ export const host = {
   history,
   install,
   keychain,
+  mending,
   sampling,
 };

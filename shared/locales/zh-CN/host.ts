@@ -15,6 +15,7 @@ import gateway from './gateway.json';
 import history from './history.json';
 import install from './install.json';
 import keychain from './keychain.json';
+import mending from './mending.json';
 import sampling from './sampling.json';
 
 export const host: typeof english = {
@@ -34,5 +35,6 @@ export const host: typeof english = {
   history,
   install,
   keychain,
+  mending,
   sampling,
 };

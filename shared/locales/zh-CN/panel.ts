@@ -1,13 +1,14 @@
 import type { panel as english } from '../en/panel';
-import addServer from './addServer.json';
-import approvals from './approvals.json';
 import activity from './activity.json';
-import ask from './ask.json';
+import addServer from './addServer.json';
 import agents from './agents.json';
+import approvals from './approvals.json';
+import ask from './ask.json';
 import common from './common.json';
 import configPage from './configPage.json';
 import elicitation from './elicitation.json';
 import firstRun from './firstRun.json';
+import fixes from './fixes.json';
 import keys from './keys.json';
 import meters from './meters.json';
 import model from './model.json';
@@ -24,13 +25,14 @@ import tools from './tools.json';
 export const panel: typeof english = {
   activity,
   addServer,
+  agents,
   approvals,
   ask,
-  agents,
   common,
   configPage,
   elicitation,
   firstRun,
+  fixes,
   keys,
   meters,
   model,

@@ -85,6 +85,12 @@ function Verdict({ verdict }: { verdict: MalwareVerdict }): ReactNode {
           {t(`server:malware.${verdict.reason}`)}
         </Indicator>
       );
+    case 'allowed':
+      return (
+        <Indicator tone="warning">
+          {t('fixes:allowed.verdict', { advisories: verdict.advisories.map(({ id }) => id).join(', ') })}
+        </Indicator>
+      );
     case 'malware':
       return (
         <Stack gap={8}>

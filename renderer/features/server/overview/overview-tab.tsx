@@ -11,6 +11,7 @@ import { HeldCallout } from '../../approvals/held-marks';
 import { isSignedOut } from '../../auth/sign-in-actions';
 import { SignInCard } from '../../auth/sign-in-card';
 import { OpenConfigButton, ProblemList } from '../../config-status/problems';
+import { AllowedAdvisories } from '../../fixes/allowed-advisories';
 import { Trouble } from '../../servers/trouble';
 import { BreakerCard } from './breaker-card';
 import { ConnectionCard } from './connection-card';
@@ -25,6 +26,7 @@ export default function OverviewTab({ server }: { server: ServerView }): ReactNo
   return (
     <PageBody>
       {failureOf(status) && !isSignedOut(server) && <Trouble server={server} />}
+      <AllowedAdvisories server={server} />
       {server.tools.held > 0 && <HeldCallout server={server} />}
       {status.state === 'disabled' && <Callout>{t('server:disabled')}</Callout>}
       {notes.length > 0 && (
