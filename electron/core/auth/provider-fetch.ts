@@ -1,10 +1,12 @@
 import type { RemoteEndpoint } from '#shared/config';
 import { failure, FailureError } from '#shared/failure';
+import { isObject } from '#shared/json';
 import type { Clock } from '../clock';
 import { readText } from '../connections/http/bodies';
 import { networkError } from '../connections/http/http-failure';
 import { onAbort } from '../connections/waiting';
 import type { Fetch, Network } from '../network';
+import { parseJson } from './stored-grant';
 
 export const PROVIDER_TIMEOUT_MS = 30_000;
 const ANSWER_BYTES = 1024 * 1024;
@@ -21,6 +23,14 @@ export function requireSecure(url: URL): void {
 }
 
 const isPassingTrouble = (status: number): boolean => status >= 500 || status === 408 || status === 429;
+
+/** Many providers write `null` or `""` for what they leave out. The SDK would refuse the answer, new tokens and all. */
+function withoutBlanks(text: string): string {
+  const answer = parseJson(text);
+  if (!isObject(answer)) return text;
+  const members = Object.entries(answer).filter(([, value]) => value !== null && value !== '');
+  return JSON.stringify(Object.fromEntries(members));
+}
 
 /** HTTP for OAuth's endpoints: the server's TLS settings but none of its headers, a deadline and a size limit. */
 export function providerFetch(
@@ -44,7 +54,7 @@ export function providerFetch(
       const fetch = await network.withTls(endpoint, over.signal);
       const response = await fetch(url, { ...init, redirect: 'manual', signal: over.signal });
       if (isPassingTrouble(response.status)) throw unreachable(`HTTP ${response.status}`);
-      return new Response((await readText(response, ANSWER_BYTES)) || null, response);
+      return new Response(withoutBlanks(await readText(response, ANSWER_BYTES)) || null, response);
     } catch (error) {
       const { failure: cause } = networkError(error, url);
       if (cause.cause === 'message-too-large') throw unreachable(`An answer of over ${ANSWER_BYTES} bytes`);
