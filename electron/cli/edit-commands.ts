@@ -94,6 +94,8 @@ export function addEditCommands(program: Program): void {
     .argument('<name>', 'the server', parseName)
     .argument('<key>', 'dotted, such as tools.exclude or env.DEBUG')
     .argument('<value>', 'YAML, such as 30 or "[a, b]"; null removes the key')
+    // A value may start with a dash.
+    .allowUnknownOption()
     .action(async (server, key, value) => {
       const { setFromYaml } = await import('#core/editing/set-from-yaml');
       const operation = setFromYaml(server, key, value);

@@ -7,7 +7,8 @@ import { counted, print, printJson, table, warn } from './output';
 import { withHost, withRunningHost, type Session } from './session';
 
 const PLACES: Record<SecretPlace, string> = { keychain: 'the keychain', 'env-file': '.env' };
-const OR_ENV_FILE = 'To use the .env beside the config instead, add --env-file.';
+const OR_ENV_FILE = 'To use the .env beside the config instead, add --dotenv.';
+// The option is not `--env-file`, which Node takes for its own even after the script's name.
 const ENV_FILE_HELP = 'use the .env beside the config, not the keychain';
 
 async function readValue(name: string): Promise<string> {
@@ -50,11 +51,11 @@ export function addSecretCommands(program: Program): void {
     .command('set')
     .description('store or replace a value, which is read from stdin')
     .argument('<name>', 'as in ${NAME}')
-    .option('--env-file', ENV_FILE_HELP)
-    .action(async (name, { envFile }) => {
+    .option('--dotenv', ENV_FILE_HELP)
+    .action(async (name, { dotenv }) => {
       const value = await readValue(name);
       await withHost(program.opts(), async (session) => {
-        const place = envFile ? 'env-file' : 'keychain';
+        const place = dotenv ? 'env-file' : 'keychain';
         const change = await session.client.call('secrets.set', { name, value, place }).catch(offerEnvFile);
         await reloadOtherHost(session);
         report(change, `Stored ${name} in ${PLACES[place]}.`);
@@ -101,10 +102,10 @@ export function addSecretCommands(program: Program): void {
     .command('move')
     .description('replace each secret written in the config by a ${NAME}')
     .option('--purge', 'take them out of the config’s backups too')
-    .option('--env-file', ENV_FILE_HELP)
-    .action(({ purge = false, envFile }) =>
+    .option('--dotenv', ENV_FILE_HELP)
+    .action(({ purge = false, dotenv }) =>
       withHost(program.opts(), async ({ client }) => {
-        const outcome = await client.call('secrets.moveOut', { purge, place: envFile && 'env-file' });
+        const outcome = await client.call('secrets.moveOut', { purge, place: dotenv && 'env-file' });
         if (outcome.kind === 'no-keychain')
           return offerEnvFile(new TalariaError('unavailable', outcome.reason));
         const { kept, purged } = outcome;

@@ -6,6 +6,7 @@ import { say } from '#shared/message';
 import { checkKeys } from '../config/entry-keys';
 import { problemOf, Problems } from '../config/problems';
 import { flagOf, numberOf } from '../config/scalars';
+import { splitWords } from '../config/shell-words';
 import { expandedSize, fieldsOf, isNothing, type Block, type Tree } from '../config/tree';
 import { readYamlTree } from '../config/yaml-tree';
 
@@ -22,6 +23,8 @@ function valueOf(tree: Tree, key: string): EditValue {
     return Object.fromEntries(
       fieldsOf(tree).map(([name, { value }]) => [name, valueOf(value, `${key}.${name}`)]),
     );
+  // Hermes reads `args` only as a list.
+  if (key === 'args') return splitWords(tree.text) ?? tree.text;
   const kind = isConfigKey(key) ? CONFIG_KEYS[key].kind : 'text';
   if (kind === 'flag' || kind === 'flag-or-path') return flagOf(tree.text) ?? tree.text;
   return (kind === 'seconds' || kind === 'integer' ? numberOf(tree) : undefined) ?? tree.text;

@@ -124,3 +124,12 @@ test('a file that does not parse is reported with its line, as check does', asyn
   expect(code).toBe(1);
   expect(JSON.parse(stdout)).toMatchObject({ servers: {}, problems: [{ severity: 'error', line: 2 }] });
 });
+
+test('a value may start with a dash, and secrets can go to .env from the command line', async () => {
+  const { run, configPath, hermesHome } = createMachine(ORIGINAL);
+  expect(await run(['set', 'notes', 'args', '-y --token moved-secret'])).toMatchObject({ code: 0 });
+  expect(await run(['secret', 'move', '--dotenv', '--purge'])).toMatchObject({ code: 0 });
+  expect(await run(['secret', 'set', '--dotenv', 'OTHER'], 'typed-secret')).toMatchObject({ code: 0 });
+  expect(asHermesReads(configPath).notes.args).toEqual(['-y', '--token', '${NOTES_TOKEN}']);
+  expect(textOf(join(hermesHome, '.env'))).toBe('NOTES_TOKEN=moved-secret\nOTHER=typed-secret\n');
+}, 180_000);

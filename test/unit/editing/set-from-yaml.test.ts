@@ -6,6 +6,7 @@ test.each([
   ['enabled', 'no', false],
   ['ssl_verify', '/etc/ca.pem', '/etc/ca.pem'],
   ['args', '[--python, 3.10, 0123, no]', ['--python', '3.10', '0123', 'no']],
+  ['args', '-y "a b" 3.10', ['-y', 'a b', '3.10']],
   ['env.VERSION', '3.10', '3.10'],
   ['env', '{ID: 1234567890123456789}', { ID: '1234567890123456789' }],
   ['sampling', '{max_rpm: 5, model: 4.10, enabled: off}', { max_rpm: 5, model: '4.10', enabled: false }],
