@@ -38,6 +38,10 @@ export function hasEndpoint({ value }: Field): boolean {
 export function translate(candidate: Candidate): Reading {
   const { name, source, dialect } = candidate;
   const problems = new Problems(name);
+  if (name.trim() === '') {
+    problems.error(source.line, null, say('apps:entry.nameless'));
+    return { servers: [], problems: problems.all };
+  }
   if (dialect.native || source.value.kind !== 'block') {
     const { config, problems: found } = readEntry(name, source);
     const entry: JsonObject = {};

@@ -1,5 +1,6 @@
 import { stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import type { ConfigLocation } from '#shared/config';
 import { readTextFile } from './text-file';
 import { substitute } from './variables';
 
@@ -21,6 +22,15 @@ export async function readEnvFile(
   // A folder of this name is a Python environment.
   const isFolder = (await stat(path).catch(() => null))?.isDirectory();
   return parseEnv(isFolder ? '' : ((await readTextFile(path)) ?? ''), env);
+}
+
+/** The variables beside a config and, over them, those of a connected Hermes. Throws `UnreadableError`. */
+export async function readEnvFiles(
+  { path, hermesProfile }: ConfigLocation,
+  env: Record<string, string | undefined>,
+): Promise<Map<string, string>> {
+  const own = await readEnvFile(envPathOf(path), env);
+  return new Map([...own, ...(hermesProfile ? await readEnvFile(envPathOf(hermesProfile), env) : [])]);
 }
 
 /** A value may use the variables above it, and those of `env`. */

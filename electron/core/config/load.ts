@@ -1,7 +1,7 @@
 import type { ConfigLocation, Problem } from '#shared/config';
 import { say } from '#shared/message';
 import { versionOf } from './edit/backups';
-import { envPathOf, readEnvFile } from './env-file';
+import { readEnvFiles } from './env-file';
 import { Expander, type Expansion } from './expander';
 import type { ConfigSources, LoadedConfig } from './loaded-config';
 import { isOwnGateway } from './own-gateway';
@@ -82,14 +82,12 @@ async function readConfig({
 }
 
 async function openExpander(
-  { path, hermesProfile }: ConfigLocation,
+  location: ConfigLocation,
   sources: ConfigSources,
 ): Promise<{ expander: Expander; envProblems: Problem[] }> {
   try {
-    const own = await readEnvFile(envPathOf(path), sources.env);
-    const hermes = hermesProfile ? await readEnvFile(envPathOf(hermesProfile), sources.env) : [];
     return {
-      expander: new Expander(new Map([...own, ...hermes]), sources),
+      expander: new Expander(await readEnvFiles(location, sources.env), sources),
       envProblems: [],
     };
   } catch (error) {

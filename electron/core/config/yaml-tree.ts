@@ -5,6 +5,9 @@ import { UnreadableError } from './problems';
 import { isNothing, setField, type Block, type Text, type Tree } from './tree';
 import { explainYamlError } from './yaml-errors';
 
+/** Reading and editing must see the same document: every scalar as text, and duplicate keys kept. */
+export const YAML_OPTIONS = { schema: 'failsafe', resolveKnownTags: false, uniqueKeys: false };
+
 /** An alias shares its anchor's tree and costs nothing, but `<<` copies keys. */
 const MAX_MERGED_KEYS = 1_000_000;
 const MAX_DEPTH = 200;
@@ -14,9 +17,7 @@ export function readYamlTree(source: string): Tree {
   const text = source.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
   const lines = new LineCounter();
   const documents = parseAllDocuments(text, {
-    schema: 'failsafe',
-    resolveKnownTags: false,
-    uniqueKeys: false,
+    ...YAML_OPTIONS,
     prettyErrors: false,
     lineCounter: lines,
   });

@@ -1,8 +1,6 @@
 import type { ImportPreview } from '#shared/import';
 import type { AppContext } from '../apps/apps';
 import type { Clock } from '../clock';
-import { envPathOf } from '../config/env-file';
-import { profileOf } from '../config/locate';
 import { SecretPlaces } from '../secrets/secret-places';
 import type { StoredSecrets } from '../secrets/stored-secrets';
 import { ConfigWriter } from './config-writer';
@@ -36,8 +34,7 @@ export function createEditing(needs: EditingNeeds): Editing {
     masks: new Masks(),
     places() {
       const usual = writer.isHermesFile ? 'env-file' : 'keychain';
-      const envPath = envPathOf(profileOf(config.current.location));
-      return new SecretPlaces(envPath, usual, storedSecrets, sources, services.clock);
+      return new SecretPlaces(config.current.location, usual, storedSecrets, sources, services.clock);
     },
     inTurn(work) {
       const result = queue.then(work);

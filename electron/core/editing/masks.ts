@@ -37,6 +37,8 @@ export class Masks {
       const mask = (text: string): string =>
         text === '' || isPlaceholder(text) || mustShow(key, text) ? text : this.maskOf(text);
       const hideText = (text: string): string => {
+        // A snippet that spells a mask must get that text back, not the secret that the mask stands for.
+        if (text.search(MASK) >= 0) return text.replace(MASK, (lookalike) => this.maskOf(lookalike));
         // Nothing says which part of an unreadable value is the secret.
         if (!secrets) return mask(text);
         const rest = secrets.reduce((left, secret) => replaceSecret(left, secret, mask(secret)), text);

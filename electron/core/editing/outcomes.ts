@@ -20,6 +20,8 @@ export async function orNoKeychain<Result>(work: Promise<Result>): Promise<Resul
     return await work;
   } catch (error) {
     if (!(error instanceof TalariaError) || error.code !== 'unavailable') throw error;
+    // A config that another writer has locked is unavailable too.
+    if (!error.phrase.id.startsWith('keychain:')) throw error;
     return { kind: 'no-keychain', reason: { message: error.message, phrase: error.phrase } };
   }
 }

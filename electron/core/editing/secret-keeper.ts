@@ -14,7 +14,7 @@ import { requireParses } from '../config/edit/validate';
 import { parseConfig } from '../config/parse';
 import { isSecret } from '../config/secret-values';
 import { variablesIn } from '../config/variables';
-import { literalSecrets, literalSecretsOf } from '../secrets/literal-secrets';
+import { holdsCredential, literalSecrets, literalSecretsOf } from '../secrets/literal-secrets';
 import { SecretNamer } from '../secrets/secret-namer';
 import { requireStorable } from '../secrets/secret-places';
 import type { StoredSecrets } from '../secrets/stored-secrets';
@@ -93,7 +93,8 @@ export class SecretKeeper {
     for (const { name, source } of await places.uses(variables)) {
       if (source === null || source === 'environment') continue;
       const value = await places.valueIn(source, name);
-      if (value && (isSecret(name, value) || justMoved.some((moved) => moved.name === name)))
+      const wasJustMoved = justMoved.some((moved) => moved.name === name);
+      if (value && (wasJustMoved || isSecret(name, value) || holdsCredential(value)))
         await this.parts.writer.editor.purge(value, referenceTo(name));
     }
   }

@@ -1,12 +1,23 @@
 import type { ServerConfig } from '#shared/config';
 import { isPlaceholder } from '../apps/placeholders';
 import type { ParsedConfig } from '../config/parse';
-import { secretsIn, type SecretValue } from '../config/secret-values';
+import { replaceSecret, secretsIn, type SecretValue } from '../config/secret-values';
+import { hasVariable } from '../config/variables';
+import { SHORTEST_SECRET } from './scrub-patterns';
+import { REDACTED, Scrubber } from './scrubber';
 
 /** `KEY_FILE=/etc/key.pem` says where a secret is, and is not one. */
 const PATH = /^(~?\/|\.\/|[A-Z]:\\).*\.\w+$/;
 /** These are secrets under any name, such as `GITHUB_PAT`. */
 const TOKEN_SHAPE = /^(gh[pousr]_|github_pat_|sk-)[\w-]{16,}$/;
+
+/** A token, or a text with a credential in it, such as a connection string or headers as JSON. */
+export function holdsCredential(value: string): boolean {
+  const harmless = new Scrubber().scrub(value).replaceAll(REDACTED, '');
+  return (
+    TOKEN_SHAPE.test(value) || (!hasVariable(value) && value.length - harmless.length >= SHORTEST_SECRET)
+  );
+}
 
 function textsOf(written: ServerConfig): SecretValue[] {
   const under = (key: SecretValue['key'], pairs: Record<string, string>): SecretValue[] =>
@@ -19,7 +30,10 @@ function textsOf(written: ServerConfig): SecretValue[] {
 export function literalSecrets(written: ServerConfig): SecretValue[] {
   const named = secretsIn(written);
   const shaped = textsOf(written).filter(
-    ({ value }) => TOKEN_SHAPE.test(value) && !named.some((secret) => secret.value === value),
+    ({ key, value }) =>
+      // An argument is never moved whole for a part of it, which would hide what the command runs.
+      (key === 'args' ? TOKEN_SHAPE.test(value) : holdsCredential(value)) &&
+      !named.some((secret) => secret.key === key && replaceSecret(value, secret.value, '') !== value),
   );
   return [...named, ...shaped].filter(({ value }) => !PATH.test(value) && !isPlaceholder(value));
 }

@@ -1,11 +1,13 @@
+import type { ConfigLocation } from '#shared/config';
 import { TalariaError } from '#shared/errors';
 import { say } from '#shared/message';
 import { LONGEST_SECRET, VARIABLE_NAME } from '#shared/secrets';
 import type { KeptSecret, SecretPlace, TypedSecret, VariableUse } from '#shared/secrets';
 import type { Clock } from '../clock';
 import { setEnvValue } from '../config/edit/env-file';
-import { readEnvFile } from '../config/env-file';
+import { envPathOf, readEnvFiles } from '../config/env-file';
 import type { ConfigSources } from '../config/loaded-config';
+import { profileOf } from '../config/locate';
 import type { StoredSecrets } from './stored-secrets';
 
 export function requireStorable({ name, value }: TypedSecret): void {
@@ -18,14 +20,19 @@ export function requireStorable({ name, value }: TypedSecret): void {
 
 /** Where the values of one config's `${NAME}`s are, in the order that expansion looks. */
 export class SecretPlaces {
+  /** The `.env` that is written to. */
+  readonly envPath: string;
+
   constructor(
-    readonly envPath: string,
+    private readonly location: ConfigLocation,
     /** Where a new secret goes unless the user chooses otherwise. */
     readonly usual: SecretPlace,
     private readonly stored: StoredSecrets,
     private readonly sources: ConfigSources,
     private readonly clock: Clock,
-  ) {}
+  ) {
+    this.envPath = envPathOf(profileOf(location));
+  }
 
   /** Never asks the keychain. */
   async uses(names: Iterable<string>): Promise<VariableUse[]> {
@@ -50,30 +57,32 @@ export class SecretPlaces {
     return place === 'keychain' ? this.stored.peek(name) : (await this.envFile()).get(name);
   }
 
-  store({ name, value }: TypedSecret, place: SecretPlace): Promise<void> {
-    return place === 'keychain'
-      ? this.stored.set(name, value)
-      : setEnvValue(this.envPath, name, value, this.clock);
+  /** Answers a way to take a new value out again. */
+  async store({ name, value }: TypedSecret, place: SecretPlace): Promise<() => Promise<void>> {
+    if (place === 'env-file') return setEnvValue(this.envPath, name, value, this.clock);
+    const isNew = !(await this.stored.names()).includes(name);
+    await this.stored.set(name, value);
+    return async () => (isNew ? this.stored.remove(name) : undefined);
   }
 
-  /** Stores `secrets`, then makes the change that refers to them. If that fails, the keychain is as it was. */
+  /** Stores `secrets`, then makes the change that refers to them. If that fails, they are taken out again. */
   async keepFor<Result>(
     secrets: TypedSecret[],
     place: SecretPlace,
     change: () => Promise<Result>,
   ): Promise<Result & { kept: KeptSecret[] }> {
-    const before = await this.stored.names();
+    const undoings: (() => Promise<void>)[] = [];
     try {
-      for (const secret of secrets) await this.store(secret, place);
+      for (const secret of secrets) undoings.unshift(await this.store(secret, place));
       return { ...(await change()), kept: secrets.map(({ name }) => ({ name, place })) };
     } catch (error) {
-      const added = (await this.stored.names()).filter((name) => !before.includes(name));
-      for (const { name } of secrets) if (added.includes(name)) await this.stored.remove(name);
+      // The user needs to hear why the change failed, more than why tidying up did.
+      for (const undo of undoings) await undo().catch(() => undefined);
       throw error;
     }
   }
 
   private envFile(): Promise<Map<string, string>> {
-    return readEnvFile(this.envPath, this.sources.env);
+    return readEnvFiles(this.location, this.sources.env);
   }
 }

@@ -66,6 +66,11 @@ export class StoredSecrets {
     });
   }
 
+  /** For a reload that the user asked for, perhaps just after unlocking the keychain. */
+  forgetFailures(): void {
+    for (const [name, { failedAt }] of this.lookups) if (failedAt !== undefined) this.lookups.delete(name);
+  }
+
   /** Asks the keychain itself, which may hold a value that a lost index no longer names. */
   peek(name: string): Promise<string | undefined> {
     return this.keychain.get(ACCOUNT + name);

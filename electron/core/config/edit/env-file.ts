@@ -1,3 +1,4 @@
+import { rm } from 'node:fs/promises';
 import type { Clock } from '#core/clock';
 import { TalariaError } from '#shared/errors';
 import { say } from '#shared/message';
@@ -41,15 +42,34 @@ function withEnvValue(text: string, name: string, value: string): string {
   return result;
 }
 
-/** Sets one variable in the `.env` at `path`, which is left with mode 0600 and its other bytes as they were. */
-export function setEnvValue(path: string, name: string, value: string, clock: Clock): Promise<void> {
+function changeFile<Result>(
+  path: string,
+  clock: Clock,
+  change: (file: EditableFile) => Promise<Result>,
+): Promise<Result> {
   return explained(path, async () => {
     const target = await targetOf(path);
-    await withLock(target, clock, async () => {
-      const file = await EditableFile.read(target);
-      const text = withEnvValue(file.text, name, value);
-      await requireWritable(target);
-      await file.replace(text, PRIVATE_FILE);
-    });
+    return withLock(target, clock, async () => change(await EditableFile.read(target)));
+  });
+}
+
+/**
+ * Sets one variable in the `.env` at `path`, which is left with mode 0600 and its other bytes as they were.
+ * What it answers takes that back, unless the file has changed since.
+ */
+export function setEnvValue(
+  path: string,
+  name: string,
+  value: string,
+  clock: Clock,
+): Promise<() => Promise<void>> {
+  return changeFile(path, clock, async (old) => {
+    const text = withEnvValue(old.text, name, value);
+    await requireWritable(old.path);
+    await old.replace(text, PRIVATE_FILE);
+    return () =>
+      changeFile(path, clock, async (now) => {
+        if (now.text === text) await (old.exists ? now.replace(old.text) : rm(now.path));
+      });
   });
 }

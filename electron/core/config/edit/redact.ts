@@ -1,7 +1,7 @@
 import { parseDocument, Scalar, visit } from 'yaml';
 import { replaceSecret } from '../secret-values';
+import { YAML_OPTIONS } from '../yaml-tree';
 import { renderString } from './scalars';
-import { YAML_OPTIONS } from './source';
 import { applySplices, type Splice } from './splice';
 
 /** A password such as `postgres` is also a server's name, a URL's scheme and part of a package's. */

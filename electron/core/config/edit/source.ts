@@ -8,11 +8,10 @@ import {
   parseAllDocuments,
   type YAMLMap,
 } from 'yaml';
+import { YAML_OPTIONS } from '../yaml-tree';
 import { isMapReading, Literal, type Path, type Reading, type ReadingMap, textOf } from './reading';
 import { looksTyped } from './scalars';
 import { isBlank, isMergeKey, type Slot, slotsOf } from './slots';
-
-export const YAML_OPTIONS = { schema: 'failsafe', resolveKnownTags: false, uniqueKeys: false };
 
 /** The text is not YAML that an edit can rely on. */
 export class UnsplicableError extends Error {}
