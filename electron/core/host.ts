@@ -5,6 +5,7 @@ import { History } from './activity/history';
 import { Auth } from './auth/auth';
 import { followFleet } from './auth/follow-fleet';
 import { Approvals } from './calls/approvals';
+import type { Call } from './calls/call';
 import { CallPath } from './calls/call-path';
 import { sleep } from './clock';
 import { ConfigChoice } from './config-choice';
@@ -33,6 +34,7 @@ import type { StateFeed } from './state/state-feed';
 import { SettingsStore } from './storage/settings-store';
 
 const DRAIN_POLL_MS = 50;
+const LULL_PATIENCE_MS = 30_000;
 
 /** Everything that Talaria does, behind no particular face. It connects nothing until `start`. */
 export class Host {
@@ -177,10 +179,15 @@ export class Host {
     await this.history.close();
   }
 
-  /** Resolves when the calls that are running or waiting now have ended. Later ones do not hold it up. */
+  /** Resolves when the calls of this moment have ended, at the next lull or when none has come for a while. */
   async drain(): Promise<void> {
-    const pending = this.fleet.all.flatMap(({ links }) => links).flatMap(({ queue }) => queue.all);
-    while (pending.some((call) => !call.hasEnded)) await sleep(this.services.clock, DRAIN_POLL_MS);
+    const { clock } = this.services;
+    const calls = (): Call[] =>
+      this.fleet.all.flatMap(({ links }) => links).flatMap(({ queue }) => queue.all);
+    const pending = calls();
+    while (pending.some((call) => !call.hasEnded)) await sleep(clock, DRAIN_POLL_MS);
+    const giveUpAt = clock.elapsed() + LULL_PATIENCE_MS;
+    while (calls().length > 0 && clock.elapsed() < giveUpAt) await sleep(clock, DRAIN_POLL_MS);
   }
 
   editing(): Promise<Editing> {

@@ -65,6 +65,15 @@ describe('pins', () => {
     ]);
   });
 
+  test('losing the pins does not release what they held', async () => {
+    const machine = machineWith({ on_tool_change: 'hold' });
+    await machine.toolNames();
+    const folder = join(machine.home, 'catalogs');
+    writeFileSync(join(folder, readdirSync(folder)[0]), '{"vers');
+    expect(await machine.toolNames()).toEqual([]);
+    expect((await machine.json('approve', 'a')).approved).toContain('send');
+  });
+
   test('with nobody to approve it, a call is denied with the reason', async () => {
     const machine = machineWith({ tools: { ask: 'se*' } });
     await machine.serve();

@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
@@ -65,14 +66,16 @@ export class ListingFile {
     });
   }
 
-  load(): StoredListing | undefined {
+  /** `lost` when there is a file that cannot be used. */
+  load(): StoredListing | 'lost' | undefined {
+    if (!existsSync(this.file.path)) return undefined;
     try {
-      return (this.saved = this.file.readNow());
+      return (this.saved = this.file.readNow()) ?? 'lost';
     } catch (error) {
       // It may be a newer release's, which must find it as it was.
       this.isReadable = false;
       this.onError(error);
-      return undefined;
+      return 'lost';
     }
   }
 

@@ -66,9 +66,11 @@ export class Fleet {
 
   /** Touches only the servers whose entry changed. */
   reconcile({ entries, toolsets, location }: LoadedConfig): void {
+    // Connecting Hermes moves its entries to another file, and they remain the servers they were.
+    const configPath = location.hermesProfile ?? location.path;
     // Under another config, the same name is another server.
-    if (location.path !== this.configPath) this.removeAllBut(new Set());
-    this.configPath = location.path;
+    if (configPath !== this.configPath) this.removeAllBut(new Set());
+    this.configPath = configPath;
     this.removeAllBut(new Set([...entries].flatMap(([name, entry]) => ('problem' in entry ? [] : [name]))));
     const previous = this.servers;
     this.servers = new Map();
@@ -78,7 +80,7 @@ export class Fleet {
       if ('problem' in entry) continue;
       const server =
         previous.get(name) ??
-        new ManagedServer(this.services, location.path, name, entry, {
+        new ManagedServer(this.services, configPath, name, entry, {
           onChange: () => this.serverChanged.emit(name),
           onCatalogChange: () => this.invalidate(),
           onNotification: (method, params) => this.notifications.emit(name, method, params),

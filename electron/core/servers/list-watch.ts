@@ -12,6 +12,8 @@ const CHANGED_LIST = new Map<string, ListName>([
   ['notifications/prompts/list_changed', 'prompts'],
 ]);
 
+const MOST_RETRIES = 3;
+
 export interface ListWatchOptions {
   clock: Clock;
   listing: Listing;
@@ -22,6 +24,7 @@ export interface ListWatchOptions {
 /** Keeps a listing in step with what a link's connections list and announce. */
 export class ListWatch {
   private refresher: Refresher | undefined;
+  private retries = 0;
   /** Changes announced while a connection was still reading its first lists. */
   private readonly missed = new Set<ListName>();
 
@@ -53,14 +56,18 @@ export class ListWatch {
     try {
       const { lists, notes } = await discover(connection, late.signal, names);
       if (ended.aborted || !listing.offering) return;
+      this.retries = 0;
       listing.replace(
         { ...listing.offering, ...lists },
         names.includes('tools') ? notes : listing.notes,
         'list-changed',
       );
     } catch (error) {
-      if (!ended.aborted)
-        log(say('calls:refreshFailed', { reason: toFailure(error).summary.message }).message);
+      if (ended.aborted) return;
+      log(say('calls:refreshFailed', { reason: toFailure(error).summary.message }).message);
+      // The server will not announce the same change again.
+      if (this.retries++ < MOST_RETRIES) for (const name of names) this.refresher?.markStale(name);
+      else this.retries = 0;
     } finally {
       cancel();
     }

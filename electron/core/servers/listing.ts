@@ -36,6 +36,11 @@ export class Listing {
 
   constructor(private readonly options: ListingOptions) {
     const stored = options.file.load();
+    if (stored === 'lost') {
+      // Nothing shows any more what was approved, so where changes are held, every tool is new.
+      this.pins = new Pins({ seen: holdsChanges(options.entry().config) ? [] : null, held: [], allowed: [] });
+      return;
+    }
     this.pins = new Pins(stored?.pins);
     if (!options.restores || !stored?.pins.seen || stored.source !== this.currentSource()) return;
     this.offering = { ...stored.offering, tools: stored.pins.seen };

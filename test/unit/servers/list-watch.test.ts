@@ -1,0 +1,27 @@
+import { expect, test, vi } from 'vitest';
+import { Payload } from '#core/json/payload';
+import { ListWatch } from '#core/servers/list-watch';
+import { FakeClock } from '../../support/fake-clock';
+
+test.each([
+  [2, 3, ['new']],
+  [Infinity, 4, []],
+])('a changed list that fails %d times is read %d times', async (failures, reads, names) => {
+  const clock = new FakeClock();
+  const listing = { replace: (offering) => (listing.offering = offering) };
+  const request = vi.fn(async () =>
+    request.mock.calls.length <= failures
+      ? { error: Payload.of({ code: -32603, message: 'busy' }) }
+      : { result: Payload.of({ tools: [{ name: 'new', inputSchema: { type: 'object' } }] }) },
+  );
+  const connection = { request, era: 'legacy', view: {}, capabilities: { tools: {} } };
+  const watch = new ListWatch({ clock, listing, timeoutSeconds: () => 60, log: () => {} });
+  watch.connected(
+    { connection, offering: { tools: [] }, notes: [], unread: [] },
+    new AbortController().signal,
+  );
+  watch.notified('notifications/tools/list_changed');
+  await clock.advance(600_000);
+  expect(request).toHaveBeenCalledTimes(reads);
+  expect(listing.offering.tools.map(({ name }) => name)).toEqual(names);
+});
