@@ -73,7 +73,7 @@ async function blockedHost() {
 test('a version is proposed only when OSV says that it is clean', async () => {
   const { osv, client, reaches } = await blockedHost();
   const { status } = await reaches('loose', 'blocked');
-  expect(status.failure.nextStep.message).toMatch(/Pin a version.*allow the advisory/);
+  expect(status.failure.nextStep.message).toMatch(/Pin a clean one.*allow the advisory/);
   const pin = (version) => client.call('fixes.pinnedArgs', { name: 'loose', advisory: 'MAL-1', version });
 
   expect(await pin('1.0.2')).toEqual(['-y', 'hacked@1.0.2']);

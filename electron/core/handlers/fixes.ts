@@ -41,8 +41,10 @@ export function fixHandlers(host: Host): Handlers<typeof fixMethods> {
 
   /** A server that is off or idle is checked when it next starts. */
   function checkAgain(allowance: Allowance, ...states: ServerState[]): void {
-    for (const server of fleet.all)
-      if (states.includes(server.status.state) && concerns(server, allowance)) server.restart();
+    for (const server of fleet.all) {
+      const isAffected = server.links.some(({ supervisor }) => states.includes(supervisor.status.state));
+      if (isAffected && concerns(server, allowance)) server.restart();
+    }
   }
 
   return {

@@ -2,7 +2,7 @@ import { CornerUpRight, FolderOpen, KeyRound, Pin, Search, Timer, type LucideIco
 import type { ReactNode } from 'react';
 import type { Failure } from '#shared/failure';
 import { isAvoidable } from '#shared/fixes';
-import type { ServerView } from '#shared/server';
+import type { Advisory, ServerView } from '#shared/server';
 import { useT } from '../../stores/language';
 import { ActionButton, Button } from '../../ui/button';
 import { setKey, setKeyToFile } from './actions';
@@ -11,10 +11,17 @@ import { openFix, type Fix } from './open-fix';
 const SHORTEST_RAISED_TIMEOUT = 60;
 const UNKNOWN_AUTHORITY = /SELF_SIGNED|^UNABLE_TO_(GET_ISSUER|VERIFY_LEAF)/;
 
+/** The advisory to pin or allow next, when that is all it takes to unblock the server. */
+export function advisoryOnOffer({ malware }: ServerView): Advisory | undefined {
+  return malware?.result === 'malware' && malware.advisories.every(isAvoidable)
+    ? malware.advisories[0]
+    : undefined;
+}
+
 /** The button that mends this failure, where Talaria can. */
 export function FixButtons({ server, failure }: { server: ServerView; failure: Failure }): ReactNode {
   const t = useT();
-  const { name, malware } = server;
+  const { name } = server;
   const { values } = failure.summary.phrase;
 
   const asks = (label: string, icon: LucideIcon, fix: Fix): ReactNode => (
@@ -51,9 +58,8 @@ export function FixButtons({ server, failure }: { server: ServerView; failure: F
     case 'redirected':
       return asks(t('fixes:redirect.action'), CornerUpRight, { kind: 'redirect', server: name });
     case 'malware': {
-      const advisories = malware?.result === 'malware' ? malware.advisories : [];
-      const [advisory] = advisories;
-      if (!advisory || !advisories.every(isAvoidable)) return null;
+      const advisory = advisoryOnOffer(server);
+      if (!advisory) return null;
       return (
         <>
           {asks(t('fixes:pin.action'), Pin, { kind: 'pin', server: name, advisory })}

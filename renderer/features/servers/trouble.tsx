@@ -9,7 +9,7 @@ import { Callout } from '../../ui/callout';
 import { Text } from '../../ui/layout';
 import { Countdown } from '../../ui/time';
 import { isSignedOut, SignInActions } from '../auth/sign-in-actions';
-import { FixButtons } from '../fixes/fix-buttons';
+import { advisoryOnOffer, FixButtons } from '../fixes/fix-buttons';
 import { resetBreaker, restartServer } from './actions';
 import { FailureCallout } from './failure-callout';
 
@@ -26,6 +26,7 @@ const MENDED_IN_CONFIG: Cause[] = [
   'cannot-launch',
   'redirected',
   'dns',
+  'refused',
   'tls',
   'forbidden',
   'timeout',
@@ -43,7 +44,7 @@ export function Trouble({ server }: { server: ServerView }): ReactNode {
       <>
         <SignInActions server={server} />
         <FixButtons server={server} failure={failure} />
-        {MENDED_IN_CONFIG.includes(failure.cause) && (
+        {MENDED_IN_CONFIG.includes(failure.cause) && !advisoryOnOffer(server) && (
           <Button small icon={SlidersHorizontal} onClick={() => openServer(name, 'settings')}>
             {t('servers:editEntry')}
           </Button>
