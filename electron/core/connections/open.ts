@@ -56,8 +56,8 @@ async function establish(peer: Peer, options: ConnectOptions, clock: Clock): Pro
     return await greet(peer, options, clock);
   } catch (error) {
     peer.lose(null);
-    options.signal.throwIfAborted();
     await peer.released;
+    options.signal.throwIfAborted();
     throw error;
   }
 }
