@@ -27,16 +27,18 @@ describe('variables', () => {
     expect(storedSecret.mock.calls.flat()).toEqual(['B', 'C', 'D']);
   });
 
-  test('start no login shell when all are found, even with a broken keychain', async () => {
+  test('start no login shell when all are found', async () => {
     const loginShellEnv = vi.fn();
-    const storedSecret = () => Promise.reject(new Error('locked'));
-    const loaded = await loadEntry({ command: '${A}' }, '', {
-      env: { A: '/my apps/run' },
-      loginShellEnv,
-      storedSecret,
-    });
+    const loaded = await loadEntry({ command: '${A}' }, '', { env: { A: '/my apps/run' }, loginShellEnv });
     expect(loaded.entries.get('a').config.command).toBe('/my apps/run');
     expect(loginShellEnv).not.toHaveBeenCalled();
+  });
+
+  test('take nothing from the environment in place of a stored secret that cannot be read', async () => {
+    const storedSecret = () => Promise.reject(new Error('locked'));
+    const loaded = await loadEntry({ command: '${A}' }, '', { env: { A: 'other' }, storedSecret });
+    expect(loaded.entries.get('a').config.command).toBe('${A}');
+    expect(loaded.problems).toMatchObject([{ message: expect.stringContaining('locked') }]);
   });
 
   test('expand once, in every kind of value', async () => {
