@@ -80,11 +80,12 @@ export class Expander {
       default: expand(model.default),
       provider: expand(model.provider),
       base_url: expand(model.base_url),
+      api_key: expand(model.api_key),
     };
     const keyed = keyedProviderOf(block);
-    const apiKey = expand(model.api_key) ?? (keyed && valueOf(keyVariableOf(keyed))) ?? null;
+    const apiKey = block.api_key ?? (keyed && valueOf(keyVariableOf(keyed))) ?? null;
     if (apiKey) this.keepSecret(apiKey);
-    return { ...block, api_key: apiKey };
+    return { ...block, provider: keyed ?? block.provider, api_key: apiKey };
   }
 
   private expand(text: string): string {
