@@ -3,14 +3,23 @@ import './ui/tokens.css';
 import './ui/base.css';
 import { StrictMode } from 'react';
 import { createRoot } from 'react-dom/client';
+import type { Route } from '#shared/routes';
 import { App } from './app/app';
+import { openAddServer, openImport } from './features/add-server/dialogs';
 import { client } from './stores/client';
 import { followHost } from './stores/host';
 import { navigate } from './stores/navigation';
 import { toastError } from './stores/toasts';
 
+function follow(route: Route): void {
+  navigate(route);
+  if (route.page !== 'servers') return;
+  if (route.dialog === 'add') openAddServer();
+  if (route.dialog === 'import') openImport();
+}
+
 followHost();
-client.call('desktop.watchRoutes', {}, { onProgress: navigate }).catch(toastError);
+client.call('desktop.watchRoutes', {}, { onProgress: follow }).catch(toastError);
 
 const container = document.getElementById('root');
 if (container)

@@ -1,13 +1,21 @@
-/** The pages in the sidebar. Each is registered in renderer/app/pages.ts. */
-export type PageId =
-  'servers' | 'tools' | 'refresh' | 'agents' | 'sampling' | 'ask' | 'activity' | 'config' | 'settings';
+/** The pages, as the sidebar and the Go menu group them. Each is registered in renderer/app/pages.ts. */
+export const PAGE_GROUPS = [
+  ['servers', 'tools', 'agents', 'ask'],
+  ['activity', 'refresh', 'sampling'],
+  ['config', 'settings'],
+] as const;
+
+/** In the order of Ctrl/Cmd+1…9. */
+export const PAGE_IDS = PAGE_GROUPS.flat();
+export type PageId = (typeof PAGE_IDS)[number];
 
 /** The tabs of one server. Each is registered in renderer/features/server/tabs.ts. */
 export type ServerTab = 'overview' | 'tools' | 'settings' | 'logs';
 
 /** A place in the window, which the tray and notifications can open too. */
 export type Route =
-  | { page: Exclude<PageId, 'config'> }
+  | { page: Exclude<PageId, 'servers' | 'config'> }
+  | { page: 'servers'; dialog?: 'add' | 'import' }
   | { page: 'config'; line?: number }
   /** `tool` is the exposed name of the tool to select. */
   | { page: 'server'; name: string; tab: ServerTab; tool?: string };

@@ -1,5 +1,6 @@
 import { Menu, type ContextMenuParams, type MenuItemConstructorOptions } from 'electron';
 import type { host } from '#shared/locales/en/host';
+import { PAGE_GROUPS, PAGE_IDS, type Route } from '#shared/routes';
 import type { RunCommand } from './commands';
 import type { Words } from './words';
 
@@ -19,20 +20,32 @@ export function showTextMenu(words: Words, { isEditable, selectionText }: Contex
   Menu.buildFromTemplate(roleItems(words, roles)).popup();
 }
 
-/** The standard menus, which the usual shortcuts hang on. */
+/** The menu bar, which the shortcuts hang on. */
 export function setAppMenu(words: Words, run: RunCommand): void {
   const isMac = process.platform === 'darwin';
   const items = (...roles: Role[]): MenuItemConstructorOptions[] => roleItems(words, roles);
+  const link = (label: string, keys: string, route: Route): MenuItemConstructorOptions => ({
+    label,
+    accelerator: `CmdOrCtrl+${keys}`,
+    click: () => run({ type: 'open', route }),
+  });
 
-  const application = { label: 'Talaria', submenu: items('about', '-', 'hide', 'hideOthers', '-', 'quit') };
+  const settings = link(words('desktop:menu.settings'), ',', { page: 'settings' });
+  const application = {
+    label: 'Talaria',
+    submenu: [...items('about', '-'), settings, ...items('-', 'hide', 'hideOthers', '-', 'quit')],
+  };
   const file: MenuItemConstructorOptions[] = [
+    link(words('desktop:menu.addServer'), 'N', { page: 'servers', dialog: 'add' }),
+    link(words('desktop:menu.import'), 'Shift+N', { page: 'servers', dialog: 'import' }),
+    ...items('-'),
     {
       label: words('desktop:menu.openConfig'),
       accelerator: 'CmdOrCtrl+O',
       click: () => run({ type: 'open-config' }),
     },
     { label: words('desktop:menu.reload'), accelerator: 'CmdOrCtrl+R', click: () => run({ type: 'reload' }) },
-    ...(isMac ? items('-', 'close') : items('-', 'close', 'quit')),
+    ...(isMac ? items('-', 'close') : [...items('-'), settings, ...items('-', 'close', 'quit')]),
   ];
   const edit = items('undo', 'redo', '-', 'cut', 'copy', 'paste', 'selectAll');
   const view: MenuItemConstructorOptions[] = [
@@ -40,12 +53,19 @@ export function setAppMenu(words: Words, run: RunCommand): void {
     { role: 'zoomIn', accelerator: 'CmdOrCtrl+=', visible: false },
     ...items('zoomIn', 'zoomOut', 'resetZoom', '-', 'minimize', 'togglefullscreen', '-', 'toggleDevTools'),
   ];
+  const go = PAGE_GROUPS.flatMap((pages, index) => [
+    ...(index > 0 ? items('-') : []),
+    ...pages.map((page) =>
+      link(words(`desktop:pages.${page}`), String(PAGE_IDS.indexOf(page) + 1), { page }),
+    ),
+  ]);
   Menu.setApplicationMenu(
     Menu.buildFromTemplate([
       ...(isMac ? [application] : []),
       { label: words('desktop:menu.file'), submenu: file },
       { label: words('desktop:menu.edit'), submenu: edit },
       { label: words('desktop:menu.view'), submenu: view },
+      { label: words('desktop:menu.go'), submenu: go },
     ]),
   );
 }

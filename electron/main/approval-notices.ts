@@ -14,6 +14,7 @@ export class ApprovalNotices {
       (call) => !before.has(call.server) && call === calls.find(({ server }) => server === call.server),
     );
     return (isWatched ? [] : firsts).map(({ server, agent, tool }) => ({
+      kind: 'approval',
       server,
       title: say('desktop:incidents.approval', { name: server }),
       body: say('desktop:incidents.approvalBody', { agent, tool }),

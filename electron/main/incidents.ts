@@ -1,19 +1,31 @@
 import type { ActivityEvent } from '#shared/activity';
 import { say, type Message } from '#shared/message';
-import type { Route } from '#shared/routes';
+import type { PageId, Route } from '#shared/routes';
 import type { ServerView } from '#shared/server';
 
-/** Something worth one notification, and the page that shows it. */
-export interface Incident {
-  server: string;
+/** A notification, and the page that it opens. */
+interface Notice {
   title: Message;
   body: Message;
   route: Route;
 }
 
+/** Something worth one notification. */
+export interface Incident extends Notice {
+  kind: 'trouble' | 'tools' | 'approval' | 'question' | 'firstUse';
+  server: string;
+}
+
 /** Changes to a server's tools that follow each other this closely are one incident. */
 const TOOL_CHANGE_QUIET_MS = 10 * 60_000;
 const MOST_AT_ONCE = 2;
+const PAGE_FOR_MANY: Record<Incident['kind'], PageId> = {
+  trouble: 'servers',
+  tools: 'refresh',
+  approval: 'servers',
+  question: 'servers',
+  firstUse: 'sampling',
+};
 
 /** Picks out what is news. Trouble is reported when it starts, and not again until the server was well. */
 export class IncidentTracker {
@@ -33,7 +45,7 @@ export class IncidentTracker {
       reported.add(trouble.kind);
       const title = say(`desktop:incidents.${trouble.kind}`, { name: server.name });
       const route: Route = { page: 'server', name: server.name, tab: 'overview' };
-      incidents.push({ server: server.name, title, body: trouble.body, route });
+      incidents.push({ kind: 'trouble', server: server.name, title, body: trouble.body, route });
     }
     return [...incidents, ...activity.flatMap((event) => this.toolChange(event))];
   }
@@ -51,22 +63,22 @@ export class IncidentTracker {
     if (event.time - last < TOOL_CHANGE_QUIET_MS) return [];
     const title = say('desktop:incidents.toolsChanged', { name: event.server });
     const body = say('desktop:incidents.toolCounts', counts);
-    return [{ server: event.server, title, body, route: { page: 'refresh' } }];
+    return [{ kind: 'tools', server: event.server, title, body, route: { page: 'refresh' } }];
   }
 }
 
 /** A lost network takes many servers down together. That is one piece of news, not a stack of them. */
-export function condense(incidents: Incident[]): Omit<Incident, 'server'>[] {
-  const names = [...new Set(incidents.map(({ server }) => server))];
-  if (names.length <= MOST_AT_ONCE) return incidents;
-  const onlyToolChanges = incidents.every(({ route }) => route.page === 'refresh');
-  return [
-    {
-      title: say('desktop:tray.troubled', { count: names.length }),
+export function condense(incidents: Incident[]): Notice[] {
+  return [...new Set(incidents.map(({ kind }) => kind))].flatMap<Notice>((kind) => {
+    const alike = incidents.filter((incident) => incident.kind === kind);
+    const names = [...new Set(alike.map(({ server }) => server))];
+    if (names.length <= MOST_AT_ONCE) return alike;
+    return {
+      title: say(`desktop:incidents.many.${kind}`, { total: names.length }),
       body: say('desktop:incidents.names', { names: names.join(', ') }),
-      route: { page: onlyToolChanges ? 'refresh' : 'servers' },
-    },
-  ];
+      route: { page: PAGE_FOR_MANY[kind] },
+    };
+  });
 }
 
 function isWell({ status: { state }, breaker }: ServerView): boolean {

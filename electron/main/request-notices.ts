@@ -15,12 +15,14 @@ export class RequestNotices {
     const newcomers = activity.filter((event) => event.kind === 'sampling' && event.first);
     return [
       ...unseen.map((server): Incident => ({
+        kind: 'question',
         server,
         title: say('sampling:notice.question', { name: server }),
         body: say('sampling:notice.questionBody'),
         route: { page: 'server', name: server, tab: 'overview' },
       })),
       ...newcomers.map(({ server }): Incident => ({
+        kind: 'firstUse',
         server,
         title: say('sampling:notice.firstUse', { name: server }),
         body: say('sampling:notice.firstUseBody'),

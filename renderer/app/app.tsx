@@ -1,5 +1,4 @@
 import { lazy, Suspense, useEffect, useState, type ReactNode } from 'react';
-import { AddDialogs } from '../features/add-server/dialogs';
 import { HistoryNotices } from '../features/activity/history-notices';
 import { ConfigBanners } from '../features/config-status/config-banners';
 import { WaitingQuestions } from '../features/elicitation/waiting-questions';
@@ -10,6 +9,7 @@ import { useRoute } from '../stores/navigation';
 import { useShortcut } from '../ui/shortcut';
 import { Boundary, ErrorState, Loading } from '../ui/states';
 import { Toaster } from '../ui/toaster';
+import { WindowDialog } from '../ui/window-dialog';
 import styles from './app.module.css';
 import { CommandPalette } from './command-palette';
 import { PAGES } from './pages';
@@ -56,7 +56,7 @@ function Shell(): ReactNode {
       {paletteOpen && <CommandPalette onClose={() => setPaletteOpen(false)} />}
       <WaitingQuestions />
       <Suspense>{call && <ApprovalDialog key={call.id} call={call} />}</Suspense>
-      <AddDialogs />
+      <WindowDialog />
       <FixDialogs />
       <Toaster />
     </div>

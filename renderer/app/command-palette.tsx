@@ -1,6 +1,7 @@
 import { Search } from 'lucide-react';
 import { useId, useState, type KeyboardEvent, type ReactNode } from 'react';
 import { useT } from '../stores/language';
+import { toastError } from '../stores/toasts';
 import { Modal } from '../ui/dialog';
 import { Text } from '../ui/layout';
 import { matcher } from '../ui/text';
@@ -29,7 +30,7 @@ export function CommandPalette({ onClose }: { onClose: () => void }): ReactNode 
   const run = (command: Command | undefined): void => {
     if (!command) return;
     onClose();
-    void command.run();
+    Promise.resolve(command.run()).catch(toastError);
   };
 
   const onKeyDown = (event: KeyboardEvent): void => {

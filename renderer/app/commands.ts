@@ -1,29 +1,50 @@
 import {
+  Bot,
+  Download,
   FileText,
   Import,
   Languages,
+  LifeBuoy,
+  LogIn,
   Power,
   Plus,
   RefreshCw,
   RotateCw,
   Server,
+  Sparkles,
   SunMoon,
+  Trash2,
+  Undo2,
   Zap,
   type LucideIcon,
 } from 'lucide-react';
+import { lazy } from 'react';
+import { EXPORT_FORMATS } from '#shared/catalog';
+import { PAGE_IDS } from '#shared/routes';
 import type { ServerView } from '#shared/server';
 import { LANGUAGES } from '#shared/settings';
+import { saveSupportBundle } from '../features/activity/support-bundle';
 import { openAddServer, openImport } from '../features/add-server/dialogs';
+import { signIn } from '../features/auth/actions';
 import { SERVER_TABS } from '../features/server/tabs';
 import { reloadConfig, resetBreaker, restartServer } from '../features/servers/actions';
+import { removeServer } from '../features/switches/remove-server';
 import { switchServer } from '../features/switches/server-switch';
+import { undoChange } from '../features/switches/undo';
+import { exportCatalog } from '../features/tools/export-catalog';
 import { useServers } from '../stores/host';
 import { useT, type Translate } from '../stores/language';
 import { navigate, openServer } from '../stores/navigation';
 import { perform } from '../stores/perform';
 import { keysOf } from '../ui/keys-of';
 import { shortcutLabel } from '../ui/shortcut';
+import { openDialog } from '../ui/window-dialog';
 import { PAGES } from './pages';
+
+const AddAgent = lazy(async () => ({ default: (await import('../features/agents/add-agent')).AddAgent }));
+const ModelDialog = lazy(async () => ({
+  default: (await import('../features/sampling/model-dialog')).ModelDialog,
+}));
 
 export interface Command {
   label: string;
@@ -31,37 +52,62 @@ export interface Command {
   hint?: string;
   /** Left out until the user types, so that the first list stays short. */
   onlyWhenSearched?: boolean;
-  run: () => void | Promise<void>;
+  run: () => unknown;
 }
 
-/** Everything in the command palette: pages, then servers, then actions. */
+/** Everything in the command palette: pages, actions, then servers. */
 export function useCommands(): Command[] {
   const t = useT();
   const servers = useServers();
   return [
-    ...keysOf(PAGES).map((page, index) => ({
+    ...PAGE_IDS.map((page, index) => ({
       label: t('shell:palette.goTo', { page: t(PAGES[page].title) }),
       icon: PAGES[page].icon,
-      hint: index < 9 ? shortcutLabel(String(index + 1)) : undefined,
+      hint: shortcutLabel(String(index + 1)),
       run: () => navigate({ page }),
     })),
+    ...actions(t),
     ...servers.map(({ name, status }) => ({
       label: name,
       icon: Server,
       hint: t(`servers:state.${status.state}`),
       run: () => openServer(name),
     })),
-    { label: t('addServer:title'), icon: Plus, run: openAddServer },
-    { label: t('addServer:import.title'), icon: Import, run: openImport },
-    { label: t('shell:reloadConfig'), icon: RefreshCw, run: reloadConfig },
-    { label: t('shell:openConfig'), icon: FileText, run: () => perform('desktop.openConfig', {}) },
-    ...[...servers.flatMap((server) => serverCommands(server, t)), ...appearanceCommands(t)].map(
-      (command) => ({ ...command, onlyWhenSearched: true }),
-    ),
+    ...[
+      ...servers.flatMap((server) => serverCommands(server, t)),
+      ...exportCommands(t),
+      ...appearanceCommands(t),
+    ].map((command) => ({ ...command, onlyWhenSearched: true })),
   ];
 }
 
-function serverCommands({ name, status, breaker }: ServerView, t: Translate): Command[] {
+function actions(t: Translate): Command[] {
+  return [
+    { label: t('addServer:title'), icon: Plus, hint: shortcutLabel('n'), run: openAddServer },
+    { label: t('addServer:import.title'), icon: Import, run: openImport },
+    { label: t('agents:add.title'), icon: Bot, run: () => openDialog(AddAgent) },
+    { label: t('shell:palette.model'), icon: Sparkles, run: () => openDialog(ModelDialog) },
+    { label: t('shell:reloadConfig'), icon: RefreshCw, hint: shortcutLabel('r'), run: reloadConfig },
+    {
+      label: t('shell:openConfig'),
+      icon: FileText,
+      hint: shortcutLabel('o'),
+      run: () => perform('desktop.openConfig', {}),
+    },
+    { label: t('shell:palette.undo'), icon: Undo2, run: () => undoChange() },
+    { label: t('activity:bundle.save'), icon: LifeBuoy, run: saveSupportBundle },
+  ];
+}
+
+function exportCommands(t: Translate): Command[] {
+  return EXPORT_FORMATS.map((format) => ({
+    label: t('shell:palette.export', { format: t(`tools:export.${format}`) }),
+    icon: Download,
+    run: () => exportCatalog(format),
+  }));
+}
+
+function serverCommands({ name, status, breaker, auth }: ServerView, t: Translate): Command[] {
   const commands: Command[] = keysOf(SERVER_TABS).map((tab) => ({
     label: `${name} › ${t(SERVER_TABS[tab].title)}`,
     icon: SERVER_TABS[tab].icon,
@@ -85,6 +131,9 @@ function serverCommands({ name, status, breaker }: ServerView, t: Translate): Co
       icon: Zap,
       run: () => resetBreaker(name),
     });
+  if (auth && status.state === 'needs-auth')
+    commands.push({ label: t('shell:palette.signIn', { name }), icon: LogIn, run: () => signIn(name) });
+  commands.push({ label: t('shell:palette.remove', { name }), icon: Trash2, run: () => removeServer(name) });
   return commands;
 }
 

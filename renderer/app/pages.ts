@@ -26,7 +26,7 @@ interface PageEntry {
   Badge?: ComponentType;
 }
 
-/** An entry here puts a page in the sidebar, in the command palette and on Ctrl/Cmd+1…9, in this order. */
+/** What the sidebar and the command palette show for each page. `PAGE_GROUPS` has their order. */
 export const PAGES: Record<PageId, PageEntry> = {
   servers: { title: 'servers:title', icon: Server, Content: ServersPage, Badge: TroubleBadge },
   tools: {

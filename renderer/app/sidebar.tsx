@@ -1,10 +1,9 @@
 import { Search } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { PageId } from '#shared/routes';
+import { PAGE_GROUPS, PAGE_IDS, type PageId } from '#shared/routes';
 import { useT } from '../stores/language';
 import { navigate, useRoute } from '../stores/navigation';
 import { Kbd } from '../ui/badge';
-import { keysOf } from '../ui/keys-of';
 import { Logo } from '../ui/logo';
 import { shortcutLabel, useShortcut } from '../ui/shortcut';
 import { PAGES } from './pages';
@@ -23,18 +22,22 @@ export function Sidebar({ onSearch }: { onSearch: () => void }): ReactNode {
         <span>{t('shell:search')}</span>
         <Kbd>{shortcutLabel('k')}</Kbd>
       </button>
-      {keysOf(PAGES).map((page, index) => (
-        <PageLink key={page} page={page} digit={index + 1} />
+      {PAGE_GROUPS.map((pages) => (
+        <div key={pages[0]} className={styles.group}>
+          {pages.map((page) => (
+            <PageLink key={page} page={page} />
+          ))}
+        </div>
       ))}
     </nav>
   );
 }
 
-function PageLink({ page, digit }: { page: PageId; digit: number }): ReactNode {
+function PageLink({ page }: { page: PageId }): ReactNode {
   const t = useT();
   const current = useRoute((route) => (route.page === 'server' ? 'servers' : route.page)) === page;
   const { title, icon: Icon, Badge } = PAGES[page];
-  useShortcut(String(digit), () => navigate({ page }));
+  useShortcut(String(PAGE_IDS.indexOf(page) + 1), () => navigate({ page }));
   return (
     <button
       type="button"

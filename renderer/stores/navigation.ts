@@ -10,3 +10,7 @@ export function navigate(route: Route): void {
 export function openServer(name: string, tab: ServerTab = 'overview', tool?: string): void {
   navigate({ page: 'server', name, tab, tool });
 }
+
+export function openConfigLine(line: number): void {
+  navigate({ page: 'config', line });
+}

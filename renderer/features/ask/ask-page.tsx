@@ -8,6 +8,7 @@ import { Page } from '../../ui/page';
 import { Empty } from '../../ui/states';
 import { VirtualList } from '../../ui/virtual-list';
 import { ChooseModelButton, ModelName } from '../sampling/model-name';
+import { whyNoModel } from '../sampling/no-model';
 import { Composer } from './composer';
 import { COMMANDS, send, useConversation, type Exchange } from './conversation';
 import { ExchangeView } from './exchange-view';
@@ -55,7 +56,7 @@ export default function AskPage(): ReactNode {
           )}
         </VirtualList>
       ) : model.source === 'none' ? (
-        <Empty icon={MessageSquare} title={t('ask:needsModel')} description={t(model.reason)}>
+        <Empty icon={MessageSquare} title={t('ask:needsModel')} description={t(whyNoModel(model.reason))}>
           <ChooseModelButton />
         </Empty>
       ) : (

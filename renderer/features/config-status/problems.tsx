@@ -3,6 +3,7 @@ import { useState, type ReactNode } from 'react';
 import type { Problem } from '#shared/config';
 import { useSlice } from '../../stores/host';
 import { useT } from '../../stores/language';
+import { openConfigLine } from '../../stores/navigation';
 import { perform } from '../../stores/perform';
 import { Indicator } from '../../ui/badge';
 import { ActionButton, Button } from '../../ui/button';
@@ -30,7 +31,13 @@ export function OpenConfigButton({ small }: { small?: boolean }): ReactNode {
   );
 }
 
-export function ProblemList({ problems }: { problems: Problem[] }): ReactNode {
+interface ProblemListProps {
+  problems: Problem[];
+  /** Makes each line a link. Left out for a file that the Config page does not show. */
+  onLine?: (line: number) => void;
+}
+
+export function ProblemList({ problems, onLine }: ProblemListProps): ReactNode {
   const t = useT();
   const [shown, setShown] = useState(PORTION);
   return (
@@ -44,9 +51,14 @@ export function ProblemList({ problems }: { problems: Problem[] }): ReactNode {
             <div>
               <p>{t(problem)}</p>
               <Text small tone="neutral">
-                {[t('shell:problems.line', { line: problem.line }), problem.server, problem.key]
-                  .filter(Boolean)
-                  .join(' · ')}
+                {onLine ? (
+                  <button type="button" className={styles.line} onClick={() => onLine(problem.line)}>
+                    {t('shell:problems.line', { line: problem.line })}
+                  </button>
+                ) : (
+                  t('shell:problems.line', { line: problem.line })
+                )}
+                {[problem.server, problem.key].map((part) => part && ` · ${part}`)}
               </Text>
             </div>
           </li>
@@ -65,7 +77,13 @@ export function ProblemsDialog({ onClose }: { onClose: () => void }): ReactNode 
   return (
     <Dialog title={t('shell:problems.title')} footer={<OpenConfigButton />} onClose={onClose}>
       {problems.length > 0 ? (
-        <ProblemList problems={problems} />
+        <ProblemList
+          problems={problems}
+          onLine={(line) => {
+            onClose();
+            openConfigLine(line);
+          }}
+        />
       ) : (
         <Empty icon={CircleCheck} title={t('shell:problems.none')} />
       )}

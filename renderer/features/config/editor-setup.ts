@@ -11,6 +11,7 @@ import {
   highlightSpecialChars,
   keymap,
   lineNumbers,
+  placeholder,
 } from '@codemirror/view';
 import { tags } from '@lezer/highlight';
 import type { Translate } from '../../stores/language';
@@ -36,6 +37,7 @@ const theme = EditorView.theme({
   '.cm-lint-marker-warning': { clipPath: 'polygon(50% 0, 100% 100%, 0 100%)', background: 'var(--warning)' },
   '.cm-lint-marker-info': { background: 'var(--text-muted)' },
   '.cm-activeLine, .cm-activeLineGutter': { background: 'color-mix(in srgb, var(--text) 4%, transparent)' },
+  '.cm-placeholder': { color: 'var(--text-muted)' },
   '.cm-specialChar': { color: 'var(--danger)' },
   '.cm-searchMatch': { background: 'var(--warning-tint)', outline: '1px solid var(--warning)' },
   '.cm-tooltip': {
@@ -91,6 +93,7 @@ export const SETUP: Extension = [
 export function wording(t: Translate): Extension {
   return [
     EditorView.contentAttributes.of({ 'aria-label': t('configPage:editor'), tabindex: '0' }),
+    placeholder(t('configPage:placeholder')),
     EditorState.phrases.of({
       Find: t('configPage:find.find'),
       Replace: t('configPage:find.replaceWith'),

@@ -30,14 +30,11 @@ export default function QuestionDialog({
   const t = useT();
   const { id, server, expiresAt } = question;
   const query = useQuery('questions.read', { id });
-  const [problems, setProblems] = useState<FieldProblem[]>([]);
   if (query.state === 'loading') return null;
-  const schema = query.state === 'ready' && query.data.mode === 'form' ? query.data.schema : {};
   return (
     <Dialog
       title={t('elicitation:title', { server })}
       onClose={() => void perform('questions.answer', { id, action: 'cancel' })}
-      footer={problems.length > 0 && <Problems schema={schema} problems={problems} />}
     >
       <Loaded query={query}>
         {(elicitation) => (
@@ -49,7 +46,7 @@ export default function QuestionDialog({
               {others > 0 && t('elicitation:others', { count: others })}
             </Text>
             {elicitation.mode === 'form' ? (
-              <Form id={id} schema={schema} onProblems={setProblems} />
+              <Form id={id} schema={elicitation.schema} />
             ) : (
               <Link id={id} url={elicitation.url} />
             )}
@@ -70,42 +67,16 @@ function Decline({ id }: { id: number }): ReactNode {
   );
 }
 
-function titleOf({ properties }: JsonObject, field: string): string {
-  const schema = isObject(properties) ? properties[field] : undefined;
-  return isObject(schema) && typeof schema.title === 'string' ? schema.title : field;
-}
-
-/** Below the form and outside its scrolling, so that they stay in sight while they are mended. */
-function Problems({ schema, problems }: { schema: JsonObject; problems: FieldProblem[] }): ReactNode {
+function Form({ id, schema }: { id: number; schema: JsonObject }): ReactNode {
   const t = useT();
-  return (
-    <div className={styles.problems}>
-      <Callout tone="danger">
-        {problems.map((problem) => (
-          <p key={problem.field}>
-            <Text strong>{printable(titleOf(schema, problem.field))}</Text> · {t(problem)}
-          </p>
-        ))}
-      </Callout>
-    </div>
-  );
-}
-
-interface FormProps {
-  id: number;
-  schema: JsonObject;
-  onProblems: (problems: FieldProblem[]) => void;
-}
-
-function Form({ id, schema, onProblems }: FormProps): ReactNode {
-  const t = useT();
+  const [problems, setProblems] = useState<FieldProblem[]>([]);
   const send = (json: string): void => {
     const content: unknown = JSON.parse(json);
     if (isObject(content))
-      client.call('questions.answer', { id, action: 'accept', content }).then(onProblems, toastError);
+      client.call('questions.answer', { id, action: 'accept', content }).then(setProblems, toastError);
   };
   return (
-    <SchemaForm schema={schema} onSubmit={send}>
+    <SchemaForm schema={schema} problems={problems} onSubmit={send}>
       <Decline id={id} />
       <Button type="submit" variant="primary">
         {t('elicitation:form.send')}

@@ -1,7 +1,8 @@
 import { X } from 'lucide-react';
 import { useId, useState, type ReactNode } from 'react';
-import { normalizeBaseUrl, PROVIDERS, type ModelView } from '#shared/model';
+import { normalizeBaseUrl, PROVIDERS } from '#shared/model';
 import { client } from '../../stores/client';
+import { useSlice } from '../../stores/host';
 import { sentenceOf, useT } from '../../stores/language';
 import { toast } from '../../stores/toasts';
 import { useAction } from '../../stores/use-action';
@@ -17,8 +18,9 @@ import styles from './sampling.module.css';
 
 const PRESETS = [...keysOf(PROVIDERS), 'other'] as const;
 
-export function ModelDialog({ view, onClose }: { view: ModelView; onClose: () => void }): ReactNode {
+export function ModelDialog({ onClose }: { onClose: () => void }): ReactNode {
   const t = useT();
+  const view = useSlice('model');
   const formId = useId();
   const [draft, setDraft] = useState(() => draftOf(view));
   const [checked, setChecked] = useState<(keyof ModelDraft)[]>([]);

@@ -14,14 +14,13 @@ export function ModelName(): ReactNode {
 
 export function ChooseModelButton({ small }: { small?: boolean }): ReactNode {
   const t = useT();
-  const view = useSlice('model');
   const [isOpen, setOpen] = useState(false);
   return (
     <>
       <Button small={small} variant={small ? 'default' : 'primary'} onClick={() => setOpen(true)}>
         {t('model:choose')}
       </Button>
-      {isOpen && <ModelDialog view={view} onClose={() => setOpen(false)} />}
+      {isOpen && <ModelDialog onClose={() => setOpen(false)} />}
     </>
   );
 }

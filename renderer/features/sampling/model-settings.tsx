@@ -8,6 +8,7 @@ import { Card } from '../../ui/page';
 import { ModelDialog } from './model-dialog';
 import { ModelName } from './model-name';
 import { TestButton, TestOutcome } from './model-test';
+import { whyNoModel } from './no-model';
 
 /** The Settings page's section for the model that sampling and Ask use. */
 export function ModelSettings(): ReactNode {
@@ -23,9 +24,7 @@ export function ModelSettings(): ReactNode {
     <Card title={t('model:title')} description={t('model:description')}>
       <Row>
         {view.source === 'none' ? (
-          <Text tone="neutral">
-            {t(view.reason.phrase.id === 'sampling:model.none' ? 'model:none' : view.reason)}
-          </Text>
+          <Text tone="neutral">{t(whyNoModel(view.reason))}</Text>
         ) : (
           <Stack gap={2}>
             <ModelName />
@@ -41,7 +40,7 @@ export function ModelSettings(): ReactNode {
         <Button onClick={edit}>{t(view.source === 'none' ? 'model:choose' : 'model:change')}</Button>
       </Row>
       <TestOutcome test={test} />
-      {isEditing && <ModelDialog view={view} onClose={() => setEditing(false)} />}
+      {isEditing && <ModelDialog onClose={() => setEditing(false)} />}
     </Card>
   );
 }

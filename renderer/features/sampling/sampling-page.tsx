@@ -8,18 +8,23 @@ import { Row, Spacer, Stack, Text } from '../../ui/layout';
 import { Page, PageBody, Split } from '../../ui/page';
 import { PickList } from '../../ui/pick-list';
 import { Empty } from '../../ui/states';
+import { AddButtons } from '../add-server/dialogs';
 import { LimitsCard } from './limits-card';
 import { ChooseModelButton, ModelName } from './model-name';
+import { whyNoModel } from './no-model';
 import { RecentRequests } from './recent-requests';
 import styles from './sampling.module.css';
 import { UsageCard, WindowMeter } from './usage-card';
 
 const nameOf = ({ name }: ServerView): string => name;
+const isOff = ({ status }: ServerView): boolean => status.state === 'disabled';
 
 export default function SamplingPage(): ReactNode {
   const t = useT();
   const model = useSlice('model');
-  const servers = useServers().filter(({ transport }) => transport !== null);
+  const servers = useServers()
+    .filter(({ transport }) => transport !== null)
+    .sort((a, b) => Number(isOff(a)) - Number(isOff(b)));
   // The page opens on the server that samples most right now, which is the one a notification is about.
   const [picked, setPicked] = useState(
     () =>
@@ -32,7 +37,7 @@ export default function SamplingPage(): ReactNode {
   return (
     <Page title={t('meters:title')} summary={<ModelName />}>
       {model.source === 'none' && (
-        <Callout banner title={t(model.reason)} actions={<ChooseModelButton small />}>
+        <Callout banner title={t(whyNoModel(model.reason))} actions={<ChooseModelButton small />}>
           {t('meters:noModel')}
         </Callout>
       )}
@@ -58,14 +63,17 @@ export default function SamplingPage(): ReactNode {
           </PageBody>
         </Split>
       ) : (
-        <Empty icon={Gauge} title={t('meters:empty.title')} description={t('meters:empty.description')} />
+        <Empty icon={Gauge} title={t('meters:empty.title')} description={t('meters:empty.description')}>
+          <AddButtons />
+        </Empty>
       )}
     </Page>
   );
 }
 
-function ServerLine({ server: { name, sampling } }: { server: ServerView }): ReactNode {
+function ServerLine({ server }: { server: ServerView }): ReactNode {
   const t = useT();
+  const { name, sampling } = server;
   const { enabled, used, max_rpm: limit } = sampling;
   return (
     <Stack gap={6}>
@@ -74,7 +82,9 @@ function ServerLine({ server: { name, sampling } }: { server: ServerView }): Rea
           {name}
         </Text>
         <Spacer />
-        <span className={styles.figure}>{enabled ? t('meters:used', { used, limit }) : t('meters:off')}</span>
+        <span className={styles.figure}>
+          {enabled && !isOff(server) ? t('meters:used', { used, limit }) : t('meters:off')}
+        </span>
       </Row>
       <div aria-hidden>
         <WindowMeter sampling={sampling} />

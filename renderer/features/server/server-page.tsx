@@ -53,13 +53,14 @@ export default function ServerPage({ name, tab }: { name: string; tab: ServerTab
         <>
           {transport !== null && (
             <>
-              <ServerSwitch server={server} />
               {tab !== 'settings' && <TestConnection name={name} />}
               {status.state !== 'disabled' && (
                 <ActionButton icon={RotateCw} action={() => restartServer(name)}>
                   {t('servers:restart')}
                 </ActionButton>
               )}
+              {/* Last, so that it stays under the pointer when Restart comes and goes. */}
+              <ServerSwitch server={server} />
             </>
           )}
           <ServerMenu name={name} />

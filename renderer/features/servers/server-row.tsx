@@ -7,7 +7,7 @@ import { openServer } from '../../stores/navigation';
 import { Badge } from '../../ui/badge';
 import { useFormat } from '../../ui/format';
 import { keysOf } from '../../ui/keys-of';
-import { Row, Text } from '../../ui/layout';
+import { Text } from '../../ui/layout';
 import { MenuItem } from '../../ui/menu';
 import { Sparkline } from '../../ui/meter';
 import { ServerMemory } from '../activity/server-memory';
@@ -16,12 +16,14 @@ import { MissingScopesBadge } from '../auth/sign-in-actions';
 import { SERVER_TABS } from '../server/tabs';
 import { ServerSwitch } from '../switches/server-switch';
 import { restartServer } from './actions';
-import { inTrouble } from './health';
+import { healthOf, inTrouble } from './health';
 import { BREAKER_TONES, StateIndicator } from './indicators';
 import { ServerMenu } from './server-menu';
 import styles from './server-row.module.css';
 import { Trouble } from './trouble';
 
+/** The server's Overview has the rest. */
+const MOST_NOTES = 2;
 const COLUMNS = ['server', 'state', 'tools', 'breaker', 'latency', 'memory'] as const;
 
 export function ServerColumns(): ReactNode {
@@ -51,13 +53,14 @@ export const ServerRow = memo(function ServerRow({ server }: { server: ServerVie
     (problem) => problem.server === name && problem.severity === 'warning',
   );
   const none = <Text tone="neutral">–</Text>;
+  const isStopped = ['off', 'down'].includes(healthOf(server));
   const noToolset = status.state === 'connected' && tools.exposed === 0;
   return (
     <article className={styles.server} aria-label={name}>
       <div className={styles.row}>
         <div>
-          <Row>
-            <button type="button" className={styles.name} onClick={() => openServer(name)}>
+          <div className={styles.title}>
+            <button type="button" className={styles.name} title={name} onClick={() => openServer(name)}>
               {name}
             </button>
             {problems.length > 0 && (
@@ -69,7 +72,7 @@ export const ServerRow = memo(function ServerRow({ server }: { server: ServerVie
                 {t('tools:findings', { count: tools.findings })}
               </Badge>
             )}
-          </Row>
+          </div>
           <div className={styles.target}>
             {[transport && t(`servers:transport.${server.connection?.transport ?? transport}`), target]
               .filter(Boolean)
@@ -88,7 +91,7 @@ export const ServerRow = memo(function ServerRow({ server }: { server: ServerVie
             none
           )}
         </Cell>
-        <Cell column="breaker">{status.state === 'disabled' ? none : <Breaker {...server.breaker} />}</Cell>
+        <Cell column="breaker">{isStopped ? none : <Breaker {...server.breaker} />}</Cell>
         <Cell column="latency">{server.stats.p50 === null ? none : <Latency {...server.stats} />}</Cell>
         <Cell column="memory">
           <ServerMemory server={server} />
@@ -98,13 +101,14 @@ export const ServerRow = memo(function ServerRow({ server }: { server: ServerVie
           <RowMenu server={server} />
         </div>
       </div>
-      {noToolset && notes.length > 0 && (
+      {notes.length > 0 && (
         <p className={styles.below}>
           <Text small tone="warning">
             {notes
-              .slice(0, 3)
+              .slice(0, MOST_NOTES)
               .map((note) => t(note))
-              .join(' ')}
+              .join(' ')}{' '}
+            {notes.length > MOST_NOTES && t('common:andMore', { count: notes.length - MOST_NOTES })}
           </Text>
         </p>
       )}

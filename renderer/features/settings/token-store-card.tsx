@@ -3,29 +3,15 @@ import { TOKEN_STORES } from '#shared/auth';
 import { useSlice } from '../../stores/host';
 import { useT } from '../../stores/language';
 import { perform } from '../../stores/perform';
-import { ActionButton, Button } from '../../ui/button';
 import { Callout } from '../../ui/callout';
-import { Dialog } from '../../ui/dialog';
 import { Field, Select } from '../../ui/field';
 import { Card } from '../../ui/page';
+import { FileStoreDialog } from '../auth/file-store-dialog';
 
 export function TokenStoreCard(): ReactNode {
   const t = useT();
   const { tokenStore } = useSlice('settings');
   const [asking, setAsking] = useState(false);
-  const close = (): void => setAsking(false);
-  const warning = <Callout tone="warning">{t('signIn:fileStore.shared')}</Callout>;
-  const footer = (
-    <>
-      <Button onClick={close}>{t('common:cancel')}</Button>
-      <ActionButton
-        variant="primary"
-        action={() => perform('settings.update', { tokenStore: 'file' }).then(close)}
-      >
-        {t('signIn:fileStore.confirm')}
-      </ActionButton>
-    </>
-  );
   return (
     <Card title={t('settings:tokens.title')}>
       <Field inline label={t('settings:tokens.label')} hint={t('settings:tokens.hint')}>
@@ -37,13 +23,8 @@ export function TokenStoreCard(): ReactNode {
           }
         />
       </Field>
-      {tokenStore === 'file' && warning}
-      {asking && (
-        <Dialog title={t('signIn:fileStore.title')} footer={footer} onClose={close}>
-          <p>{t('signIn:fileStore.plain')}</p>
-          {warning}
-        </Dialog>
-      )}
+      {tokenStore === 'file' && <Callout tone="warning">{t('signIn:fileStore.shared')}</Callout>}
+      {asking && <FileStoreDialog onClose={() => setAsking(false)} />}
     </Card>
   );
 }

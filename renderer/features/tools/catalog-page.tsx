@@ -1,11 +1,9 @@
-import { Download, Wrench } from 'lucide-react';
+import { ChevronDown, Download, Wrench } from 'lucide-react';
 import { useDeferredValue, useMemo, useState, type ReactNode } from 'react';
-import { EXPORT_FORMATS, type CatalogTool, type ExportFormat } from '#shared/catalog';
-import { client } from '../../stores/client';
+import { EXPORT_FORMATS, type CatalogTool } from '#shared/catalog';
 import { useSlice } from '../../stores/host';
 import { useT } from '../../stores/language';
 import { openServer } from '../../stores/navigation';
-import { saveFile } from '../../stores/perform';
 import { toastError } from '../../stores/toasts';
 import { useQuery } from '../../stores/use-query';
 import { Button } from '../../ui/button';
@@ -18,7 +16,9 @@ import { Page, Toolbar } from '../../ui/page';
 import { PickList } from '../../ui/pick-list';
 import { Empty, Loaded, NoMatches } from '../../ui/states';
 import { matcher } from '../../ui/text';
+import { AddButtons } from '../add-server/dialogs';
 import { toolId } from './entries';
+import { exportCatalog } from './export-catalog';
 import { ToolMarks } from './tool-marks';
 import styles from './tools.module.css';
 
@@ -29,17 +29,18 @@ const VIEWS = {
   withheld: (tools) => tools.filter(({ withheld }) => withheld),
 } satisfies Record<string, (tools: CatalogTool[]) => CatalogTool[]>;
 
-async function exportCatalog(format: ExportFormat): Promise<void> {
-  const definitions = await client.call('catalog.export', { format });
-  await saveFile(`tools.${format}.json`, `${JSON.stringify(definitions, null, 2)}\n`);
-}
-
 export default function CatalogPage(): ReactNode {
   const t = useT();
   const { revision, tools, tokens } = useSlice('catalog');
   const catalog = useQuery('catalog.list', {}, revision);
   const exportMenu = (
-    <Menu trigger={<Button icon={Download}>{t('tools:export.action')}</Button>}>
+    <Menu
+      trigger={
+        <Button icon={Download}>
+          {t('tools:export.action')} <ChevronDown />
+        </Button>
+      }
+    >
       {EXPORT_FORMATS.map((format) => (
         <MenuItem key={format} onSelect={() => void exportCatalog(format).catch(toastError)}>
           {t(`tools:export.${format}`)}
@@ -58,7 +59,9 @@ export default function CatalogPage(): ReactNode {
           list.length > 0 ? (
             <Catalog tools={list} />
           ) : (
-            <Empty icon={Wrench} title={t('tools:none.tools')} description={t('tools:none.catalog')} />
+            <Empty icon={Wrench} title={t('tools:none.tools')} description={t('tools:none.catalog')}>
+              <AddButtons />
+            </Empty>
           )
         }
       </Loaded>

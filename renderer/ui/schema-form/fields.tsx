@@ -6,13 +6,14 @@ import { Checkbox, Field, FieldGroup, Input, Select, Switch, Textarea } from '..
 import { startDraft, type Draft } from './draft';
 import styles from './schema-form.module.css';
 import type { Shape } from './shape';
-import { pathTo, type Mistake } from './write';
+import { pathTo } from './write';
 
 interface PartProps {
   shape: Shape;
   draft: Draft;
   path: string;
-  mistakes: Map<string, Mistake>;
+  /** What is wrong with each field, by its path. */
+  mistakes: Map<string, string>;
   onChange: (draft: Draft) => void;
 }
 
@@ -43,14 +44,12 @@ export function Properties({ shape, draft, path, mistakes, onChange }: PartProps
 }
 
 function ShapeField(props: FieldProps & { listed?: boolean }): ReactNode {
-  const t = useT();
   const { shape, label, required, listed } = props;
-  const mistake = props.mistakes.get(props.path);
   const labels = {
     label,
     required: required && !listed,
     hint: listed ? undefined : shape.description,
-    error: mistake && t(`common:form.mistake.${mistake.rule}`, { limit: mistake.limit ?? '' }),
+    error: props.mistakes.get(props.path),
   };
   const several = shape.kind === 'object' || shape.kind === 'list' || shape.kind === 'choices';
   return several ? (

@@ -1,7 +1,8 @@
-import { useMemo, useState, type KeyboardEvent, type ReactNode } from 'react';
+import { useEffect, useMemo, useRef, useState, type KeyboardEvent, type ReactNode } from 'react';
 import { flushSync } from 'react-dom';
 import { messageOf } from '#shared/errors';
 import { isObject, type JsonObject } from '#shared/json';
+import type { FieldProblem } from '#shared/questions';
 import { useT } from '../../stores/language';
 import { Field, Textarea } from '../field';
 import { indentJson } from '../json-text';
@@ -11,13 +12,15 @@ import { readDraft, startDraft, type Draft } from './draft';
 import { Properties } from './fields';
 import styles from './schema-form.module.css';
 import { shapeOf } from './shape';
-import { writeDraft } from './write';
+import { pathTo, writeDraft } from './write';
 
 interface SchemaFormProps {
   /** Describes an object. Give the form a `key` to start afresh for another one. */
   schema: JsonObject;
   /** Lets the user write the JSON by hand, unchecked against the schema. */
   allowRaw?: boolean;
+  /** What the receiver found wrong with the values that were last submitted. */
+  problems?: FieldProblem[];
   /** Gets the object as JSON text, with its numbers as they were typed. */
   onSubmit: (json: string) => void;
   /** The buttons, one of them with `type="submit"`. Ctrl/Cmd+Enter presses it. */
@@ -26,7 +29,11 @@ interface SchemaFormProps {
 
 type Entry = { mode: 'form'; draft: Draft; checked: boolean } | { mode: 'raw'; text: string; error?: string };
 
-export function SchemaForm({ schema, allowRaw, onSubmit, children }: SchemaFormProps): ReactNode {
+function focusMistake(form: HTMLFormElement | null): void {
+  form?.querySelector<HTMLElement>('[aria-invalid="true"]')?.focus();
+}
+
+export function SchemaForm({ schema, allowRaw, problems, onSubmit, children }: SchemaFormProps): ReactNode {
   const t = useT();
   const shape = useMemo(() => shapeOf({ type: 'object', ...schema }), [schema]);
   const [entry, setEntry] = useState<Entry>(() =>
@@ -34,6 +41,16 @@ export function SchemaForm({ schema, allowRaw, onSubmit, children }: SchemaFormP
       ? { mode: 'form', draft: startDraft(shape, true), checked: false }
       : { mode: 'raw', text: '{}' },
   );
+
+  const element = useRef<HTMLFormElement>(null);
+  useEffect(() => focusMistake(element.current), [problems]);
+
+  const mistakesIn = (draft: Draft): Map<string, string> => {
+    const mistakes = new Map(problems?.map((problem) => [pathTo('', problem.field), t(problem)]));
+    for (const [path, { rule, limit = '' }] of writeDraft(shape, draft).mistakes)
+      mistakes.set(path, t(`common:form.mistake.${rule}`, { limit }));
+    return mistakes;
+  };
 
   const rawError = (text: string): string | undefined => {
     try {
@@ -66,7 +83,7 @@ export function SchemaForm({ schema, allowRaw, onSubmit, children }: SchemaFormP
       const { json, mistakes } = writeDraft(shape, checked.draft);
       if (mistakes.size === 0) onSubmit(json);
     }
-    form.querySelector<HTMLElement>('[aria-invalid="true"]')?.focus();
+    focusMistake(form);
   };
 
   const onKeyDown = (event: KeyboardEvent<HTMLFormElement>): void => {
@@ -77,6 +94,7 @@ export function SchemaForm({ schema, allowRaw, onSubmit, children }: SchemaFormP
 
   return (
     <form
+      ref={element}
       className={styles.form}
       onKeyDown={onKeyDown}
       onSubmit={(event) => {
@@ -93,7 +111,7 @@ export function SchemaForm({ schema, allowRaw, onSubmit, children }: SchemaFormP
           shape={shape}
           draft={entry.draft}
           path=""
-          mistakes={entry.checked ? writeDraft(shape, entry.draft).mistakes : new Map()}
+          mistakes={entry.checked ? mistakesIn(entry.draft) : new Map()}
           onChange={(draft) => setEntry({ ...entry, draft })}
         />
       )}

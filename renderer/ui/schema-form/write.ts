@@ -2,7 +2,7 @@ import { isJson } from '../json-text';
 import type { Draft } from './draft';
 import type { Shape } from './shape';
 
-export interface Mistake {
+interface Mistake {
   rule:
     | 'required'
     | 'number'

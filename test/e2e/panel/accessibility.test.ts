@@ -1,6 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { stringify } from 'yaml';
+import { SERVER_TABS } from '../../../renderer/features/server/tabs';
+import { PAGE_IDS } from '../../../shared/routes';
 import { launchApp } from '../../support/desktop';
 import { clipped, expectFlawless } from '../../support/flawless';
 import { button, command, openTool, region, run, shows, tryTool } from '../../support/panel';
@@ -31,6 +33,23 @@ beforeAll(async () => {
   await app.resize(900, 600);
 });
 
+const sidebarLinks = () => page.getByRole('navigation').getByRole('button').filter({ hasNotText: 'Search' });
+
+async function checkWhenLoaded() {
+  await page.getByRole('heading', { level: 1 }).waitFor();
+  await expect.poll(() => page.getByRole('status', { name: 'Loading', includeHidden: true }).count()).toBe(0);
+  expect(await button(page, 'Try again').count()).toBe(0);
+  await expectFlawless(app);
+}
+
+async function checkPage(id) {
+  const link = sidebarLinks().nth(PAGE_IDS.indexOf(id));
+  await link.click();
+  expect(await link.getAttribute('aria-current')).toBe('page');
+  expect(await sidebarLinks().count()).toBe(PAGE_IDS.length);
+  await checkWhenLoaded();
+}
+
 test('the two checks do catch a planted fault', async () => {
   const fault = await page
     .getByRole('navigation')
@@ -45,15 +64,7 @@ test('the two checks do catch a planted fault', async () => {
 });
 
 describe('at 900×600, in both themes and both languages, axe finds nothing and nothing clips', () => {
-  test.each([
-    ['Servers', 'Welcome to Talaria'],
-    ['Tools', 'No tools'],
-    ['Refresh log', 'No tool has changed'],
-  ])('%s with no servers', async (name, text) => {
-    await command(page, `Go to ${name}`);
-    await shows(page.getByRole('main'), text);
-    await expectFlawless(app);
-  });
+  test.each(PAGE_IDS)('the %s page with no servers', checkPage);
 
   describe('with servers', () => {
     beforeAll(async () => {
@@ -75,13 +86,22 @@ describe('at 900×600, in both themes and both languages, axe finds nothing and 
       for (let count = 0; count < 3; count++) await call('fail', {});
     });
 
+    test.each(PAGE_IDS)('the %s page', checkPage);
+
+    test.each(Object.keys(SERVER_TABS).map((tab, index) => [tab, index]))(
+      'the %s tab',
+      async (_tab, index) => {
+        await command(page, 'everything');
+        await page.getByRole('tab').nth(index).click();
+        await checkWhenLoaded();
+      },
+    );
+
     test.each([
       ['Go to Servers', 'the breaker opened'],
-      ['everything', /Timeline\s+Connected/],
       ['lab', /Timeline\s+Breaker open/],
       ['missing', /Timeline\s+Failed/],
       ['lab › Logs', 'flood line 49'],
-      ['Go to Tools', 'mcp_everything_echo'],
       ['Go to Refresh log', 'You are now a pirate'],
     ])('%s', async (words, text) => {
       await command(page, words);

@@ -1,5 +1,7 @@
 import { expect, test } from 'vitest';
+import { ApprovalNotices } from '../../../electron/main/approval-notices';
 import { condense, IncidentTracker } from '../../../electron/main/incidents';
+import { RequestNotices } from '../../../electron/main/request-notices';
 import { server, someFailure } from './views';
 
 /** The titles shown while one server passes through `steps`, each a state and perhaps its breaker's. */
@@ -77,6 +79,29 @@ test('a server that keeps changing its tools notifies again only after a quiet t
 
 test('a refresh that changed nothing is no incident', () => {
   expect(new IncidentTracker().observe([], [refresh('git', 0, [])])).toEqual([]);
+});
+
+test('requests that come together are not called trouble, and do not hide a failure', () => {
+  const names = ['a', 'b', 'c'];
+  const firstUses = names.map((name) => ({ kind: 'sampling', server: name, first: true }));
+  const incidents = [
+    ...new IncidentTracker().observe([server('d', 'failed')], []),
+    ...new RequestNotices().observe(
+      names.map((name) => ({ server: name })),
+      firstUses,
+      false,
+    ),
+    ...new ApprovalNotices().observe(
+      names.map((name) => ({ server: name, agent: 'cli', tool: 'x' })),
+      false,
+    ),
+  ];
+  expect(condense(incidents).map(({ title, route }) => [title.message, route.page])).toEqual([
+    ['d failed', 'server'],
+    ['3 servers have a question for you', 'servers'],
+    ['3 servers asked to use your model', 'sampling'],
+    ['Calls to 3 servers wait for your approval', 'servers'],
+  ]);
 });
 
 test('two servers that fail together get a notification each, and three share one', () => {

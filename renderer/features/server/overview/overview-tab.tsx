@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import { failureOf, type ServerView } from '#shared/server';
 import { useSlice } from '../../../stores/host';
 import { useT } from '../../../stores/language';
+import { openConfigLine } from '../../../stores/navigation';
 import { Callout } from '../../../ui/callout';
 import { Columns } from '../../../ui/layout';
 import { Card, PageBody } from '../../../ui/page';
@@ -10,7 +11,7 @@ import { AlwaysAllowedCard } from '../../approvals/always-allowed-card';
 import { HeldCallout } from '../../approvals/held-marks';
 import { isSignedOut } from '../../auth/sign-in-actions';
 import { SignInCard } from '../../auth/sign-in-card';
-import { OpenConfigButton, ProblemList } from '../../config-status/problems';
+import { ProblemList } from '../../config-status/problems';
 import { AllowedAdvisories } from '../../fixes/allowed-advisories';
 import { Trouble } from '../../servers/trouble';
 import { BreakerCard } from './breaker-card';
@@ -38,8 +39,8 @@ export default function OverviewTab({ server }: { server: ServerView }): ReactNo
         </Callout>
       )}
       {problems.length > 0 && (
-        <Card title={t('shell:problems.title')} actions={<OpenConfigButton small />}>
-          <ProblemList problems={problems} />
+        <Card title={t('shell:problems.title')}>
+          <ProblemList problems={problems} onLine={openConfigLine} />
         </Card>
       )}
       <SignInCard server={server} />
