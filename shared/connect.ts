@@ -14,7 +14,7 @@ export interface AppView {
   ownServers: number;
   movedServers: number;
   /** Why its file cannot be read. */
-  problem: Message | null;
+  problem: (Message & { line: number | null }) | null;
 }
 
 /** The part of a file that changes, without its secrets. */

@@ -1,5 +1,7 @@
+import { homedir } from 'node:os';
 import { Argument } from '@commander-js/extra-typings';
 import type { AppView, ConnectionChange, FileChange } from '#shared/connect';
+import type { Machine } from '#shared/contract/connect';
 import { APP_IDS } from '#shared/import';
 import { say, type PhraseId } from '#shared/message';
 import { changeAgents } from './agent-commands';
@@ -9,6 +11,22 @@ import { withHost } from './session';
 
 const appArgument = new Argument('<app>', 'which app').choices(APP_IDS);
 const DRY_RUN_HELP = 'show the change, and make none';
+
+const PLACES = [
+  'XDG_CONFIG_HOME',
+  'APPDATA',
+  'LOCALAPPDATA',
+  'CODEX_HOME',
+  'CLAUDE_CONFIG_DIR',
+  'GEMINI_CLI_HOME',
+];
+
+function thisMachine(): Machine {
+  return {
+    userHome: homedir(),
+    env: Object.fromEntries(PLACES.map((name) => [name, process.env[name] ?? ''])),
+  };
+}
 
 async function diffOf({ path, before, after }: FileChange): Promise<string> {
   const { diffLines } = await import('diff');
@@ -48,14 +66,25 @@ async function report(
 function printApps({ json }: Common, apps: AppView[]): void {
   const listed = apps.map(({ id, name, path, installed, state, problem }) => {
     const apart = installed ? 'not-connected' : 'not-found';
-    return { app: id, name, state: state === 'apart' ? apart : state, path, error: problem?.message ?? null };
+    return {
+      app: id,
+      name,
+      state: state === 'apart' ? apart : state,
+      path,
+      error: problem?.message ?? null,
+      line: problem?.line ?? null,
+    };
   });
   if (json) printJson(listed);
   else
     print(
       table([
         ['APP', 'STATE', 'FILE'],
-        ...listed.map(({ app, state, path, error }) => [app, state, error ?? path]),
+        ...listed.map(({ app, state, path, error, line }) => [
+          app,
+          state,
+          [path, line, error].filter(Boolean).join(': '),
+        ]),
       ]),
     );
 }
@@ -66,7 +95,7 @@ export function addConnectCommands(program: Program): void {
     .description('show which AI apps are on this machine, and which are connected')
     .action(() =>
       withHost(program.opts(), async ({ client }) =>
-        printApps(program.opts(), await client.call('apps.list', {})),
+        printApps(program.opts(), await client.call('apps.list', { machine: thisMachine() })),
       ),
     );
 
@@ -78,7 +107,7 @@ export function addConnectCommands(program: Program): void {
     .option('--dry-run', DRY_RUN_HELP)
     .action(async (app, { move, dryRun }) => {
       const change = await changeAgents(program.opts(), (client) =>
-        client.call('apps.connect', { app, move, dryRun }),
+        client.call('apps.connect', { app, move, dryRun, machine: thisMachine() }),
       );
       const done = change.files.length > 0 ? 'connect:cli.connected' : 'connect:cli.alreadyConnected';
       await report(program.opts(), app, change, dryRun ? 'connect:cli.dryRun' : done);
@@ -91,7 +120,7 @@ export function addConnectCommands(program: Program): void {
     .option('--dry-run', DRY_RUN_HELP)
     .action(async (app, { dryRun }) => {
       const change = await changeAgents(program.opts(), (client) =>
-        client.call('apps.disconnect', { app, dryRun }),
+        client.call('apps.disconnect', { app, dryRun, machine: thisMachine() }),
       );
       const done = change.files.length > 0 ? 'connect:cli.disconnected' : 'connect:cli.nothingToUndo';
       await report(program.opts(), app, change, dryRun ? 'connect:cli.dryRun' : done);

@@ -1,12 +1,18 @@
 import { z } from 'zod';
 import type { AppView, ConnectionChange } from '../connect';
 import { APP_IDS } from '../import';
-import { noInput, typed } from './declare';
+import { typed } from './declare';
 
-const request = z.object({ app: z.enum(APP_IDS), dryRun: z.boolean().default(false) });
+/** Where a command's own environment says that apps keep their files. The running host's may differ. */
+const placed = z.object({
+  machine: z.object({ userHome: z.string(), env: z.record(z.string(), z.string()) }).optional(),
+});
+const request = placed.extend({ app: z.enum(APP_IDS), dryRun: z.boolean().default(false) });
+
+export type Machine = z.infer<typeof placed>['machine'];
 
 export const connectMethods = {
-  'apps.list': { input: noInput, output: typed<AppView[]>() },
+  'apps.list': { input: placed, output: typed<AppView[]>() },
   /** `move` also hands the app's servers to Talaria. For Hermes it always does. */
   'apps.connect': {
     input: request.extend({ move: z.boolean().default(false) }),

@@ -51,7 +51,13 @@ function AppRow({ app, choose }: { app: AppView; choose: Choose }): ReactNode {
             </Row>
           )}
         </div>
-        {problem && <Callout tone="danger">{t(problem)}</Callout>}
+        {problem && (
+          <Callout tone="danger">
+            {problem.line === null
+              ? t(problem)
+              : t('agents:apps.doesNotParse', { line: problem.line, reason: t(problem) })}
+          </Callout>
+        )}
         {state === 'stale' && <Callout tone="warning">{t('agents:apps.staleHint')}</Callout>}
         {id === 'hermes' && state === 'apart' && ownServers > 0 && (
           <Callout tone="accent">{t('agents:apps.hermesCopies')}</Callout>

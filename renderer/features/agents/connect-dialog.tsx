@@ -36,31 +36,35 @@ function StartAtLogin(): ReactNode {
   );
 }
 
+function Remarks({ texts }: { texts: string[] }): ReactNode {
+  if (texts.length === 0) return null;
+  return (
+    <ul className={styles.notes}>
+      {texts.map((text, index) => (
+        <li key={index}>{text}</li>
+      ))}
+    </ul>
+  );
+}
+
 function Preview({ change: { files, stayed, notes, needsHost } }: { change: ConnectionChange }): ReactNode {
   const t = useT();
-  const remarks = [
-    ...stayed.map(({ name, reason }) => t('agents:connect.stays', { name, reason: t(reason) })),
-    ...notes.map((note) => t(note)),
-  ];
   return (
     <>
       {files.length === 0 && <Callout>{t('agents:connect.noChange')}</Callout>}
       {needsHost && <StartAtLogin />}
-      {remarks.length > 0 && (
-        <ul className={styles.notes}>
-          {remarks.map((remark, index) => (
-            <li key={index}>{remark}</li>
-          ))}
-        </ul>
-      )}
+      <Remarks
+        texts={stayed.map(({ name, reason }) => t('agents:connect.stays', { name, reason: t(reason) }))}
+      />
       {files.map(({ path, before, after }) => (
-        <Stack key={path} gap={4}>
+        <div key={path} className={styles.file}>
           <Text small mono>
             {path}
           </Text>
           <Diff label={path} before={before} after={after} />
-        </Stack>
+        </div>
       ))}
+      <Remarks texts={notes.map((note) => t(note))} />
     </>
   );
 }

@@ -290,6 +290,16 @@ test('an agent with few toolsets gains the servers that its app moves', async ()
   expect((await machine.json('agents', 'list'))[0].toolsets).toEqual(['mail', 'my-notes']);
 });
 
+test('the command’s own environment says where an app’s file is, whatever the running host’s', async () => {
+  const machine = machineWithApps([]);
+  await machine.serve();
+  machine.env.CODEX_HOME = join(machine.folder, 'elsewhere');
+  await machine.json('connect', 'codex');
+  expect(readFileSync(join(machine.env.CODEX_HOME, 'config.toml'), 'utf8')).toContain(
+    '[mcp_servers.talaria]',
+  );
+});
+
 test('a read-only file is refused before anything else changes', async () => {
   const machine = machineWithApps(['gemini']);
   chmodSync(machine.file('gemini').path, 0o444);

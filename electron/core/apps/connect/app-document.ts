@@ -34,7 +34,9 @@ export class AppDocument {
     } catch (error) {
       if (!(error instanceof UnreadableError)) throw error;
       const { line, message: reason } = error.problem;
-      throw new TalariaError('invalid', say('connect:doesNotParse', { path, line, reason }));
+      throw new TalariaError('invalid', say('connect:doesNotParse', { path, line, reason }), {
+        cause: error,
+      });
     }
     const isBlock = (part: Reading): boolean => part === null || isMapReading(part) || same(part, []);
     if (!isBlock(this.reading) || !isBlock(this.section))

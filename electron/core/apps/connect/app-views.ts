@@ -1,3 +1,4 @@
+import { UnreadableError } from '#core/config/problems';
 import type { AppView } from '#shared/connect';
 import { TalariaError } from '#shared/errors';
 import { APPS, type App } from '../apps';
@@ -36,7 +37,8 @@ async function viewOf(app: App, record: ConnectionRecord | undefined, parts: Con
     return { ...view, ...standing((await AppFile.read(app, path)).document, record, parts), problem: null };
   } catch (error) {
     if (!(error instanceof TalariaError)) throw error;
-    const problem = { message: error.message, phrase: error.phrase };
+    const { cause, message, phrase } = error;
+    const problem = cause instanceof UnreadableError ? cause.problem : { message, phrase, line: null };
     return { ...view, state: record ? 'connected' : 'apart', ownServers: 0, movedServers: 0, problem };
   }
 }

@@ -144,5 +144,5 @@ export async function planHermesMoveBack(
   const notes = [say('connect:notes.hermesConfig', { path: hermes.path })];
   if (updated !== hermes) notes.push(say('connect:notes.handedBack'));
   const files = shownChange(own, own.withText(texts.before), parts.scrubber);
-  return { hermes: updated, files, notes, apply: async () => void (await save(texts.before)) };
+  return { hermes: updated, files, notes, apply: () => save(texts.before) };
 }

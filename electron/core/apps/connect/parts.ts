@@ -23,7 +23,7 @@ export interface ConnectParts {
 }
 
 /** The change to Talaria's own config that goes with a change to an app's, worked out and not yet made. */
-export interface ConfigPlan<Result = void> extends Pick<ConnectionChange, 'files' | 'notes'> {
+export interface ConfigPlan<Result = unknown> extends Pick<ConnectionChange, 'files' | 'notes'> {
   apply: () => Promise<Result>;
 }
 
