@@ -5,6 +5,8 @@ import { expect, test } from 'vitest';
 import { loadConfig } from '#core/config/load';
 import { chooseModel } from '#core/sampling/choose-model';
 import { readModelBlock } from '#core/sampling/model/config-model';
+import { ModelStore } from '#core/sampling/model/model-store';
+import { Scrubber } from '#core/secrets/scrubber';
 import { normalizeBaseUrl } from '#shared/model';
 
 const setting = { model: 'gpt-4o-mini', otherModels: ['gpt-4o', 'vendor/Claude-Sonnet'] };
@@ -80,4 +82,20 @@ test.each([
   ['{default: m, base_url: "box"}', /must be an http\(s\) address/],
 ])('the block %j is no model, and says why', async (block, reason) => {
   expect((await read(block, '')).message).toMatch(reason);
+});
+
+test('one provider’s key is not sent to another provider’s address', async () => {
+  const block = '{default: m, provider: anthropic, base_url: "https://openrouter.ai/api/v1"}';
+  expect((await read(block)).message).toMatch(/anthropic.*openrouter/);
+  const withOwnKey = '{default: m, provider: openai, base_url: "https://openrouter.ai/api/v1", api_key: own}';
+  expect(await read(withOwnKey)).toMatchObject({ baseUrl: 'https://openrouter.ai/api/v1', key: 'own' });
+});
+
+test('a secret in the path of the config’s address is used, and not shown', async () => {
+  const scrubber = new Scrubber();
+  scrubber.setSecrets('config', ['planted-value']);
+  const block = () => ({ default: 'm', base_url: 'http://box/planted-value/v1' });
+  const models = new ModelStore({ home: tmpdir(), scrubber, block });
+  expect(models.view.baseUrl).toBe('http://box/[REDACTED]/v1');
+  expect((await models.access()).baseUrl).toBe(block().base_url);
 });

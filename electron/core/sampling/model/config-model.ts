@@ -14,12 +14,19 @@ function vendorOf(model: string): KeyedProvider | undefined {
   return /^(gpt|o\d)/.test(model) ? 'openai' : undefined;
 }
 
+const ownerOf = (baseUrl: string): KeyedProvider | undefined =>
+  KEYED_PROVIDERS.find((name) => new URL(PROVIDERS[name].baseUrl).hostname === new URL(baseUrl).hostname);
+
 /** The provider whose key a block takes from `.env`. One that is not named follows from the address or the model. */
 export function keyedProviderOf(block: Omit<ModelBlock, 'api_key'>): KeyedProvider | undefined {
   const named = block.provider?.toLowerCase() ?? 'auto';
-  if (named !== 'auto') return KEYED_PROVIDERS.find((name) => name === named);
+  const baseUrl = normalizeBaseUrl(block.base_url ?? '');
+  if (named !== 'auto') {
+    // Changing `provider` and leaving `base_url` must not hand one provider's key to another.
+    const owner = (baseUrl && ownerOf(baseUrl)) ?? named;
+    return KEYED_PROVIDERS.find((name) => name === named && name === owner);
+  }
   if (!block.base_url) return vendorOf(block.default ?? '');
-  const baseUrl = normalizeBaseUrl(block.base_url);
   return KEYED_PROVIDERS.find((name) => PROVIDERS[name].baseUrl === baseUrl);
 }
 
@@ -37,6 +44,9 @@ export function readModelBlock(block: ModelBlock | null): (ModelSetting & { key:
   if (!baseUrl) return say('sampling:model.badAddress');
   const key = api_key?.trim() || null;
   if (key && !isApiKey(key)) return say('sampling:model.badKey');
+  const owner = ownerOf(baseUrl);
+  if (!key && provider && owner && !keyed && provider !== 'auto')
+    return say('sampling:model.otherProvider', { provider, owner });
   if (!key && keyed && baseUrl === PROVIDERS[keyed].baseUrl)
     return say('sampling:model.noKey', { name: keyVariableOf(keyed) });
 

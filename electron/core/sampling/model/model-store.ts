@@ -53,7 +53,10 @@ export class ModelStore {
     const found = readModelBlock(this.services.block());
     if ('phrase' in found) return { source: 'none', reason: found };
     const { key, ...setting } = found;
-    return { source: 'config', hasKey: key !== null, ...setting };
+    // Some gateways take their token in the path.
+    const { origin, pathname } = new URL(setting.baseUrl);
+    const baseUrl = origin + this.services.scrubber.scrubKnown(pathname);
+    return { source: 'config', hasKey: key !== null, ...setting, baseUrl };
   }
 
   /** The model in use. Rejects with the reason when there is none. */
