@@ -6,7 +6,7 @@ import type { FieldProblem } from '#shared/questions';
 import { propertiesOf } from '../catalog/json-schema';
 
 /** A server's `pattern` can take years over a short text, and only a script can be interrupted. */
-const CHECK_MS = 250;
+const CHECK_MS = 500;
 const MEASURES = ['string', 'array'] as const;
 const FORMATS = ['email', 'url', 'date', 'datetime'] as const;
 
@@ -31,17 +31,35 @@ function describe(issue: z.core.$ZodIssue): Message {
 }
 
 function checkField(schema: JsonObject, value: unknown): Message | undefined {
-  let issue: z.core.$ZodIssue | undefined;
-  const check = (): void => {
+  try {
     // The default registry would keep every schema that has an `id` for good.
-    issue = z.fromJSONSchema(schema, { registry: z.registry() }).safeParse(value).error?.issues[0];
+    const issue = z.fromJSONSchema(schema, { registry: z.registry() }).safeParse(value).error?.issues[0];
+    return issue && describe(issue);
+  } catch {
+    // A schema that cannot be applied must not leave the user unable to answer. The server has the last word.
+    return undefined;
+  }
+}
+
+/** Checks as much as fits in one time limit, however many fields there are. Patterns wait until the rest is done. */
+function checkValues(fields: Map<string, unknown>, given: Map<string, unknown>): Map<string, Message> {
+  const problems = new Map<string, Message>();
+  const check = (): void => {
+    for (const leftOut of [{ pattern: undefined }, {}]) {
+      for (const [field, value] of given) {
+        const wanted = fields.get(field);
+        const problem =
+          !problems.has(field) && isObject(wanted) && checkField({ ...wanted, ...leftOut }, value);
+        if (problem) problems.set(field, problem);
+      }
+    }
   };
   try {
     runInNewContext('check()', { check }, { timeout: CHECK_MS });
   } catch {
-    // A schema that cannot be applied must not leave the user unable to answer. The server has the last word.
+    // Time is up, and what was found so far stands.
   }
-  return issue && describe(issue);
+  return problems;
 }
 
 /** What keeps `content` from fitting the schema of a server's form: at most one problem for each field. */
@@ -49,12 +67,11 @@ export function checkAnswer(schema: JsonObject, content: JsonObject): FieldProbl
   const fields = new Map(Object.entries(propertiesOf(schema)));
   const required = isList(schema.required) ? schema.required : [];
   const given = new Map(Object.entries(content));
+  const misfits = checkValues(fields, given);
   return [...new Set([...fields.keys(), ...given.keys()])].flatMap((field) => {
-    const wanted = fields.get(field);
     let problem: Message | undefined;
     if (!given.has(field)) problem = required.includes(field) ? say('sampling:field.required') : undefined;
-    else if (wanted === undefined) problem = say('sampling:field.unknown');
-    else if (isObject(wanted)) problem = checkField(wanted, given.get(field));
+    else problem = fields.has(field) ? misfits.get(field) : say('sampling:field.unknown');
     return problem ? [{ field, ...problem }] : [];
   });
 }

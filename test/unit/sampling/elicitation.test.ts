@@ -125,6 +125,16 @@ describe('an answer is checked against the server’s schema', () => {
     expect(check({ type: 'string', pattern: '(' }, 'x')).toBeUndefined();
     expect(check({ type: 'string', pattern: '^(a+)+$' }, `${'a'.repeat(80)}!`)).toBeUndefined();
   });
+
+  test('slow patterns share one time limit, and every other rule is still checked', () => {
+    const slow = { type: 'string', pattern: '^(a+)+$' };
+    const names = Array.from({ length: 20 }, (_, index) => `slow${index}`);
+    const each = (value) => Object.fromEntries(names.map((name) => [name, value]));
+    const stuck = `${'a'.repeat(80)}!`;
+    const properties = { ...each(slow), long: { ...slow, maxLength: 5 }, age: { type: 'integer' } };
+    const problems = checkAnswer({ properties }, { ...each(stuck), long: stuck, age: 1.5 });
+    expect(problems.map(({ field }) => field)).toEqual(['long', 'age']);
+  });
 });
 
 test('the user is notified of a first use, and once of questions that no window shows', () => {
