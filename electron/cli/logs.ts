@@ -49,13 +49,17 @@ async function startOfNewest(client: HostClient, filter: HistoryFilter, count: n
   }
 }
 
-/** Refuses a server that nobody has heard of, and tells of any trouble with the history. */
-async function checkFirst(client: HostClient, server: string | undefined): Promise<void> {
+async function requireKnown(client: HostClient, server: string): Promise<void> {
   const { servers } = await client.call('history.summary', {});
-  const { history, serverNames } = (await client.call('state.snapshot', {})).slices;
-  for (const sentence of [history.notice, history.problem]) if (sentence) warn(sentence.message);
-  if (server !== undefined && ![...servers, ...serverNames].includes(server))
+  const { serverNames } = (await client.call('state.snapshot', {})).slices;
+  if (![...servers, ...serverNames].includes(server))
     throw new TalariaError('not-found', say('errors:unknownServer', { server }));
+}
+
+/** Damage is found by reading it, so this comes after the events. */
+async function tellOfTrouble(client: HostClient): Promise<void> {
+  const { notice, problem } = (await client.call('state.snapshot', {})).slices.history;
+  for (const sentence of [notice, problem]) if (sentence) warn(sentence.message);
 }
 
 export async function printLogs(options: Common, { filter, limit, follow, csv }: LogsRequest): Promise<void> {
@@ -64,15 +68,16 @@ export async function printLogs(options: Common, { filter, limit, follow, csv }:
 
   async function printFrom(client: HostClient): Promise<void> {
     if (after === undefined) {
-      await checkFirst(client, filter.server);
+      if (filter.server !== undefined) await requireKnown(client, filter.server);
       after = limit === undefined ? 0 : await startOfNewest(client, filter, limit);
       await write(format.head);
     }
-    for (;;) {
+    for (let isFirst = true; ; isFirst = false) {
       for await (const page of pagesOf((query) => client.call('history.page', query), filter, after)) {
         await write(format.body(page.events));
         after = page.reached;
       }
+      if (isFirst) await tellOfTrouble(client);
       if (!follow) return;
       await delay(POLL_MS);
     }

@@ -7,7 +7,7 @@ import { createInterface } from 'node:readline';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { connectToHost } from '#node/control-socket';
 import { createMachine, eventually } from '../support/cli';
-import { filesHolding } from '../support/history';
+import { filesHolding, openHistory } from '../support/history';
 import { runHost } from '../support/host';
 import { fixture } from '../support/servers';
 
@@ -155,6 +155,16 @@ test('with a damaged database a call succeeds and is recorded', async () => {
   expect(await machine.call('mcp_a_echo', { text: 'hi' })).toMatchObject({ content: [{ text: 'hi' }] });
   expect(await logs(machine, '--kind', 'call')).toHaveLength(1);
   expect(readdirSync(machine.home)).toContainEqual(expect.stringMatching(/^history\.db\.damaged-\d+$/));
+});
+
+test('`logs` says so when it meets damage midway', async () => {
+  const machine = createMachine({});
+  mkdirSync(machine.home);
+  const { log, history, path } = openHistory({ home: machine.home });
+  for (let line = 0; line < 5000; line++) log('x'.repeat(200));
+  await history.close();
+  writeFileSync(path, readFileSync(path).fill(0xff, 200 * 4096, 210 * 4096));
+  expect((await machine.run(['logs'])).stderr).toContain('The history was damaged');
 });
 
 // A mount namespace of its own gives the command a small disk, and takes it away again however the test ends.

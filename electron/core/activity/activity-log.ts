@@ -51,8 +51,12 @@ export class ActivityLog {
     this.recorded.emit(event, exchange);
   }
 
-  /** Records a line whose rate the server decides. */
   recordOutput(server: string, kind: 'stderr' | 'protocol', text: string): void {
+    this.recordThrottled(server, { kind, text });
+  }
+
+  /** Records an event whose rate the server decides. */
+  recordThrottled(server: string, detail: ActivityDetail): void {
     let throttle = this.throttles.get(server);
     if (!throttle) {
       throttle = new Throttle(this.clock, (count) => {
@@ -60,7 +64,7 @@ export class ActivityLog {
       });
       this.throttles.set(server, throttle);
     }
-    if (throttle.admits()) this.record(server, { kind, text });
+    if (throttle.admits()) this.record(server, detail);
   }
 
   forget(server: string): void {

@@ -2,7 +2,6 @@ import type { ActivityEvent } from '#shared/activity';
 import type { HistoryQuery, Payloads } from '#shared/history';
 
 const EVENT_WEIGHT = 100;
-const TOOL_WEIGHT = 200;
 
 /** What events of every kind are filtered by, searched in and tabulated as. */
 export interface EventFields {
@@ -52,12 +51,10 @@ export function fieldsOf(event: ActivityEvent): EventFields {
   };
 }
 
-/** Roughly the bytes that an event takes, found without serialising it. */
+/** Roughly the bytes that an event takes. The frequent kinds are not serialised for it. */
 export function weightOf(event: ActivityEvent, payloads?: Payloads): number {
   if ('text' in event) return EVENT_WEIGHT + event.text.length;
-  if (event.kind === 'refresh')
-    return TOOL_WEIGHT * (1 + event.added.length + event.removed.length + event.changed.length);
-  if (event.kind !== 'call') return EVENT_WEIGHT;
+  if (event.kind !== 'call') return JSON.stringify(event).length;
   return (
     EVENT_WEIGHT +
     (event.error?.length ?? 0) +

@@ -18,10 +18,13 @@ export async function exportToFile(
   history: History,
   { path, filter, format, signal, report }: ExportJob,
 ): Promise<number> {
+  const { revision } = history.view;
   let count = 0;
   async function* chunks(): AsyncGenerator<string> {
     yield FORMATS[format].head;
     for await (const { events } of pagesOf((query) => history.page(query, signal), filter)) {
+      if (history.view.revision !== revision)
+        throw new TalariaError('conflict', say('history:changedMidway'));
       yield FORMATS[format].body(events);
       report((count += events.length));
     }

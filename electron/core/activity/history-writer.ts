@@ -32,11 +32,13 @@ export class HistoryWriter {
   ) {}
 
   add(original: ActivityEvent, payloads?: Payloads): void {
-    if (this.waitingBytes > MOST_WAITING_BYTES) {
+    // Output gives way first, so that a flood of it costs no record of a call.
+    if (this.waitingBytes > MOST_WAITING_BYTES * ('text' in original ? 1 : 2)) {
       this.events.onLost();
       return;
     }
-    const bytes = weightOf(original, payloads);
+    // One huge refresh must leave room for the events that follow it.
+    const bytes = Math.min(weightOf(original, payloads), MOST_WAITING_BYTES / 2);
     this.waitingBytes += bytes;
     const isBatch =
       this.waiting.push({ original, payloads, bytes }) === BATCH_EVENTS ||

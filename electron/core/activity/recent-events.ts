@@ -1,15 +1,16 @@
 import type { ActivityEvent, ActivityKind } from '#shared/activity';
 import { LIMITS } from '#shared/limits';
+import { weightOf } from './event-fields';
 
 // Charged to every event, so that a flood of short lines is bounded too.
 const EVENT_BYTES = 200;
-const BYTES_PER_KIND = { output: LIMITS.stderrBytes, other: 250 * EVENT_BYTES };
+const MOST_OTHER_EVENTS = 250;
 
 const sizeOf = (event: ActivityEvent): number =>
-  EVENT_BYTES + ('text' in event ? Buffer.byteLength(event.text) : 0);
+  EVENT_BYTES + ('text' in event ? Buffer.byteLength(event.text) : weightOf(event));
 
 interface Kept {
-  events: ActivityEvent[];
+  events: { event: ActivityEvent; bytes: number }[];
   bytes: number;
 }
 
@@ -28,16 +29,19 @@ export class RecentEvents {
     if (!kinds) this.servers.set(event.server, (kinds = new Map<ActivityKind, Kept>()));
     let kept = kinds.get(event.kind);
     if (!kept) kinds.set(event.kind, (kept = { events: [], bytes: 0 }));
-    kept.events.push(event);
-    kept.bytes += sizeOf(event);
-    const most = 'text' in event ? BYTES_PER_KIND.output : BYTES_PER_KIND.other;
-    while (kept.bytes > most) kept.bytes -= sizeOf(kept.events.shift() ?? event);
+    const bytes = sizeOf(event);
+    kept.events.push({ event, bytes });
+    kept.bytes += bytes;
+    const most = 'text' in event ? Infinity : MOST_OTHER_EVENTS;
+    while (kept.bytes > LIMITS.stderrBytes || kept.events.length > most)
+      kept.bytes -= kept.events.shift()?.bytes ?? 0;
   }
 
   list({ server, kinds, limit }: ActivityQuery): ActivityEvent[] {
     return [...this.servers]
       .flatMap(([name, kept]) => (server === undefined || name === server ? [...kept] : []))
       .flatMap(([kind, { events }]) => (!kinds || kinds.includes(kind) ? events : []))
+      .map(({ event }) => event)
       .sort((a, b) => a.id - b.id)
       .slice(-limit);
   }

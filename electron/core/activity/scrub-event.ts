@@ -5,6 +5,9 @@ import { mapValues } from '#shared/message';
 import { Payload } from '../json/payload';
 import { scrubPayload, type Scrubber } from '../secrets/scrubber';
 
+const LONGEST_NAME = 256;
+const LONGEST_ERROR = 4000;
+
 export function scrubFailure(scrubber: Scrubber, { cause, summary, nextStep, evidence }: Failure): Failure {
   const scrub = (text: string): string => scrubber.scrub(text);
   return {
@@ -16,15 +19,21 @@ export function scrubFailure(scrubber: Scrubber, { cause, summary, nextStep, evi
 }
 
 export function scrubDetail(scrubber: Scrubber, detail: ActivityDetail): ActivityDetail {
+  // A real name such as `sk-lookup` may have the shape of a credential, so only known secrets leave it.
+  const nameOf = (name: string): string => scrubber.scrubKnown(name).slice(0, LONGEST_NAME);
   const scrubTool = (tool: ToolDefinition): ToolDefinition => ({
     ...tool,
     ...scrubPayload(scrubber, Payload.of(tool)).value,
   });
   switch (detail.kind) {
     case 'call':
-      if (detail.error === null) return detail;
-      // The name of a tool that was never reached is whatever its caller typed.
-      return { ...detail, tool: scrubber.scrub(detail.tool), error: scrubber.scrub(detail.error) };
+      return {
+        ...detail,
+        // The name of a tool that was never reached is whatever its caller typed.
+        tool: nameOf(detail.outcome === 'ok' ? detail.tool : scrubber.scrub(detail.tool)),
+        agent: nameOf(detail.agent),
+        error: detail.error && scrubber.scrub(detail.error).slice(0, LONGEST_ERROR),
+      };
     case 'sampling':
       return { ...detail, error: detail.error && scrubber.scrub(detail.error) };
     case 'state':
@@ -40,8 +49,11 @@ export function scrubDetail(scrubber: Scrubber, detail: ActivityDetail): Activit
           after: scrubTool(after),
         })),
       };
-    case 'finding':
-      return { ...detail, finding: { ...detail.finding, match: scrubber.scrub(detail.finding.match) } };
+    case 'finding': {
+      const { rule, where, match } = detail.finding;
+      const finding = { rule, where: scrubber.scrub(where), match: scrubber.scrub(match) };
+      return { ...detail, tool: nameOf(detail.tool), finding };
+    }
     case 'stderr':
     case 'protocol':
       return { ...detail, text: scrubber.scrub(detail.text) };

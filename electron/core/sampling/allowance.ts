@@ -3,7 +3,7 @@ import type { JsonObject } from '#shared/json';
 import { say } from '#shared/message';
 import type { RefusalReason, SamplingView } from '#shared/sampling';
 import type { Clock } from '../clock';
-import { estimateTokens } from './estimate';
+import { estimateInput } from './estimate';
 import type { Ledger } from './ledger';
 import { RateWindow } from './rate-window';
 import { Refusal } from './refusal';
@@ -56,11 +56,13 @@ export class Allowance {
     }
 
     const { tokens, hasSampled } = this.ledger.today(this.server);
-    const inputTokens = estimateTokens([request.systemPrompt, request.messages, request.tools]);
+    const inputTokens = estimateInput(request);
     const left = max_tokens_per_day - tokens - this.heldTokens - inputTokens;
     if (left < 1) {
       const values = { used: tokens + this.heldTokens, limit: max_tokens_per_day, needed: inputTokens };
-      const retryAfterSeconds = inSeconds(this.ledger.msToMidnight);
+      // What running requests hold and do not spend comes back when they end.
+      const isOnlyHeld = left + this.heldTokens >= 1;
+      const retryAfterSeconds = inSeconds(isOnlyHeld ? policy.timeout * 1000 : this.ledger.msToMidnight);
       throw new Refusal('daily-tokens', say('sampling:refused.daily', values), { retryAfterSeconds });
     }
 

@@ -1,3 +1,4 @@
+import type { ActivityDetail } from '#shared/activity';
 import type { SamplingPolicy } from '#shared/config';
 import { messageOf } from '#shared/errors';
 import { say } from '#shared/message';
@@ -97,13 +98,16 @@ export class Sampler {
       return errorAnswer(INTERNAL_ERROR, signal.aborted ? say('errors:cancelled').message : messageOf(error));
     });
     const error = answer.error && scrubPayload(scrubber, answer.error);
-    activity.record(server, {
+    const detail: ActivityDetail = {
       kind: 'sampling',
       ...record,
       model: record.model && scrubber.scrub(record.model).slice(0, RECORDED_LENGTH),
       ms: Math.round(clock.elapsed() - startedAt),
       error: error ? String(error.value.message).slice(0, RECORDED_LENGTH) : null,
-    });
+    };
+    // `max_rpm` bounds the requests that are passed on, and nothing bounds the others.
+    if (record.via) activity.record(server, detail);
+    else activity.recordThrottled(server, detail);
     this.changed.emit(server);
     return error ? { error } : answer;
   }
@@ -139,8 +143,8 @@ export class Sampler {
       }
       return answer;
     } catch (error) {
-      // A request that is cut short has been read, and is likely to be billed.
-      if (error === expired || signal.aborted) record.tokens = permit.inputTokens;
+      // A provider may finish and bill a request that was cut short, and never says how much.
+      if (error === expired || signal.aborted) record.tokens = permit.inputTokens + permit.maxTokens;
       throw error;
     } finally {
       allowance.settle(permit, record.tokens ?? 0);

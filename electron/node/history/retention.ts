@@ -4,6 +4,8 @@ import { checkpoint, type DatabaseFile } from './database-file';
 import { scan, type Selection } from './scan';
 
 const OUTPUT: ActivityKind[] = ['stderr', 'protocol'];
+// The kinds of which a server can cause as many as it likes.
+const SERVERS_OWN: ActivityKind[] = [...OUTPUT, 'sampling', 'refresh', 'finding'];
 // About what a row takes besides its text.
 const ROW_BYTES = 60;
 // Making more room than is needed spares most later checks the work.
@@ -41,18 +43,38 @@ function tidy(database: Database): void {
   checkpoint(database);
 }
 
-async function outputBytes(file: DatabaseFile, signal: AbortSignal): Promise<number> {
-  let bytes = 0;
+interface Source {
+  server: string;
+  kind: ActivityKind;
+  bytes: number;
+}
+
+/** What each server's events of each kind take, the largest first. */
+async function sourcesIn(file: DatabaseFile, signal: AbortSignal): Promise<Source[]> {
+  const sources = new Map<string, Source>();
+  const size = `${ROW_BYTES} + coalesce(octet_length(text), 0) + coalesce(octet_length(detail), 0)`;
   await scan(
     file,
-    { kinds: OUTPUT, order: 'oldest' },
+    { kinds: SERVERS_OWN, order: 'oldest' },
     (database, { clause, values }) => {
-      bytes += database.number(`SELECT sum(${ROW_BYTES} + octet_length(text)) ${clause}`, ...values) ?? 0;
+      const sql = `SELECT server, kind, sum(${size}) AS bytes ${clause} GROUP BY 1, 2`;
+      for (const { server, kind, bytes } of database.rows<Source>(sql, ...values)) {
+        const key = `${kind} ${server}`;
+        sources.set(key, { server, kind, bytes: bytes + (sources.get(key)?.bytes ?? 0) });
+      }
       return false;
     },
     signal,
   );
-  return bytes;
+  return [...sources.values()].sort((a, b) => b.bytes - a.bytes);
+}
+
+/** A server that floods loses its own events, and not everyone's calls. */
+function expendable(sources: Source[], limit: number): Omit<Selection, 'order'> {
+  const [largest] = sources;
+  if (largest && largest.bytes > limit / 4) return { server: largest.server, kinds: [largest.kind] };
+  const output = sources.reduce((sum, { kind, bytes }) => sum + (OUTPUT.includes(kind) ? bytes : 0), 0);
+  return output > limit / 2 ? { kinds: OUTPUT } : {};
 }
 
 export async function prune(
@@ -62,9 +84,8 @@ export async function prune(
 ): Promise<void> {
   await remove(file, { until }, 0, signal);
   if ((await file.use(bytesIn)) <= bytes) return;
-  // A server that floods its log loses its own lines, and not everyone's calls.
-  const kinds = (await outputBytes(file, signal)) > bytes / 2 ? OUTPUT : undefined;
-  await remove(file, { kinds }, bytes * FILL_AFTER_PRUNING, signal);
+  const selection = expendable(await sourcesIn(file, signal), bytes);
+  await remove(file, selection, bytes * FILL_AFTER_PRUNING, signal);
 }
 
 export function erase(file: DatabaseFile, throughId: number): Promise<void> {

@@ -41,6 +41,26 @@ test('no kind of event keeps a secret', () => {
   expect(JSON.stringify(list())).not.toContain('planted-value');
 });
 
+test('no name in an event keeps a secret, or is of any length', () => {
+  const { log, list } = setUp();
+  const call = { kind: 'call', ms: 1, outcome: 'ok', error: null };
+  const finding = { rule: {}, where: 'inputSchema.properties.planted-value', match: 'm' };
+  log.record('s', { ...call, tool: 'sk-lookup', agent: 'a' });
+  log.record('s', { ...call, tool: 'get_planted-value', agent: 'planted-value' });
+  log.record('s', { ...call, outcome: 'cancelled', tool: `ghp_abc ${'x'.repeat(100_000)}`, agent: 'a' });
+  log.record('s', { kind: 'finding', tool: 'planted-value', finding });
+  expect(list()[0].tool).toBe('sk-lookup');
+  expect(JSON.stringify(list())).not.toMatch(/planted-value|ghp_abc|x{300}/);
+});
+
+test('large refreshes are kept in memory by their size, not their number', () => {
+  const { log, list } = setUp();
+  const added = [{ name: 't', description: 'word '.repeat(60_000), inputSchema: {} }];
+  for (let count = 0; count < 10; count++)
+    log.record('s', { kind: 'refresh', reason: 'list-changed', added, removed: [], changed: [] });
+  expect(list().map(({ id }) => id)).toEqual([8, 9, 10]);
+});
+
 test('a flood is cut short and counted, for that server alone', async () => {
   const { clock, log, list } = setUp();
   for (let line = 0; line < 50_000; line++) log.recordOutput('noisy', 'stderr', 'x');

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { FORMATS } from '#core/activity/export';
@@ -66,4 +66,15 @@ test('a cancelled export leaves no partial file', async () => {
   };
   await expect(exportToFile(history, job)).rejects.toThrow('aborted');
   expect(existsSync(path)).toBe(false);
+});
+
+test('an export that meets damage midway fails, and does not pass for a whole one', async () => {
+  const first = openHistory();
+  for (let index = 0; index < 5000; index++) first.log('x'.repeat(200));
+  await first.history.close();
+  writeFileSync(first.path, readFileSync(first.path).fill(0xff, 200 * 4096, 210 * 4096));
+  const { home, history } = openHistory({ home: first.home });
+  const job = { path: join(home, 'out.csv'), filter: {}, format: 'csv', signal: NEVER, report: () => {} };
+  await expect(exportToFile(history, job)).rejects.toThrow('damaged');
+  expect(existsSync(job.path)).toBe(false);
 });

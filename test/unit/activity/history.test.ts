@@ -88,6 +88,14 @@ describe('keeping events', () => {
     await history.close();
     expect(statSync(join(home, 'history.db')).size).toBeLessThan(6 * MB);
   });
+
+  test('a call is recorded although output has filled the buffer', async () => {
+    const { activity, log, history, home } = openHistory();
+    for (let line = 0; line < 1000; line++) log('x'.repeat(16_000));
+    activity.record('s', callDetail());
+    await history.close();
+    expect(await openHistory({ home }).list({ kinds: ['call'] })).toHaveLength(1);
+  });
 });
 
 describe('reading', () => {
@@ -205,6 +213,20 @@ describe('removing events', () => {
     await store.prune({ until: 0, bytes: MB }, NEVER);
     expect(statSync(path).size).toBeLessThan(MB);
     expect(await list({ kinds: ['call'] })).toHaveLength(1);
+  });
+
+  test.for([
+    { kind: 'stderr', text: 'x'.repeat(300) },
+    { kind: 'sampling', outcome: 'refused', error: 'x'.repeat(100) },
+  ])('a flood of $kind events costs no other server anything', async (detail) => {
+    const { activity, list, store, path } = openHistory();
+    activity.record('quiet', callDetail());
+    activity.record('quiet', detail);
+    for (let count = 0; count < 5000; count++) activity.record('noisy', detail);
+    await list({ limit: 1 });
+    await store.prune({ until: 0, bytes: MB }, NEVER);
+    expect(statSync(path).size).toBeLessThan(MB);
+    expect(await list({ server: 'quiet' })).toHaveLength(2);
   });
 
   test('a clear can be undone until it is erased, which leaves no trace in the files', async () => {

@@ -154,6 +154,44 @@ describe('tokens', () => {
     expect(again.events.map(({ first }) => first)).toEqual([false, false]);
   });
 
+  test('a request that only running ones keep out is told to come back when they have ended', async () => {
+    const { sample } = await start({ max_tokens_per_day: 100, timeout: 5 });
+    const refused = (await times(2, () => sample(HELLO))).find(({ error }) => error);
+    expect(refused.error.data).toEqual({ reason: 'daily-tokens', retryAfterSeconds: 5 });
+  });
+
+  test('withdrawing each request before its answer does not get round the daily budget', async () => {
+    const { provider, sample } = await start({ max_tokens_per_day: 1000 });
+    provider.reply = () => ({ until: NEVER });
+    const controller = new AbortController();
+    const withdrawn = sample({ ...HELLO, maxTokens: 1000 }, { signal: controller.signal });
+    await expect.poll(() => provider.requests).toHaveLength(1);
+    controller.abort();
+    await withdrawn;
+    provider.reply = () => ({ text: 'Hi' });
+    expect((await sample(HELLO)).error?.data.reason).toBe('daily-tokens');
+  });
+
+  test('text that is dressed as a picture is estimated as text, and a picture is not', async () => {
+    const { sample } = await start({ max_tokens_per_day: 5000 });
+    const picture = { type: 'image', mimeType: 'image/png', data: 'AAAA'.repeat(10_000) };
+    const round = (input, content) => ({
+      messages: [
+        user(text('Go')),
+        assistant({ type: 'tool_use', id: 'a', name: 'look', input }),
+        user({ type: 'tool_result', toolUseId: 'a', content: [content] }),
+      ],
+      tools: TOOLS,
+    });
+    for (const request of [
+      round(picture, text('x')),
+      round({}, { type: 'resource', resource: { ...picture, text: picture.data } }),
+      { ...HELLO, tools: [{ name: 'look', inputSchema: { type: 'object', default: picture } }] },
+    ])
+      expect((await sample(request)).error?.data.reason).toBe('daily-tokens');
+    expect((await sample(round({}, picture))).role).toBe('assistant');
+  });
+
   test('a provider that reports no usage is charged an estimate', async () => {
     const { provider, sample, view } = await start();
     provider.reply = () => ({ text: 'word '.repeat(80), usage: null });
@@ -196,6 +234,13 @@ test('requests are recorded with their tokens and never with their words, and th
     { outcome: 'refused', reason: 'disabled', via: null, tokens: 0 },
   ]);
   expect(JSON.stringify(events)).not.toContain('Hello');
+});
+
+test('a flood of refused requests is counted in full, and recorded in part', async () => {
+  const { sample, events, view } = await startAnswerer({ limits: { enabled: false } });
+  await times(1500, () => sample(HELLO));
+  expect(view().refusals_today).toEqual({ disabled: 1500 });
+  expect(events).toHaveLength(1000);
 });
 
 describe('with no model, a request goes to the calling agent under the same limits', () => {
