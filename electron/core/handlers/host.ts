@@ -26,7 +26,10 @@ export function hostHandlers(host: Host, handOver: () => Promise<void>): Handler
       if ('configPath' in changes) await host.relocate();
     },
     'config.check': async () => reportOf(await loadConfig(config.current.location, host.sources)),
-    'config.reload': async () => reportOf(await config.reload()),
+    async 'config.reload'() {
+      host.storedSecrets.forgetFailures();
+      return reportOf(await config.reload());
+    },
     async 'config.useSamples'({ on }) {
       host.choice.useSamples = on;
       await host.relocate();
