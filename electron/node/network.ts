@@ -5,6 +5,7 @@ import type { TlsSettings } from '#shared/config';
 import { createTrust, type Environment, type TlsOptions } from './network-trust';
 
 const STALLED_CONNECT_MS = 60_000;
+const LOOPBACK = /^((.+\.)?localhost\.?|127(\.\d+){3}|0\.0\.0\.0|\[::1?\])$/;
 const DEFAULT_TLS: TlsSettings = { ssl_verify: true, client_cert: null, client_key: null };
 
 /** As curl does, takes a proxy without a scheme to be HTTP. */
@@ -43,15 +44,16 @@ export function createNetwork(env: Environment): Network {
   const trust = createTrust(env);
 
   function client(tlsOptions: () => Promise<TlsOptions>, signal?: AbortSignal): Fetch {
-    // One for each scheme, so that plain HTTP never pays for loading certificates.
+    // One for each scheme and route, so that plain HTTP never pays for loading certificates.
     const dispatchers = new Map<string, Promise<Dispatcher>>();
     signal?.addEventListener('abort', () => {
       for (const dispatcher of dispatchers.values())
         dispatcher.then((open) => open.destroy()).catch(() => undefined);
     });
-    const open = async (protocol: string): Promise<Dispatcher> =>
+    const open = async (protocol: string, isLocal: boolean): Promise<Dispatcher> =>
       createDispatcher(
-        env,
+        // A proxy would take loopback to mean its own machine, and would be handed the server's tokens.
+        isLocal ? {} : env,
         protocol === 'https:' ? await tlsOptions() : {},
         () => trust(DEFAULT_TLS),
         signal,
@@ -59,9 +61,11 @@ export function createNetwork(env: Environment): Network {
 
     return async (url, init) => {
       signal?.throwIfAborted();
-      const { protocol } = new URL(url);
-      const dispatcher = dispatchers.get(protocol) ?? open(protocol);
-      dispatchers.set(protocol, dispatcher);
+      const { protocol, hostname } = new URL(url);
+      const isLocal = LOOPBACK.test(hostname);
+      const route = `${protocol}${isLocal ? 'local' : 'remote'}`;
+      const dispatcher = dispatchers.get(route) ?? open(protocol, isLocal);
+      dispatchers.set(route, dispatcher);
       const options = { ...init, dispatcher: await dispatcher };
       return fetch(url, options);
     };

@@ -69,6 +69,15 @@ describe('TLS', () => {
     expect((await failureOf(attempt(remote(`https://${host}/mcp`)).opening)).cause).toBe('tls');
   });
 
+  test('a redirect to plain HTTP on the same host, as from behind a proxy, is followed over TLS', async () => {
+    const server = await startScripted(
+      ({ path }, response) =>
+        path === '/mcp' && response.writeHead(307, { location: `http://${server.host}/mcp/` }).end(),
+      { tls: serverOptions },
+    );
+    expect(await serverName(remote(server.url, { ssl_verify: authority.cert }))).toBe('scripted');
+  });
+
   test('an aborted attempt closes a socket whose handshake hangs', async () => {
     const mute = createServer().listen(0, '127.0.0.1');
     onTestFinished(() => void mute.close());
@@ -83,6 +92,9 @@ describe('TLS', () => {
 });
 
 describe('proxies', () => {
+  /** Under a name that only the proxy can reach. */
+  const afar = ({ url }) => url.replace('127.0.0.1', 'mcp.test');
+
   /** Relays to `target` alone, whatever it is asked for. */
   async function startProxy(target) {
     const [host, port] = target.host.split(':');
@@ -108,33 +120,38 @@ describe('proxies', () => {
   test('HTTP_PROXY carries plain requests, even when written without a scheme', async () => {
     const server = await startScripted();
     const proxy = await startProxy(server);
-    await connect(remote(server.url), { env: { HTTP_PROXY: proxy.host } });
-    expect(proxy.posted('initialize')).toMatchObject([{ path: server.url }]);
+    await connect(remote(afar(server)), { env: { HTTP_PROXY: proxy.host } });
+    expect(proxy.posted('initialize')).toMatchObject([{ path: afar(server) }]);
   });
 
   test('https_proxy tunnels with its password, under the server’s own TLS settings', async () => {
     const server = await secure();
     const proxy = await startProxy(server);
     const env = { https_proxy: `http://me:secret@${proxy.host}` };
-    expect(await serverName(remote(server.url, { ssl_verify: authority.cert }), env)).toBe('scripted');
+    expect(await serverName(remote(afar(server), { ssl_verify: false }), env)).toBe('scripted');
     expect(proxy.tunnels[0]).toMatchObject({
-      url: server.host,
+      url: new URL(afar(server)).host,
       headers: { 'proxy-authorization': `Basic ${btoa('me:secret')}` },
     });
-    expect((await failureOf(attempt(remote(server.url), { env }).opening)).cause).toBe('tls');
+    expect((await failureOf(attempt(remote(afar(server)), { env }).opening)).cause).toBe('tls');
   });
 
-  test('NO_PROXY goes around the proxy', async () => {
+  test.each([
+    ['a server on loopback', '127.0.0.1', {}],
+    ['a server on localhost', 'localhost', {}],
+    // The server's own address, in a spelling that only NO_PROXY exempts.
+    ['a host in NO_PROXY', '[::ffff:7f00:1]', { NO_PROXY: 'mcp.test, [::ffff:7f00:1]' }],
+  ])('%s is reached without the proxy', async (_, host, env) => {
     const server = await startScripted();
     const proxy = await startProxy(server);
-    await connect(remote(server.url), { env: { HTTP_PROXY: proxy.host, NO_PROXY: 'localhost, 127.0.0.1' } });
+    await connect(remote(server.url.replace('127.0.0.1', host)), { env: { HTTP_PROXY: proxy.host, ...env } });
     expect(proxy.requests).toEqual([]);
   });
 
   test('the shared client uses the proxy too', async () => {
     const server = await serve((_, response) => response.end('hello'));
     const proxy = await startProxy(server);
-    expect(await (await createNetwork({ HTTP_PROXY: proxy.host }).fetch(server.url)).text()).toBe('hello');
+    expect(await (await createNetwork({ HTTP_PROXY: proxy.host }).fetch(afar(server))).text()).toBe('hello');
     expect(proxy.requests).toHaveLength(1);
   });
 
@@ -143,7 +160,7 @@ describe('proxies', () => {
     const proxy = await startProxy(server);
     await proxy.stop();
     const { summary } = await failureOf(
-      attempt(remote(server.url), { env: { HTTP_PROXY: proxy.host } }).opening,
+      attempt(remote(afar(server)), { env: { HTTP_PROXY: proxy.host } }).opening,
     );
     expect(summary.message).toBe(`Nothing accepts connections at ${proxy.host}.`);
   });

@@ -94,6 +94,14 @@ export class HttpClient {
     return this.send(request, recoveries - 1);
   }
 
+  /** Where `location` leads, or `null` if that is another origin. */
+  resolve(location: string, base: string | URL): URL | null {
+    const url = URL.parse(location, base);
+    // A server behind a proxy that ends TLS believes that it is served over plain HTTP, and says so in its URLs.
+    if (url?.protocol === 'http:' && url.host === this.url.host) url.protocol = this.url.protocol;
+    return url?.origin === this.url.origin ? url : null;
+  }
+
   close(): void {
     this.sockets.abort();
   }
@@ -111,8 +119,8 @@ export class HttpClient {
         },
       );
       const location = REDIRECTS.has(response.status) ? response.headers.get('location') : null;
-      const next = location === null ? null : URL.parse(location, url);
-      if (next?.origin !== this.url.origin || redirects === MAX_REDIRECTS) return response;
+      const next = location === null ? null : this.resolve(location, url);
+      if (!next || redirects === MAX_REDIRECTS) return response;
       await discard(response);
       url = next;
     }

@@ -67,8 +67,8 @@ export class SseChannel implements Channel {
   }
 
   private inboxAt(location: string, streamUrl: string): URL {
-    const url = URL.parse(location, streamUrl);
-    if (url?.origin !== this.client.url.origin) throw notMcp('foreignEndpoint', {}, location);
+    const url = this.client.resolve(location, streamUrl);
+    if (!url) throw notMcp('foreignEndpoint', {}, location);
     return url;
   }
 }
