@@ -51,6 +51,41 @@ describe('sessions', () => {
     await expect.poll(restored).toMatchObject([{ message: { params: { uri: 'a://2' } } }]);
   });
 
+  test('a new session is given the log level of the last', async () => {
+    const server = await startScripted();
+    const { call, request } = await connect(remote(server.url));
+    await request('logging/setLevel', { level: 'debug' });
+    server.sessions.clear();
+    await call('any');
+    await expect
+      .poll(() => server.posted('logging/setLevel')[1])
+      .toMatchObject({
+        headers: { 'mcp-session-id': [...server.sessions][0] },
+        message: { params: { level: 'debug' } },
+      });
+  });
+
+  test.each([
+    [400, () => 'Invalid or expired session ID'],
+    [401, () => 'Unauthorized: Session not found'],
+    [
+      404,
+      (id) => JSON.stringify({ jsonrpc: '2.0', id, error: { code: -32001, message: 'No such session' } }),
+    ],
+  ])('a session is renewed after HTTP %i that names it', async (status, body) => {
+    const server = await onCall(
+      (response, id) => server.sessions.size === 1 && response.writeHead(status).end(body(id)),
+    );
+    expect((await (await connect(remote(server.url))).call('any')).result).toBeDefined();
+  });
+
+  test('a call that is answered under HTTP 404 is not sent again', async () => {
+    const error = { code: -32002, message: 'No such page' };
+    const server = await onCall((response, id) => answerJson(response, id, { error }, 404));
+    expect((await (await connect(remote(server.url))).call('any')).error.value).toEqual(error);
+    expect(server.posted('tools/call')).toHaveLength(1);
+  });
+
   test('a call that the new session rejects too is not sent a third time', async () => {
     const server = await onCall((response) => response.writeHead(404).end());
     const { call } = await connect(remote(server.url));

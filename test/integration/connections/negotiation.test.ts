@@ -3,10 +3,16 @@ import { attempt, connect, failureOf, program, remote, textOf } from '../../supp
 import { FakeClock } from '../../support/fake-clock';
 import {
   answerJson,
+  event,
+  LEGACY_GREETING,
+  openStream,
+  serve,
   startScripted,
   startScriptedSse,
   startStatelessOverHttp,
 } from '../../support/http-servers';
+
+const ENDPOINT_EVENT = 'event: endpoint\ndata: /messages\n\n';
 
 const quirky = (options) => program('quirky-server.mjs', options);
 const stateless = (options) => program('stateless-server.mjs', options);
@@ -135,6 +141,8 @@ describe('over HTTP', () => {
   test.each([
     ['a server error', (response) => response.writeHead(500).end()],
     ['an empty result', (response, id) => answerJson(response, id, { result: {} })],
+    ['HTTP 401', (response) => response.writeHead(401).end()],
+    ['HTTP 403', (response) => response.writeHead(403).end()],
     ['no content', (response) => response.writeHead(202).end()],
     ['a closed socket', (response) => response.destroy()],
   ])('a server that meets the probe with %s is a legacy one', async (_, react) => {
@@ -169,6 +177,18 @@ describe('over HTTP', () => {
     server.requests.length = 0;
     await connect(remote(server.url), { learned });
     expect(server.requests[0].verb).toBe('GET');
+  });
+
+  test('an SSE server that opens its stream for a POST too is not waited for', async () => {
+    const streams = [];
+    const server = await serve(({ path, message }, response) => {
+      if (path === '/mcp') return streams.unshift(openStream(response)) && response.write(ENDPOINT_EVENT);
+      response.writeHead(202).end();
+      if (message.method === 'initialize')
+        streams[0].write(event({ id: message.id, result: LEGACY_GREETING }));
+    });
+    const { connection } = await connect(remote(server.url), { clock: new FakeClock() });
+    expect(connection.view.transport).toBe('sse');
   });
 
   test('an entry that names HTTP does not fall back on SSE', async () => {

@@ -120,6 +120,8 @@ describe('output', () => {
   test.each([
     ['a banner', `Starting…\n${ANSWER}\n`],
     ['a JSON log line', `{"level":30,"id":ID,"msg":"hello"}\n${ANSWER}\n`],
+    ['a logged request', `{"level":30,"id":ID,"method":"tools/call"}\n${ANSWER}\n`],
+    ['a logged error', `{"level":50,"id":ID,"error":{"message":"retrying"}}\n${ANSWER}\n`],
     ['broken JSON', `{"jsonrpc":\n${ANSWER}\n`],
     ['text without a line break', `Working... ${ANSWER}\n`],
   ])('%s on stdout is logged, and the answer still arrives', async (_, text) => {

@@ -6,6 +6,7 @@ import type { Peer } from '../rpc/peer';
 import { announceListsChanged, clientInfo, greeting, offers, type Dialect, type Greeting } from './greeting';
 
 const VERSIONS = ['2025-11-25', '2025-06-18', '2025-03-26', '2024-11-05', '2024-10-07'];
+const SET_LEVEL = 'logging/setLevel';
 
 /** `undefined` if `capabilities` does not announce tools in sampling. */
 function withoutSamplingTools(capabilities: JsonObject): JsonObject | undefined {
@@ -57,6 +58,7 @@ export async function legacyDialect(
   { capabilities }: Greeting,
 ): Promise<Dialect> {
   const watched = new Set<string>();
+  let logLevel: Payload | undefined;
 
   async function setWatched(uri: string, watch: boolean, signal: AbortSignal): Promise<void> {
     const method = watch ? 'resources/subscribe' : 'resources/unsubscribe';
@@ -76,7 +78,10 @@ export async function legacyDialect(
   async function renew(): Promise<void> {
     await initialize(peer, options);
     // Not awaited: these wait for the renewal to end, like any other call.
-    void Promise.allSettled([...watched].map((uri) => setWatched(uri, true, peer.ended)));
+    void Promise.allSettled([
+      ...(logLevel ? [peer.request(SET_LEVEL, logLevel, { signal: peer.ended })] : []),
+      ...[...watched].map((uri) => setWatched(uri, true, peer.ended)),
+    ]);
     onGap();
   }
   await peer.channel.keepSession?.({ renew, onGap });
@@ -84,7 +89,10 @@ export async function legacyDialect(
   return {
     livenessMethod: 'ping',
     notify: (method, params) => void peer.notify(method, params),
-    request: (method, params, requestOptions) => peer.request(method, params, requestOptions),
+    request(method, params, requestOptions) {
+      if (method === SET_LEVEL) logLevel = params;
+      return peer.request(method, params, requestOptions);
+    },
     async watchResources(uris, signal) {
       if (!offers(capabilities, 'resources', 'subscribe')) return;
       const wanted = new Set(uris);

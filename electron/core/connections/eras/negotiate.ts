@@ -32,6 +32,19 @@ async function orElse(
   return (await unlessRefused(first)) ?? (await second()) ?? first;
 }
 
+/** Some servers let anyone initialize and list, and answer 401 or 403 to every method that is not on that list. */
+async function discoverUnlessBarred(
+  peer: Peer,
+  options: ConnectOptions,
+  signal: AbortSignal,
+): Promise<Greeting | null> {
+  return unlessRefused(discover(peer, options, signal)).catch((error: unknown) => {
+    // With credentials, asking again would only repeat the recovery that has just failed.
+    if (options.credentials || !hasCause(error, 'unauthorized', 'forbidden')) throw error;
+    return null;
+  });
+}
+
 /**
  * Asks `server/discover`, and `initialize` as well if that takes a while: the server may be
  * slow to start or may ignore what it does not know, and neither should cost a second start.
@@ -43,7 +56,7 @@ async function probe(
   signal: AbortSignal,
 ): Promise<Greeting> {
   const isPipe = peer.channel.view.transport === 'stdio';
-  const discovered = unlessRefused(discover(peer, options, signal));
+  const discovered = discoverUnlessBarred(peer, options, signal);
   const early = await within(clock, isPipe ? PIPE_HEAD_START_MS : HTTP_HEAD_START_MS, discovered);
   if (early !== undefined) return early ?? initialize(peer, options);
 

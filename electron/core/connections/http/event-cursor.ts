@@ -32,12 +32,13 @@ export class EventCursor {
     this.lastId = undefined;
   }
 
-  read(response: Response, onData: (data: string) => void): Promise<void> {
+  read(response: Response, onData: (data: string) => void, onEndpoint?: () => void): Promise<void> {
     return readEvents(response, {
       onRetry: (ms) => (this.retryMs = ms),
       onEvent: (event) => {
         if (event.id) this.lastId = event.id;
         if (carriesMessage(event)) onData(event.data);
+        else if (event.event === 'endpoint') onEndpoint?.();
       },
     });
   }

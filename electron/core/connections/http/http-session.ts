@@ -1,8 +1,12 @@
 import type { Answer } from '../connection';
-import { METHOD_NOT_FOUND } from '../rpc/messages';
+import { METHOD_NOT_FOUND, parseMessages } from '../rpc/messages';
 
 const UNKNOWN_SESSION =
-  /(no valid|invalid|missing|unknown) session id|session (not found|expired)|server not initialized/i;
+  /(no valid|invalid|missing|unknown|expired) session id|session (id )?(not found|expired)|server not initialized/i;
+
+/** Some servers give any "not found" of their own the status 404. They have read the call, and may have run it. */
+const answersCall = (body: string, id?: number): boolean =>
+  !/session/i.test(body) && parseMessages(body).some((each) => each.kind === 'answer' && each.id === id);
 
 /** The session of a legacy server. A new one replaces it, so a request can tell whether its own is still current. */
 export class HttpSession {
@@ -22,11 +26,11 @@ export class HttpSession {
     if (typeof version === 'string') this.version = version;
   }
 
-  /** The specification says 404. Servers built from the SDK's examples say 400, and name the session. */
-  isExpiredBy({ status }: Response, body: string): boolean {
+  /** The specification says 404. Servers built from the SDK's examples say 400, Rust ones 401, and both name the session. */
+  isExpiredBy({ status }: Response, body: string, callId?: number): boolean {
     if (this.id === null) return false;
     return status === 404
-      ? !body.includes(String(METHOD_NOT_FOUND))
-      : status === 400 && UNKNOWN_SESSION.test(body);
+      ? !body.includes(String(METHOD_NOT_FOUND)) && !answersCall(body, callId)
+      : (status === 400 || status === 401) && UNKNOWN_SESSION.test(body);
   }
 }

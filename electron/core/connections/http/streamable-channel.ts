@@ -103,7 +103,7 @@ export class StreamableChannel implements Channel {
 
     if (isEventStream(response)) return this.followStream(call, session, response, signal);
     const body = await (response.ok ? readText(response) : readErrorText(response));
-    if (session.isExpiredBy(response, body)) {
+    if (session.isExpiredBy(response, body, call.id)) {
       // The server turned the call away unread, so sending it again cannot run it twice.
       this.posted.delete(call);
       if (!mayRenew) throw responseError(response, body);
@@ -144,9 +144,13 @@ export class StreamableChannel implements Channel {
       if (!this.receiver.isWaiting(call.id))
         stopLingering ??= this.clock.after(LINGER_MS, () => this.exchanges.get(call)?.abort());
     };
+    // Some servers of the older HTTP+SSE kind open their stream for a POST too, and never answer on it.
+    const onEndpoint = (): void => {
+      if (!this.keeper && this.receiver.isWaiting(call.id)) throw responseError(first, '');
+    };
 
     for (let response = first, resumed = 0; ; resumed++) {
-      const end = await cursor.read(response, onData).then(
+      const end = await cursor.read(response, onData, onEndpoint).then(
         () => dropped('unanswered'),
         (error: unknown) => networkError(error, this.client.url),
       );

@@ -33,8 +33,13 @@ function answerIn(message: Payload): Answer | null {
   return result ? { result } : null;
 }
 
+const MEMBERS = new Set(['id', 'method', 'params', 'result', 'error']);
+
 function classify(message: Payload): Incoming {
   const { id, method, jsonrpc, result, error } = message.value;
+  // A line of a JSON log may have an `id`, a `method` or an `error` too, but has other members besides.
+  if (jsonrpc === undefined && Object.keys(message.value).some((key) => !MEMBERS.has(key)))
+    return { kind: 'junk', text: message.text };
   if (typeof method === 'string') {
     const params = message.member('params') ?? EMPTY_PAYLOAD;
     const idText = id === undefined || id === null ? undefined : message.source('id');
@@ -42,7 +47,6 @@ function classify(message: Payload): Incoming {
       ? { kind: 'request', id: idText, method, params }
       : { kind: 'notification', method, params };
   }
-  // A line of a JSON log may have an `id` or an `error` too.
   const isAnswer = jsonrpc === '2.0' || (id !== undefined && isObject(result ?? error));
   return isAnswer
     ? { kind: 'answer', id: ownId(id), answer: answerIn(message) }
