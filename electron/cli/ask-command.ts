@@ -7,7 +7,7 @@ import {
   type AskEntry,
   type AskEvent,
 } from '#shared/ask';
-import { TalariaError } from '#shared/errors';
+import { messageOf, TalariaError } from '#shared/errors';
 import { say } from '#shared/message';
 import { failureOf } from '#shared/server';
 import { fail, type Program } from './command';
@@ -76,6 +76,12 @@ async function converse(session: Session, prompt: string, options: AskOptions): 
 
   const summary = await session.client
     .call('ask.send', { prompt, servers, rounds }, { onProgress })
+    .catch((error: unknown) => {
+      // The calls that were made have had their effect.
+      if (json && entries.some(({ type }) => type === 'tool'))
+        printJson({ error: messageOf(error), entries });
+      throw error;
+    })
     .finally(endLine);
   const last = entries.at(-1);
   if (json) printJson({ text: last?.type === 'assistant' ? last.text : '', ...summary, entries });

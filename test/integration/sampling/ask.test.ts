@@ -149,3 +149,15 @@ test('`talaria ask` prints JSON alone, runs /tools, and fails when stopped early
     stderr: expect.stringContaining('No model is set up'),
   });
 }, 120_000);
+
+test('`talaria ask --json` shows the calls that were made before the provider failed', async () => {
+  const provider = await startProvider();
+  const machine = createMachine(stringify({ model: provider.block(), mcp_servers: { lab: fixture() } }));
+  provider.script(echo('hi'), { status: 500, text: `Down for ${MODEL_KEY}` });
+  const { stdout, code } = await machine.run(['ask', '--json', 'Echo']);
+  expect(code).toBe(1);
+  expect(JSON.parse(stdout)).toMatchObject({
+    error: expect.stringContaining('Down for [REDACTED]'),
+    entries: [{ name: 'mcp_lab_echo', result: { outcome: 'ok' } }],
+  });
+}, 120_000);
