@@ -77,6 +77,7 @@ test.each([
 test.each([
   ['', /No model is set up/],
   ['llama3', /does not say where the model is/],
+  ['{default: gpt-oss, api_key: not-for-openai}', /does not say where the model is/],
   ['{default: m, provider: openai}', /Add OPENAI_API_KEY/],
   ['{default: m, base_url: "http://box", api_key: "${GONE}"}', /variable GONE/],
   ['{default: m, base_url: "box"}', /must be an http\(s\) address/],

@@ -18,7 +18,7 @@ const ownerOf = (baseUrl: string): KeyedProvider | undefined =>
   KEYED_PROVIDERS.find((name) => new URL(PROVIDERS[name].baseUrl).hostname === new URL(baseUrl).hostname);
 
 /** The provider whose key a block takes from `.env`. One that is not named follows from the address or the model. */
-export function keyedProviderOf(block: Omit<ModelBlock, 'api_key'>): KeyedProvider | undefined {
+export function keyedProviderOf(block: ModelBlock): KeyedProvider | undefined {
   const named = block.provider?.toLowerCase() ?? 'auto';
   const baseUrl = normalizeBaseUrl(block.base_url ?? '');
   if (named !== 'auto') {
@@ -26,7 +26,8 @@ export function keyedProviderOf(block: Omit<ModelBlock, 'api_key'>): KeyedProvid
     const owner = (baseUrl && ownerOf(baseUrl)) ?? named;
     return KEYED_PROVIDERS.find((name) => name === named && name === owner);
   }
-  if (!block.base_url) return vendorOf(block.default ?? '');
+  // A name is no proof of whose key the block holds: `gpt-oss` is served by many.
+  if (!block.base_url) return block.api_key ? undefined : vendorOf(block.default ?? '');
   return KEYED_PROVIDERS.find((name) => PROVIDERS[name].baseUrl === baseUrl);
 }
 
