@@ -91,7 +91,7 @@ export function planImport(
 }
 
 /** `name` with the first number that is not in `taken`, to which it is added. */
-function freeName(name: string, taken: Set<string>): string {
+export function freeName(name: string, taken: Set<string>): string {
   let number = 2;
   while (taken.has(`${name}-${number}`)) number++;
   taken.add(`${name}-${number}`);

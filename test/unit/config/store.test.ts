@@ -98,18 +98,22 @@ test('the last good config stays while the file does not parse', async () => {
   expect(await store.reload()).toMatchObject({ parses: true, problems: [] });
 });
 
-test('a new order is a change, and a new comment is not', async () => {
+test('a new comment changes only the version, and a new order changes the entries', async () => {
   const path = join(
     folderWith({ 'config.yaml': 'mcp_servers: {a: {command: x}, b: {command: x}}' }),
     'config.yaml',
   );
   const { store, seen } = await open(path);
-  writeFileSync(path, 'mcp_servers: {a: {command: x}, b: {command: x}} # note');
+  const first = store.current;
   await store.reload();
   expect(seen).toHaveLength(0);
+  writeFileSync(path, 'mcp_servers: {a: {command: x}, b: {command: x}} # note');
+  const commented = await store.reload();
+  expect(commented.version).not.toBe(first.version);
+  expect(commented).toEqual({ ...first, version: commented.version });
   writeFileSync(path, 'mcp_servers: {b: {command: x}, a: {command: x}}');
-  await store.reload();
-  expect(seen).toHaveLength(1);
+  expect([...(await store.reload()).entries.keys()]).toEqual(['b', 'a']);
+  expect(seen).toHaveLength(2);
 });
 
 test('a switch outlasts a reload asked for with it, and moves the watch', async () => {
