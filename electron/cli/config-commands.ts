@@ -3,7 +3,7 @@ import { fail, type Common, type Program } from './command';
 import { counted, describeProblem, print, printJson, warn } from './output';
 import { withHost, withRunningHost, type Session } from './session';
 
-export function printReport(path: string, report: ConfigReport, { json }: Common): void {
+function printReport(path: string, report: ConfigReport, { json }: Common): void {
   const { servers, problems } = report;
   const count = (severity: string): number =>
     problems.filter((problem) => problem.severity === severity).length;

@@ -11,6 +11,7 @@ import { sleep } from './clock';
 import { ConfigChoice } from './config-choice';
 import type { ConfigSources } from './config/load';
 import { profileOf } from './config/locate';
+import type { LoadedConfig } from './config/loaded-config';
 import { ConfigStore } from './config/store';
 import { openConnection } from './connections/open';
 import type { Editing } from './editing/editing';
@@ -194,6 +195,12 @@ export class Host {
     return (this.loadedEditing ??= import('./editing/editing').then(({ createEditing }) =>
       createEditing(this),
     ));
+  }
+
+  /** Reads the config because the user asked, and so also asks a keychain that has just refused. */
+  reload(): Promise<LoadedConfig> {
+    this.storedSecrets.forgetFailures();
+    return this.config.reload();
   }
 
   /** Moves to another config file if the settings now point at one. */

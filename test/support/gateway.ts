@@ -38,7 +38,7 @@ export function send(url, { method = 'POST', headers = {}, body, signal } = {}) 
 }
 
 /** Adds each message of an event stream to `messages`, and resolves at its end. */
-export function collect(response, messages) {
+function collect(response, messages) {
   const lines = createInterface({ input: response }).on('error', () => {});
   lines.on('line', (line) => /^data: [[{]/.test(line) && messages.push(JSON.parse(line.slice(6))));
   return new Promise((resolve) => response.on('close', resolve));

@@ -41,7 +41,7 @@ export function findHermesConfig(machine: Machine): string | null {
   return existsSync(path) ? path : null;
 }
 
-export function hermesConfigPath({ env, userHome }: Machine): string {
+function hermesConfigPath({ env, userHome }: Machine): string {
   return resolve(expandHome(env.HERMES_HOME || '~/.hermes', userHome), FILE_NAME);
 }
 

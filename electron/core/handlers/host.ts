@@ -26,10 +26,7 @@ export function hostHandlers(host: Host, handOver: () => Promise<void>): Handler
       if ('configPath' in changes) await host.relocate();
     },
     'config.check': async () => reportOf(await loadConfig(config.current.location, host.sources)),
-    async 'config.reload'() {
-      host.storedSecrets.forgetFailures();
-      return reportOf(await config.reload());
-    },
+    'config.reload': async () => reportOf(await host.reload()),
     async 'config.useSamples'({ on }) {
       host.choice.useSamples = on;
       await host.relocate();

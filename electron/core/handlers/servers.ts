@@ -39,6 +39,8 @@ export function serverHandlers(host: Host): Handlers<typeof serverMethods> {
 
   return {
     async 'servers.restart'({ name }, { signal }) {
+      // A variable that had no value may have one now, if the keychain was unlocked meanwhile.
+      if (fleet.get(name).entry.unset.length > 0) await host.reload();
       const server = fleet.get(name);
       if (!server.policy.enabled)
         throw new TalariaError('invalid', say('errors:serverDisabled', { server: name }));

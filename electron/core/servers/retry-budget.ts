@@ -4,7 +4,7 @@ const RETRIES = { first: 3, lost: 5 };
 const LONGEST_WAIT_MS = 60_000;
 
 /** A connection that lasted this long was not part of a crash loop. */
-export const HEALTHY_AFTER_MS = 30_000;
+const HEALTHY_AFTER_MS = 30_000;
 
 /** The causes that put a server in `needs-auth`. */
 export const MENDED_BY_SIGNING_IN = new Set<Cause>([

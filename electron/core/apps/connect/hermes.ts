@@ -10,6 +10,7 @@ import { ownConfigPath } from '#core/config/locate';
 import { isOwnGateway } from '#core/config/own-gateway';
 import { parseConfig } from '#core/config/parse';
 import { say, type Message } from '#shared/message';
+import { freeName } from '../plan';
 import { AppBackups } from './app-backups';
 import { AppDocument } from './app-document';
 import type { KeyChange } from './formats/format';
@@ -17,13 +18,6 @@ import { isOwnEntry } from './own-entries';
 import type { ConfigPlan, ConnectParts, Move } from './parts';
 import type { ConnectionRecord } from './records';
 import { shownChange } from './shown-change';
-
-function freeName(name: string, taken: Set<string>): string {
-  let number = 2;
-  while (taken.has(`${name}-${number}`)) number += 1;
-  taken.add(`${name}-${number}`);
-  return `${name}-${number}`;
-}
 
 async function openOwnConfig(
   hermes: AppDocument,
