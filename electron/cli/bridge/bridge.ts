@@ -8,6 +8,7 @@ import { Refusal, type HostFinder, type HostLink } from './host-finder';
 import { linesOf, send, type Line } from './lines';
 
 const LOOK_AGAIN_MS = 1000;
+const READER_CHECK_MS = 1000;
 const INVALID_REQUEST = -32600;
 
 /** A host is started for work, not for a sign of life or for what the next host is told anyway. */
@@ -39,6 +40,8 @@ export class Bridge {
   private async readAgent(input: Readable): Promise<void> {
     for await (const line of linesOf(input, LIMITS.messageBytes)) await this.forward(line);
     this.inputEnded = true;
+    // Only a failed write tells an agent that has died from one that awaits its answers. JSON may start with spaces.
+    setInterval(() => this.conversation.awaitsAnswers && this.output.write(' '), READER_CHECK_MS).unref();
     this.windDown();
   }
 

@@ -102,7 +102,7 @@ export class Conversation {
     if (this.logLevel !== undefined)
       lines.unshift(replayed('logging/setLevel', { level: this.logLevel }, 'level'));
     if (this.handshake) lines.unshift(notificationLine('initialized'));
-    return [...lines, ...[...this.listens.values()].map(({ text }) => `${text.trim()}\n`)].join('');
+    return [...lines, ...[...this.listens.values()].map(({ text }) => `${text}\n`)].join('');
   }
 
   /** The lines that make the agent fetch its lists again, since a new host may offer other things. */

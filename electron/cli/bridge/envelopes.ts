@@ -33,7 +33,7 @@ export function idText(id: unknown): string | undefined {
 
 /** The one message of a line, the several of a batch, or none if it is not JSON. */
 export function envelopesIn(bytes: Buffer): Envelope[] {
-  const text = bytes.toString();
+  const text = bytes.toString().trim();
   try {
     const value: unknown = JSON.parse(text);
     if (!isList(value)) return envelopeOf(value, text);

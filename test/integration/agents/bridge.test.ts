@@ -96,6 +96,26 @@ test('when stdin ends, what was already asked is answered, a last line without i
   expect(bridge.messages.at(-1)).toMatchObject({ id: 2, result: { content: [{ text: 'slept 300' }] } });
 });
 
+test('the calls of an agent that vanishes are cancelled', async () => {
+  const machine = await served({ notes: fixture({}, { supports_parallel_tool_calls: true }) });
+  const [leaving, staying] = [await openBridge(machine), await openBridge(machine)];
+  const stats = async () => (await staying.call('mcp_notes_stats')).structuredContent;
+  leaving.send(toolCall(1, 'mcp_notes_hang'));
+  await expect.poll(async () => (await stats()).calls.map(({ name }) => name)).toContain('hang');
+  leaving.child.stdout.destroy();
+  leaving.child.stdin.end();
+  await expect.poll(async () => (await stats()).cancellations).toMatchObject([{ name: 'hang' }]);
+  await leaving.exited;
+});
+
+test('a request that starts with a BOM is waited for like any other', async () => {
+  const bridge = await openBridge(await served());
+  const request = { jsonrpc: '2.0', ...toolCall(1, 'mcp_notes_sleep', { ms: 300 }) };
+  bridge.child.stdin.end(`\ufeff${JSON.stringify(request)}\r\n`);
+  expect(await bridge.exited).toBe(0);
+  expect(bridge.messages.at(-1).id).toBe(1);
+});
+
 test('a question that the departed agent cannot answer does not keep the bridge alive', async () => {
   const bridge = await openBridge(await served(), [], { elicitation: { form: {} } });
   const params = { message: 'Name?', requestedSchema: { type: 'object', properties: {} } };
