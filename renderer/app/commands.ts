@@ -20,6 +20,7 @@ import {
 } from 'lucide-react';
 import { lazy } from 'react';
 import { EXPORT_FORMATS } from '#shared/catalog';
+import { keysOf } from '#shared/keys-of';
 import { PAGE_IDS } from '#shared/routes';
 import type { ServerView } from '#shared/server';
 import { LANGUAGES } from '#shared/settings';
@@ -36,7 +37,6 @@ import { useServers } from '../stores/host';
 import { useT, type Translate } from '../stores/language';
 import { navigate, openServer } from '../stores/navigation';
 import { perform } from '../stores/perform';
-import { keysOf } from '../ui/keys-of';
 import { shortcutLabel } from '../ui/shortcut';
 import { openDialog } from '../ui/window-dialog';
 import { PAGES } from './pages';

@@ -1,12 +1,12 @@
 import { History } from 'lucide-react';
 import { useMemo, useState, type ReactNode } from 'react';
 import type { ActivityEvent } from '#shared/activity';
+import { keysOf } from '#shared/keys-of';
 import { useServers } from '../../stores/host';
 import { useT } from '../../stores/language';
 import { useActivity } from '../../stores/use-activity';
 import { Badge } from '../../ui/badge';
 import { SearchInput } from '../../ui/field';
-import { keysOf } from '../../ui/keys-of';
 import { Row, Spacer, Stack, Text } from '../../ui/layout';
 import { Page, PageBody, Split, Toolbar } from '../../ui/page';
 import { PickList } from '../../ui/pick-list';

@@ -1,5 +1,6 @@
 import { X } from 'lucide-react';
 import { useId, useState, type ReactNode } from 'react';
+import { keysOf } from '#shared/keys-of';
 import { normalizeBaseUrl, PROVIDERS } from '#shared/model';
 import { client } from '../../stores/client';
 import { useSlice } from '../../stores/host';
@@ -10,7 +11,6 @@ import { ActionButton, Button, IconButton } from '../../ui/button';
 import { Callout } from '../../ui/callout';
 import { Dialog } from '../../ui/dialog';
 import { Field, Input, Select } from '../../ui/field';
-import { keysOf } from '../../ui/keys-of';
 import { Spacer, Stack } from '../../ui/layout';
 import { draftOf, mistakesOf, presetOf, settingOf, startFrom, type ModelDraft } from './model-draft';
 import { TestButton, TestOutcome } from './model-test';

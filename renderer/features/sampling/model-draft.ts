@@ -1,7 +1,7 @@
+import { keysOf } from '#shared/keys-of';
 import { isApiKey, normalizeBaseUrl, PROVIDERS, type KeyChoice, type ModelApi } from '#shared/model';
 import type { ModelSetting, ModelView } from '#shared/model';
 import type { TextKey } from '../../stores/language';
-import { keysOf } from '../../ui/keys-of';
 import { splitNames } from './names';
 
 export type Preset = keyof typeof PROVIDERS | 'other';

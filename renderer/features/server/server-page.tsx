@@ -1,12 +1,12 @@
 import { ChevronLeft, RotateCw, ServerOff, ZapOff } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { keysOf } from '#shared/keys-of';
 import type { ServerTab } from '#shared/routes';
 import { useServer } from '../../stores/host';
 import { useT } from '../../stores/language';
 import { navigate, openServer } from '../../stores/navigation';
 import { Badge } from '../../ui/badge';
 import { ActionButton, Button, IconButton } from '../../ui/button';
-import { keysOf } from '../../ui/keys-of';
 import { Page } from '../../ui/page';
 import { Boundary, Empty } from '../../ui/states';
 import { Tabs } from '../../ui/tabs';

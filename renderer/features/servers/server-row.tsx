@@ -1,12 +1,12 @@
 import { RotateCw, ShieldAlert } from 'lucide-react';
 import { memo, type ReactNode } from 'react';
+import { keysOf } from '#shared/keys-of';
 import type { BreakerView, CallStats, ServerView } from '#shared/server';
 import { useSlice } from '../../stores/host';
 import { useT } from '../../stores/language';
 import { openServer } from '../../stores/navigation';
 import { Badge } from '../../ui/badge';
 import { useFormat } from '../../ui/format';
-import { keysOf } from '../../ui/keys-of';
 import { Text } from '../../ui/layout';
 import { MenuItem } from '../../ui/menu';
 import { Sparkline } from '../../ui/meter';

@@ -1,6 +1,7 @@
 import { ChevronDown, Download, Wrench } from 'lucide-react';
 import { useDeferredValue, useMemo, useState, type ReactNode } from 'react';
 import { EXPORT_FORMATS, type CatalogTool } from '#shared/catalog';
+import { keysOf } from '#shared/keys-of';
 import { useSlice } from '../../stores/host';
 import { useT } from '../../stores/language';
 import { openServer } from '../../stores/navigation';
@@ -9,7 +10,6 @@ import { useQuery } from '../../stores/use-query';
 import { Button } from '../../ui/button';
 import { SearchInput, Select } from '../../ui/field';
 import { useFormat } from '../../ui/format';
-import { keysOf } from '../../ui/keys-of';
 import { Row, Spacer, Text } from '../../ui/layout';
 import { Menu, MenuItem } from '../../ui/menu';
 import { Page, Toolbar } from '../../ui/page';

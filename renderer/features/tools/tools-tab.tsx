@@ -1,13 +1,13 @@
 import { Wrench } from 'lucide-react';
 import { useMemo, useState, type ReactNode } from 'react';
 import type { CatalogTool } from '#shared/catalog';
+import { keysOf } from '#shared/keys-of';
 import type { ServerView } from '#shared/server';
 import { useSlice } from '../../stores/host';
 import { useT } from '../../stores/language';
 import { openServer, useRoute } from '../../stores/navigation';
 import { useQuery } from '../../stores/use-query';
 import { SearchInput } from '../../ui/field';
-import { keysOf } from '../../ui/keys-of';
 import { Row, Spacer, Text } from '../../ui/layout';
 import { Split, Toolbar } from '../../ui/page';
 import { PickList } from '../../ui/pick-list';

@@ -1,1 +1,0 @@
-export { keysOf } from '#shared/keys-of';
