@@ -1,6 +1,5 @@
 import type { LocalEndpoint, Problem, RemoteEndpoint, ServerConfig, ServerPolicy } from '#shared/config';
 import { CONFIG_KEYS, KEY_NAMES, type KeySpec } from '#shared/config-keys';
-import { isObject } from '#shared/json';
 import { say } from '#shared/message';
 import { checkKeys, shownKey } from './entry-keys';
 import { EntryValues, type Expand } from './entry-values';

@@ -43,7 +43,7 @@ export class ManagedServer {
   private readonly closing = new Set<Promise<void>>();
   private isOnlyListing = false;
   private isStopping = false;
-  private lastState: ServerStatus['state'] = 'idle';
+  private lastState: ServerStatus['state'];
 
   constructor(
     private readonly services: ServerServices,
@@ -54,6 +54,8 @@ export class ManagedServer {
   ) {
     const { clock, activity } = services;
     this.since = clock.now();
+    // That a server is off when the host starts is no event.
+    this.lastState = entry.config.enabled ? 'idle' : 'disabled';
     this.breaker = new Breaker(
       clock,
       () => this.policy.circuit_breaker,
@@ -240,9 +242,7 @@ export class ManagedServer {
     const isNewFailure = 'retry' in status ? status.retry?.at != null : failureOf(status) !== null;
     if (isNewState) this.since = clock.now();
     this.lastState = status.state;
-    // Neither does the host's own stop, nor a command that merely read the config, belong in the history.
-    const isRoutine = this.isStopping || (!this.services.resident && status.state === 'disabled');
-    if ((isNewState || isNewFailure) && !isRoutine)
+    if ((isNewState || isNewFailure) && !this.isStopping)
       activity.record(this.name, { kind: 'state', state: status.state, failure: failureOf(status) });
     if (status.state === 'connected') this.breaker.allowProbe();
     this.events.onChange();
