@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { followState } from '#shared/contract/follow-state';
 import { eventually } from '../support/cli';
 import { runHost } from '../support/host';
 import { fixture } from '../support/servers';
@@ -111,4 +112,13 @@ test("utility tools reach a server's resources and prompts", async () => {
     outcome: 'ok',
     content: [expect.any(Object)],
   });
+});
+
+test("a call's duration reaches those who follow the state", async () => {
+  const { call, client } = await connected();
+  let stats;
+  followState(client, ({ servers }) => (stats = servers[0].stats)).catch(() => {});
+  await eventually(() => expect(stats.calls).toBe(0));
+  await call('mcp_a_echo', { text: 'x' });
+  await eventually(() => expect(stats).toMatchObject({ calls: 1, recent: [expect.any(Number)] }));
 });

@@ -83,6 +83,9 @@ export function publishState(host: StateSources): StateFeed {
   fleet.catalogChanged.on(() => {
     for (const name of config.current.entries.keys()) feed.serverChanged(name);
   });
-  host.activity.recorded.on((event) => feed.happened(event));
+  host.activity.recorded.on((event) => {
+    feed.happened(event);
+    if (event.kind === 'call') feed.serverChanged(event.server);
+  });
   return feed;
 }
