@@ -55,8 +55,16 @@ describe.runIf(process.platform === 'linux')('on a desktop with a tray', () => {
     await opensMenu(() => clickTray('right'));
     await opensMenu(() => pressKeys('Home', 'Right'));
     await saveScreen(electron, 'tray-menu');
-    pressKeys('End', 'Return');
+    pressKeys('End', 'Up', 'Return');
     await expect.poll(async () => (await runningServers(home))[0].pid ?? pid).not.toBe(pid);
+  });
+
+  test('Turn Off in the menu disables the server', async () => {
+    const { home } = await launchInTray({ notes: fixture() }, 'connected');
+    await opensMenu(() => clickTray('right'));
+    await opensMenu(() => pressKeys('Home', 'Right'));
+    pressKeys('End', 'Return');
+    await expect.poll(async () => (await runningServers(home))[0].state).toBe('disabled');
   });
 
   test('Quit in the menu leaves no process, not even a grandchild that ignores SIGTERM', async () => {
