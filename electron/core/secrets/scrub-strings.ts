@@ -1,5 +1,6 @@
 import { isList, isObject } from '#shared/json';
 import type { Payload } from '../json/payload';
+import { stringEnd } from '../json/spans';
 
 const NOT_BASE64 = /[^A-Za-z0-9+/=\r\n]/;
 
@@ -14,7 +15,7 @@ export function mapStrings(payload: Payload, change: (value: string, key: string
   let copied = 0;
   let previous = { value: '', end: 0 };
   for (let start = text.indexOf('"'); start !== -1; start = text.indexOf('"', previous.end)) {
-    const end = endOfString(text, start);
+    const end = stringEnd(text, start);
     const value = String(JSON.parse(text.slice(start, end)));
     const key = text.slice(previous.end, start).trim() === ':' ? previous.value : '';
     previous = { value, end };
@@ -25,12 +26,6 @@ export function mapStrings(payload: Payload, change: (value: string, key: string
     copied = end;
   }
   return parts.join('') + text.slice(copied);
-}
-
-function endOfString(text: string, start: number): number {
-  let at = start + 1;
-  while (text[at] !== '"') at += text[at] === '\\' ? 2 : 1;
-  return at + 1;
 }
 
 /** The base64 of every image, audio clip and resource blob, at any depth. */
