@@ -9,19 +9,21 @@ export const ROOT = join(import.meta.dirname, '../../..');
 export const FIXTURE = join(ROOT, 'test/fixtures/fixture-server.mjs');
 export const CLI = join(ROOT, 'out/main/cli.js');
 
-/** Runs `measure` against the built `talaria serve`, in a home that is thrown away afterwards. */
-export async function withServe(servers, measure, nodeFlags = []) {
+/** Runs `use` with the environment of a home that is thrown away afterwards. */
+export async function withHome(use) {
   const home = mkdtempSync(join(tmpdir(), 'talaria-bench-'));
+  const { PATH } = process.env;
+  try {
+    return await use({ PATH, HOME: home, TALARIA_HOME: home, HERMES_HOME: home, TALARIA_OSV_URL: 'off' });
+  } finally {
+    rmSync(home, { recursive: true, force: true, maxRetries: 5 });
+  }
+}
+
+async function serveIn(env, servers, measure, nodeFlags) {
   const writeConfig = (entries) =>
-    writeFileSync(join(home, 'config.yaml'), JSON.stringify({ mcp_servers: entries }));
+    writeFileSync(join(env.HERMES_HOME, 'config.yaml'), JSON.stringify({ mcp_servers: entries }));
   writeConfig(servers);
-  const env = {
-    PATH: process.env.PATH,
-    HOME: home,
-    TALARIA_HOME: home,
-    HERMES_HOME: home,
-    TALARIA_OSV_URL: 'off',
-  };
   const talaria = (...args) => JSON.parse(execFileSync(process.execPath, [CLI, '--json', ...args], { env }));
 
   const startedAt = performance.now();
@@ -46,6 +48,9 @@ export async function withServe(servers, measure, nodeFlags = []) {
   } finally {
     host.kill();
     await exited;
-    rmSync(home, { recursive: true, force: true });
   }
 }
+
+/** Runs `measure` against the built `talaria serve`. */
+export const withServe = (servers, measure, nodeFlags = []) =>
+  withHome((env) => serveIn(env, servers, measure, nodeFlags));

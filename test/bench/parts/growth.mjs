@@ -1,0 +1,36 @@
+// The host's own cost at ten times the size. The servers' processes are left out: their number is the user's choice.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { onStand } from '../gateways/stand.mjs';
+import { inRounds, median, timesOf } from '../support/statistics.mjs';
+import { cpuMs, residentMb } from '../support/usage.mjs';
+
+const SMALL = '20 servers, 1,000 tools';
+const LARGE = '200 servers, 10,000 tools';
+const REST_MS = 2000;
+
+async function measure({ agent, nameOf, own }) {
+  await sleep(REST_MS);
+  const [startCpuMs, mb] = [cpuMs(own()), residentMb(own())];
+  const repeat = nameOf('repeat');
+  const call = () => agent.call(repeat, { text: 'again' });
+  await timesOf(call, 1000);
+  const p50 = median(await timesOf(call, 1000));
+  const [lists, before] = [20, cpuMs(own())];
+  await timesOf(() => agent.listTools(), lists);
+  return { startCpuMs, mb, listCpuMs: (cpuMs(own()) - before) / lists, p50 };
+}
+
+const atSize = (servers) => () => onStand('talaria', { servers, toolsEach: 50 }, measure);
+const linear = (label) => ({ label, against: SMALL, atMost: 10 });
+
+export const growth = {
+  title: 'Growth at ten times the size',
+  subject: LARGE,
+  measure: (rounds) => inRounds(rounds, { [SMALL]: atSize(20), [LARGE]: atSize(200) }),
+  rows: {
+    startCpuMs: linear('CPU to start, ms'),
+    mb: linear('memory, MB'),
+    listCpuMs: linear('CPU per list, ms'),
+    p50: linear('call p50, ms'),
+  },
+};

@@ -1,0 +1,50 @@
+// Measures Talaria beside its peers and judges each target as a ratio within this run. Linux only.
+// Usage: npm run bench -- [PART…] [--rounds N]. Exits 1 if a target is missed. See docs/performance.md.
+import { parseArgs } from 'node:util';
+import { prepareProject } from '../../build/setup/project.mjs';
+import { installPeers } from './gateways/contenders.mjs';
+import { bridge } from './parts/bridge.mjs';
+import { calls } from './parts/calls.mjs';
+import { catalog } from './parts/catalog.mjs';
+import { desktop } from './parts/desktop.mjs';
+import { growth } from './parts/growth.mjs';
+import { rounded } from './support/statistics.mjs';
+
+const PARTS = { calls, catalog, growth, bridge, desktop };
+
+const { values, positionals } = parseArgs({
+  options: { rounds: { type: 'string', default: '5' } },
+  allowPositionals: true,
+});
+const rounds = Number(values.rounds);
+const chosen = positionals.length > 0 ? positionals.map((name) => PARTS[name]) : Object.values(PARTS);
+if (chosen.includes(undefined) || !(rounds >= 1)) {
+  console.error(`Usage: npm run bench -- [${Object.keys(PARTS).join('|')}]… [--rounds N]`);
+  process.exit(2);
+}
+
+const shown = (value) => (value === undefined ? '' : Number.isFinite(value) ? rounded(value) : 'no answer');
+const printRow = (cells) => console.log(`| ${cells.join(' | ')} |`);
+
+/** Prints a part's table as Markdown, and answers whether each of its targets was met. */
+function report({ title, rows, subject = 'talaria' }, all) {
+  const header = [title, ...Object.keys(all), 'Ratio', 'Target'];
+  console.log();
+  printRow(header);
+  printRow(header.map(() => '---'));
+  return Object.entries(rows).map(([figure, { label, against, base, atMost, atLeast }]) => {
+    const ratio = all[subject][figure] / (base ? base(all) : all[against][figure]);
+    const isMet = atLeast ? ratio >= atLeast : ratio <= atMost;
+    const target = `${atLeast ? `≥ ${atLeast}` : `≤ ${atMost}`}× ${against}${isMet ? '' : ': **missed**'}`;
+    printRow([label, ...Object.values(all).map((figures) => shown(figures[figure])), shown(ratio), target]);
+    return isMet;
+  });
+}
+
+prepareProject();
+if (chosen.some(({ needsPeers }) => needsPeers)) installPeers();
+const verdicts = [];
+for (const part of chosen) verdicts.push(...report(part, await part.measure(rounds)));
+const missed = verdicts.filter((isMet) => !isMet).length;
+console.log(`\n${verdicts.length - missed} targets met, ${missed} missed`);
+process.exitCode = missed > 0 ? 1 : 0;
