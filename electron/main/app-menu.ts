@@ -1,27 +1,27 @@
 import { Menu, type ContextMenuParams, type MenuItemConstructorOptions } from 'electron';
 import type { host } from '#shared/locales/en/host';
+import type { Translate } from '#shared/message';
 import { PAGE_GROUPS, PAGE_IDS, type Route } from '#shared/routes';
 import type { RunCommand } from './commands';
-import type { Words } from './words';
 
 type Role = keyof typeof host.desktop.roles | '-';
 
 /** Electron's own labels for these are in English only. */
-function roleItems(words: Words, roles: Role[]): MenuItemConstructorOptions[] {
+function roleItems(words: Translate, roles: Role[]): MenuItemConstructorOptions[] {
   return roles.map((role) =>
     role === '-' ? { type: 'separator' } : { role, label: words(`desktop:roles.${role}`) },
   );
 }
 
 /** The right-click menu of a text field or a selection. Electron shows none by itself. */
-export function showTextMenu(words: Words, { isEditable, selectionText }: ContextMenuParams): void {
+export function showTextMenu(words: Translate, { isEditable, selectionText }: ContextMenuParams): void {
   if (!isEditable && selectionText === '') return;
   const roles: Role[] = isEditable ? ['cut', 'copy', 'paste', '-', 'selectAll'] : ['copy'];
   Menu.buildFromTemplate(roleItems(words, roles)).popup();
 }
 
 /** The menu bar, which the shortcuts hang on. */
-export function setAppMenu(words: Words, run: RunCommand): void {
+export function setAppMenu(words: Translate, run: RunCommand): void {
   const isMac = process.platform === 'darwin';
   const items = (...roles: Role[]): MenuItemConstructorOptions[] => roleItems(words, roles);
   const link = (label: string, keys: string, route: Route): MenuItemConstructorOptions => ({

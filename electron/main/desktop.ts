@@ -3,6 +3,7 @@ import { refreshLoginItem } from '#node/login-item/login-item';
 import { startHost, type RunningHost } from '#node/start-host';
 import { followState } from '#shared/contract/follow-state';
 import { messageOf } from '#shared/errors';
+import { HOST_WORDS } from '#shared/locales/host-words';
 import { resolveLanguage, type Language } from '#shared/settings';
 import { setAppMenu, showTextMenu } from './app-menu';
 import { commandRunner } from './commands';
@@ -13,7 +14,6 @@ import { securePanelSession } from './panel-session';
 import { PanelWindow } from './panel-window';
 import { stopBeforeQuitting } from './quit';
 import { StatusTray } from './tray';
-import { wordsFor } from './words';
 
 /** Starts the host and gives it a window, a tray and notifications, unless another app already has this home. */
 export async function runDesktop(options: DesktopOptions, env: NodeJS.ProcessEnv): Promise<void> {
@@ -73,7 +73,7 @@ function reflectState(host: RunningHost, panel: PanelWindow, signal: AbortSignal
   const systemLocale = app.getLocale();
   let menuLanguage: Language | undefined;
   app.on('web-contents-created', (_event, contents) => {
-    contents.on('context-menu', (_event, target) => showTextMenu(wordsFor(menuLanguage ?? 'en'), target));
+    contents.on('context-menu', (_event, target) => showTextMenu(HOST_WORDS[menuLanguage ?? 'en'], target));
   });
 
   return new Promise((resolve) => {
@@ -82,7 +82,7 @@ function reflectState(host: RunningHost, panel: PanelWindow, signal: AbortSignal
       (snapshot, activity) => {
         const { settings } = snapshot.slices;
         const language = resolveLanguage(settings.language, systemLocale);
-        const words = wordsFor(language);
+        const words = HOST_WORDS[language];
         if (nativeTheme.themeSource !== settings.theme) nativeTheme.themeSource = settings.theme;
         if (menuLanguage !== language) setAppMenu(words, run);
         menuLanguage = language;

@@ -1,13 +1,12 @@
 import { BrowserWindow, Notification } from 'electron';
 import type { ActivityEvent } from '#shared/activity';
-import type { Message } from '#shared/message';
+import type { Translate } from '#shared/message';
 import type { Snapshot } from '#shared/state';
 import { ApprovalNotices } from './approval-notices';
 import type { RunCommand } from './commands';
 import { icon } from './icons';
 import { condense, IncidentTracker, type Incident } from './incidents';
 import { RequestNotices } from './request-notices';
-import type { Words } from './words';
 
 /** How long an incident waits for others with the same cause. */
 const GATHER_MS = 1500;
@@ -23,7 +22,7 @@ export class Notifier {
 
   constructor(private readonly run: RunCommand) {}
 
-  update({ servers, slices }: Snapshot, activity: ActivityEvent[], words: Words): void {
+  update({ servers, slices }: Snapshot, activity: ActivityEvent[], words: Translate): void {
     const isWatched = BrowserWindow.getFocusedWindow() !== null;
     const incidents = [
       ...this.tracker.observe(servers, activity),
@@ -34,12 +33,11 @@ export class Notifier {
     this.gathered.push(...incidents);
   }
 
-  private show(words: Words): void {
-    const text = ({ phrase }: Message): string => words(phrase.id, phrase.values);
+  private show(words: Translate): void {
     for (const { title, body, route } of condense(this.gathered.splice(0))) {
       const notification = new Notification({
-        title: text(title),
-        body: plain(text(body)),
+        title: words(title),
+        body: plain(words(body)),
         icon: icon('app'),
       });
       notification.on('click', () => this.run({ type: 'open', route }));

@@ -1,8 +1,8 @@
+import type { Translate } from '#shared/message';
 import type { Route } from '#shared/routes';
 import { failureOf, type ServerState, type ServerView } from '#shared/server';
 import type { Snapshot } from '#shared/state';
 import type { Command } from './commands';
-import type { Words } from './words';
 
 /** From worst to best. Each has an icon with a shape and a colour of its own. */
 const HEALTHS = ['error', 'warning', 'busy', 'ok', 'off'] as const;
@@ -34,7 +34,7 @@ const STATE_HEALTH: Record<ServerState, Health> = {
 };
 
 /** What the tray shows. It holds nothing that changes with every call, so the menu is seldom rebuilt. */
-export function trayModel(snapshot: Snapshot, words: Words): TrayModel {
+export function trayModel(snapshot: Snapshot, words: Translate): TrayModel {
   const { servers } = snapshot;
   const notices = noticesOf(snapshot, words);
   const healths = new Set([...servers.map(healthOf), ...notices.map(() => 'warning')]);
@@ -75,14 +75,14 @@ function needsAttention(server: ServerView): boolean {
   return ['error', 'warning'].includes(healthOf(server));
 }
 
-function noticesOf({ slices: { config, gateway } }: Snapshot, words: Words): string[] {
+function noticesOf({ slices: { config, gateway } }: Snapshot, words: Translate): string[] {
   return [
     ...(config.parses ? [] : [words('desktop:tray.configBroken')]),
     ...(gateway.state === 'failed' ? [words('desktop:tray.portFailed', { port: gateway.port })] : []),
   ];
 }
 
-function summarize(servers: ServerView[], words: Words): string {
+function summarize(servers: ServerView[], words: Translate): string {
   const enabled = servers.filter((server) => healthOf(server) !== 'off');
   const troubled = enabled.filter(needsAttention).length;
   if (troubled > 0) return words('desktop:tray.troubled', { count: troubled });
@@ -91,17 +91,17 @@ function summarize(servers: ServerView[], words: Words): string {
   return words('desktop:tray.ready', { ready, count: enabled.length });
 }
 
-function serverItem(server: ServerView, words: Words): TrayItem {
+function serverItem(server: ServerView, words: Translate): TrayItem {
   const { name, status, breaker } = server;
   const state = words(`desktop:states.${isTripped(server) ? 'tripped' : status.state}`);
-  const cause = failureOf(status)?.summary.phrase;
+  const cause = failureOf(status)?.summary;
   const open = (tab: 'overview' | 'logs'): Command => {
     const route: Route = { page: 'server', name, tab };
     return { type: 'open', route };
   };
 
   const submenu: TrayItem[] = [];
-  if (cause) submenu.push({ label: oneLine(words(cause.id, cause.values), LONGEST_CAUSE) }, 'separator');
+  if (cause) submenu.push({ label: oneLine(words(cause), LONGEST_CAUSE) }, 'separator');
   for (const type of signInCommands(server))
     submenu.push({ label: words(`desktop:tray.${type}`), command: { type, name } });
   submenu.push({ label: words('desktop:tray.details'), command: open('overview') });

@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import { app, Menu, Tray, type MenuItemConstructorOptions } from 'electron';
+import type { Translate } from '#shared/message';
 import type { Snapshot } from '#shared/state';
 import type { RunCommand } from './commands';
 import { icon } from './icons';
 import { trayModel, type TrayItem, type TrayModel } from './tray-model';
-import type { Words } from './words';
 
 const isMac = process.platform === 'darwin';
 
@@ -15,7 +15,7 @@ export class StatusTray {
 
   constructor(private readonly run: RunCommand) {}
 
-  update(snapshot: Snapshot, words: Words): void {
+  update(snapshot: Snapshot, words: Translate): void {
     // A flood of log lines brings batch after batch in which no server has changed.
     const last = this.snapshot;
     this.snapshot = snapshot;

@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
 import { trayModel } from '../../../electron/main/tray-model';
-import { wordsFor } from '../../../electron/main/words';
+import { HOST_WORDS } from '#shared/locales/host-words';
 import { server, snapshot, someFailure } from './views';
 
 const model = (servers, slices = {}, language = 'en') =>
-  trayModel(snapshot(servers, slices), wordsFor(language));
+  trayModel(snapshot(servers, slices), HOST_WORDS[language]);
 const labels = (items) => items.filter((item) => item !== 'separator').map(({ label }) => label);
 const submenuOf = (view) => model([view]).items.find((item) => item.submenu).submenu;
 const commandsOf = (view) => submenuOf(view).flatMap((item) => item.command?.type ?? []);
