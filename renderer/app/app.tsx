@@ -1,4 +1,4 @@
-import { lazy, Suspense, useEffect, useState, type ReactNode } from 'react';
+import { useEffect, useState, type ReactNode } from 'react';
 import { HistoryNotices } from '../features/activity/history-notices';
 import { ConfigBanners } from '../features/config-status/config-banners';
 import { WaitingQuestions } from '../features/elicitation/waiting-questions';
@@ -6,6 +6,7 @@ import { FixDialogs } from '../features/fixes/fix-dialogs';
 import { followHost, useHost, useSlice } from '../stores/host';
 import { useLanguage } from '../stores/language';
 import { useRoute } from '../stores/navigation';
+import { onDemand } from '../ui/on-demand';
 import { useShortcut } from '../ui/shortcut';
 import { Boundary, ErrorState, Loading } from '../ui/states';
 import { Toaster } from '../ui/toaster';
@@ -16,8 +17,8 @@ import { PAGES } from './pages';
 import { Sidebar } from './sidebar';
 import { StatusStrip } from './status-strip';
 
-const ServerPage = lazy(() => import('../features/server/server-page'));
-const ApprovalDialog = lazy(() => import('../features/approvals/approval-dialog'));
+const ServerPage = onDemand(() => import('../features/server/server-page'));
+const ApprovalDialog = onDemand(() => import('../features/approvals/approval-dialog'));
 
 export function App(): ReactNode {
   const language = useLanguage();
@@ -55,7 +56,7 @@ function Shell(): ReactNode {
       <StatusStrip />
       {paletteOpen && <CommandPalette onClose={() => setPaletteOpen(false)} />}
       <WaitingQuestions />
-      <Suspense>{call && <ApprovalDialog key={call.id} call={call} />}</Suspense>
+      {call && <ApprovalDialog key={call.id} call={call} />}
       <WindowDialog />
       <FixDialogs />
       <Toaster />

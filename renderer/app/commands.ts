@@ -18,7 +18,6 @@ import {
   Zap,
   type LucideIcon,
 } from 'lucide-react';
-import { lazy } from 'react';
 import { EXPORT_FORMATS } from '#shared/catalog';
 import { keysOf } from '#shared/keys-of';
 import { PAGE_IDS } from '#shared/routes';
@@ -37,12 +36,13 @@ import { useServers } from '../stores/host';
 import { useT, type Translate } from '../stores/language';
 import { navigate, openServer } from '../stores/navigation';
 import { perform } from '../stores/perform';
+import { onDemand } from '../ui/on-demand';
 import { shortcutLabel } from '../ui/shortcut';
 import { openDialog } from '../ui/window-dialog';
 import { PAGES } from './pages';
 
-const AddAgent = lazy(async () => ({ default: (await import('../features/agents/add-agent')).AddAgent }));
-const ModelDialog = lazy(async () => ({
+const AddAgent = onDemand(async () => ({ default: (await import('../features/agents/add-agent')).AddAgent }));
+const ModelDialog = onDemand(async () => ({
   default: (await import('../features/sampling/model-dialog')).ModelDialog,
 }));
 

@@ -10,12 +10,13 @@ import {
   Wrench,
   type LucideIcon,
 } from 'lucide-react';
-import { lazy, type ComponentType } from 'react';
+import type { ComponentType } from 'react';
 import type { PageId } from '#shared/routes';
 import { HeldBadge } from '../features/approvals/held-marks';
 import { ServersPage } from '../features/servers/servers-page';
 import { TroubleBadge } from '../features/servers/trouble-badge';
 import type { TextKey } from '../stores/language';
+import { onDemand } from '../ui/on-demand';
 
 interface PageEntry {
   title: TextKey;
@@ -32,34 +33,42 @@ export const PAGES: Record<PageId, PageEntry> = {
   tools: {
     title: 'tools:title',
     icon: Wrench,
-    Content: lazy(() => import('../features/tools/catalog-page')),
+    Content: onDemand(() => import('../features/tools/catalog-page')),
   },
   refresh: {
     title: 'refresh:title',
     icon: History,
-    Content: lazy(() => import('../features/refresh/refresh-page')),
+    Content: onDemand(() => import('../features/refresh/refresh-page')),
     Badge: HeldBadge,
   },
   sampling: {
     title: 'meters:title',
     icon: Gauge,
-    Content: lazy(() => import('../features/sampling/sampling-page')),
+    Content: onDemand(() => import('../features/sampling/sampling-page')),
   },
   activity: {
     title: 'activity:title',
     icon: Activity,
-    Content: lazy(() => import('../features/activity/activity-page')),
+    Content: onDemand(() => import('../features/activity/activity-page')),
   },
-  agents: { title: 'agents:title', icon: Bot, Content: lazy(() => import('../features/agents/agents-page')) },
-  ask: { title: 'ask:title', icon: MessageSquare, Content: lazy(() => import('../features/ask/ask-page')) },
+  agents: {
+    title: 'agents:title',
+    icon: Bot,
+    Content: onDemand(() => import('../features/agents/agents-page')),
+  },
+  ask: {
+    title: 'ask:title',
+    icon: MessageSquare,
+    Content: onDemand(() => import('../features/ask/ask-page')),
+  },
   config: {
     title: 'configPage:title',
     icon: FileCode,
-    Content: lazy(() => import('../features/config/config-page')),
+    Content: onDemand(() => import('../features/config/config-page')),
   },
   settings: {
     title: 'settings:title',
     icon: Settings,
-    Content: lazy(() => import('../features/settings/settings-page')),
+    Content: onDemand(() => import('../features/settings/settings-page')),
   },
 };

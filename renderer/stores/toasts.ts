@@ -14,12 +14,14 @@ let lastId = 0;
 
 export const useToasts = create<{ toasts: (Toast & { id: number })[] }>(() => ({ toasts: [] }));
 
-/** Takes the place of an earlier toast that says the same thing. */
+const wording = ({ text, values }: Toast): string =>
+  JSON.stringify(typeof text === 'string' ? [text, values] : text.phrase);
+
+/** Takes the place of an earlier toast that says the same, unless that one still offers an action. */
 export function toast(content: Toast): void {
+  const stays = (earlier: Toast): boolean => Boolean(earlier.action) || wording(earlier) !== wording(content);
   useToasts.setState(({ toasts }) => ({
-    toasts: [...toasts.filter(({ text }) => text !== content.text), { ...content, id: ++lastId }].slice(
-      -MOST_AT_ONCE,
-    ),
+    toasts: [...toasts.filter(stays), { ...content, id: ++lastId }].slice(-MOST_AT_ONCE),
   }));
 }
 

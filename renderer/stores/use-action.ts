@@ -2,10 +2,12 @@ import { useEffect, useRef, useState } from 'react';
 import type { InputOf, MethodName, OutputOf, ProgressOf } from '#shared/contract/index';
 import { client } from './client';
 
+const MOST_REPORTS = 50;
+
 export type ActionStatus<Name extends MethodName> =
   | { state: 'idle' }
-  /** `progress` is the latest report. */
-  | { state: 'running'; progress: ProgressOf<Name> | null }
+  /** The latest reports of progress, oldest first. */
+  | { state: 'running'; reports: ProgressOf<Name>[] }
   | { state: 'done'; result: OutputOf<Name> }
   | { state: 'failed'; error: unknown }
   | { state: 'cancelled' };
@@ -13,7 +15,7 @@ export type ActionStatus<Name extends MethodName> =
 export interface Action<Name extends MethodName> {
   status: ActionStatus<Name>;
   /** Cancels the run before it. Resolves with how this one ended, and never rejects. */
-  run: (input: InputOf<Name>, onProgress?: (report: ProgressOf<Name>) => void) => Promise<ActionStatus<Name>>;
+  run: (input: InputOf<Name>) => Promise<ActionStatus<Name>>;
   cancel: () => void;
   /** Cancels, and forgets the outcome. */
   reset: () => void;
@@ -30,13 +32,14 @@ export function useAction<Name extends MethodName>(method: Name): Action<Name> {
     setStatus(next);
   };
 
-  const run: Action<Name>['run'] = async (input, onProgress) => {
-    stop({ state: 'running', progress: null });
+  const run: Action<Name>['run'] = async (input) => {
+    let reports: ProgressOf<Name>[] = [];
+    stop({ state: 'running', reports });
     running.current = new AbortController();
     const { signal } = running.current;
     const report = (progress: ProgressOf<Name>): void => {
-      setStatus({ state: 'running', progress });
-      onProgress?.(progress);
+      reports = [...reports, progress].slice(-MOST_REPORTS);
+      setStatus({ state: 'running', reports });
     };
     const end = await client.call(method, input, { signal, onProgress: report }).then(
       (result): ActionStatus<Name> => ({ state: 'done', result }),

@@ -1,5 +1,5 @@
 import { CircleAlert, SearchX, type LucideIcon } from 'lucide-react';
-import { Component, Suspense, type ReactNode } from 'react';
+import { Component, type ReactNode } from 'react';
 import { sentenceOf, useT } from '../stores/language';
 import type { Query } from '../stores/use-query';
 import { Button } from './button';
@@ -73,7 +73,7 @@ interface BoundaryState {
   caught: { error: unknown } | null;
 }
 
-/** Keeps a part that throws, or whose code is still loading, from taking the rest of the window with it. */
+/** Keeps a part that throws from taking the rest of the window with it. */
 export class Boundary extends Component<{ children: ReactNode }, BoundaryState> {
   override state: BoundaryState = { caught: null };
 
@@ -84,6 +84,6 @@ export class Boundary extends Component<{ children: ReactNode }, BoundaryState> 
   override render(): ReactNode {
     const { caught } = this.state;
     if (caught) return <ErrorState error={caught.error} onRetry={() => this.setState({ caught: null })} />;
-    return <Suspense fallback={<Loading />}>{this.props.children}</Suspense>;
+    return this.props.children;
   }
 }

@@ -1,4 +1,4 @@
-import { Suspense, type ComponentType, type ReactNode } from 'react';
+import type { ComponentType, ReactNode } from 'react';
 import { create } from 'zustand';
 
 type Closable = ComponentType<{ onClose: () => void }>;
@@ -13,5 +13,5 @@ export function openDialog(Dialog: Closable): void {
 
 export function WindowDialog(): ReactNode {
   const { Open } = useOpenDialog();
-  return <Suspense>{Open && <Open onClose={close} />}</Suspense>;
+  return Open && <Open onClose={close} />;
 }

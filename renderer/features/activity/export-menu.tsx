@@ -20,11 +20,11 @@ export function ExportMenu({ filter }: { filter: HistoryFilter }): ReactNode {
     else if (end.state === 'done' && end.result) toast({ text: 'activity:export.done', values: end.result });
   }
 
-  if (status.state === 'running' && status.progress !== null)
+  if (status.state === 'running' && status.reports.length > 0)
     return (
       <>
         <Indicator tone="neutral" icon="busy">
-          {t('activity:export.progress', { count: status.progress })}
+          {t('activity:export.progress', { count: status.reports.at(-1) ?? 0 })}
         </Indicator>
         <Button onClick={cancel}>{t('common:cancel')}</Button>
       </>

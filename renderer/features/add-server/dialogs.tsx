@@ -1,11 +1,12 @@
 import { Import, Plus } from 'lucide-react';
-import { lazy, type ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import { useT } from '../../stores/language';
 import { Button } from '../../ui/button';
+import { onDemand } from '../../ui/on-demand';
 import { openDialog } from '../../ui/window-dialog';
 
-const AddServerDialog = lazy(() => import('./add-server-dialog'));
-const ImportDialog = lazy(() => import('../import/import-dialog'));
+const AddServerDialog = onDemand(() => import('./add-server-dialog'));
+const ImportDialog = onDemand(() => import('../import/import-dialog'));
 
 // They belong to the window, because the first server replaces the page that opened them.
 export const openAddServer = (): void => openDialog(AddServerDialog);

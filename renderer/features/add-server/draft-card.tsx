@@ -1,13 +1,12 @@
 import { KeyRound, Stethoscope } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import type { AttemptStep } from '#shared/server';
-import { sentenceOf, useT } from '../../stores/language';
-import { useAction, type ActionStatus } from '../../stores/use-action';
+import { useT } from '../../stores/language';
+import { useAction } from '../../stores/use-action';
 import { Button } from '../../ui/button';
 import { Callout } from '../../ui/callout';
 import { Input } from '../../ui/field';
 import { Row, Spacer, Text } from '../../ui/layout';
-import { TestOutcome, TestProgress } from '../server/test-connection';
+import { TestResult } from '../server/test-result';
 import { editOf, entryOf, nameOf, type Choices, type NewDraft } from './choices';
 import { describeEntry } from './describe-entry';
 import { DraftFields } from './draft-fields';
@@ -29,7 +28,7 @@ interface Props {
 export function DraftCard({ draft, foundIn, optional, nameError, choices, onChange }: Props): ReactNode {
   const t = useT();
   const { status, run, reset } = useAction('config.test');
-  const [trial, setTrial] = useState<{ of: string; begun: AttemptStep[] }>({ of: '', begun: [] });
+  const [testedEdit, setTestedEdit] = useState('');
   const chosen = !choices.leftOut.has(draft.name);
   const edit = editOf([draft], choices);
   const { target, details } = describeEntry(entryOf(draft, choices));
@@ -42,10 +41,8 @@ export function DraftCard({ draft, foundIn, optional, nameError, choices, onChan
     onChange({ ...choices, leftOut: new Set(on ? others : [...others, draft.name]) });
   };
   const test = (): void => {
-    setTrial({ of: JSON.stringify(edit), begun: [] });
-    void run({ ...edit, server: nameOf(draft, choices) }, (step) =>
-      setTrial(({ of, begun }) => ({ of, begun: [...new Set([...begun, step])] })),
-    );
+    setTestedEdit(JSON.stringify(edit));
+    void run({ ...edit, server: nameOf(draft, choices) });
   };
   const running = status.state === 'running';
 
@@ -108,20 +105,11 @@ export function DraftCard({ draft, foundIn, optional, nameError, choices, onChan
         ))}
       </div>
       {chosen && <DraftFields draft={draft} choices={choices} onChange={onChange} />}
-      {status.state !== 'idle' && (running || trial.of === JSON.stringify(edit)) && (
+      {status.state !== 'idle' && (running || testedEdit === JSON.stringify(edit)) && (
         <InView key={status.state}>
-          {running ? <TestProgress steps={trial.begun} /> : <TrialEnd status={status} />}
+          <TestResult status={status} />
         </InView>
       )}
     </li>
   );
-}
-
-function TrialEnd({ status }: { status: ActionStatus<'config.test'> }): ReactNode {
-  const t = useT();
-  if (status.state === 'failed') return <Callout tone="danger">{t(sentenceOf(status.error))}</Callout>;
-  if (status.state !== 'done') return null;
-  const { result } = status;
-  if (result.kind === 'tested') return <TestOutcome report={result.report} />;
-  return <Callout tone="danger">{result.problems.map((problem) => t(problem)).join(' ')}</Callout>;
 }

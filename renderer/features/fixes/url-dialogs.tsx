@@ -51,7 +51,7 @@ export function EndpointDialog({ server }: { server: string }): ReactNode {
       {status.state === 'running' && (
         <Row>
           <Spinner />
-          <Text truncate>{t('fixes:endpoint.trying', { url: status.progress ?? '' })}</Text>
+          <Text truncate>{t('fixes:endpoint.trying', { url: status.reports.at(-1) ?? '' })}</Text>
         </Row>
       )}
       {status.state === 'failed' && <Callout tone="danger">{t(sentenceOf(status.error))}</Callout>}

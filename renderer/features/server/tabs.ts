@@ -1,8 +1,9 @@
 import { Gauge, ScrollText, SlidersHorizontal, Wrench, type LucideIcon } from 'lucide-react';
-import { lazy, type ComponentType } from 'react';
+import type { ComponentType } from 'react';
 import type { ServerTab } from '#shared/routes';
 import type { ServerView } from '#shared/server';
 import type { TextKey } from '../../stores/language';
+import { onDemand } from '../../ui/on-demand';
 
 interface TabEntry {
   title: TextKey;
@@ -15,13 +16,13 @@ export const SERVER_TABS: Record<ServerTab, TabEntry> = {
   overview: {
     title: 'server:tab.overview',
     icon: Gauge,
-    Content: lazy(() => import('./overview/overview-tab')),
+    Content: onDemand(() => import('./overview/overview-tab')),
   },
-  tools: { title: 'server:tab.tools', icon: Wrench, Content: lazy(() => import('../tools/tools-tab')) },
+  tools: { title: 'server:tab.tools', icon: Wrench, Content: onDemand(() => import('../tools/tools-tab')) },
   settings: {
     title: 'serverSettings:title',
     icon: SlidersHorizontal,
-    Content: lazy(() => import('../server-settings/settings-tab')),
+    Content: onDemand(() => import('../server-settings/settings-tab')),
   },
-  logs: { title: 'server:tab.logs', icon: ScrollText, Content: lazy(() => import('./logs-tab')) },
+  logs: { title: 'server:tab.logs', icon: ScrollText, Content: onDemand(() => import('./logs-tab')) },
 };

@@ -49,7 +49,7 @@ export function TryIt({ tool, schema, wrap = (json) => json }: TryItProps): Reac
       </Card>
       {status.state !== 'idle' && (
         <div key={status.state} ref={reveal} style={{ scrollMargin: 16 }}>
-          {status.state === 'running' && <Progress report={status.progress} />}
+          {status.state === 'running' && <Progress report={status.reports.at(-1)} />}
           {status.state === 'cancelled' && <Callout>{t('tools:try.cancelled')}</Callout>}
           {status.state === 'failed' && <Callout tone="danger">{t(sentenceOf(status.error))}</Callout>}
           {status.state === 'done' && (
@@ -63,7 +63,7 @@ export function TryIt({ tool, schema, wrap = (json) => json }: TryItProps): Reac
   );
 }
 
-function Progress({ report }: { report: CallProgress | null }): ReactNode {
+function Progress({ report }: { report: CallProgress | undefined }): ReactNode {
   const t = useT();
   const { progress = 0, total, message } = report ?? {};
   const count = total ? t('tools:try.progress', { progress, total }) : t('tools:try.waiting');

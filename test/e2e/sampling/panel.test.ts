@@ -7,6 +7,7 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { CLI } from '../../support/cli';
 import { launchApp } from '../../support/desktop';
 import { notifications } from '../../support/desktop-screen';
+import { expectFlawless } from '../../support/flawless';
 import { MODEL_KEY, NEVER, startProvider } from '../../support/model-provider';
 import { button, command, openTool, region, shows, tryTool } from '../../support/panel';
 import { HELLO } from '../../support/sampling';
@@ -32,26 +33,10 @@ const dialog = () => page.getByRole('dialog');
 const request = (method, params) =>
   app.call('tools.call', { name: 'mcp_lab_ask', argumentsJson: JSON.stringify({ method, params }) });
 
-async function passesAxe(name) {
-  for (const [theme, language] of [
-    ['dark', 'zh-CN'],
-    ['light', 'en'],
-  ]) {
-    await app.call('settings.update', { theme, language });
-    await page.waitForFunction(
-      ([theme, language]) =>
-        matchMedia(`(prefers-color-scheme: ${theme})`).matches && document.documentElement.lang === language,
-      [theme, language],
-    );
-    await app.screenshot(`sampling-${name}-${theme}`);
-    expect.soft(await app.axe(), theme).toEqual([]);
-  }
-}
-
 test('with no model, Ask offers to choose one, which is listed, tested and saved', async () => {
   await command(page, 'Go to Sampling');
   await shows(main(), 'No model is set up');
-  await passesAxe('no-model');
+  await expectFlawless(app);
   await command(page, 'Go to Ask');
   await shows(main(), 'Ask needs a model');
   await button(page, 'Choose a model').click();
@@ -65,12 +50,12 @@ test('with no model, Ask offers to choose one, which is listed, tested and saved
   await dialog().getByLabel('Default model').fill('small');
   await button(dialog(), 'Test').click();
   await shows(dialog(), 'It works: small answered');
-  await passesAxe('model');
+  await expectFlawless(app);
   await button(dialog(), 'Save').click();
   await shows(main(), 'Try your servers with your model');
   await command(page, 'Go to Settings');
   await shows(region(page, 'Model'), 'Its key is in the keychain');
-  await passesAxe('settings');
+  await expectFlawless(app);
 });
 
 test('the everything server samples from the panel, and its first use is notified', async () => {
@@ -92,7 +77,7 @@ test('the meter shows 10 of 10, and a limit edited in place binds at once', asyn
   await limit.fill('none');
   await limit.press('Enter');
   await shows(region(page, 'Limits'), 'Enter a whole number, 1 or more.');
-  await passesAxe('meters');
+  await expectFlawless(app);
   await limit.fill('1,000');
   await limit.press('Enter');
   await shows(region(page, 'lab'), 'of 1,000');
@@ -104,18 +89,18 @@ test('the meter shows 10 of 10, and a limit edited in place binds at once', asyn
   await shows(page.getByRole('contentinfo'), '3 of 3 connected');
   expect((await request('sampling/createMessage', HELLO)).json).toContain('switched off');
   await region(page, 'Recent requests').scrollIntoViewIfNeeded();
-  await passesAxe('requests');
+  await expectFlawless(app);
 });
 
 test('the everything server’s form is checked, and its answer reaches the server', async () => {
   await openTool(page, 'everything', 'trigger-elicitation-request');
   await button(page, 'Run').click();
   await dialog().getByLabel('String', { exact: true }).fill('Ada');
-  await passesAxe('form');
+  await expectFlawless(app);
   await dialog().getByLabel('String with email format').fill('not an address');
   await button(dialog(), 'Send').click();
   await shows(dialog(), 'Enter an email address.');
-  await passesAxe('form-mistake');
+  await expectFlawless(app);
   await dialog().getByLabel('String with email format').fill('ada@example.com');
   await button(dialog(), 'Send').click();
   await shows(region(page, 'Result'), /Name: Ada[^]*ada@example.com/);
@@ -130,7 +115,7 @@ test('a URL is shown, opens only on a click, and only if it is http(s)', async (
   await openTool(page, 'everything', 'trigger-url-elicitation', { url: 'https://example.com/pay?order=1' });
   await button(page, 'Run').click();
   await shows(dialog(), 'https://example.com/pay?order=1');
-  await passesAxe('url');
+  await expectFlawless(app);
   expect(await opened()).toEqual([]);
   await button(dialog(), 'Open in the browser').click();
   await shows(region(page, 'Result'), 'User completed');
@@ -167,7 +152,7 @@ test('Ask shows each call of a two-tool task, changes the file, stops on request
   await say('Write a plan and read it back');
   await shows(main(), /mcp_files_write_file[^]*mcp_files_read_text_file[^]*The plan says: Ship it/);
   expect(readFileSync(path, 'utf8')).toBe('Ship it');
-  await passesAxe('ask');
+  await expectFlawless(app);
 
   await say('Tell a story');
   await shows(main(), 'Once upon a time');
@@ -179,7 +164,7 @@ test('Ask shows each call of a two-tool task, changes the file, stops on request
   await shows(main(), 'Reloaded the config');
   await say('/tools');
   await shows(main(), 'mcp_everything_echo');
-  await passesAxe('ask-commands');
+  await expectFlawless(app);
 });
 
 test.runIf(process.platform === 'linux')(
