@@ -1,7 +1,7 @@
 import type { RemoteEndpoint } from '#shared/config';
 import { failure, FailureError } from '#shared/failure';
 import type { Credentials } from '../connections/connection';
-import { onAbort } from '../connections/waiting';
+import { onAbort } from '../signal';
 import type { Grant } from './grant';
 import { splitScopes } from './scopes';
 

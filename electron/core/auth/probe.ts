@@ -2,7 +2,7 @@ import type { RemoteEndpoint } from '#shared/config';
 import { failure, FailureError } from '#shared/failure';
 import { discard } from '../connections/http/bodies';
 import { HttpClient, type HttpRequest } from '../connections/http/http-client';
-import { onAbort } from '../connections/waiting';
+import { onAbort } from '../signal';
 import { PROVIDER_TIMEOUT_MS, type ProviderServices } from './provider-fetch';
 
 const STREAMABLE: Omit<HttpRequest, 'signal'> = {

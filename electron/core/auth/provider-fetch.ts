@@ -4,8 +4,8 @@ import { isObject } from '#shared/json';
 import type { Clock } from '../clock';
 import { readText } from '../connections/http/bodies';
 import { networkError } from '../connections/http/http-failure';
-import { onAbort } from '../connections/waiting';
 import type { Fetch, Network } from '../network';
+import { onAbort } from '../signal';
 import { parseJson } from './stored-grant';
 
 export const PROVIDER_TIMEOUT_MS = 30_000;

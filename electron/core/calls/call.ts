@@ -5,6 +5,7 @@ import type { Clock } from '../clock';
 import type { Answer } from '../connections/connection';
 import type { Payload } from '../json/payload';
 import type { AskableAgent } from '../questions/question';
+import { Aborter, type Signal } from '../signal';
 import { Deadline } from './deadline';
 
 /** One running agent. A server with `shared: false` gives it a connection of its own. */
@@ -28,7 +29,7 @@ export interface Caller {
 
 export interface CallOptions {
   /** Aborting cancels the call. */
-  signal: AbortSignal;
+  signal: Signal;
   onProgress?: (params: Payload) => void;
   /** Takes the log messages that this call causes. */
   onNotification?: (method: string, params: Payload) => void;
@@ -63,7 +64,7 @@ export class Call {
   hasEnded = false;
   /** What running out of time would mean at the call's present stage. */
   private onExpired: ((seconds: number) => Unanswered) | undefined;
-  private readonly controller = new AbortController();
+  private readonly controller = new Aborter();
 
   constructor(
     clock: Clock,
@@ -81,7 +82,7 @@ export class Call {
     else options.signal.addEventListener('abort', this.cancel);
   }
 
-  get signal(): AbortSignal {
+  get signal(): Signal {
     return this.controller.signal;
   }
 

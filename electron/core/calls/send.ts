@@ -7,6 +7,7 @@ import { metaOf, withoutMeta } from '../connections/rpc/meta';
 import { Payload } from '../json/payload';
 import type { AskableAgent } from '../questions/question';
 import type { Link } from '../servers/link';
+import { toAbortSignal } from '../signal';
 import { toolError, type Call } from './call';
 import { completeInputRounds } from './input-rounds';
 import { isLogLevel, LOG_LEVEL_META, widenLogLevel } from './log-levels';
@@ -78,7 +79,7 @@ function sendInRounds(
       ...agent,
       ask: (question, relayed, signal) => agent.ask(question, relayed, signal, key),
     };
-    const answer = await link.ask([call], asked ?? null, name, values, call.signal);
+    const answer = await link.ask([call], asked ?? null, name, values, toAbortSignal(call.signal));
     call.signal.throwIfAborted();
     return answer;
   }
@@ -90,7 +91,7 @@ async function sendUtility(turn: Turn, utility: UtilityName, args: unknown): Pro
   const { connection, call } = turn;
   // Lists are read afresh: many servers change them without saying so.
   const list = LIST_OF[utility];
-  const { lists, notes } = await discover(connection, call.signal, list ? [list] : [], {
+  const { lists, notes } = await discover(connection, toAbortSignal(call.signal), list ? [list] : [], {
     needsAnswers: true,
   });
   if (list && !lists[list])

@@ -5,6 +5,7 @@ import type { AttemptStep, ConnectionView } from '#shared/server';
 import type { Clock } from '../clock';
 import type { Payload } from '../json/payload';
 import type { Network } from '../network';
+import type { Signal } from '../signal';
 import type { Launcher } from './launcher';
 
 /** `legacy` is every protocol version with `initialize`; `stateless` is 2026-07-28. */
@@ -22,7 +23,7 @@ export interface Listener {
 
 export interface RequestOptions {
   /** Aborting tells the server, and rejects with the signal's reason. A request has no time limit but this. */
-  signal: AbortSignal;
+  signal: Signal;
   /** Asks for progress, under a token of the connection's own. */
   onProgress?: (params: Payload) => void;
   /** Takes what the server sends on this request's own HTTP stream. The rest goes to the connection's listener. */

@@ -3,6 +3,7 @@ import type { LocalEndpoint, RemoteEndpoint } from '#shared/config';
 import { failure } from '#shared/failure';
 import type { Clock } from '../clock';
 import { EMPTY_PAYLOAD } from '../json/payload';
+import { onAbort } from '../signal';
 import type { Connection, ConnectOptions, ConnectServices } from './connection';
 import { legacyDialect } from './eras/legacy';
 import { needsProbe, negotiate } from './eras/negotiate';
@@ -14,7 +15,6 @@ import { Peer } from './rpc/peer';
 import { watchForStall } from './stdio/stall-watch';
 import { StdioChannel } from './stdio/stdio-channel';
 import { throttledLog } from './throttled-log';
-import { onAbort } from './waiting';
 
 function peerOn(channel: Channel, { listener, onLog, signal }: ConnectOptions): Peer {
   const peer = new Peer(channel, listener, onLog);

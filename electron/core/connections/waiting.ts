@@ -1,4 +1,4 @@
-import type { Cancel, Clock } from '../clock';
+import type { Clock } from '../clock';
 
 /** What `work` gives, or `undefined` if it takes longer than `ms`. */
 export function within<T>(clock: Clock, ms: number, work: Promise<T>): Promise<T | undefined> {
@@ -6,13 +6,6 @@ export function within<T>(clock: Clock, ms: number, work: Promise<T>): Promise<T
     const cancel = clock.after(ms, () => resolve(undefined));
     work.then(resolve, reject).finally(cancel);
   });
-}
-
-/** Runs `run` when `signal` aborts, or now if it has. `AbortSignal.any` leaks on Node 20. */
-export function onAbort(signal: AbortSignal, run: () => void): Cancel {
-  if (signal.aborted) run();
-  else signal.addEventListener('abort', run, { once: true });
-  return () => signal.removeEventListener('abort', run);
 }
 
 /** A stream that lasted this long did not fail, however it ended. */

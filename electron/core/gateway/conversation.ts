@@ -3,6 +3,7 @@ import { say } from '#shared/message';
 import type { Answer } from '../connections/connection';
 import { errorAnswer } from '../connections/rpc/messages';
 import type { Payload } from '../json/payload';
+import { Aborter } from '../signal';
 import { splitBatch } from './batch';
 import { LegacyEra } from './eras/legacy';
 import { toLegacy, toStateless } from './eras/results';
@@ -54,7 +55,7 @@ export class Conversation {
       exchange.finish(refusalText(CODE.refused, message, id));
       return;
     }
-    const request = { kind, id, method, params, outlet: exchange.outlet, controller: new AbortController() };
+    const request = { kind, id, method, params, outlet: exchange.outlet, controller: new Aborter() };
     const [era, respond] = isStateless(request) ? [this.stateless, toStateless] : [this.legacy, toLegacy];
     this.open.set(request, exchange);
     exchange.onHangUp(() => this.cancel(request, null));

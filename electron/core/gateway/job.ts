@@ -5,6 +5,7 @@ import type { Answer } from '../connections/connection';
 import { notificationText } from '../connections/rpc/messages';
 import { metaOf } from '../connections/rpc/meta';
 import { EMPTY_PAYLOAD, type Payload } from '../json/payload';
+import type { Aborter, Signal } from '../signal';
 import { identifierIn, prepend, type AgentRequest } from './messages';
 import { offer, type Outlet } from './outlet';
 import type { Session } from './session';
@@ -15,7 +16,7 @@ import type { View } from './view/view';
 export interface OpenRequest extends AgentRequest {
   outlet: Outlet;
   /** Aborts when the agent cancels it or leaves. */
-  controller: AbortController;
+  controller: Aborter;
 }
 
 /** A request as the methods take it, with nothing left of its era. */
@@ -25,7 +26,7 @@ export interface Job {
   method: string;
   params: Payload;
   /** The source of `options.signal`. */
-  controller: AbortController;
+  controller: Aborter;
   options: CallOptions;
 }
 
@@ -48,7 +49,7 @@ export function textParam({ value }: Payload, key: string): string {
 }
 
 /** The session's view, once the servers that are just starting have had their moment. */
-export async function settledView(session: Session, signal: AbortSignal): Promise<View> {
+export async function settledView(session: Session, signal: Signal): Promise<View> {
   await awaitStartingServers(session.services, session.view, signal);
   return session.view;
 }

@@ -29,10 +29,6 @@ export function offer(outlet: Outlet | undefined, text: string): void {
 
 export const isBackedUp = (sink: Writable): boolean => sink.writableLength > BACKED_UP_BYTES;
 
-/** In JSON a line break can only be white space. In a pipe or an event stream it would end the message. */
-export const onOneLine = (text: string): string =>
-  text.includes('\n') || text.includes('\r') ? text.replace(/[\r\n]/g, ' ') : text;
-
 /** What one session has been sent and has not read. Past the limit, its longest-stalled streams are cut. */
 export class Backlog {
   private readonly sinks = new Set<Writable>();

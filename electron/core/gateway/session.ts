@@ -6,6 +6,7 @@ import type { Attachment, Caller } from '../calls/call';
 import { Emitter } from '../emitter';
 import type { Payload } from '../json/payload';
 import type { AskableAgent } from '../questions/question';
+import type { Aborter } from '../signal';
 import { CODE, refusal } from './messages';
 import { Backlog } from './outlet';
 import type { GatewayServices } from './services';
@@ -36,7 +37,7 @@ export class Session {
   /** What servers send outside of a call. `isOwn` is set when the connection serves this session alone. */
   readonly notified = new Emitter<[server: string, method: string, params: Payload, isOwn: boolean]>();
   /** The server of each running call. */
-  readonly calls = new Map<AbortController, string>();
+  readonly calls = new Map<Aborter, string>();
   /** The server whose tool last named each resource. */
   readonly resourceLinks = new Map<string, string>();
   readonly backlog = new Backlog();

@@ -1,10 +1,10 @@
 import type { Duplex } from 'node:stream';
 import { LIMITS } from '#shared/limits';
 import { say, type Message } from '#shared/message';
-import { readLines } from '../connections/stdio/lines';
+import { readLines, writeLine } from '../connections/stdio/lines';
 import type { Conversation } from './conversation';
 import { CODE, readMessages, refusalText, type AgentMessage } from './messages';
-import { Backlog, isBackedUp, onOneLine, type Exchange, type Outlet } from './outlet';
+import { Backlog, isBackedUp, type Exchange, type Outlet } from './outlet';
 
 type Receive = (message: AgentMessage | AgentMessage[], exchange: Exchange) => void;
 
@@ -20,7 +20,7 @@ function outletOf(stream: Duplex, backlog: Backlog): Outlet {
     send(text) {
       backlog.makeRoom();
       if (!stream.writable) return;
-      stream.write(`${onOneLine(text)}\n`);
+      writeLine(stream, text);
       backlog.count(stream);
     },
   };

@@ -5,8 +5,8 @@ import { TalariaError } from '#shared/errors';
 import { FailureError } from '#shared/failure';
 import { say } from '#shared/message';
 import { usesOAuth } from '../auth/auth';
-import { onAbort } from '../connections/waiting';
 import type { Host } from '../host';
+import { onAbort } from '../signal';
 
 function inWords(error: unknown): never {
   if (!(error instanceof FailureError)) throw error;

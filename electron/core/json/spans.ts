@@ -61,3 +61,7 @@ export function itemSpans(text: string): Span[] {
   }
   return spans;
 }
+
+/** In JSON a line break can only be white space. In a pipe or an event stream it would end the message. */
+export const onOneLine = (text: string): string =>
+  text.includes('\n') || text.includes('\r') ? text.replace(/[\r\n]/g, ' ') : text;

@@ -2,8 +2,8 @@ import { TalariaError } from '#shared/errors';
 import type { JsonObject } from '#shared/json';
 import { say } from '#shared/message';
 import type { Elicitation, FieldProblem, WaitingQuestion } from '#shared/questions';
-import { onAbort } from '../connections/waiting';
 import { Emitter } from '../emitter';
+import { onAbort } from '../signal';
 import { checkAnswer } from './check-answer';
 
 /** More than a person would work through: a server that asks so much is in a loop. */

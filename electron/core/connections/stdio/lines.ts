@@ -1,8 +1,9 @@
 import { Buffer } from 'node:buffer';
-import type { Readable } from 'node:stream';
+import type { Readable, Writable } from 'node:stream';
 import { StringDecoder } from 'node:string_decoder';
 import { setImmediate } from 'node:timers';
 import { LIMITS } from '#shared/limits';
+import { onOneLine } from '../../json/spans';
 
 /** What is known of a line that passed the limit, each time more of it has been dropped. */
 export interface LongLine {
@@ -65,4 +66,13 @@ export function readLines(stream: Readable, maxBytes: number, handlers: LineHand
     };
     stream.on('end', finish).on('close', finish).on('error', finish);
   });
+}
+
+/** The lines of one turn of the event loop leave in one write, as waking the reader costs more than all else. */
+export function writeLine(stream: Writable, json: string): boolean {
+  if (!stream.writableCorked) {
+    stream.cork();
+    setImmediate(() => stream.uncork());
+  }
+  return stream.write(`${onOneLine(json)}\n`);
 }

@@ -1,4 +1,5 @@
 import type { Writable } from 'node:stream';
+import { writeLine } from './lines';
 
 interface Letter {
   text: string;
@@ -37,7 +38,6 @@ export class Outbox {
 
   private write({ text, onSent }: Letter): boolean {
     onSent?.();
-    // In valid JSON a line break can only stand between tokens.
-    return this.pipe.write(`${text.replaceAll('\n', ' ').replaceAll('\r', ' ')}\n`);
+    return writeLine(this.pipe, text);
   }
 }

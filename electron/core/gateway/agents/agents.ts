@@ -1,4 +1,4 @@
-import { createHash, randomBytes } from 'node:crypto';
+import { hash, randomBytes } from 'node:crypto';
 import { unwatchFile, watchFile } from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
@@ -24,7 +24,7 @@ type AgentRecord = z.infer<typeof recordSchema>;
 type Records = Map<string, AgentRecord>;
 
 const newToken = (): string => `talaria_${randomBytes(32).toString('base64url')}`;
-const hashOf = (token: string): string => createHash('sha256').update(token).digest('hex');
+const hashOf = (token: string): string => hash('sha256', token);
 
 function changedBy(rights: Rights, changes: Partial<Rights>): Rights {
   const {

@@ -2,8 +2,8 @@ import { randomInt } from 'node:crypto';
 import { say } from '#shared/message';
 import type { Answer } from '../../connections/connection';
 import { notificationText, requestText } from '../../connections/rpc/messages';
-import { onAbort } from '../../connections/waiting';
 import type { Payload } from '../../json/payload';
+import { onAbort } from '../../signal';
 import { CODE, refusal } from '../messages';
 import type { Outlet } from '../outlet';
 

@@ -8,6 +8,7 @@ import { LISTS } from '../../connections/eras/greeting';
 import { notificationText } from '../../connections/rpc/messages';
 import { EMPTY_PAYLOAD, Payload } from '../../json/payload';
 import type { ManagedServer } from '../../servers/managed-server';
+import type { Signal } from '../../signal';
 import { progressRelay, settledView, textParam, type Job, type OpenRequest } from '../job';
 import { CODE, DONE, refusal, unknownMethod } from '../messages';
 import { METHODS } from '../methods/index';
@@ -88,7 +89,7 @@ export class LegacyEra {
     this.questions.abandon();
   }
 
-  private async initialize({ value }: Payload, signal: AbortSignal): Promise<Answer> {
+  private async initialize({ value }: Payload, signal: Signal): Promise<Answer> {
     const { session } = this;
     session.askable.capabilities = relayable(value.capabilities);
     session.askable.ask = (method, params, withdrawn) => this.ask(undefined, method, params, withdrawn);
@@ -113,7 +114,7 @@ export class LegacyEra {
     return this.watch;
   }
 
-  private async subscribe(uri: string, signal: AbortSignal): Promise<Answer> {
+  private async subscribe(uri: string, signal: Signal): Promise<Answer> {
     await settledView(this.session, signal);
     signal.throwIfAborted();
     return (await this.watching().subscribe(uri)) ? DONE : unknownResource(uri);

@@ -4,8 +4,8 @@ import type { Cancel } from '../../clock';
 import type { Answer } from '../../connections/connection';
 import { notificationText } from '../../connections/rpc/messages';
 import { metaOf } from '../../connections/rpc/meta';
-import { onAbort } from '../../connections/waiting';
 import { EMPTY_PAYLOAD, Payload } from '../../json/payload';
+import { Aborter, onAbort } from '../../signal';
 import { progressRelay, type Job, type OpenRequest } from '../job';
 import { CODE, refusal } from '../messages';
 import { offer } from '../outlet';
@@ -24,7 +24,7 @@ export type Leg = { answer: Answer; needs?: never } | { needs: Payload; answer?:
  * the agent's request ends with `input_required`, and its retry takes the same call up again.
  */
 export class ResumableCall {
-  readonly controller = new AbortController();
+  readonly controller = new Aborter();
   private readonly wanted = new Map<string, Wanted>();
   /** Responses that came with the present request, each good for one question. */
   private given = new Map<string, Payload>();

@@ -1,4 +1,3 @@
-import { once } from 'node:events';
 import { isList, isObject } from '#shared/json';
 import { say } from '#shared/message';
 import type { Answer } from '../../connections/connection';
@@ -6,6 +5,7 @@ import { LISTS } from '../../connections/eras/greeting';
 import { notificationText } from '../../connections/rpc/messages';
 import { META, metaOf } from '../../connections/rpc/meta';
 import { Payload } from '../../json/payload';
+import { onAbort } from '../../signal';
 import { settledView, type Job, type OpenRequest } from '../job';
 import { CODE, DONE, refusal, unknownMethod, type AgentRequest } from '../messages';
 import { METHODS } from '../methods/index';
@@ -102,7 +102,7 @@ export class StatelessEra {
       const acknowledgement = JSON.stringify({ notifications, _meta: tag });
       outlet.send(notificationText('notifications/subscriptions/acknowledged', acknowledgement));
       watch.deliverTo(outlet);
-      await once(signal, 'abort');
+      await new Promise<void>((resolve) => onAbort(signal, resolve));
       return DONE;
     } finally {
       watch.close();

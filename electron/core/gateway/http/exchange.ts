@@ -1,6 +1,7 @@
 import { Buffer } from 'node:buffer';
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { isBackedUp, onOneLine, type Backlog, type Exchange, type Outlet } from '../outlet';
+import { onOneLine } from '../../json/spans';
+import { isBackedUp, type Backlog, type Exchange, type Outlet } from '../outlet';
 
 export function sendJson(response: ServerResponse, status: number, text: string): void {
   response

@@ -1,7 +1,7 @@
 import { failureOf } from '#shared/server';
 import { sleep } from '../../clock';
-import { onAbort } from '../../connections/waiting';
 import type { ManagedServer } from '../../servers/managed-server';
+import { onAbort, type Signal } from '../../signal';
 import type { GatewayServices } from '../services';
 import type { View } from './view';
 
@@ -17,7 +17,7 @@ const isOnFirstTry = ({ listing, status }: ManagedServer): boolean =>
 export async function awaitStartingServers(
   { clock, fleet }: GatewayServices,
   { servers, only }: View,
-  signal: AbortSignal,
+  signal: Signal,
 ): Promise<void> {
   const starting = servers.filter(isOnFirstTry);
   const patienceMs = only === null ? AMONG_OTHERS_MS : ALONE_MS;
