@@ -166,7 +166,7 @@ export class CallPath {
         );
       }
       call.beginStage((seconds) => {
-        const [ahead] = queue.running;
+        const ahead = queue.running.oldest;
         if (!ahead || !supervisor.connection) return notConnected(server.name, supervisor.status);
         return new Unanswered(
           'refused',

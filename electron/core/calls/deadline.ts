@@ -10,6 +10,7 @@ export class Deadline {
   private dueAt = 0;
   private pausedAt = 0;
   private pauses = 0;
+  private stretches = 0;
   private running = false;
 
   constructor(
@@ -28,7 +29,7 @@ export class Deadline {
 
   extend(): void {
     const now = this.pauses > 0 ? this.pausedAt : this.clock.elapsed();
-    this.dueAt = Math.min(now + this.timeoutMs, this.startedAt + MOST_TIMEOUTS * this.timeoutMs);
+    this.dueAt = Math.min(now + this.timeoutMs, this.lastMoment);
     this.arm();
   }
 
@@ -47,16 +48,33 @@ export class Deadline {
     }
   }
 
+  /** Waiting for a model is like steady progress: the call lives on, but only within its ten timeouts. */
+  async stretchedFor<Result>(answer: Promise<Result>): Promise<Result> {
+    this.stretches++;
+    this.arm();
+    try {
+      return await answer;
+    } finally {
+      this.stretches--;
+      this.extend();
+    }
+  }
+
   stop(): void {
     this.running = false;
     this.arm();
   }
 
+  private get lastMoment(): number {
+    return this.startedAt + MOST_TIMEOUTS * this.timeoutMs;
+  }
+
   private arm(): void {
     this.cancel?.();
     if (!this.running || this.pauses > 0) return;
+    const dueAt = this.stretches > 0 ? this.lastMoment : this.dueAt;
     // Whole milliseconds: Node keeps one timer list for each distinct duration.
-    const remainingMs = Math.round(this.dueAt - this.clock.elapsed());
-    this.cancel = this.clock.after(remainingMs, () => this.onExpired(this.dueAt - this.startedAt));
+    const remainingMs = Math.round(dueAt - this.clock.elapsed());
+    this.cancel = this.clock.after(remainingMs, () => this.onExpired(dueAt - this.startedAt));
   }
 }

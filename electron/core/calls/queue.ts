@@ -1,3 +1,4 @@
+import { InFlight } from '../in-flight';
 import type { Call } from './call';
 
 /**
@@ -5,8 +6,8 @@ import type { Call } from './call';
  * A call's turn comes when the connection is up and, unless calls may overlap, no other is running.
  */
 export class CallQueue {
-  readonly running = new Set<Call>();
-  private readonly waiting = new Map<Call, () => void>();
+  readonly running = new InFlight<Call>();
+  private readonly waiting = new InFlight<{ call: Call; proceed: () => void }>();
 
   constructor(
     private readonly mayStart: (running: number) => boolean,
@@ -19,7 +20,7 @@ export class CallQueue {
   }
 
   get all(): Call[] {
-    return [...this.running, ...this.waiting.keys()];
+    return [...this.running, ...[...this.waiting].map(({ call }) => call)];
   }
 
   /** Lets `call` run at once if nothing stands in its way. */
@@ -32,7 +33,7 @@ export class CallQueue {
   /** Waits for the call's turn. Aborting the call rejects with its reason. */
   async enter(call: Call): Promise<void> {
     await new Promise<void>((resolve) => {
-      this.waiting.set(call, resolve);
+      this.waiting.add({ call, proceed: resolve });
       call.signal.addEventListener('abort', () => resolve());
     });
     call.signal.throwIfAborted();
@@ -40,16 +41,16 @@ export class CallQueue {
 
   leave(call: Call): void {
     if (this.running.delete(call)) this.onCallEnded();
-    this.waiting.delete(call);
+    const waiter = this.waiting.find((each) => each.call === call);
+    if (waiter) this.waiting.delete(waiter);
     this.advance();
   }
 
   advance(): void {
-    for (const [call, proceed] of this.waiting) {
-      if (!this.mayStart(this.running.size)) return;
-      this.waiting.delete(call);
-      this.running.add(call);
-      proceed();
+    for (let next; (next = this.waiting.oldest) && this.mayStart(this.running.size);) {
+      this.waiting.delete(next);
+      this.running.add(next.call);
+      next.proceed();
     }
   }
 }

@@ -2,6 +2,7 @@ import { messageOf, TalariaError } from '#shared/errors';
 import { say } from '#shared/message';
 import type { Answer } from '../connections/connection';
 import { errorAnswer } from '../connections/rpc/messages';
+import { InFlight } from '../in-flight';
 import type { Payload } from '../json/payload';
 import { Aborter } from '../signal';
 import { splitBatch } from './batch';
@@ -15,16 +16,20 @@ import type { Session } from './session';
 
 const MOST_OPEN_REQUESTS = 10_000;
 
+interface Served extends OpenRequest {
+  exchange: Exchange;
+}
+
 /** The JSON-RPC side of a session: it hands each message to its era, and answers each request once. */
 export class Conversation {
-  private readonly open = new Map<OpenRequest, Exchange>();
+  private readonly open = new InFlight<Served>();
   private readonly legacy: LegacyEra;
   private readonly stateless: StatelessEra;
 
   constructor(readonly session: Session) {
     this.legacy = new LegacyEra(
       session,
-      () => [...this.open.keys()].find(({ outlet }) => outlet.isOpen)?.outlet,
+      () => this.open.find(({ outlet }) => outlet.isOpen)?.outlet,
     );
     this.stateless = new StatelessEra(session);
     session.ended.addEventListener('abort', () => this.close());
@@ -55,9 +60,9 @@ export class Conversation {
       exchange.finish(refusalText(CODE.refused, message, id));
       return;
     }
-    const request = { kind, id, method, params, outlet: exchange.outlet, controller: new Aborter() };
+    const request = { kind, id, method, params, exchange, outlet: exchange.outlet, controller: new Aborter() };
     const [era, respond] = isStateless(request) ? [this.stateless, toStateless] : [this.legacy, toLegacy];
-    this.open.set(request, exchange);
+    this.open.add(request);
     exchange.onHangUp(() => this.cancel(request, null));
     let answer: Answer;
     try {
@@ -80,19 +85,17 @@ export class Conversation {
     if (method === 'notifications/roots/list_changed') this.legacy.rootsChanged();
     if (method !== 'notifications/cancelled') return;
     const id = identifierIn(params, 'requestId');
-    for (const request of this.open.keys()) if (request.id === id) this.cancel(request, null);
+    for (const request of this.open) if (request.id === id) this.cancel(request, null);
   }
 
-  private cancel(request: OpenRequest, lastWords: string | null): void {
-    const exchange = this.open.get(request);
-    if (!exchange) return;
-    this.open.delete(request);
+  private cancel(request: Served, lastWords: string | null): void {
+    if (!this.open.delete(request)) return;
     request.controller.abort();
-    exchange.finish(lastWords);
+    request.exchange.finish(lastWords);
   }
 
   private close(): void {
-    for (const request of this.open.keys()) {
+    for (const request of this.open) {
       // A client opens a subscription again if it just drops.
       const isListening = request.method === 'subscriptions/listen';
       this.cancel(

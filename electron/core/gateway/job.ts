@@ -61,11 +61,12 @@ export async function onServer<Result>(
   run: () => Promise<Result>,
 ): Promise<Result> {
   session.services.agents.touch(session.agent.name);
-  session.calls.set(controller, server);
+  const call = { controller, server };
+  session.calls.add(call);
   try {
     return await run();
   } finally {
-    session.calls.delete(controller);
+    session.calls.delete(call);
   }
 }
 

@@ -4,6 +4,7 @@ import { isObject, type JsonObject } from '#shared/json';
 import { say } from '#shared/message';
 import type { Attachment, Caller } from '../calls/call';
 import { Emitter } from '../emitter';
+import { InFlight } from '../in-flight';
 import type { Payload } from '../json/payload';
 import type { AskableAgent } from '../questions/question';
 import type { Aborter } from '../signal';
@@ -36,8 +37,7 @@ export class Session {
   readonly changed = new Emitter();
   /** What servers send outside of a call. `isOwn` is set when the connection serves this session alone. */
   readonly notified = new Emitter<[server: string, method: string, params: Payload, isOwn: boolean]>();
-  /** The server of each running call. */
-  readonly calls = new Map<Aborter, string>();
+  readonly calls = new InFlight<{ controller: Aborter; server: string }>();
   /** The server whose tool last named each resource. */
   readonly resourceLinks = new Map<string, string>();
   readonly backlog = new Backlog();
@@ -88,13 +88,13 @@ export class Session {
       return;
     }
     this.agent = agent;
-    for (const [call, server] of this.calls) if (!this.view.sees(server)) call.abort();
+    for (const { controller, server } of this.calls) if (!this.view.sees(server)) controller.abort();
     for (const server of this.services.fleet.all)
       if (!this.view.sees(server.name)) server.detach(this.attachment);
   }
 
   end(): void {
     this.life.abort();
-    for (const call of this.calls.keys()) call.abort();
+    for (const { controller } of this.calls) controller.abort();
   }
 }

@@ -48,3 +48,20 @@ test('an answer that comes after the call has ended leaves no timer', async () =
   await clock.advance(600);
   expect(clock.timers.size).toBe(0);
 });
+
+test('a call waits for a model that takes longer than its timeout, and then has a whole timeout', async () => {
+  const { clock, deadline, expiries } = started();
+  await clock.advance(400);
+  void deadline.stretchedFor(sleep(clock, 5000));
+  await clock.advance(60_000);
+  expect(expiries).toEqual([6400]);
+});
+
+test('a server that samples without end cannot stretch a call past ten timeouts', async () => {
+  const { clock, deadline, expiries } = started();
+  for (let round = 0; round < 10; round++) {
+    void deadline.stretchedFor(sleep(clock, 3000));
+    await clock.advance(3000);
+  }
+  expect(expiries).toEqual([10_000]);
+});

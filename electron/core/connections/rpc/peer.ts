@@ -1,6 +1,7 @@
 import { messageOf } from '#shared/errors';
 import { FailureError, type Failure } from '#shared/failure';
 import { LIMITS } from '#shared/limits';
+import { InFlight } from '../../in-flight';
 import { Payload } from '../../json/payload';
 import type { Answer, Listener, RequestOptions } from '../connection';
 import { dropped, excerpt, notMcp, tooLarge } from '../failures';
@@ -25,7 +26,7 @@ export class Peer implements Receiver {
   readonly lost: Promise<Failure | null>;
   readonly released: Promise<void>;
   private readonly life = new AbortController();
-  private readonly waiting = new Map<number, Waiting>();
+  private readonly waiting = new InFlight<Waiting>();
   private readonly serverRequests = new ServerRequests((text) => void this.send(text));
   private announceLoss?: (failure: Failure | null) => void;
   private nextId = 1;
@@ -55,7 +56,7 @@ export class Peer implements Receiver {
       if (isTooLarge(text)) throw tooLarge();
       const call = { id, method, params, options, envelope, text };
       const onAbort = (): void => this.cancel(call);
-      this.waiting.set(id, { call, resolve, reject, onAbort });
+      this.waiting.add({ call, resolve, reject, onAbort });
       options.signal.addEventListener('abort', onAbort);
       this.channel.call(call);
     });
@@ -89,11 +90,11 @@ export class Peer implements Receiver {
   }
 
   isWaiting(id: number): boolean {
-    return this.waiting.has(id);
+    return this.waitingFor(id) !== undefined;
   }
 
   fail(id: number | 'all', error: unknown): void {
-    for (const each of id === 'all' ? this.waiting.keys() : [id]) this.take(each)?.reject(error);
+    for (const each of id === 'all' ? [...this.waiting].map(({ call }) => call.id) : [id]) this.take(each)?.reject(error);
   }
 
   /** `null` closes the connection on purpose. */
@@ -120,15 +121,20 @@ export class Peer implements Receiver {
     }
   }
 
+  private waitingFor(id: number | null): Waiting | undefined {
+    return this.waiting.find(({ call }) => call.id === id);
+  }
+
   private take(id: number): Waiting | undefined {
-    const waiting = this.waiting.get(id);
-    this.waiting.delete(id);
-    waiting?.call.options.signal.removeEventListener('abort', waiting.onAbort);
+    const waiting = this.waitingFor(id);
+    if (!waiting) return undefined;
+    this.waiting.delete(waiting);
+    waiting.call.options.signal.removeEventListener('abort', waiting.onAbort);
     return waiting;
   }
 
   private callOf(id: unknown): Call | undefined {
-    return this.waiting.get(ownId(id) ?? NaN)?.call;
+    return this.waitingFor(ownId(id))?.call;
   }
 
   private cancel(call: Call): void {

@@ -1,5 +1,6 @@
 import type { ServerResponse } from 'node:http';
 import type { Cancel, Clock } from '../../clock';
+import { InFlight } from '../../in-flight';
 import type { Conversation } from '../conversation';
 import { HttpExchange } from './exchange';
 
@@ -18,7 +19,7 @@ export class HttpSession {
   /** The stream for what belongs to no request. */
   standing: HttpExchange | undefined;
   lastActiveAt: number;
-  private readonly exchanges = new Set<HttpExchange>();
+  private readonly exchanges = new InFlight<HttpExchange>();
   private hasLostStream = false;
   private cancelCheck: Cancel | undefined;
   private cancelKeepAlive: Cancel | undefined;
