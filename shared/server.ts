@@ -1,6 +1,7 @@
 import type { AuthView } from './auth';
 import type { Transport } from './config';
 import type { Failure } from './failure';
+import type { LifespanView } from './lifespan';
 import type { Message } from './message';
 import type { SamplingView } from './sampling';
 
@@ -93,10 +94,12 @@ export interface ServerView {
   target: string;
   connection: ConnectionView | null;
   breaker: BreakerView;
+  lifespan: LifespanView;
   /** `null` without `auth: oauth`. */
   auth: AuthView | null;
   malware: MalwareVerdict | null;
-  tools: { exposed: number; total: number; tokens: number; findings: number; held: number };
+  /** `stored`: they are listed from the stored catalog, with no connection to confirm them. */
+  tools: { exposed: number; total: number; tokens: number; findings: number; held: number; stored: boolean };
   /** Tools that would ask before each call, had the user not allowed them for good. */
   alwaysAllowed: string[];
   /** Name collisions, skipped definitions, and why the server has no toolset. */
@@ -112,4 +115,13 @@ export interface TestReport {
   malware: MalwareVerdict | null;
   tools: { name: string; description: string }[];
   failure: Failure | null;
+}
+
+export type Control = 'start' | 'restart' | 'stop';
+
+/** What the user can do to a server's connection by hand. Only a lazy server is meant to stay stopped. */
+export function controlsOf({ status, lifespan }: ServerView): Control[] {
+  if (status.state === 'disabled') return [];
+  if (status.state === 'idle') return ['start'];
+  return lifespan.lazy && status.state === 'connected' ? ['restart', 'stop'] : ['restart'];
 }

@@ -25,7 +25,15 @@ export type GatewayView =
 
 /** The parts of the state that are sent whole when they change. */
 export interface Slices {
-  host: { version: string; pid: number; home: string; desktop: boolean; settled: boolean };
+  host: {
+    version: string;
+    pid: number;
+    home: string;
+    desktop: boolean;
+    settled: boolean;
+    /** `TALARIA_TOKEN_STORE`, which outranks the setting. */
+    tokenStoreOverride: string | null;
+  };
   settings: Settings;
   model: ModelView;
   /** The servers' questions that wait for the user, oldest first. */

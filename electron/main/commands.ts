@@ -8,7 +8,7 @@ import type { PanelWindow } from './panel-window';
 export type Command =
   | { type: 'open'; route?: Route }
   | { type: 'sign-in' | 'cancel-sign-in' | 'sign-out'; name: string }
-  | { type: 'restart'; name: string }
+  | { type: 'start' | 'restart' | 'stop'; name: string }
   | { type: 'switch'; name: string; on: boolean }
   | { type: 'reset-breaker'; name: string }
   | { type: 'reload' | 'open-config' | 'quit' };
@@ -20,8 +20,11 @@ export function commandRunner(client: HostClient, panel: PanelWindow): RunComman
     switch (command.type) {
       case 'open':
         return panel.show(command.route);
+      case 'start':
       case 'restart':
         return client.call('servers.restart', { name: command.name });
+      case 'stop':
+        return client.call('servers.stop', { name: command.name });
       case 'switch':
         return client.call('config.edit', {
           operations: [{ op: 'set', server: command.name, path: ['enabled'], value: command.on }],

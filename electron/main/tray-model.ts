@@ -1,6 +1,7 @@
+import { lifespanRules } from '#shared/lifespan';
 import type { Translate } from '#shared/message';
 import type { Route } from '#shared/routes';
-import { failureOf, type ServerState, type ServerView } from '#shared/server';
+import { controlsOf, failureOf, type ServerState, type ServerView } from '#shared/server';
 import type { Snapshot } from '#shared/state';
 import type { Command } from './commands';
 
@@ -20,7 +21,7 @@ export interface TrayModel {
 
 const MOST_SERVERS = 30;
 const LONGEST_NAME = 40;
-const LONGEST_CAUSE = 70;
+const LONGEST_REMARK = 70;
 
 const STATE_HEALTH: Record<ServerState, Health> = {
   failed: 'error',
@@ -94,20 +95,21 @@ function summarize(servers: ServerView[], words: Translate): string {
 function serverItem(server: ServerView, words: Translate): TrayItem {
   const { name, status, breaker } = server;
   const state = words(`desktop:states.${isTripped(server) ? 'tripped' : status.state}`);
-  const cause = failureOf(status)?.summary;
   const open = (tab: 'overview' | 'logs'): Command => {
     const route: Route = { page: 'server', name, tab };
     return { type: 'open', route };
   };
 
-  const submenu: TrayItem[] = [];
-  if (cause) submenu.push({ label: oneLine(words(cause), LONGEST_CAUSE) }, 'separator');
+  const submenu: TrayItem[] = remarksOn(server, words).map((text) => ({
+    label: oneLine(text, LONGEST_REMARK),
+  }));
+  if (submenu.length > 0) submenu.push('separator');
   for (const type of signInCommands(server))
     submenu.push({ label: words(`desktop:tray.${type}`), command: { type, name } });
   submenu.push({ label: words('desktop:tray.details'), command: open('overview') });
   submenu.push({ label: words('desktop:tray.logs'), command: open('logs') });
-  if (status.state !== 'disabled')
-    submenu.push({ label: words('desktop:tray.restart'), command: { type: 'restart', name } });
+  for (const type of controlsOf(server))
+    submenu.push({ label: words(`desktop:tray.${type}`), command: { type, name } });
   if (breaker.state !== 'closed')
     submenu.push({ label: words('desktop:tray.resetBreaker'), command: { type: 'reset-breaker', name } });
   if (server.transport !== null) {
@@ -120,6 +122,15 @@ function serverItem(server: ServerView, words: Translate): TrayItem {
 
   const label = words('desktop:tray.server', { name: oneLine(name, LONGEST_NAME), state });
   return { label, health: healthOf(server), submenu };
+}
+
+/** What is wrong with a server, or else when it starts and stops. */
+function remarksOn({ status, lifespan, tools }: ServerView, words: Translate): string[] {
+  const failure = failureOf(status);
+  if (failure) return [words(failure.summary)];
+  if (status.state === 'disabled') return [];
+  const stored = tools.stored ? [words('desktop:tray.stored', { count: tools.exposed })] : [];
+  return [...lifespanRules(lifespan).map((rule) => words(rule)), ...stored];
 }
 
 function signInCommands({ auth, status }: ServerView): ('sign-in' | 'cancel-sign-in' | 'sign-out')[] {

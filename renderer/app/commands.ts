@@ -9,7 +9,6 @@ import {
   Power,
   Plus,
   RefreshCw,
-  RotateCw,
   Server,
   Sparkles,
   SunMoon,
@@ -21,13 +20,13 @@ import {
 import { EXPORT_FORMATS } from '#shared/catalog';
 import { keysOf } from '#shared/keys-of';
 import { PAGE_IDS } from '#shared/routes';
-import type { ServerView } from '#shared/server';
+import { controlsOf, type ServerView } from '#shared/server';
 import { LANGUAGES } from '#shared/settings';
 import { saveSupportBundle } from '../features/activity/support-bundle';
 import { openAddServer, openImport } from '../features/add-server/dialogs';
 import { signIn } from '../features/auth/actions';
 import { SERVER_TABS } from '../features/server/tabs';
-import { reloadConfig, resetBreaker, restartServer } from '../features/servers/actions';
+import { CONTROLS, reloadConfig, resetBreaker } from '../features/servers/actions';
 import { removeServer } from '../features/switches/remove-server';
 import { switchServer } from '../features/switches/server-switch';
 import { undoChange } from '../features/switches/undo';
@@ -107,18 +106,17 @@ function exportCommands(t: Translate): Command[] {
   }));
 }
 
-function serverCommands({ name, status, breaker, auth }: ServerView, t: Translate): Command[] {
+function serverCommands(server: ServerView, t: Translate): Command[] {
+  const { name, status, breaker, auth } = server;
   const commands: Command[] = keysOf(SERVER_TABS).map((tab) => ({
     label: `${name} › ${t(SERVER_TABS[tab].title)}`,
     icon: SERVER_TABS[tab].icon,
     run: () => openServer(name, tab),
   }));
-  if (status.state !== 'disabled')
-    commands.push({
-      label: t('shell:palette.restart', { name }),
-      icon: RotateCw,
-      run: () => restartServer(name),
-    });
+  for (const control of controlsOf(server)) {
+    const { icon, run } = CONTROLS[control];
+    commands.push({ label: t(`shell:palette.${control}`, { name }), icon, run: () => run(name) });
+  }
   const isOff = status.state === 'disabled';
   commands.push({
     label: t(isOff ? 'shell:palette.turnOn' : 'shell:palette.turnOff', { name }),

@@ -1,5 +1,6 @@
 import { FileText, Radio, TriangleAlert } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
+import type { ServerState } from '#shared/server';
 import { ProblemsDialog, worstTone } from '../features/config-status/problems';
 import { useServers, useSlice } from '../stores/host';
 import { useT } from '../stores/language';
@@ -14,7 +15,8 @@ export function StatusStrip(): ReactNode {
   const t = useT();
   const servers = useServers();
   const { tools } = useSlice('catalog');
-  const connected = servers.filter(({ status }) => status.state === 'connected').length;
+  const count = (state: ServerState): number => servers.filter(({ status }) => status.state === state).length;
+  const [connected, idle] = [count('connected'), count('idle')];
   return (
     <footer className={styles.strip}>
       <ConfigFile />
@@ -23,6 +25,7 @@ export function StatusStrip(): ReactNode {
       {servers.length > 0 && (
         <>
           <span>{t('shell:connected', { connected, total: servers.length })}</span>
+          {idle > 0 && <span>{t('shell:idle', { idle })}</span>}
           <span>{t('tools:count', { count: tools })}</span>
         </>
       )}

@@ -1,4 +1,5 @@
 import { useEffect, useState, type ReactNode } from 'react';
+import { spanOf } from '#shared/lifespan';
 import type { PhraseValues } from '#shared/message';
 import { useT, type TextKey } from '../stores/language';
 import { useFormat } from './format';
@@ -13,23 +14,21 @@ export function useNow(interval: number): number {
   return now;
 }
 
-/** A sentence whose `{{time}}` counts down to `until`. */
-export function Countdown({
-  until,
-  text,
-  values,
-}: {
+interface CountdownProps {
   until: number;
+  /** A sentence whose `{{time}}` counts down. */
   text: TextKey;
   values?: PhraseValues;
-}): ReactNode {
+  /** Takes its place when the moment has passed. */
+  after?: TextKey;
+}
+
+export function Countdown({ until, text, values, after }: CountdownProps): ReactNode {
   const t = useT();
   const left = Math.max(0, Math.ceil((until - useNow(250)) / 1000));
-  const time =
-    left < 100
-      ? t('common:seconds', { seconds: left })
-      : t('common:minutes', { minutes: Math.round(left / 60) });
-  return <span role="timer">{t(text, { ...values, time })}</span>;
+  const unit = left < 100 ? 1 : left < 100 * 60 ? 60 : 3600;
+  const time = spanOf(Math.round(left / unit) * unit);
+  return <span role="timer">{t(left === 0 && after ? after : text, { ...values, time })}</span>;
 }
 
 /** "5 min. ago", with the exact moment on hover. */

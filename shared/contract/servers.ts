@@ -23,6 +23,8 @@ const oneServerOrAll = z.object({ server: z.string().optional() });
 export const serverMethods = {
   /** Drops the connection, refills the retry budgets, and resolves when the first new attempt ends. */
   'servers.restart': { input: serverName, output: typed<ServerView>() },
+  /** Makes a connected server idle until a call needs it. One that is in use refuses. */
+  'servers.stop': { input: serverName, output: nothing },
   'servers.resetBreaker': { input: serverName, output: nothing },
   /** One attempt beside the running connection, which it leaves alone. */
   'servers.test': { input: serverName, output: typed<TestReport>(), progress: typed<AttemptStep>() },

@@ -48,6 +48,11 @@ export function serverHandlers(host: Host): Handlers<typeof serverMethods> {
       await server.link.supervisor.until(attemptEnded, signal);
       return viewOf(server, host);
     },
+    'servers.stop'({ name }) {
+      const { link } = fleet.get(name);
+      if (!link.isUnused) throw new TalariaError('conflict', say('errors:serverInUse', { server: name }));
+      link.restIfUnused();
+    },
     'servers.resetBreaker': ({ name }) => fleet.get(name).breaker.reset(),
     'servers.test': ({ name }, { report, signal }) =>
       tryConnection(host.serverServices, name, fleet.get(name).entry, report, signal),

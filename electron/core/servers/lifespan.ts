@@ -1,9 +1,10 @@
 import type { ServerPolicy } from '#shared/config';
+import type { LifespanView } from '#shared/lifespan';
 import type { Cancel, Clock } from '../clock';
 
 export interface LifespanOptions {
   clock: Clock;
-  policy: () => Pick<ServerPolicy, 'idle_timeout_seconds' | 'max_lifetime_seconds'>;
+  policy: () => Pick<ServerPolicy, 'lazy' | 'idle_timeout_seconds' | 'max_lifetime_seconds'>;
   isRunningCalls: () => boolean;
   /** Someone waits for its resource updates. */
   isWatched: () => boolean;
@@ -21,6 +22,14 @@ export class Lifespan {
   constructor(private readonly options: LifespanOptions) {
     this.bornAt = this.usedAt = options.clock.elapsed();
     this.schedule();
+  }
+
+  get next(): LifespanView['next'] {
+    const { clock, policy } = this.options;
+    const { idleMs, ageMs } = this.remaining();
+    const ms = Math.min(idleMs, ageMs);
+    if (!Number.isFinite(ms)) return null;
+    return { event: idleMs <= ageMs || policy().lazy ? 'stop' : 'restart', at: Math.round(clock.now() + ms) };
   }
 
   callEnded(): void {

@@ -1,5 +1,6 @@
 import type { ServerConfig } from '#shared/config';
 import type { JsonObject } from '#shared/json';
+import type { LifespanView } from '#shared/lifespan';
 import { say } from '#shared/message';
 import type { MalwareVerdict, ServerStatus } from '#shared/server';
 import type { Attachment, Call } from '../calls/call';
@@ -69,6 +70,10 @@ export class Link {
 
   get isUnused(): boolean {
     return this.queue.all.length === 0 && this.subscriptions.isEmpty;
+  }
+
+  get nextEnd(): LifespanView['next'] {
+    return this.lifespan?.next ?? null;
   }
 
   /** Connects as if for the first time: the server may have been replaced by one that speaks another protocol. */

@@ -20,6 +20,7 @@ function slicesOf(host: StateSources): Slices {
       home: services.home,
       desktop: host.options.mode === 'desktop',
       settled: host.startUp.isSettled,
+      tokenStoreOverride: services.env.TALARIA_TOKEN_STORE || null,
     },
     settings: host.settings.current,
     config: {

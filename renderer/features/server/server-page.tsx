@@ -1,7 +1,8 @@
-import { ChevronLeft, RotateCw, ServerOff, ZapOff } from 'lucide-react';
+import { ChevronLeft, ServerOff, ZapOff } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { keysOf } from '#shared/keys-of';
 import type { ServerTab } from '#shared/routes';
+import { controlsOf } from '#shared/server';
 import { useServer } from '../../stores/host';
 import { useT } from '../../stores/language';
 import { navigate, openServer } from '../../stores/navigation';
@@ -10,8 +11,9 @@ import { ActionButton, Button, IconButton } from '../../ui/button';
 import { Page } from '../../ui/page';
 import { Boundary, Empty } from '../../ui/states';
 import { Tabs } from '../../ui/tabs';
-import { restartServer } from '../servers/actions';
+import { CONTROLS } from '../servers/actions';
 import { BREAKER_TONES, StateIndicator } from '../servers/indicators';
+import { LifespanHint } from '../servers/lifespan-hint';
 import { ServerMenu } from '../servers/server-menu';
 import { ServerSwitch } from '../switches/server-switch';
 import { SERVER_TABS } from './tabs';
@@ -33,6 +35,7 @@ export default function ServerPage({ name, tab }: { name: string; tab: ServerTab
 
   const { status, breaker, transport } = server;
   const { Content } = SERVER_TABS[tab];
+  const [control, ...lesserControls] = controlsOf(server);
   return (
     <Page
       title={name}
@@ -42,6 +45,7 @@ export default function ServerPage({ name, tab }: { name: string; tab: ServerTab
       summary={
         <>
           <StateIndicator state={status.state} />
+          <LifespanHint server={server} />
           {breaker.state !== 'closed' && (
             <Badge tone={BREAKER_TONES[breaker.state]} icon={ZapOff}>
               {t(`server:breaker.is.${breaker.state}`)}
@@ -54,16 +58,16 @@ export default function ServerPage({ name, tab }: { name: string; tab: ServerTab
           {transport !== null && (
             <>
               {tab !== 'settings' && <TestConnection name={name} />}
-              {status.state !== 'disabled' && (
-                <ActionButton icon={RotateCw} action={() => restartServer(name)}>
-                  {t('servers:restart')}
+              {control && (
+                <ActionButton icon={CONTROLS[control].icon} action={() => CONTROLS[control].run(name)}>
+                  {t(`servers:${control}`)}
                 </ActionButton>
               )}
               {/* Last, so that it stays under the pointer when Restart comes and goes. */}
               <ServerSwitch server={server} />
             </>
           )}
-          <ServerMenu name={name} />
+          <ServerMenu name={name} controls={lesserControls} />
         </>
       }
     >

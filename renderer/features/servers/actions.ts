@@ -1,3 +1,4 @@
+import { Pause, Play, RotateCw } from 'lucide-react';
 import { client } from '../../stores/client';
 import { perform } from '../../stores/perform';
 import { toast, toastError } from '../../stores/toasts';
@@ -5,6 +6,13 @@ import { toast, toastError } from '../../stores/toasts';
 export function restartServer(name: string): Promise<void> {
   return perform('servers.restart', { name });
 }
+
+/** The look and the effect of each of `controlsOf`. */
+export const CONTROLS = {
+  start: { icon: Play, run: restartServer },
+  restart: { icon: RotateCw, run: restartServer },
+  stop: { icon: Pause, run: (name: string): Promise<void> => perform('servers.stop', { name }) },
+};
 
 export function resetBreaker(name: string): Promise<void> {
   return perform('servers.resetBreaker', { name });

@@ -1,13 +1,21 @@
 import { Ellipsis, Pencil, Trash2 } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
+import type { Control } from '#shared/server';
 import { useT } from '../../stores/language';
 import { Button } from '../../ui/button';
 import { Menu, MenuItem } from '../../ui/menu';
 import { removeServer } from '../switches/remove-server';
 import { RenameDialog } from '../switches/rename-dialog';
+import { CONTROLS } from './actions';
 
-/** Rename and Remove, after whatever items the caller adds. */
-export function ServerMenu({ name, children }: { name: string; children?: ReactNode }): ReactNode {
+interface ServerMenuProps {
+  name: string;
+  controls: Control[];
+  children?: ReactNode;
+}
+
+/** `controls`, Rename and Remove, after whatever items the caller adds. */
+export function ServerMenu({ name, controls, children }: ServerMenuProps): ReactNode {
   const t = useT();
   const [renaming, setRenaming] = useState(false);
   return (
@@ -16,6 +24,15 @@ export function ServerMenu({ name, children }: { name: string; children?: ReactN
         trigger={<Button variant="ghost" icon={Ellipsis} aria-label={t('servers:actionsFor', { name })} />}
       >
         {children}
+        {controls.map((control) => (
+          <MenuItem
+            key={control}
+            icon={CONTROLS[control].icon}
+            onSelect={() => void CONTROLS[control].run(name)}
+          >
+            {t(`servers:${control}`)}
+          </MenuItem>
+        ))}
         <MenuItem icon={Pencil} onSelect={() => setRenaming(true)}>
           {t('switches:rename.action')}
         </MenuItem>

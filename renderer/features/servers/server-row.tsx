@@ -1,7 +1,7 @@
-import { RotateCw, ShieldAlert } from 'lucide-react';
+import { ShieldAlert } from 'lucide-react';
 import { memo, type ReactNode } from 'react';
 import { keysOf } from '#shared/keys-of';
-import type { BreakerView, CallStats, ServerView } from '#shared/server';
+import { controlsOf, type BreakerView, type CallStats, type ServerView } from '#shared/server';
 import { useSlice } from '../../stores/host';
 import { useT } from '../../stores/language';
 import { openServer } from '../../stores/navigation';
@@ -15,9 +15,9 @@ import { HeldCallout } from '../approvals/held-marks';
 import { MissingScopesBadge } from '../auth/sign-in-actions';
 import { SERVER_TABS } from '../server/tabs';
 import { ServerSwitch } from '../switches/server-switch';
-import { restartServer } from './actions';
 import { healthOf, inTrouble } from './health';
 import { BREAKER_TONES, StateIndicator } from './indicators';
+import { LifespanHint } from './lifespan-hint';
 import { ServerMenu } from './server-menu';
 import styles from './server-row.module.css';
 import { Trouble } from './trouble';
@@ -80,13 +80,23 @@ export const ServerRow = memo(function ServerRow({ server }: { server: ServerVie
           </div>
         </div>
         <Cell column="state">
-          <StateIndicator state={status.state} />
+          <div className={styles.lines}>
+            <StateIndicator state={status.state} />
+            <LifespanHint server={server} />
+          </div>
         </Cell>
         <Cell column="tools">
           {tools.total > 0 || noToolset ? (
-            <span>
-              {tools.exposed} <Text tone="neutral">/ {tools.total}</Text>
-            </span>
+            <div className={styles.lines}>
+              <span>
+                {tools.exposed} <Text tone="neutral">/ {tools.total}</Text>
+              </span>
+              {tools.stored && (
+                <Text small tone="neutral">
+                  {t('servers:stored')}
+                </Text>
+              )}
+            </div>
           ) : (
             none
           )}
@@ -145,20 +155,16 @@ function Latency({ p50, recent }: CallStats): ReactNode {
   );
 }
 
-function RowMenu({ server: { name, status } }: { server: ServerView }): ReactNode {
+function RowMenu({ server }: { server: ServerView }): ReactNode {
   const t = useT();
+  const { name } = server;
   return (
-    <ServerMenu name={name}>
+    <ServerMenu name={name} controls={controlsOf(server)}>
       {keysOf(SERVER_TABS).map((tab) => (
         <MenuItem key={tab} icon={SERVER_TABS[tab].icon} onSelect={() => openServer(name, tab)}>
           {t(SERVER_TABS[tab].title)}
         </MenuItem>
       ))}
-      {status.state !== 'disabled' && (
-        <MenuItem icon={RotateCw} onSelect={() => void restartServer(name)}>
-          {t('servers:restart')}
-        </MenuItem>
-      )}
     </ServerMenu>
   );
 }

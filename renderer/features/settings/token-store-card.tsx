@@ -10,14 +10,21 @@ import { FileStoreDialog } from '../auth/file-store-dialog';
 
 export function TokenStoreCard(): ReactNode {
   const t = useT();
-  const { tokenStore } = useSlice('settings');
+  const settings = useSlice('settings');
+  const { tokenStoreOverride: override } = useSlice('host');
+  const tokenStore = TOKEN_STORES.find((store) => store === override) ?? settings.tokenStore;
   const [asking, setAsking] = useState(false);
   return (
     <Card title={t('settings:tokens.title')}>
-      <Field inline label={t('settings:tokens.label')} hint={t('settings:tokens.hint')}>
+      <Field
+        inline
+        label={t('settings:tokens.label')}
+        hint={override ? t('settings:tokens.overridden', { value: override }) : t('settings:tokens.hint')}
+      >
         <Select
           options={TOKEN_STORES.map((value) => ({ value, label: t(`settings:tokens.${value}`) }))}
           value={tokenStore}
+          disabled={override !== null}
           onChange={(next) =>
             next === 'file' ? setAsking(true) : void perform('settings.update', { tokenStore: next })
           }

@@ -2,7 +2,7 @@ import { ChevronDown, Download, Wrench } from 'lucide-react';
 import { useDeferredValue, useMemo, useState, type ReactNode } from 'react';
 import { EXPORT_FORMATS, type CatalogTool } from '#shared/catalog';
 import { keysOf } from '#shared/keys-of';
-import { useSlice } from '../../stores/host';
+import { useServers, useSlice } from '../../stores/host';
 import { useT } from '../../stores/language';
 import { openServer } from '../../stores/navigation';
 import { toastError } from '../../stores/toasts';
@@ -74,6 +74,7 @@ function Catalog({ tools }: { tools: CatalogTool[] }): ReactNode {
   const format = useFormat();
   const [query, setQuery] = useState('');
   const [view, setView] = useState<keyof typeof VIEWS>('all');
+  const stored = new Set(useServers().flatMap(({ name, tools }) => (tools.stored ? [name] : [])));
   const searched = useDeferredValue(query);
   const shown = useMemo(() => {
     const matches = matcher(searched);
@@ -138,7 +139,14 @@ function Catalog({ tools }: { tools: CatalogTool[] }): ReactNode {
                   {tool.definition.description?.slice(0, 300)}
                 </Text>
               </div>
-              <Text truncate>{tool.server}</Text>
+              <div>
+                <Text truncate>{tool.server}</Text>
+                {stored.has(tool.server) && (
+                  <Text small truncate tone="neutral">
+                    {t('servers:stored')}
+                  </Text>
+                )}
+              </div>
               <span aria-label={t('tools:tokens', { tokens: tool.tokens })}>
                 {format.number(tool.tokens)}
               </span>

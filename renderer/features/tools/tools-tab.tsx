@@ -1,4 +1,4 @@
-import { Wrench } from 'lucide-react';
+import { Archive, Wrench } from 'lucide-react';
 import { useMemo, useState, type ReactNode } from 'react';
 import type { CatalogTool } from '#shared/catalog';
 import { keysOf } from '#shared/keys-of';
@@ -7,6 +7,7 @@ import { useSlice } from '../../stores/host';
 import { useT } from '../../stores/language';
 import { openServer, useRoute } from '../../stores/navigation';
 import { useQuery } from '../../stores/use-query';
+import { Callout } from '../../ui/callout';
 import { SearchInput } from '../../ui/field';
 import { Row, Spacer, Text } from '../../ui/layout';
 import { Split, Toolbar } from '../../ui/page';
@@ -72,6 +73,11 @@ function Browser({ server, tools, offered }: BrowserProps): ReactNode {
   if (Object.values(all).every((entries) => entries.length === 0)) return nothing;
   return (
     <>
+      {server.tools.stored && (
+        <Callout banner icon={Archive}>
+          {t(server.status.state === 'idle' ? 'tools:stored.idle' : 'tools:stored.away')}
+        </Callout>
+      )}
       <Toolbar>
         <SearchInput label={t(`tools:search.${kind}`)} value={query} onChange={setQuery} />
         {kind === 'tools' && tools.length > 0 && <AllToolsMenu server={server.name} tools={tools} />}

@@ -11,7 +11,13 @@ export function server(name: string, state = 'connected', breaker = 'closed') {
     'needs-auth': { failure: someFailure },
     reconnecting: { retry: { after: someFailure } },
   }[state];
-  return { name, status: { state, ...cause }, breaker: { state: breaker, failures: 3 } };
+  return {
+    name,
+    status: { state, ...cause },
+    breaker: { state: breaker, failures: 3 },
+    lifespan: { lazy: state === 'idle' },
+    tools: { exposed: 2, stored: state === 'idle' },
+  };
 }
 
 export function snapshot(servers, slices = {}) {

@@ -1,5 +1,6 @@
 import { ExternalLink, ShieldBan, ShieldCheck, ShieldQuestionMark } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { lifespanRules } from '#shared/lifespan';
 import type { MalwareVerdict, ServerView } from '#shared/server';
 import { useT } from '../../../stores/language';
 import { perform } from '../../../stores/perform';
@@ -13,8 +14,10 @@ import styles from './overview.module.css';
 
 export function ConnectionCard({ server }: { server: ServerView }): ReactNode {
   const t = useT();
-  const { connection, target, malware, tools } = server;
+  const { connection, target, malware } = server;
+  const { stored, ...counts } = server.tools;
   const transport = connection?.transport ?? server.transport;
+  const rules = lifespanRules(server.lifespan);
   return (
     <Card title={t('server:connection.title')}>
       <Facts>
@@ -24,6 +27,13 @@ export function ConnectionCard({ server }: { server: ServerView }): ReactNode {
             · <RelativeTime moment={server.since} />
           </Text>
         </Fact>
+        {rules.length > 0 && (
+          <Fact label={t('server:connection.lifespan')}>
+            {rules.map((rule) => (
+              <p key={rule.phrase.id}>{t(rule)}</p>
+            ))}
+          </Fact>
+        )}
         {transport && (
           <>
             <Fact label={t(transport === 'stdio' ? 'server:connection.command' : 'server:connection.url')}>
@@ -46,8 +56,11 @@ export function ConnectionCard({ server }: { server: ServerView }): ReactNode {
         {typeof connection?.pid === 'number' && (
           <Fact label={t('server:connection.pid')}>{connection.pid}</Fact>
         )}
-        {tools.total > 0 && (
-          <Fact label={t('servers:column.tools')}>{t('server:connection.tools', tools)}</Fact>
+        {counts.total > 0 && (
+          <Fact label={t('servers:column.tools')}>
+            {t('server:connection.tools', counts)}
+            {stored && <Text tone="neutral"> · {t('servers:stored')}</Text>}
+          </Fact>
         )}
         {malware && (
           <Fact label={t('server:malware.title')}>

@@ -16,6 +16,7 @@ import { AllowedAdvisories } from '../../fixes/allowed-advisories';
 import { Trouble } from '../../servers/trouble';
 import { BreakerCard } from './breaker-card';
 import { ConnectionCard } from './connection-card';
+import { IdleCallout } from './idle-callout';
 import { TimelineCard } from './timeline-card';
 
 const MOST_NOTES = 20;
@@ -30,6 +31,7 @@ export default function OverviewTab({ server }: { server: ServerView }): ReactNo
       <AllowedAdvisories server={server} />
       {server.tools.held > 0 && <HeldCallout server={server} />}
       {status.state === 'disabled' && <Callout>{t('server:disabled')}</Callout>}
+      {status.state === 'idle' && <IdleCallout lifespan={server.lifespan} />}
       {notes.length > 0 && (
         <Callout tone="warning">
           {notes.slice(0, MOST_NOTES).map((note, index) => (
