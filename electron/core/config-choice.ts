@@ -25,7 +25,7 @@ export class ConfigChoice {
     const { env, userHome, home } = this.services;
     if (this.useSamples) return writeSamples(home);
     const chosen = this.settings.current.configPath;
-    const hermesProfile = (await new ConnectionRecords(home).of('hermes'))?.path;
+    const hermesProfile = new ConnectionRecords(home).of('hermes')?.path;
     return locateConfig({
       hermesProfile,
       flag: this.options.configFlag,

@@ -129,7 +129,7 @@ export class Host {
   }
 
   static async open(services: HostServices, options: HostOptions): Promise<Host> {
-    const settings = await SettingsStore.open(services.home);
+    const settings = new SettingsStore(services.home);
     const choice = new ConfigChoice(services, options, settings);
     const secrets = new StoredSecrets(services.keychain, services.home, services.clock);
     const sources: ConfigSources = {
@@ -140,7 +140,8 @@ export class Host {
     const config = await ConfigStore.open(await choice.locate(), sources, services.clock);
     const host = new Host(services, options, settings, choice, sources, config, secrets);
     await host.agents.load();
-    await Promise.all([host.models.load(), host.sampler.load()]);
+    host.models.load();
+    host.sampler.load();
     return host;
   }
 

@@ -24,12 +24,15 @@ export class WindowSize {
     private size: Size,
   ) {}
 
-  static async open(home: string): Promise<WindowSize> {
+  static open(home: string): WindowSize {
     const file = new StoredFile(join(home, 'window.json'), { version: 1, schema });
-    return new WindowSize(
-      file,
-      (await file.read().catch(warn)) ?? { width: 1200, height: 780, maximized: false },
-    );
+    let size: Size | undefined;
+    try {
+      size = file.read();
+    } catch (error) {
+      warn(error);
+    }
+    return new WindowSize(file, size ?? { width: 1200, height: 780, maximized: false });
   }
 
   forScreen(): Size {

@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import type { Host } from '#core/host';
 import { bindGatewayPort, type GatewayPort } from './gateway-port';
 
@@ -6,7 +7,7 @@ const RETRY_TAKEN_PORT_MS = 10_000;
 /** Keeps the gateway on the port that the settings name: it follows a change, and takes a port that comes free. */
 export async function holdGatewayPort(host: Host): Promise<{ close: () => void }> {
   let held: (GatewayPort & { port: number }) | undefined;
-  let turn = Promise.resolve();
+  const inTurn = pLimit(1);
 
   async function bind(): Promise<void> {
     const port = host.sources.gatewayPort();
@@ -17,15 +18,14 @@ export async function holdGatewayPort(host: Host): Promise<{ close: () => void }
     if (previous?.port !== port || held.view.state === 'listening') host.setGateway(held.view);
   }
 
-  const inTurn = (work: () => void | Promise<void>): void => void (turn = turn.then(work));
   await bind();
-  const stopFollowing = host.settings.changed.on(() => inTurn(bind));
-  const retrying = setInterval(() => inTurn(bind), RETRY_TAKEN_PORT_MS);
+  const stopFollowing = host.settings.changed.on(() => void inTurn(bind));
+  const retrying = setInterval(() => void inTurn(bind), RETRY_TAKEN_PORT_MS);
   return {
     close() {
       stopFollowing();
       clearInterval(retrying);
-      inTurn(() => held?.close());
+      void inTurn(() => held?.close());
     },
   };
 }

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { realpath } from 'node:fs/promises';
 import { resolve } from 'node:path';
+import pLimit from 'p-limit';
 import type { Cancel, Clock } from '#core/clock';
 import type { Keychain } from '#core/secrets/keychain';
 import { SplitKeychain } from '#core/secrets/split-keychain';
@@ -27,7 +28,7 @@ export function createKeychain(
 ): Keychain {
   let keytar: KeytarProcess | undefined;
   let cancelLinger: Cancel | undefined;
-  let queue: Promise<unknown> = Promise.resolve();
+  const inTurn = pLimit(1);
   let outage: TalariaError | undefined;
 
   function release(reason?: Error): void {
@@ -62,9 +63,7 @@ export function createKeychain(
   function enqueue<Result>(job: (keychain: Keychain) => Promise<Result>): Promise<Result> {
     const earlier = outage;
     // Those who waited behind a failure share it, rather than each raising a prompt of their own.
-    const result = queue.then(() => (outage && outage !== earlier ? Promise.reject(outage) : run(job)));
-    queue = result.catch(() => undefined);
-    return result;
+    return inTurn(() => (outage && outage !== earlier ? Promise.reject(outage) : run(job)));
   }
 
   return {

@@ -52,7 +52,7 @@ export async function startAnswerer({
   activity.recorded.on((event) => events.push(event));
   const models = new ModelStore({ home, scrubber, block: () => block });
   const sampler = new Sampler({ clock, network: createNetwork({}), home, models, activity, scrubber });
-  await sampler.load();
+  sampler.load();
   onTestFinished(() => sampler.stop());
   const desk = panel ? new QuestionDesk() : null;
   const answerer = createAnswerer({ clock, models, sampler, desk });

@@ -1,4 +1,5 @@
 import type { Readable, Writable } from 'node:stream';
+import pLimit from 'p-limit';
 import { messageOf } from '#shared/errors';
 import { LIMITS } from '#shared/limits';
 import words from '../../../shared/locales/en/bridge.json';
@@ -19,7 +20,7 @@ const needsHost = ({ id, method }: Envelope): boolean =>
 export class Bridge {
   private readonly conversation = new Conversation();
   private link: HostLink | undefined;
-  private attaching: Promise<unknown> = Promise.resolve();
+  private readonly inTurn = pLimit(1);
   private inputEnded = false;
   private finish: (refusal?: Refusal) => void = () => undefined;
 
@@ -88,7 +89,7 @@ export class Bridge {
 
   /** One attempt at a time, since a request and the watch may both want a host. */
   private attach(find: () => Promise<HostLink | undefined>): Promise<void> {
-    const attached = this.attaching.then(async () => {
+    return this.inTurn(async () => {
       const link = this.link ? undefined : await find();
       if (!link || !(await this.greet(link))) return;
       link.socket.write(this.conversation.setup());
@@ -96,8 +97,6 @@ export class Bridge {
       this.link = link;
       void this.readHost(link);
     });
-    this.attaching = attached.catch(() => undefined);
-    return attached;
   }
 
   /** Opens the agent's session on a new host. Answers `false` if that host has gone too. */

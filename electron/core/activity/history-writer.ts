@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import type { ActivityEvent } from '#shared/activity';
 import type { Payloads } from '#shared/history';
 import type { Cancel, Clock } from '../clock';
@@ -23,7 +24,7 @@ export class HistoryWriter {
   private readonly waiting: { original: ActivityEvent; payloads?: Payloads; bytes: number }[] = [];
   private waitingBytes = 0;
   private cancelTimer: Cancel | undefined;
-  private writing = Promise.resolve();
+  private readonly inTurn = pLimit(1);
 
   constructor(
     private readonly clock: Clock,
@@ -52,7 +53,7 @@ export class HistoryWriter {
   flush(): Promise<void> {
     this.cancelTimer?.();
     this.cancelTimer = undefined;
-    return (this.writing = this.writing.then(() => this.writeWaiting()));
+    return this.inTurn(() => this.writeWaiting());
   }
 
   private async writeWaiting(): Promise<void> {

@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import { messageOf, TalariaError } from '#shared/errors';
 import {
   RETENTION,
@@ -51,7 +52,7 @@ export class History {
   // The first write of a run prunes too.
   private unprunedBytes = PRUNE_AFTER_BYTES;
   private cancelPruning: Cancel | undefined;
-  private upkeep = Promise.resolve();
+  private readonly upkeep = pLimit(1);
 
   constructor(private readonly services: HistoryServices) {
     const { clock, store, activity, scrubber, keepsPayloads } = services;
@@ -122,7 +123,7 @@ export class History {
     await this.writer.flush();
     this.cancelPruning?.();
     if (this.undoable) await this.erase().catch((error: unknown) => this.failed(error));
-    await this.upkeep;
+    await this.upkeep(() => undefined);
     await this.services.store.close();
   }
 
@@ -168,18 +169,16 @@ export class History {
     this.cancelPruning?.();
     this.cancelPruning = clock.after(HOUR_MS, () => this.prune());
     const limits = { until: clock.now() - RETENTION.days * 24 * HOUR_MS, bytes: RETENTION.bytes };
-    this.upkeep = this.upkeep
-      .then(() => store.prune(limits, this.stopping.signal))
-      .catch((error: unknown) => this.failed(error));
+    void this.upkeep(() => store.prune(limits, this.stopping.signal)).catch((error: unknown) =>
+      this.failed(error),
+    );
   }
 
   private erase(): Promise<void> {
     this.undoable?.cancel();
     this.undoable = undefined;
     const through = this.clearedThrough;
-    const erased = this.upkeep.then(() => this.services.store.erase(through));
-    this.upkeep = erased.catch(() => undefined);
-    return erased;
+    return this.upkeep(() => this.services.store.erase(through));
   }
 
   private hideThrough(id: number): void {

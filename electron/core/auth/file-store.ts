@@ -4,7 +4,9 @@ import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import { sleep, type Cancel, type Clock } from '../clock';
-import { PRIVATE_FILE, unlessMissing, withLock, writeAtomically } from '../config/edit/files';
+import { unlessMissing } from '../storage/file-errors';
+import { withLock } from '../storage/lock';
+import { PRIVATE_FILE, writeAtomically } from '../storage/write';
 import { damaged, FORMAT_VERSION, inStore, refuseNewerFormat } from './store-failures';
 import {
   clientSchema,

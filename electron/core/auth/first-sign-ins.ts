@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import pLimit from 'p-limit';
 import { z } from 'zod';
 import { StoredFile } from '../storage/stored-file';
 
@@ -6,7 +7,7 @@ import { StoredFile } from '../storage/stored-file';
 export class FirstSignIns {
   private readonly file: StoredFile<{ known: string[] }>;
   private readonly noted = new Set<string>();
-  private writing: Promise<unknown> = Promise.resolve();
+  private readonly inTurn = pLimit(1);
   private line: Promise<boolean> | undefined;
 
   constructor(home: string) {
@@ -17,18 +18,15 @@ export class FirstSignIns {
   /** Notes that a server has had a sign-in or the offer of one. Answers whether that is new. */
   async note(id: string): Promise<boolean> {
     if (this.noted.has(id)) return false;
-    const noting = this.writing
-      .then(async () => {
-        const { known = [] } = (await this.file.read()) ?? {};
-        if (known.includes(id)) return false;
-        await this.file.write({ known: [...known, id] });
-        return true;
-      })
-      // What cannot be remembered would happen at every start.
-      .catch(() => false);
     this.noted.add(id);
-    this.writing = noting;
-    return noting;
+    const noting = this.inTurn(async () => {
+      const { known = [] } = this.file.read() ?? {};
+      if (known.includes(id)) return false;
+      await this.file.write({ known: [...known, id] });
+      return true;
+    });
+    // What cannot be remembered would happen at every start.
+    return noting.catch(() => false);
   }
 
   /** Runs `offer` after those before it. Once the user lets one go (`false`), the rest wait for a click. */
@@ -41,6 +39,6 @@ export class FirstSignIns {
   }
 
   get settled(): Promise<unknown> {
-    return this.writing;
+    return this.inTurn(() => undefined);
   }
 }

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { TalariaError } from '#shared/errors';
 import { failure, FailureError } from '#shared/failure';
 import type { Clock } from '../clock';
-import { withLock } from '../config/edit/files';
+import { withLock } from '../storage/lock';
 import type { Keychain } from '../secrets/keychain';
 import { damaged, FORMAT_VERSION, inStore, refuseNewerFormat } from './store-failures';
 import {

@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import type { Failure } from '#shared/failure';
 import { failureIn, hasCause } from '../connections/failures';
 import { NO_GRANT, type StoredGrant, type TokenStore } from './stored-grant';
@@ -16,7 +17,7 @@ export class Vault {
   failure: Failure | null = null;
   /** The store refused what is held. A rotated refresh token exists nowhere else, so it is written again later. */
   isUnsaved = false;
-  private turn: Promise<unknown> = Promise.resolve();
+  private readonly inTurn = pLimit(1);
   private reading: Promise<StoredGrant> | undefined;
 
   constructor(
@@ -26,7 +27,7 @@ export class Vault {
 
   /** Resolves when the changes that have begun are over. */
   get settled(): Promise<unknown> {
-    return this.turn;
+    return this.inTurn(() => undefined);
   }
 
   reread(): Promise<StoredGrant> {
@@ -80,12 +81,6 @@ export class Vault {
       this.events.onChange();
       throw error;
     }
-  }
-
-  private inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
-    const result = this.turn.then(work);
-    this.turn = result.catch(() => undefined);
-    return result;
   }
 }
 

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
+import pLimit from 'p-limit';
 import { z } from 'zod';
 import type { Offering } from '#shared/catalog';
 import { StoredFile } from '../storage/stored-file';
@@ -51,6 +52,7 @@ export class ListingFile {
   private saved: StoredListing | undefined;
   private next: StoredListing | undefined;
   private isReadable = true;
+  private readonly inTurn = pLimit(1);
   /** Resolves when everything given to `save` is on disk. */
   saving: Promise<void> = Promise.resolve();
 
@@ -70,7 +72,7 @@ export class ListingFile {
   load(): StoredListing | 'lost' | undefined {
     if (!existsSync(this.file.path)) return undefined;
     try {
-      return (this.saved = this.file.readNow()) ?? 'lost';
+      return (this.saved = this.file.read()) ?? 'lost';
     } catch (error) {
       // It may be a newer release's, which must find it as it was.
       this.isReadable = false;
@@ -82,7 +84,7 @@ export class ListingFile {
   save(listing: StoredListing): void {
     if (!this.isReadable) return;
     this.next = listing;
-    this.saving = this.saving.then(() => this.writeNewest()).catch(this.onError);
+    this.saving = this.inTurn(() => this.writeNewest()).catch(this.onError);
   }
 
   private async writeNewest(): Promise<void> {

@@ -1,5 +1,6 @@
 import { unwatchFile, watchFile } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
+import pLimit from 'p-limit';
 import type { Cancel, Clock } from '#core/clock';
 import type { ConfigLocation } from '#shared/config';
 import { envPathOf } from './env-file';
@@ -20,7 +21,7 @@ const LOSS_MS = 1500;
 /** The config in use: the latest reading that parsed. */
 export class ConfigStore {
   private readonly listeners = new Set<(config: LoadedConfig) => void>();
-  private queue: Promise<unknown> = Promise.resolve();
+  private readonly inTurn = pLimit(1);
   private unwatch?: Cancel;
   private cancelTimer?: Cancel;
   /** Counts what makes a reading that is under way obsolete. */
@@ -115,12 +116,6 @@ export class ConfigStore {
     this.loaded = next;
     for (const listener of this.listeners) listener(next);
     return next;
-  }
-
-  private inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
-    const result = this.queue.then(work);
-    this.queue = result.catch(() => undefined);
-    return result;
   }
 }
 

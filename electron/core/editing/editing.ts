@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import type { ImportPreview } from '#shared/import';
 import type { AppContext } from '../apps/apps';
 import type { Clock } from '../clock';
@@ -25,7 +26,6 @@ export interface Editing extends Pick<FormParts, 'writer' | 'inTurn'> {
 export function createEditing(needs: EditingNeeds): Editing {
   const { config, sources, scrubber, services, choice, storedSecrets } = needs;
   const writer = new ConfigWriter(config, () => choice.hermesPath, services.home, services.clock);
-  let queue: Promise<unknown> = Promise.resolve();
   const parts: FormParts = {
     config,
     sources,
@@ -36,11 +36,7 @@ export function createEditing(needs: EditingNeeds): Editing {
       const usual = writer.isHermesFile ? 'env-file' : 'keychain';
       return new SecretPlaces(config.current.location, usual, storedSecrets, sources, services.clock);
     },
-    inTurn(work) {
-      const result = queue.then(work);
-      queue = result.catch(() => undefined);
-      return result;
-    },
+    inTurn: pLimit(1),
   };
   return {
     writer,

@@ -28,12 +28,12 @@ export class SecretKeeper {
     private readonly stored: StoredSecrets,
   ) {}
 
-  async overview(): Promise<SecretsOverview> {
+  overview(): SecretsOverview {
     const { usual: place, envPath } = this.parts.places();
     const literal = [...this.parts.config.current.entries].flatMap(([server, entry]) =>
       'written' in entry ? literalSecrets(entry.written).map(({ key, name }) => ({ server, key, name })) : [],
     );
-    const stored = (await this.stored.names()).map((name) => ({ name, servers: this.usersOf(name) }));
+    const stored = this.stored.names().map((name) => ({ name, servers: this.usersOf(name) }));
     return { place, envPath, stored, literal };
   }
 
@@ -57,7 +57,7 @@ export class SecretKeeper {
 
   async remove(name: string): Promise<SecretChange> {
     const { config, inTurn } = this.parts;
-    if (!(await this.stored.names()).includes(name) && (await this.stored.peek(name)) === undefined)
+    if (!this.stored.names().includes(name) && (await this.stored.peek(name)) === undefined)
       throw new TalariaError('not-found', say('editing:secrets.unknown', { name }));
     await inTurn(() => this.stored.remove(name));
     await config.reload();

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import pLimit from 'p-limit';
 import { z } from 'zod';
 import { REFUSAL_REASONS } from '#shared/sampling';
 import type { Clock } from '../clock';
@@ -20,7 +21,7 @@ export type Day = z.infer<typeof daySchema>;
 export class Ledger {
   private readonly file: StoredFile<{ servers: Day[] }>;
   private readonly days = new Map<string, Day>();
-  private saving = Promise.resolve();
+  private readonly inTurn = pLimit(1);
   private isSaveWaiting = false;
 
   constructor(
@@ -31,8 +32,8 @@ export class Ledger {
     this.file = new StoredFile(join(home, 'sampling.json'), { version: 1, schema });
   }
 
-  async load(): Promise<void> {
-    for (const day of (await this.file.read())?.servers ?? []) this.days.set(day.server, day);
+  load(): void {
+    for (const day of this.file.read()?.servers ?? []) this.days.set(day.server, day);
   }
 
   get msToMidnight(): number {
@@ -51,11 +52,11 @@ export class Ledger {
     this.days.set(server, { ...today, ...change(today) });
     if (this.isSaveWaiting) return;
     this.isSaveWaiting = true;
-    this.saving = this.saving.then(() => this.save());
+    void this.inTurn(() => this.save());
   }
 
   saved(): Promise<void> {
-    return this.saving;
+    return this.inTurn(() => undefined);
   }
 
   private async save(): Promise<void> {

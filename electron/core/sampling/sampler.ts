@@ -55,8 +55,8 @@ export class Sampler {
     this.ledger = new Ledger(services.home, services.clock);
   }
 
-  load(): Promise<void> {
-    return this.ledger.load();
+  load(): void {
+    this.ledger.load();
   }
 
   async stop(): Promise<void> {

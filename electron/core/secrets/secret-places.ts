@@ -36,7 +36,7 @@ export class SecretPlaces {
 
   /** Never asks the keychain. */
   async uses(names: Iterable<string>): Promise<VariableUse[]> {
-    const [envFile, stored] = [await this.envFile(), await this.stored.names()];
+    const [envFile, stored] = [await this.envFile(), this.stored.names()];
     const sourceOf = async (name: string): Promise<VariableUse['source']> => {
       if (envFile.has(name)) return 'env-file';
       if (stored.includes(name)) return 'keychain';
@@ -60,7 +60,7 @@ export class SecretPlaces {
   /** Answers a way to take a new value out again. */
   async store({ name, value }: TypedSecret, place: SecretPlace): Promise<() => Promise<void>> {
     if (place === 'env-file') return setEnvValue(this.envPath, name, value, this.clock);
-    const isNew = !(await this.stored.names()).includes(name);
+    const isNew = !this.stored.names().includes(name);
     await this.stored.set(name, value);
     return async () => (isNew ? this.stored.remove(name) : undefined);
   }

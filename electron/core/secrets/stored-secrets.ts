@@ -5,6 +5,7 @@ import { TalariaError } from '#shared/errors';
 import { say } from '#shared/message';
 import type { Clock } from '../clock';
 import { Emitter } from '../emitter';
+import { withLock } from '../storage/lock';
 import { StoredFile } from '../storage/stored-file';
 import type { Keychain } from './keychain';
 
@@ -41,17 +42,19 @@ export class StoredSecrets {
     this.index = new StoredFile(join(home, 'secrets.json'), { version: 1, schema: indexSchema });
   }
 
-  async names(): Promise<string[]> {
-    return (await this.listed()).map(({ name }) => name).sort();
+  names(): string[] {
+    return this.listed()
+      .map(({ name }) => name)
+      .sort();
   }
 
   async get(name: string): Promise<string | undefined> {
-    return (await this.lookUp(name))?.value;
+    return this.lookUp(name)?.value;
   }
 
   /** As `get`, but a slow keychain does not hold up the servers that need nothing from it. */
   async forStart(name: string): Promise<string | undefined> {
-    const lookup = await this.lookUp(name);
+    const lookup = this.lookUp(name);
     if (!lookup) return undefined;
     return new Promise((resolve, reject) => {
       const cancel = this.clock.after(this.overdue > 0 ? 0 : PATIENCE_MS, () => {
@@ -89,20 +92,19 @@ export class StoredSecrets {
     this.lookups.delete(name);
   }
 
-  private async listed(): Promise<Index['secrets']> {
-    return (await this.index.read())?.secrets ?? [];
+  private listed(): Index['secrets'] {
+    return this.index.read()?.secrets ?? [];
   }
 
   private async relist(name: string, entries: Index['secrets']): Promise<void> {
-    const { withLock } = await import('../config/edit/files');
     await withLock(this.index.path, this.clock, async () => {
-      const others = (await this.listed()).filter((secret) => secret.name !== name);
+      const others = this.listed().filter((secret) => secret.name !== name);
       await this.index.write({ secrets: [...others, ...entries] });
     });
   }
 
-  private async lookUp(name: string): Promise<Lookup | undefined> {
-    const stamp = (await this.listed()).find((secret) => secret.name === name)?.stamp;
+  private lookUp(name: string): Lookup | undefined {
+    const stamp = this.listed().find((secret) => secret.name === name)?.stamp;
     if (stamp === undefined) return undefined;
     const known = this.lookups.get(name);
     const isDue = known?.failedAt !== undefined && this.clock.elapsed() - known.failedAt > ASK_AGAIN_MS;

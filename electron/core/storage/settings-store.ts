@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import pLimit from 'p-limit';
 import { DEFAULT_SETTINGS, settingsSchema, type Settings } from '#shared/settings';
 import { Emitter } from '../emitter';
 import { StoredFile } from './stored-file';
@@ -6,19 +7,14 @@ import { StoredFile } from './stored-file';
 /** The user's settings. Only what they chose is stored, so a default can improve in a later release. */
 export class SettingsStore {
   readonly changed = new Emitter();
-  private saving: Promise<unknown> = Promise.resolve();
+  private readonly inTurn = pLimit(1);
+  private readonly file: StoredFile<Partial<Settings>>;
+  private chosen: Partial<Settings>;
 
-  private constructor(
-    private readonly file: StoredFile<Partial<Settings>>,
-    private chosen: Partial<Settings>,
-  ) {}
-
-  static async open(home: string): Promise<SettingsStore> {
-    const file = new StoredFile(join(home, 'settings.json'), {
-      version: 1,
-      schema: settingsSchema.partial().loose(),
-    });
-    return new SettingsStore(file, (await file.read()) ?? {});
+  constructor(home: string) {
+    const schema = settingsSchema.partial().loose();
+    this.file = new StoredFile(join(home, 'settings.json'), { version: 1, schema });
+    this.chosen = this.file.read() ?? {};
   }
 
   get current(): Settings {
@@ -26,13 +22,11 @@ export class SettingsStore {
   }
 
   update(changes: Partial<Settings>): Promise<void> {
-    const saved = this.saving.then(async () => {
+    return this.inTurn(async () => {
       const chosen = { ...this.chosen, ...changes };
       await this.file.write(chosen);
       this.chosen = chosen;
       this.changed.emit();
     });
-    this.saving = saved.catch(() => undefined);
-    return saved;
   }
 }

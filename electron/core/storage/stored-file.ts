@@ -4,7 +4,7 @@ import type { z } from 'zod';
 import { messageOf, systemCodeOf, TalariaError } from '#shared/errors';
 import { isObject, type JsonObject } from '#shared/json';
 import { say } from '#shared/message';
-import { makeFolder, PRIVATE_FILE, writeAtomically } from '../config/edit/files';
+import { makeFolder, PRIVATE_FILE, writeAtomically } from './write';
 
 export interface StoredFormat<Value> {
   version: number;
@@ -28,7 +28,7 @@ export class StoredFile<Value extends object> {
   ) {}
 
   /** `undefined` when there is no file. A damaged one is set aside, and one from a newer release is refused. */
-  readNow(): Value | undefined {
+  read(): Value | undefined {
     const { path, format } = this;
     let bytes: Buffer;
     try {
@@ -45,10 +45,6 @@ export class StoredFile<Value extends object> {
     if (version === format.version && parsed.success) return parsed.data;
     renameSync(path, `${path}.damaged`);
     return undefined;
-  }
-
-  read(): Promise<Value | undefined> {
-    return new Promise((resolve) => resolve(this.readNow()));
   }
 
   async write(value: Value): Promise<void> {

@@ -13,7 +13,7 @@ function homeWith(text) {
 
 test('concurrent changes all land in a private, versioned file that keeps unknown fields', async () => {
   const { home, path } = homeWith('\ufeff{"version": 1, "port": 8000, "later": true}\r\n');
-  const settings = await SettingsStore.open(home);
+  const settings = new SettingsStore(home);
   await Promise.all([settings.update({ theme: 'dark' }), settings.update({ language: 'zh-CN' })]);
   expect(JSON.parse(readFileSync(path, 'utf8'))).toEqual({
     version: 1,
@@ -25,14 +25,14 @@ test('concurrent changes all land in a private, versioned file that keeps unknow
   expect(statSync(path).mode & 0o777).toBe(0o600);
 });
 
-test('a damaged file is set aside, not lost', async () => {
+test('a damaged file is set aside, not lost', () => {
   const { home, path } = homeWith('{"version": 1, "por');
-  expect((await SettingsStore.open(home)).current.port).toBe(7411);
+  expect(new SettingsStore(home).current.port).toBe(7411);
   expect(readFileSync(`${path}.damaged`, 'utf8')).toBe('{"version": 1, "por');
 });
 
-test('a file from a newer release is refused and left alone', async () => {
+test('a file from a newer release is refused and left alone', () => {
   const { home, path } = homeWith('{"version": 2}');
-  await expect(SettingsStore.open(home)).rejects.toThrow(/newer Talaria/);
+  expect(() => new SettingsStore(home)).toThrow(/newer Talaria/);
   expect(readFileSync(path, 'utf8')).toBe('{"version": 2}');
 });

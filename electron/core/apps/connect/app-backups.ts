@@ -1,6 +1,7 @@
 import { readdir, readFile, rm } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import { makeFolder, PRIVATE_FILE, unlessMissing, writeAtomically } from '#core/config/edit/files';
+import { unlessMissing } from '#core/storage/file-errors';
+import { makeFolder, PRIVATE_FILE, writeAtomically } from '#core/storage/write';
 import type { EditPreview } from '#shared/edits';
 import type { AppId } from '#shared/import';
 

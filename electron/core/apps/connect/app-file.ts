@@ -2,7 +2,9 @@ import { existsSync } from 'node:fs';
 import { rm, rmdir, stat } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { EditableFile } from '#core/config/edit/editable-file';
-import { explained, makeFolder, requireWritable, targetOf, unlessMissing } from '#core/config/edit/files';
+import { explained, unlessMissing } from '#core/storage/file-errors';
+import { targetOf } from '#core/storage/paths';
+import { makeFolder, requireWritable } from '#core/storage/write';
 import { pathsOf, type App, type AppContext } from '../apps';
 import { AppDocument } from './app-document';
 

@@ -45,7 +45,7 @@ async function viewOf(app: App, record: ConnectionRecord | undefined, parts: Con
 
 /** Every known app, whether or not it is on this machine. */
 export async function appViews(parts: ConnectParts): Promise<AppView[]> {
-  const records = await new ConnectionRecords(parts.services.home).all();
+  const records = new ConnectionRecords(parts.services.home).all();
   return Promise.all(
     APPS.map((app) =>
       viewOf(

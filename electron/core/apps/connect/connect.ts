@@ -1,4 +1,4 @@
-import { PRIVATE_FILE } from '#core/config/edit/files';
+import { PRIVATE_FILE } from '#core/storage/write';
 import { isOwnGateway } from '#core/config/own-gateway';
 import type { ConnectionChange } from '#shared/connect';
 import { TalariaError } from '#shared/errors';
@@ -76,7 +76,7 @@ export async function connect(
 ): Promise<ConnectionChange> {
   const { home, clock } = parts.services;
   const records = new ConnectionRecords(home);
-  const earlier = await records.of(app.id);
+  const earlier = records.of(app.id);
   const file = await AppFile.read(app, earlier?.path ?? pathOf(app, parts.services));
   const { document } = file;
   requireConnectable(document, parts);

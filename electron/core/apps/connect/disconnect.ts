@@ -55,8 +55,8 @@ export async function disconnect(
     moved: [],
     added: [],
   };
-  const record: ConnectionRecord = (await records.of(app.id)) ?? blank;
-  const others = (await records.all()).filter((other) => other.app !== app.id);
+  const record: ConnectionRecord = records.of(app.id) ?? blank;
+  const others = records.all().filter((other) => other.app !== app.id);
   const file = await AppFile.read(app, record.path);
   const restored = await reverted(file.document, record.steps, backups);
 

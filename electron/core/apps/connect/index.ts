@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { withLock } from '#core/config/edit/files';
+import { withLock } from '#core/storage/lock';
 import type { ConnectionChange } from '#shared/connect';
 import type { AppId } from '#shared/import';
 import { APPS, type App } from '../apps';

@@ -33,16 +33,16 @@ export class ConnectionRecords {
     this.file = new StoredFile(join(home, 'connections.json'), { version: 1, schema });
   }
 
-  async all(): Promise<ConnectionRecord[]> {
-    return (await this.file.read())?.connections ?? [];
+  all(): ConnectionRecord[] {
+    return this.file.read()?.connections ?? [];
   }
 
-  async of(app: AppId): Promise<ConnectionRecord | undefined> {
-    return (await this.all()).find((record) => record.app === app);
+  of(app: AppId): ConnectionRecord | undefined {
+    return this.all().find((record) => record.app === app);
   }
 
   async set(app: AppId, record: ConnectionRecord | undefined): Promise<void> {
-    const others = (await this.all()).filter((other) => other.app !== app);
+    const others = this.all().filter((other) => other.app !== app);
     await this.file.write({ connections: record ? [...others, record] : others });
   }
 }

@@ -5,7 +5,8 @@ import { z } from 'zod';
 import { type SavedVersion, savedVersionSchema } from '#shared/edits';
 import { TalariaError } from '#shared/errors';
 import { say } from '#shared/message';
-import { makeFolder, unlessMissing, writeAtomically } from './files';
+import { unlessMissing } from '#core/storage/file-errors';
+import { makeFolder, writeAtomically } from '#core/storage/write';
 
 const FORMAT = 1;
 const INDEX = 'index.json';

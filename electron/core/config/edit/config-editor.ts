@@ -1,11 +1,15 @@
 import { rm } from 'node:fs/promises';
+import pLimit from 'p-limit';
 import type { Clock } from '#core/clock';
 import type { ConfigText, Edit, EditPreview, EditResult, SavedVersion, TextEdit } from '#shared/edits';
 import { TalariaError } from '#shared/errors';
 import { say } from '#shared/message';
 import { applyOperations } from './apply-operations';
 import { Backups, versionOf } from './backups';
-import { explained, requireWritable, targetOf, withLock } from './files';
+import { explained } from '#core/storage/file-errors';
+import { withLock } from '#core/storage/lock';
+import { targetOf } from '#core/storage/paths';
+import { requireWritable } from '#core/storage/write';
 import { mergeTexts } from './merge';
 import { pathOf } from './operations';
 import { nameOf } from './reading';
@@ -30,7 +34,7 @@ export interface ConfigEditorOptions {
 /** Every change that Talaria makes to one config file: lock, merge, validate, back up, write. */
 export class ConfigEditor {
   readonly #bases = new Map<string, string>();
-  #queue: Promise<unknown> = Promise.resolve();
+  readonly #inTurn = pLimit(1);
 
   constructor(private readonly options: ConfigEditorOptions) {}
 
@@ -181,11 +185,9 @@ export class ConfigEditor {
 
   /** Within this process, changes also keep the order in which they were asked for. */
   #exclusive<T>(work: (path: string, backups: Backups) => Promise<T>): Promise<T> {
-    const result = this.#queue.then(() =>
+    return this.#inTurn(() =>
       this.#open((path, backups) => withLock(path, this.options.clock, () => work(path, backups))),
     );
-    this.#queue = result.catch(() => undefined);
-    return result;
   }
 
   #change<T>(work: (file: EditableFile, backups: Backups) => Promise<T>): Promise<T> {

@@ -4,7 +4,8 @@ import { TalariaError } from '#shared/errors';
 import { say } from '#shared/message';
 import { problemOf } from '../problems';
 import { readTextFile } from '../text-file';
-import { unlessMissing, writeAtomically } from './files';
+import { unlessMissing } from '#core/storage/file-errors';
+import { writeAtomically } from '#core/storage/write';
 
 /** Something that takes no lock, such as a text editor, saved the file while it was being edited. */
 export class ChangedMeanwhile extends TalariaError {

@@ -3,7 +3,10 @@ import type { Clock } from '#core/clock';
 import { TalariaError } from '#shared/errors';
 import { say } from '#shared/message';
 import { parseEnv } from '../env-file';
-import { explained, PRIVATE_FILE, requireWritable, targetOf, withLock } from './files';
+import { explained } from '#core/storage/file-errors';
+import { withLock } from '#core/storage/lock';
+import { targetOf } from '#core/storage/paths';
+import { PRIVATE_FILE, requireWritable } from '#core/storage/write';
 import { lineBreakOf } from './splice';
 import { EditableFile } from './editable-file';
 

@@ -2,12 +2,13 @@ import { hash, randomBytes } from 'node:crypto';
 import { unwatchFile, watchFile } from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
+import pLimit from 'p-limit';
 import { z } from 'zod';
 import { agentSchema, type Agent, type Rights } from '#shared/agents';
 import { TalariaError } from '#shared/errors';
 import { say } from '#shared/message';
 import type { Cancel, Clock } from '../../clock';
-import { withLock } from '../../config/edit/files';
+import { withLock } from '#core/storage/lock';
 import { Emitter } from '../../emitter';
 import { StoredFile } from '../../storage/stored-file';
 import { LastCalls } from './last-calls';
@@ -48,7 +49,7 @@ export class Agents {
   readonly lastCalls: LastCalls;
   private records: Records = new Map();
   private byHash: Records = new Map();
-  private queue: Promise<unknown> = Promise.resolve();
+  private readonly inTurn = pLimit(1);
   private unwatch?: Cancel;
   private readonly file: StoredFile<{ agents: AgentRecord[] }>;
 
@@ -66,11 +67,12 @@ export class Agents {
   }
 
   async load(): Promise<void> {
-    await Promise.all([this.reload(), this.lastCalls.load()]);
+    this.lastCalls.load();
+    await this.reload();
   }
 
   reload(): Promise<void> {
-    return this.inTurn(async () => this.adopt(await this.read()));
+    return this.inTurn(() => this.adopt(this.read()));
   }
 
   /** Follows what other processes write, until `close`. */
@@ -152,7 +154,7 @@ export class Agents {
   private change(edit: (records: Records) => void): Promise<void> {
     return this.inTurn(() =>
       withLock(this.file.path, this.clock, async () => {
-        const records = await this.read();
+        const records = this.read();
         edit(records);
         await this.file.write({ agents: [...records.values()] });
         this.adopt(records);
@@ -160,8 +162,8 @@ export class Agents {
     );
   }
 
-  private async read(): Promise<Records> {
-    const stored = await this.file.read();
+  private read(): Records {
+    const stored = this.file.read();
     return new Map(stored?.agents.map((record) => [record.name, record]));
   }
 
@@ -174,11 +176,5 @@ export class Agents {
     this.byHash = new Map([...next.values()].map((record) => [record.token_sha256, record]));
     for (const name of new Set([...before.keys(), ...next.keys()]))
       if (before.get(name) !== next.get(name)) this.changed.emit(name);
-  }
-
-  private inTurn(work: () => Promise<void>): Promise<void> {
-    const done = this.queue.then(work);
-    this.queue = done.catch(() => undefined);
-    return done;
   }
 }

@@ -23,8 +23,8 @@ export class LastCalls {
     this.file = new StoredFile(join(home, 'agent-calls.json'), { version: 1, schema: storedSchema });
   }
 
-  async load(): Promise<void> {
-    this.times = new Map((await this.file.read())?.calls);
+  load(): void {
+    this.times = new Map(this.file.read()?.calls);
   }
 
   of(name: string): number | undefined {

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import pLimit from 'p-limit';
 import { z } from 'zod';
 import type { ModelBlock } from '#shared/config';
 import { TalariaError } from '#shared/errors';
@@ -37,15 +38,15 @@ export class ModelStore {
   readonly changed = new Emitter();
   private readonly file: StoredFile<Stored>;
   private own: Stored['setting'] = null;
-  private saving: Promise<unknown> = Promise.resolve();
+  private readonly inTurn = pLimit(1);
   private readonly keysSeen = new Set<string>();
 
   constructor(private readonly services: ModelStoreServices) {
     this.file = new StoredFile(join(services.home, 'model.json'), { version: 1, schema: storedSchema });
   }
 
-  async load(): Promise<void> {
-    this.own = (await this.file.read())?.setting ?? null;
+  load(): void {
+    this.own = this.file.read()?.setting ?? null;
   }
 
   get view(): ModelView {
@@ -102,11 +103,5 @@ export class ModelStore {
     this.own = setting;
     this.changed.emit();
     if (before?.hasKey && !this.hasKeyFor(before)) await this.services.keychain.delete(accountOf(before));
-  }
-
-  private inTurn(change: () => Promise<void>): Promise<void> {
-    const done = this.saving.then(change);
-    this.saving = done.catch(() => undefined);
-    return done;
   }
 }

@@ -1,0 +1,64 @@
+import { randomUUID } from 'node:crypto';
+import { access, constants, mkdir, open, readdir, rename, rm, stat } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
+import { TalariaError } from '#shared/errors';
+import { say } from '#shared/message';
+import { unlessMissing } from './file-errors';
+
+export const PRIVATE_FILE = 0o600;
+const PRIVATE_FOLDER = 0o700;
+
+const temporaryPrefix = (path: string): string => `.${basename(path)}.talaria-tmp-`;
+
+/** A rename would replace a read-only file without complaint, and so would root. */
+export async function requireWritable(path: string): Promise<void> {
+  const stats = await unlessMissing(stat(path));
+  if (!stats) return;
+  if ((stats.mode & 0o222) === 0) throw new TalariaError('failed', say('editing:readOnly', { path }));
+  await access(path, constants.W_OK);
+}
+
+export async function makeFolder(path: string): Promise<void> {
+  await mkdir(path, { recursive: true, mode: PRIVATE_FOLDER });
+}
+
+interface WriteOptions {
+  /** By default the file keeps its mode, and a new one is private. */
+  mode?: number;
+  /** Runs last before the new content takes the file's place, and may throw to stop that. */
+  confirm?: () => Promise<void>;
+}
+
+/** Not `write-file-atomic`: it ignores a short write, so a disk that fills up would leave half a file. */
+export async function writeAtomically(
+  path: string,
+  data: Uint8Array | string,
+  options: WriteOptions = {},
+): Promise<void> {
+  const old = await unlessMissing(stat(path));
+  const temporary = join(dirname(path), temporaryPrefix(path) + randomUUID());
+  try {
+    const file = await open(temporary, 'wx', PRIVATE_FILE);
+    try {
+      await file.writeFile(data);
+      // Only root may give a file away. Anyone else becomes the owner of a file they were allowed to write.
+      if (old) await file.chown(old.uid, old.gid).catch(() => undefined);
+      await file.chmod(options.mode ?? old?.mode ?? PRIVATE_FILE);
+      await file.sync();
+    } finally {
+      await file.close();
+    }
+    await options.confirm?.();
+    await rename(temporary, path);
+  } finally {
+    await rm(temporary, { force: true });
+  }
+}
+
+/** Clears what a killed writer left beside `path`. Only safe while nobody else writes it. */
+export async function removeUnfinishedWrites(path: string): Promise<void> {
+  const folder = dirname(path);
+  for (const name of await readdir(folder)) {
+    if (name.startsWith(temporaryPrefix(path))) await rm(join(folder, name), { force: true });
+  }
+}
