@@ -95,7 +95,7 @@ export class Host {
     const allowances = (this.allowances = new Allowances(services.home));
     this.malware = new MalwareCheck({
       baseUrl: env.TALARIA_OSV_URL,
-      fetch: network.fetch,
+      postJson: network.postJson,
       clock,
       allowances,
     });

@@ -52,7 +52,7 @@ export function providerFetch(
     const stopListening = signal && onAbort(signal, () => over.abort());
     try {
       const fetch = await network.withTls(endpoint, over.signal);
-      const response = await fetch(url, { ...init, redirect: 'manual', signal: over.signal });
+      const response = await fetch(url, { ...init, signal: over.signal });
       if (isPassingTrouble(response.status)) throw unreachable(`HTTP ${response.status}`);
       return new Response(withoutBlanks(await readText(response, ANSWER_BYTES)) || null, response);
     } catch (error) {

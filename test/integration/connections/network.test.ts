@@ -3,6 +3,8 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { request as httpRequest } from 'node:http';
 import { connect as connectSocket, createServer } from 'node:net';
 import { join } from 'node:path';
+import { pipeline } from 'node:stream';
+import { gzipSync } from 'node:zlib';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { createNetwork } from '#node/network';
 import { createCertificates } from '../../support/certificates';
@@ -91,6 +93,39 @@ describe('TLS', () => {
   });
 });
 
+describe('answers', () => {
+  const USUAL = { ssl_verify: true, client_cert: null, client_key: null };
+
+  test('a compressed answer is unpacked', async () => {
+    const { url } = await serve((_, response) =>
+      response.writeHead(200, { 'content-encoding': 'gzip' }).end(gzipSync('{"a":"é"}')),
+    );
+    expect(await createNetwork({}).postJson(url, {}, new AbortController().signal)).toEqual({ a: 'é' });
+  });
+
+  test('requests share a socket, whether their answers are read, empty or thrown away', async () => {
+    const { url, server } = await serve(({ body }, response) => response.writeHead(Number(body)).end('text'));
+    const [sockets, over] = [[], new AbortController()];
+    server.on('connection', (socket) => sockets.push(socket));
+    onTestFinished(() => over.abort());
+    const fetch = await createNetwork({}).withTls(USUAL, over.signal);
+    for (const status of ['200', '202', '204', '200']) {
+      const response = await fetch(url, { method: 'POST', body: status });
+      await (status === '200' ? response.text() : response.body?.cancel());
+      await new Promise(setImmediate);
+    }
+    expect(sockets).toHaveLength(1);
+  });
+
+  test('an abort fails the reading of a body with its reason', async () => {
+    const { url } = await serve((_, response) => response.writeHead(200).write('begun'));
+    const stop = new AbortController();
+    const reading = (await createNetwork({}).fetch(url, { signal: stop.signal })).text();
+    stop.abort('enough');
+    await expect(reading).rejects.toBe('enough');
+  });
+});
+
 describe('proxies', () => {
   /** Under a name that only the proxy can reach. */
   const afar = ({ url }) => url.replace('127.0.0.1', 'mcp.test');
@@ -146,6 +181,59 @@ describe('proxies', () => {
     const proxy = await startProxy(server);
     await connect(remote(server.url.replace('127.0.0.1', host)), { env: { HTTP_PROXY: proxy.host, ...env } });
     expect(proxy.requests).toEqual([]);
+  });
+
+  test('a tunnel that the proxy refuses is not taken for the server’s answer', async () => {
+    const proxy = await serve(() => undefined);
+    proxy.server.on('connect', (_, socket) => socket.end('HTTP/1.1 403 Forbidden\r\n\r\n'));
+    const { opening } = attempt(remote('https://mcp.test/mcp'), { env: { HTTPS_PROXY: proxy.host } });
+    expect((await failureOf(opening)).summary.message).toContain('proxy refused the tunnel with HTTP 403');
+  });
+
+  test('in a tunnel, the certificate must name the address that was asked for', async () => {
+    const server = await secure();
+    const env = { HTTPS_PROXY: (await startProxy(server)).host };
+    const entry = remote(server.url.replace('127.0.0.1', '[::ffff:7f00:1]'), { ssl_verify: authority.cert });
+    expect((await failureOf(attempt(entry, { env }).opening)).cause).toBe('tls');
+  });
+
+  test.each([
+    [
+      'an attempt',
+      (env, signal) => {
+        const { opening, close } = attempt(remote('https://mcp.test/mcp'), { env });
+        signal.addEventListener('abort', () => close(signal.reason));
+        return opening;
+      },
+    ],
+    ['a single request', (env, signal) => createNetwork(env).postJson('https://mcp.test/', {}, signal)],
+  ])('aborting %s closes a socket that waits for the proxy', async (_, start) => {
+    const [proxy, stop] = [await serve(() => undefined), new AbortController()];
+    const started = start({ HTTPS_PROXY: proxy.host }, stop.signal);
+    const [, socket] = await once(proxy.server, 'connect');
+    const ended = new Promise((resolve) => socket.on('error', resolve).on('end', resolve).resume());
+    stop.abort('too slow');
+    await expect(started).rejects.toBe('too slow');
+    await ended;
+    socket.destroy();
+  });
+
+  test('ALL_PROXY may name a SOCKS proxy, which is given the host’s name', async () => {
+    const server = await secure();
+    const asked = [];
+    const socks = createServer(async (socket) => {
+      await once(socket, 'data');
+      socket.write(Buffer.of(5, 0));
+      const [request] = await once(socket, 'data');
+      asked.push(request.subarray(5, -2).toString());
+      socket.write(Buffer.of(5, 0, 0, 1, 0, 0, 0, 0, 0, 0));
+      pipeline(socket, connectSocket(Number(new URL(server.url).port), '127.0.0.1'), socket, () => undefined);
+    }).listen(0, '127.0.0.1');
+    onTestFinished(() => void socks.close());
+    await once(socks, 'listening');
+    const env = { ALL_PROXY: `socks5h://127.0.0.1:${socks.address().port}` };
+    expect(await serverName(remote(afar(server), { ssl_verify: false }), env)).toBe('scripted');
+    expect(asked[0]).toBe('mcp.test');
   });
 
   test('the shared client uses the proxy too', async () => {

@@ -31,9 +31,8 @@ export function modelOptions(network: Network, access: Access): ModelOptions {
     baseURL: access.baseUrl,
     // An empty key, unlike none, keeps the library from taking one from this process's environment.
     apiKey: access.key ?? '',
-    // A redirect would carry Anthropic's key header to the new address.
     fetch: (url: string | URL | Request, init?: RequestInit): Promise<Response> =>
-      network.fetch(url instanceof Request ? url.url : url, { ...init, redirect: 'manual' }),
+      network.fetch(url instanceof Request ? url.url : url, init),
   };
   const provider =
     access.api === 'anthropic'

@@ -57,7 +57,7 @@ export function listModels(
       ? ['/models?limit=1000', { 'anthropic-version': '2023-06-01', 'x-api-key': key ?? '' }]
       : ['/models', key ? { authorization: `Bearer ${key}` } : undefined];
   return probe(clock, access, outer, async (signal) => {
-    const response = await network.fetch(baseUrl + path, { headers, signal, redirect: 'manual' });
+    const response = await network.fetch(baseUrl + path, { headers, signal });
     const list = listSchema.safeParse(await response.json().catch(() => null));
     if (!response.ok)
       throw new TalariaError('failed', describeStatus(access, response.status, response.statusText));
