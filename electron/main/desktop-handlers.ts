@@ -3,17 +3,13 @@ import { existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { app, clipboard, dialog, shell, type BrowserWindow } from 'electron';
-import type { RunningHost } from '#node/start-host';
 import type { Handlers } from '#shared/contract/declare';
 import type { desktopMethods } from '#shared/contract/desktop';
 import { messageOf, TalariaError } from '#shared/errors';
 import { say } from '#shared/message';
 import type { PanelWindow } from './panel-window';
 
-export function desktopHandlers(
-  panel: PanelWindow,
-  host: Promise<RunningHost>,
-): Handlers<typeof desktopMethods> {
+export function desktopHandlers(panel: PanelWindow): Handlers<typeof desktopMethods> {
   const dialogParent = (): BrowserWindow => {
     if (!panel.current) throw new TalariaError('unavailable', say('desktop:errors.noWindow'));
     return panel.current;
@@ -27,7 +23,7 @@ export function desktopHandlers(
     },
     'desktop.openLink': ({ url }) => shell.openExternal(url),
     'desktop.openConfig': async () => {
-      const { slices } = await (await host).client().call('state.snapshot', {});
+      const { slices } = await (await panel.host).client().call('state.snapshot', {});
       await openNearest(slices.config.path);
     },
     'desktop.copy': ({ text }) => clipboard.writeText(text),

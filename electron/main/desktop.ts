@@ -10,19 +10,13 @@ import { commandRunner } from './commands';
 import { desktopHandlers } from './desktop-handlers';
 import { Notifier } from './notifier';
 import type { DesktopOptions } from './options';
-import { securePanelSession } from './panel-session';
-import { PanelWindow } from './panel-window';
+import type { PanelWindow } from './panel-window';
 import { stopBeforeQuitting } from './quit';
 import { StatusTray } from './tray';
+import { WindowSize } from './window-size';
 
 /** Starts the host and gives it a window, a tray and notifications, unless another app already has this home. */
-export async function runDesktop(options: DesktopOptions, env: NodeJS.ProcessEnv): Promise<void> {
-  // The host needs the window's handlers, and the window needs the host.
-  let hostStarted: (host: RunningHost) => void = () => undefined;
-  const running = new Promise<RunningHost>((resolve) => (hostStarted = resolve));
-  const panel = new PanelWindow(running);
-  securePanelSession();
-
+export async function runDesktop(panel: PanelWindow, options: DesktopOptions, env: NodeJS.ProcessEnv): Promise<void> {
   let stop = (): Promise<void> => Promise.resolve();
   stopBeforeQuitting(() => stop(), options);
 
@@ -38,7 +32,7 @@ export async function runDesktop(options: DesktopOptions, env: NodeJS.ProcessEnv
     port,
     demo,
     browser,
-    desktop: desktopHandlers(panel, running),
+    desktop: desktopHandlers(panel),
   });
   if (started.role === 'guest') {
     if (!options.hidden) await started.client.call('desktop.show', {});
@@ -54,7 +48,7 @@ export async function runDesktop(options: DesktopOptions, env: NodeJS.ProcessEnv
     await panel.close();
     await host.stop();
   };
-  hostStarted(host);
+  panel.attach({ host, size: await WindowSize.open(host.home) });
   await reflectState(host, panel, following.signal);
   // The host notices sleep and a returning network by itself, but only at its next check.
   powerMonitor.on('resume', host.wake);

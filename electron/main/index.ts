@@ -1,11 +1,12 @@
+import { enableCompileCache } from 'node:module';
 import { join } from 'node:path';
-import { app, dialog } from 'electron';
+import { app, dialog, Menu } from 'electron';
 import { demoEnvironment } from '#node/demo';
 import { talariaHome } from '#node/home';
 import { messageOf } from '#shared/errors';
-import { runDesktop } from './desktop';
 import { readOptions } from './options';
-import { prepareChromium } from './panel-session';
+import { prepareChromium, securePanelSession } from './panel-session';
+import { PanelWindow } from './panel-window';
 
 const options = readOptions(process.argv.slice(1));
 
@@ -13,14 +14,23 @@ async function start(): Promise<void> {
   const demo = options.demo ? demoEnvironment(process.env) : undefined;
   if (demo) process.once('exit', demo.remove);
   const env = demo?.env ?? process.env;
-  app.setPath('userData', join(talariaHome(env), 'chromium'));
+  const profile = join(talariaHome(env), 'chromium');
+  app.setPath('userData', profile);
+  enableCompileCache(join(profile, 'Host Code Cache'));
+  // Otherwise Electron builds a menu bar of its own, only to have it replaced.
+  Menu.setApplicationMenu(null);
   // Windows shows notifications only for the id that the installer gave the app's shortcut.
   if (process.platform === 'win32') app.setAppUserModelId(app.isPackaged ? 'app.talaria' : process.execPath);
   prepareChromium();
 
   await app.whenReady();
   tellLauncher();
-  await runDesktop(options, env);
+  securePanelSession();
+  // The page loads in its own process while this one loads the host, so nothing above may import the host.
+  const panel = new PanelWindow();
+  if (!options.hidden) panel.prepare();
+  const { runDesktop } = await import('./desktop');
+  await runDesktop(panel, options, env);
 }
 
 /** The `talaria` command waits for this word, and serves without a window if Electron ends before it. */

@@ -1,19 +1,23 @@
 import { parseArgs } from 'node:util';
-import { z } from 'zod';
 
-const optionsSchema = z.object({
-  hidden: z.boolean().default(false),
-  demo: z.boolean().default(false),
+export interface DesktopOptions {
+  hidden: boolean;
+  demo: boolean;
   /** The `talaria` command is waiting in a terminal, and the app ends when it does. */
-  attached: z.boolean().default(false),
-  config: z.string().optional(),
-  port: z.coerce.number().optional(),
-});
-
-export type DesktopOptions = z.infer<typeof optionsSchema>;
+  attached: boolean;
+  config?: string;
+  port?: number;
+}
 
 /** Chromium's switches arrive in the same list, so unknown ones are passed over. */
 export function readOptions(args: string[]): DesktopOptions {
   const options = { config: { type: 'string' }, port: { type: 'string' } } as const;
-  return optionsSchema.parse(parseArgs({ args, options, strict: false }).values);
+  const { hidden, demo, attached, config, port } = parseArgs({ args, options, strict: false }).values;
+  return {
+    hidden: hidden === true,
+    demo: demo === true,
+    attached: attached === true,
+    config: typeof config === 'string' ? config : undefined,
+    port: typeof port === 'string' ? Number(port) : undefined,
+  };
 }

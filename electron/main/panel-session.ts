@@ -23,7 +23,8 @@ const CONTENT_POLICY = [
 /** What has to be settled before Electron is ready. */
 export function prepareChromium(): void {
   // The panel has an origin of its own, because a `file:` page may load any other file.
-  protocol.registerSchemesAsPrivileged([{ scheme: SCHEME, privileges: { standard: true, secure: true } }]);
+  const privileges = { standard: true, secure: true, codeCache: true };
+  protocol.registerSchemesAsPrivileged([{ scheme: SCHEME, privileges }]);
   // The host reaches the network through Node. Chromium has no business there, so no name resolves for it.
   app.commandLine.appendSwitch('host-resolver-rules', 'MAP * ~NOTFOUND');
   app.commandLine.appendSwitch('no-proxy-server');

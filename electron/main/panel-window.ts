@@ -1,36 +1,43 @@
-import { join } from 'node:path';
-import { app, BrowserWindow, nativeTheme } from 'electron';
+import { app, type BrowserWindow } from 'electron';
 import type { RunningHost } from '#node/start-host';
 import type { Route } from '#shared/routes';
-import { icon } from './icons';
-import { connectPanel } from './panel-ipc';
-import { confine, PANEL_ORIGIN } from './panel-session';
-import { MINIMUM_SIZE, WindowSize } from './window-size';
+import { createWindow } from './create-window';
+import type { WindowSize } from './window-size';
 
-/** The page's own background, so that opening or resizing the window never flashes another colour. */
-const background = (): string => (nativeTheme.shouldUseDarkColors ? '#111215' : '#f5f5f7');
+interface Attachment {
+  host: RunningHost;
+  size: WindowSize;
+}
 
 /** The one window. Closing destroys it, and `show` makes a new one. */
 export class PanelWindow {
+  /** Gives it what it waits for. The host needs the window's handlers to start, so it cannot come first. */
+  attach: (attachment: Attachment) => void = () => undefined;
+  private readonly attached = new Promise<Attachment>((resolve) => (this.attach = resolve));
+  readonly host = this.attached.then(({ host }) => host);
+  private prepared: BrowserWindow | undefined;
   private window: BrowserWindow | undefined;
-  private readonly size: Promise<WindowSize>;
   private waitingRoute: Route | undefined;
   private followRoute: ((route: Route) => void) | undefined;
-
-  constructor(private readonly host: Promise<RunningHost>) {
-    this.size = host.then(({ home }) => WindowSize.open(home));
-    nativeTheme.on('updated', () => this.window?.setBackgroundColor(background()));
-  }
 
   get current(): BrowserWindow | undefined {
     return this.window;
   }
 
+  /** Starts loading the page out of sight, for the next `show`. */
+  prepare(): void {
+    this.prepared = createWindow(this.host).on('closed', () => (this.prepared = undefined));
+  }
+
   async show(route?: Route): Promise<void> {
     if (route && this.followRoute) this.followRoute(route);
     else this.waitingRoute = route ?? this.waitingRoute;
-    const [host, size] = await Promise.all([this.host, this.size]);
-    this.window ??= this.create(host, size);
+    const { size } = await this.attached;
+    if (!this.window) {
+      this.window = this.prepared ?? createWindow(this.host);
+      this.window.on('closed', () => (this.window = undefined));
+      size.restore(this.window);
+    }
     if (this.window.isMinimized()) this.window.restore();
     this.window.show();
     // The user may be in another app, such as the terminal that ran `talaria`.
@@ -39,7 +46,7 @@ export class PanelWindow {
 
   /** Resolves once the window's size is on disk. */
   async close(): Promise<void> {
-    const size = await this.size;
+    const { size } = await this.attached;
     if (this.window) size.remember(this.window);
     this.window?.destroy();
     await size.saved;
@@ -53,38 +60,5 @@ export class PanelWindow {
     });
     if (this.waitingRoute) report(this.waitingRoute);
     this.waitingRoute = undefined;
-  }
-
-  private create(host: RunningHost, size: WindowSize): BrowserWindow {
-    const { width, height, maximized } = size.forScreen();
-    const window = new BrowserWindow({
-      width,
-      height,
-      minWidth: MINIMUM_SIZE.width,
-      minHeight: MINIMUM_SIZE.height,
-      useContentSize: true,
-      show: false,
-      title: app.name,
-      icon: icon('app'),
-      backgroundColor: background(),
-      autoHideMenuBar: true,
-      webPreferences: {
-        preload: join(import.meta.dirname, '../preload/index.cjs'),
-        sandbox: true,
-        contextIsolation: true,
-        nodeIntegration: false,
-        spellcheck: false,
-      },
-    });
-    if (maximized) window.maximize();
-    window.on('close', () => size.remember(window));
-    window.on('closed', () => (this.window = undefined));
-    // A crashed page is only a blank frame. Without it, the next `show` starts a working one.
-    window.webContents.on('render-process-gone', () => setImmediate(() => window.destroy()));
-    confine(window.webContents);
-    connectPanel(window.webContents, host);
-    // Loading is cut short, and rejects, when the window closes first.
-    window.loadURL(`${PANEL_ORIGIN}/index.html`).catch(() => undefined);
-    return window;
   }
 }

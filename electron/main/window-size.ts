@@ -3,8 +3,7 @@ import { screen, type BrowserWindow } from 'electron';
 import { z } from 'zod';
 import { StoredFile } from '#core/storage/stored-file';
 import { messageOf } from '#shared/errors';
-
-export const MINIMUM_SIZE = { width: 900, height: 600 };
+import { DEFAULT_SIZE, MINIMUM_SIZE } from './create-window';
 
 const schema = z.object({ width: z.int(), height: z.int(), maximized: z.boolean() });
 type Size = z.infer<typeof schema>;
@@ -32,14 +31,18 @@ export class WindowSize {
     } catch (error) {
       warn(error);
     }
-    return new WindowSize(file, size ?? { width: 1200, height: 780, maximized: false });
+    return new WindowSize(file, size ?? { ...DEFAULT_SIZE, maximized: false });
   }
 
-  forScreen(): Size {
+  /** Sizes `window` as the last one was, as far as the screen allows, and follows it until it closes. */
+  restore(window: BrowserWindow): void {
     const room = screen.getPrimaryDisplay().workAreaSize;
     const fit = (side: 'width' | 'height'): number =>
       Math.max(MINIMUM_SIZE[side], Math.min(this.size[side], room[side]));
-    return { ...this.size, width: fit('width'), height: fit('height') };
+    window.setContentSize(fit('width'), fit('height'));
+    window.center();
+    if (this.size.maximized) window.maximize();
+    window.on('close', () => this.remember(window));
   }
 
   remember(window: BrowserWindow): void {

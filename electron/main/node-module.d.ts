@@ -1,0 +1,4 @@
+// Electron's Node has this. The project's types are those of the oldest Node that runs the commands.
+declare module 'module' {
+  export function enableCompileCache(folder: string): void;
+}
