@@ -9,7 +9,6 @@ import { withServe } from '../support/serve.mjs';
 
 const read = (name) => JSON.parse(readFileSync(join(import.meta.dirname, name), 'utf8'));
 const published = read('servers.json');
-const queries = Object.entries(read('queries.json'));
 
 const folder = process.argv[2] ?? join(tmpdir(), 'talaria-published-servers');
 mkdirSync(folder, { recursive: true });
@@ -44,19 +43,21 @@ await withServe(servers, async ({ until, talaria }) => {
   }
 
   const [all, search] = [await attach('all'), await attach('search')];
-  const ranks = [];
-  for (const [query, right] of queries) {
-    const { structuredContent } = await search.client.callTool({
-      name: 'mcp_talaria_search_tools',
-      arguments: { query },
-    });
-    ranks.push(structuredContent.tools.findIndex(({ name }) => right.includes(name)));
-    if (ranks.at(-1) === -1) console.log(`missed: ${query}`);
-  }
   const saving = 100 * (1 - sizeOf(search.tools) / sizeOf(all.tools));
   console.log(`${all.tools.length} tools; search mode lists ${saving.toFixed(1)}% less`);
-  console.log(
-    `of ${queries.length} queries, ${ranks.filter((rank) => rank >= 0).length} in the top five, ${ranks.filter((rank) => rank === 0).length} first`,
-  );
+  for (const file of ['queries.json', 'held-out.json']) {
+    const ranks = [];
+    for (const [query, right] of Object.entries(read(file))) {
+      const { structuredContent } = await search.client.callTool({
+        name: 'mcp_talaria_search_tools',
+        arguments: { query },
+      });
+      ranks.push(structuredContent.tools.findIndex(({ name }) => right.includes(name)));
+      // The held-out misses stay unseen, so that nobody tunes on them.
+      if (ranks.at(-1) === -1 && file === 'queries.json') console.log(`missed: ${query}`);
+    }
+    const [found, first] = [ranks.filter((rank) => rank >= 0), ranks.filter((rank) => rank === 0)];
+    console.log(`${file}: of ${ranks.length}, ${found.length} in the top five, ${first.length} first`);
+  }
   await Promise.all([all.client.close(), search.client.close()]);
 });
