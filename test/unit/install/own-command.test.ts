@@ -1,6 +1,6 @@
-import { mkdtempSync, realpathSync, symlinkSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, realpathSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { readPlainEntry } from '#core/config/entry';
 import { isOwnGateway } from '#core/config/own-gateway';
@@ -25,8 +25,14 @@ test.each([
     { command: '/n/node', args: ['/lib/talaria/out/main/cli.js'], env: {} },
   ],
   [
-    'an app that was opened directly on its own Node',
-    { ...electron, execPath: '/cache/electron' },
+    'an app that was opened directly on the Node of its PATH, which outlasts that Electron',
+    { ...electron, execPath: '/cache/electron-45/electron', env: { PATH: dirname(process.execPath) } },
+    '/lib/talaria',
+    { command: lastingPath(process.execPath), args: ['/lib/talaria/out/main/cli.js'], env: {} },
+  ],
+  [
+    'an app that finds no Node on its own Node',
+    { ...electron, execPath: '/cache/electron', env: { PATH: '/nonexistent' } },
     '/lib/talaria',
     { command: '/cache/electron', args: ['/lib/talaria/out/main/cli.js'], env: AS_NODE },
   ],
@@ -76,4 +82,13 @@ test('Node is named by a link that outlasts its upgrades, but never by a link to
   symlinkSync(ours, link);
   expect(lastingPath(ours, [missing, link])).toBe(link);
   expect(lastingPath(other, [missing, link])).toBe(other);
+});
+
+test('a Node in Homebrew’s cellar is named by the link that has no version in it', () => {
+  const brew = realpathSync(mkdtempSync(join(tmpdir(), 'brew-')));
+  const keg = join(brew, 'Cellar/node@22/22.1.0');
+  for (const folder of [keg, join(brew, 'opt')]) mkdirSync(folder, { recursive: true });
+  writeFileSync(join(keg, 'node'), '');
+  symlinkSync(keg, join(brew, 'opt/node@22'));
+  expect(lastingPath(join(keg, 'node'), [])).toBe(join(brew, 'opt/node@22/node'));
 });
