@@ -1,5 +1,7 @@
 import { homedir } from 'node:os';
+import { resolve } from 'node:path';
 import { Argument } from '@commander-js/extra-typings';
+import { expandHome } from '#core/config/locate';
 import type { AppView, ConnectionChange, FileChange } from '#shared/connect';
 import type { Machine } from '#shared/contract/connect';
 import { APP_IDS } from '#shared/import';
@@ -16,16 +18,20 @@ const PLACES = [
   'XDG_CONFIG_HOME',
   'APPDATA',
   'LOCALAPPDATA',
+  'HERMES_HOME',
+  'CLINE_DIR',
   'CODEX_HOME',
   'CLAUDE_CONFIG_DIR',
   'GEMINI_CLI_HOME',
 ];
 
 function thisMachine(): Machine {
-  return {
-    userHome: homedir(),
-    env: Object.fromEntries(PLACES.map((name) => [name, process.env[name] ?? ''])),
+  // The host has another working folder.
+  const folderIn = (name: string): string => {
+    const folder = process.env[name];
+    return folder ? resolve(expandHome(folder, homedir())) : '';
   };
+  return { userHome: homedir(), env: Object.fromEntries(PLACES.map((name) => [name, folderIn(name)])) };
 }
 
 async function diffOf({ path, before, after }: FileChange): Promise<string> {

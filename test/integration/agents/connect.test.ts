@@ -8,43 +8,14 @@ import {
   rmSync,
   statSync,
   symlinkSync,
-  writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
-import { Client } from '@modelcontextprotocol/sdk/client/index.js';
-import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
-import { describe, expect, onTestFinished, test } from 'vitest';
-import { parse } from 'yaml';
-import { loadConfig } from '#core/config/load';
+import { describe, expect, test } from 'vitest';
 import { APP_IDS } from '#shared/import';
+import { serversIn, stateOf, tokenGivenTo, toolNames, useEntry } from '../../support/app-entries';
 import { APP_FILES, machineWithApps, SECRET } from '../../support/app-files';
-import { allowDetachedHost, stdioAgent } from '../../support/bridge';
+import { allowDetachedHost } from '../../support/bridge';
 import { fixture } from '../../support/servers';
-
-/** Uses an entry as its app would: as written, with a PATH that leads to nothing. */
-async function useEntry(entry, { env: { HOME, HERMES_HOME, TALARIA_OSV_URL } }) {
-  const url = entry.url ?? entry.serverUrl ?? entry.uri;
-  if (!url) {
-    const [command, ...args] = [entry.command ?? entry.cmd, entry.args ?? []].flat();
-    const own = entry.env ?? entry.envs ?? entry.environment;
-    expect(own.TALARIA_HOME).toBeDefined();
-    return stdioAgent('v1', {
-      command,
-      args,
-      env: { PATH: '/nonexistent', HOME, HERMES_HOME, TALARIA_OSV_URL, ...own },
-    });
-  }
-  const client = new Client({ name: 'app', version: '1' });
-  onTestFinished(() => client.close());
-  const requestInit = { headers: entry.headers ?? entry.http_headers };
-  await client.connect(new StreamableHTTPClientTransport(new URL(url), { requestInit }));
-  return client;
-}
-
-const toolNames = async (client) => (await client.listTools()).tools.map(({ name }) => name);
-const tokenGivenTo = async (client) =>
-  (await client.callTool({ name: 'env', arguments: {} })).structuredContent.NOTES_TOKEN;
-const serversIn = (path: string) => Object.keys(parse(readFileSync(path, 'utf8'))?.mcp_servers ?? {});
 
 describe.each(APP_IDS.filter((id) => id !== 'hermes'))('%s', (id) => {
   test('the entry that connect writes works as written, and disconnect restores the file byte for byte', async () => {
@@ -88,67 +59,6 @@ describe.each(APP_IDS.filter((id) => id !== 'hermes'))('%s', (id) => {
     expect(file.read()).toBe(connected);
     await machine.json('disconnect', id);
     expect([file.read(), readFileSync(machine.configPath, 'utf8')]).toEqual([APP_FILES[id], config]);
-  });
-});
-
-describe('hermes', () => {
-  test('its servers run from Talaria’s own file with Hermes’s .env and model, until it is disconnected', async () => {
-    const machine = machineWithApps(['hermes']);
-    const { url } = await machine.serve();
-    const [file, own] = [machine.file('hermes'), join(machine.home, 'config.yaml')];
-    await machine.json('connect', 'hermes');
-    const entry = { url: `${url}/my-notes`, headers: { Authorization: expect.stringMatching(/^Bearer /) } };
-    expect(file.entries()).toEqual({
-      'my-notes': { ...entry, timeout: 45, supports_parallel_tool_calls: 'yes' },
-    });
-
-    const hermes = await useEntry(file.entries()['my-notes'], machine);
-    expect(await tokenGivenTo(hermes)).toBe(SECRET);
-    expect(await toolNames(hermes)).not.toContain('crash');
-    expect((await machine.json('check')).servers['my-notes']).toMatchObject({
-      transport: 'stdio',
-      connect_timeout: 20,
-    });
-    const location = { path: own, origin: 'talaria', hermesProfile: file.path };
-    expect((await loadConfig(location, { env: {}, gatewayPort: () => 0 })).model.default).toBe('some-model');
-    expect((await machine.json('connect', 'hermes')).changed).toBe(false);
-
-    await machine.json('disconnect', 'hermes');
-    expect([file.read(), serversIn(own)]).toEqual([APP_FILES.hermes, []]);
-    expect((await machine.call('mcp_my_notes_echo', { text: 'hi' })).content[0].text).toBe('hi');
-  });
-
-  test('comments and switched-off toolsets go along, and a dormant server of the same name is kept', async () => {
-    const machine = machineWithApps([], {});
-    const own = join(machine.home, 'config.yaml');
-    const section = 'mcp_servers:\n  # Mine\n  a:\n    command: one # first\n  b: {command: two}\n';
-    machine.writeConfig(`tools:\n  disabled: [browser, b]\n${section}`);
-    await machine.json('connect', 'hermes');
-    expect(readFileSync(own, 'utf8').slice(0, section.length)).toBe(section);
-    expect(parse(readFileSync(own, 'utf8')).tools).toEqual({ disabled: ['mcp-b'] });
-
-    await machine.json('disconnect', 'hermes');
-    writeFileSync(own, 'mcp_servers:\n  a:\n    command: dormant\n');
-    await machine.json('connect', 'hermes');
-    expect((await machine.json('check')).servers).toMatchObject({
-      a: { command: 'one' },
-      'a-2': { command: 'dormant' },
-    });
-    expect(Object.keys(machine.file('hermes').entries())).toEqual(['a', 'b', 'a-2']);
-  });
-
-  test('what was changed in Talaria meanwhile is in Hermes’s file afterwards', async () => {
-    const machine = machineWithApps(['hermes']);
-    await machine.json('connect', 'hermes');
-    await machine.json('set', 'my-notes', 'keepalive_interval', '90');
-    await machine.json('add', 'later', '--', 'later-server');
-    await machine.json('disconnect', 'hermes');
-    const file = machine.file('hermes');
-    expect(file.entries()).toMatchObject({
-      'my-notes': { keepalive_interval: 90 },
-      later: { command: 'later-server' },
-    });
-    expect(file.read()).toContain('exclude: [crash]   # never');
   });
 });
 
@@ -245,7 +155,7 @@ test('a different server of the same name is not overwritten, and the app keeps 
 test('entries that a new token left behind show as stale, and connecting again mends them', async () => {
   const machine = machineWithApps(['codex']);
   await machine.serve();
-  const state = async () => (await machine.json('apps')).find(({ app }) => app === 'codex').state;
+  const state = () => stateOf('codex', machine);
   await machine.json('connect', 'codex');
   await machine.json('connect', 'codex', '--move');
   await machine.json('agents', 'token', 'codex');
@@ -293,9 +203,9 @@ test('an agent with few toolsets gains the servers that its app moves', async ()
 test('the command’s own environment says where an app’s file is, whatever the running host’s', async () => {
   const machine = machineWithApps([]);
   await machine.serve();
-  machine.env.CODEX_HOME = join(machine.folder, 'elsewhere');
+  machine.env.CODEX_HOME = 'elsewhere';
   await machine.json('connect', 'codex');
-  expect(readFileSync(join(machine.env.CODEX_HOME, 'config.toml'), 'utf8')).toContain(
+  expect(readFileSync(join(machine.folder, 'elsewhere/config.toml'), 'utf8')).toContain(
     '[mcp_servers.talaria]',
   );
 });
@@ -308,4 +218,75 @@ test('a read-only file is refused before anything else changes', async () => {
     ['mail'],
     false,
   ]);
+});
+
+test('an entry that needs something only its app can fill in stays', async () => {
+  const machine = machineWithApps([]);
+  machine.env.PWD = machine.folder;
+  const local = (argument: string) => ({ type: 'local', command: ['server', argument] });
+  machine
+    .file('opencode')
+    .write(JSON.stringify({ mcp: { a: local('{file:~/key}'), b: local('{env:PWD}') } }));
+  expect((await machine.json('connect', 'opencode', '--move')).stayed).toEqual([
+    { name: 'a', reason: expect.stringContaining('{file:…}') },
+    { name: 'b', reason: expect.stringContaining('project') },
+  ]);
+});
+
+test('a move says when Talaria’s copy of the server hides tools that the app had', async () => {
+  const machine = machineWithApps(['codex', 'gemini']);
+  await machine.json('connect', 'codex', '--move');
+  const { notes } = await machine.json('connect', 'gemini', '--move', '--dry-run');
+  expect(notes).toContainEqual(expect.stringContaining('some tools switched off'));
+});
+
+test('a server whose entry the user deleted from the app is offered by the bridge, and is not lost', async () => {
+  const machine = machineWithApps(['gemini']);
+  const file = machine.file('gemini');
+  await machine.serve();
+  await machine.json('connect', 'gemini', '--move');
+  file.write(JSON.stringify({ mcpServers: { talaria: file.entries().talaria } }));
+  expect(await stateOf('gemini', machine)).toBe('stale');
+  await machine.json('connect', 'gemini');
+  expect(await toolNames(await useEntry(file.entries().talaria, machine))).toContain('mcp_my_notes_echo');
+  await machine.json('disconnect', 'gemini');
+  expect(serversIn(machine.configPath)).toEqual(['mail', 'my-notes']);
+});
+
+test.each(['gemini', 'codex', 'goose'])(
+  '%s’s entry for a server that was removed is stale, goes with a repair and is back after disconnect',
+  async (id) => {
+    const machine = machineWithApps([id]);
+    const file = machine.file(id);
+    const before = file.entries();
+    await machine.json('connect', id, '--move');
+    await machine.json('remove', 'my-notes');
+    expect(await stateOf(id, machine)).toBe('stale');
+    await machine.json('connect', id);
+    expect([await stateOf(id, machine), file.entries()['my-notes']]).toEqual(['connected', undefined]);
+    file.write(`${file.read()}\n`);
+    await machine.json('disconnect', id);
+    expect(file.entries()).toEqual(before);
+  },
+);
+
+test.each([
+  { command: 'talaria', args: ['stdio', '--agent', 'cursor-work'] },
+  { url: 'http://127.0.0.1:7411/mcp', headers: { Authorization: 'Bearer talaria_pasted' } },
+])('an entry that the user pasted in is not Connect’s to remove: %j', async (talaria) => {
+  const machine = machineWithApps([]);
+  machine.file('cursor').write(JSON.stringify({ mcpServers: { talaria } }));
+  expect(await stateOf('cursor', machine)).toBe('not-connected');
+  expect((await machine.json('disconnect', 'cursor')).changed).toBe(false);
+});
+
+test('a demo neither claims nor removes the entries of the Talaria that the user really runs', async () => {
+  const machine = machineWithApps(['cursor']);
+  await machine.json('connect', 'cursor');
+  // With no npx to be found, the sample servers fail at once.
+  Object.assign(machine.env, { PATH: '/nonexistent', SHELL: '/bin/false' });
+  const demo = await machine.serve({ args: ['--demo'] });
+  machine.env.TALARIA_HOME = demo.events[0].home;
+  expect(await stateOf('cursor', machine)).toBe('not-connected');
+  expect((await machine.run(['disconnect', 'cursor'])).stderr).toContain('sample servers');
 });

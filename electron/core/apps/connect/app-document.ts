@@ -33,10 +33,8 @@ export class AppDocument {
       this.reading = this.format.read(text);
     } catch (error) {
       if (!(error instanceof UnreadableError)) throw error;
-      const { line, message: reason } = error.problem;
-      throw new TalariaError('invalid', say('connect:doesNotParse', { path, line, reason }), {
-        cause: error,
-      });
+      const values = { path, line: error.problem.line, reason: error.problem };
+      throw new TalariaError('invalid', say('connect:doesNotParse', values), { cause: error });
     }
     const isBlock = (part: Reading): boolean => part === null || isMapReading(part) || same(part, []);
     if (!isBlock(this.reading) || !isBlock(this.section))

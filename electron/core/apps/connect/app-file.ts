@@ -8,10 +8,10 @@ import { makeFolder, requireWritable } from '#core/storage/write';
 import { pathsOf, type App, type AppContext } from '../apps';
 import { AppDocument } from './app-document';
 
-/** The first of an app's files that exists, else the first whose folder does, else its usual one. */
+/** The last of an app's files that exists, else the first whose folder does, else its usual one. */
 export function pathOf(app: App, machine: AppContext): string {
   const paths = pathsOf(app, machine);
-  return paths.find(existsSync) ?? paths.find((path) => existsSync(dirname(path))) ?? paths[0] ?? '';
+  return paths.findLast(existsSync) ?? paths.find((path) => existsSync(dirname(path))) ?? paths[0] ?? '';
 }
 
 /** An app that has run has its file, or a folder of its own for it. */

@@ -5,9 +5,10 @@ import { APPS, type App } from '../apps';
 import { readDocument } from '../documents';
 import type { AppDocument } from './app-document';
 import { AppFile, isInstalled, pathOf } from './app-file';
-import { BRIDGE_ENTRY, isOwnEntry, movedEntries } from './own-entries';
+import { hasBridgeEntry, isOwnEntry } from './own-entries';
 import type { ConnectParts } from './parts';
 import { ConnectionRecords, type ConnectionRecord } from './records';
+import { routesOf } from './routes';
 import { Wiring } from './wiring';
 
 function standing(
@@ -16,18 +17,20 @@ function standing(
   parts: ConnectParts,
 ): Pick<AppView, 'state' | 'ownServers' | 'movedServers'> {
   const { app, text, format } = document;
-  const moved = movedEntries(record, document);
+  const { live, missing, dead } = routesOf(document, record, parts);
   const own = readDocument(text, format.name, { app }).servers.filter(
     ({ name, config, projectBound }) =>
       config.enabled && (projectBound || !isOwnEntry(document, document.entry(name))),
   );
-  const counts = { ownServers: own.length, movedServers: moved.length };
-  const isWired =
-    app.id === 'hermes' ? record : moved.length > 0 || isOwnEntry(document, document.entry(BRIDGE_ENTRY));
-  if (!isWired) return { ...counts, state: 'apart' };
-  const wiring = new Wiring(document, moved, parts);
-  const isCurrent = parts.agents.byName(app.id) && wiring.applied(wiring.knownToken ?? '') === document;
-  return { ...counts, state: isCurrent ? 'connected' : 'stale' };
+  const counts = { ownServers: own.length, movedServers: live.length };
+  // A demo has no records, and the entries that it finds belong to the Talaria that the user really runs.
+  const isForeign = !record && parts.config.current.location.origin === 'samples';
+  const isWired = app.id === 'hermes' ? record : live.length + dead.length > 0 || hasBridgeEntry(document);
+  if (isForeign || !isWired) return { ...counts, state: 'apart' };
+  const wiring = new Wiring(document, [...live, ...missing], dead, parts);
+  // The bridge leaves out a server that the app had an entry for, until it hears that the entry is gone.
+  const hidesNone = parts.agents.byName(app.id)?.direct.every((server) => wiring.servers.includes(server));
+  return { ...counts, state: wiring.isInPlace && (hidesNone || app.id === 'hermes') ? 'connected' : 'stale' };
 }
 
 async function viewOf(app: App, record: ConnectionRecord | undefined, parts: ConnectParts): Promise<AppView> {

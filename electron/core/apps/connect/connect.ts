@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { PRIVATE_FILE } from '#core/storage/write';
 import { isOwnGateway } from '#core/config/own-gateway';
 import type { ConnectionChange } from '#shared/connect';
@@ -9,11 +10,11 @@ import { AppBackups } from './app-backups';
 import type { AppDocument } from './app-document';
 import { AppFile, isInstalled, pathOf } from './app-file';
 import { disconnect } from './disconnect';
-import { planHermesMove } from './hermes';
-import { planMove } from './move';
-import { BRIDGE_ENTRY, isOwnEntry, movedEntries } from './own-entries';
-import type { ConnectParts, Move } from './parts';
-import { ConnectionRecords, type ConnectionRecord } from './records';
+import { BRIDGE_ENTRY, isOwnEntry } from './own-entries';
+import type { ConnectParts } from './parts';
+import { NO_MOVE, type Move } from './plans';
+import { ConnectionRecords, newRecord, type ConnectionRecord } from './records';
+import { routesOf } from './routes';
 import { shownChange } from './shown-change';
 import { Wiring } from './wiring';
 
@@ -23,7 +24,7 @@ const NAME_LENGTH = 50;
 const UNISSUED = 'talaria_unissued';
 const OTHERS_MAY_READ = 0o077;
 
-const NO_MOVE: Move = { servers: [], stayed: [], notes: [], files: [], apply: () => Promise.resolve({}) };
+type PlanMove = (document: AppDocument, record: ConnectionRecord, parts: ConnectParts) => Promise<Move>;
 
 function requireConnectable(document: AppDocument, { config, sources }: ConnectParts): void {
   const { app, path, text, format } = document;
@@ -61,55 +62,58 @@ async function admit({ id }: App, wiring: Wiring, { agents }: ConnectParts): Pro
   const issued = agents.byName(id)
     ? wiring.knownToken
     : await agents.add({ name: id, max_name_length: NAME_LENGTH });
-  await agents.setDirect(
-    id,
-    wiring.servers.map(([, server]) => server),
-  );
+  await agents.setDirect(id, wiring.servers);
   return issued ?? (wiring.needsToken ? agents.renew(id) : UNISSUED);
 }
 
 /** Brings the app's file to where it leads to Talaria. What is already so is left alone. */
 export async function connect(
   app: App,
-  options: { move: boolean; dryRun: boolean },
+  { plan, dryRun }: { plan?: PlanMove; dryRun: boolean },
   parts: ConnectParts,
 ): Promise<ConnectionChange> {
   const { home, clock } = parts.services;
   const records = new ConnectionRecords(home);
   const earlier = records.of(app.id);
-  const file = await AppFile.read(app, earlier?.path ?? pathOf(app, parts.services));
+  const usualPath = pathOf(app, parts.services);
+  const file = await AppFile.read(app, earlier?.path ?? usualPath);
   const { document } = file;
   requireConnectable(document, parts);
-  await parts.agents.reload();
 
   const hasAgent = parts.agents.byName(app.id) !== undefined;
-  const first = { app: app.id, path: document.path, created: file.missingPart, ownsAgent: false };
-  let record: ConnectionRecord = earlier ?? { ...first, steps: [], moved: [], added: [] };
-  const plan = app.id === 'hermes' ? planHermesMove : options.move && planMove;
+  let record = earlier ?? { ...newRecord(app.id, document.path), created: file.missingPart };
   const move = plan ? await plan(document, record, parts) : NO_MOVE;
-  const wiring = new Wiring(
-    document,
-    [...new Map([...movedEntries(record, document), ...move.servers])],
-    parts,
-  );
+  const { live, missing, dead } = routesOf(document, earlier, parts);
+  const wiring = new Wiring(document, [...new Map([...live, ...missing, ...move.routes])], dead, parts);
   const planned = wiring.applied(wiring.knownToken ?? UNISSUED);
   const files = [...shownChange(document, planned, parts.scrubber), ...move.files];
+  const notes = [
+    ...dead.map((name) => say('connect:notes.dead', { name })),
+    ...(files.length > 0 ? [...move.notes, ...notesOn(file, wiring, parts)] : []),
+  ];
+  if (usualPath !== document.path && existsSync(usualPath))
+    notes.push(say('connect:notes.otherFile', { app: app.name, path: document.path, other: usualPath }));
   const change: ConnectionChange = {
     files,
-    moved: move.servers.map(([name]) => name),
+    moved: move.routes.map(([entry]) => entry),
     stayed: move.stayed,
-    notes: files.length > 0 ? [...move.notes, ...notesOn(file, wiring, parts)] : [],
+    notes,
     needsHost: wiring.needsToken,
     backup: null,
   };
   if (planned !== document) await file.requireWritable();
-  if (options.dryRun) return change;
+  if (dryRun) return change;
 
+  // An entry that the user took out of Hermes's file stays on record, so that it is not offered again.
+  const declined = record.moved.filter(
+    ([entry, server]) =>
+      app.id === 'hermes' && !planned.entries.has(entry) && parts.config.current.entries.has(server),
+  );
   // The record comes first, so that Disconnect can undo whatever part of the rest was done.
   const save = (fields: Partial<ConnectionRecord>): Promise<void> =>
     records.set(app.id, (record = { ...record, ...fields }));
   try {
-    await save({ ownsAgent: record.ownsAgent || !hasAgent, moved: wiring.servers });
+    await save({ ownsAgent: record.ownsAgent || !hasAgent, moved: [...wiring.routes, ...declined] });
     await save(await move.apply());
     await parts.relocate();
     const { text } = wiring.applied(await admit(app, wiring, parts));

@@ -1,14 +1,15 @@
 import type { ConnectionChange } from '#shared/connect';
+import { TalariaError } from '#shared/errors';
 import { say } from '#shared/message';
 import type { App } from '../apps';
 import { AppBackups } from './app-backups';
 import type { AppDocument } from './app-document';
 import { AppFile, pathOf } from './app-file';
-import { planHermesMoveBack } from './hermes';
+import { planHermesMoveBack } from './hermes-back';
 import { planMoveBack } from './move';
-import { BRIDGE_ENTRY, isOwnEntry, movedEntries } from './own-entries';
+import { BRIDGE_ENTRY, hasBridgeEntry, movedEntries } from './own-entries';
 import type { ConnectParts } from './parts';
-import { ConnectionRecords, type ConnectionRecord } from './records';
+import { ConnectionRecords, newRecord, type ConnectionRecord } from './records';
 import { revert } from './revert';
 import { shownChange } from './shown-change';
 
@@ -20,7 +21,7 @@ async function reverted(now: AppDocument, steps: string[], backups: AppBackups):
   }
   // With no backup to go by, the bridge's entry can still be told from the user's own.
   const isLeft = steps.length === 0 || document === now;
-  return isLeft && isOwnEntry(document, document.entry(BRIDGE_ENTRY))
+  return isLeft && hasBridgeEntry(document)
     ? document.withChanges([{ path: [BRIDGE_ENTRY], value: null }])
     : document;
 }
@@ -47,27 +48,24 @@ export async function disconnect(
   const { home, clock } = parts.services;
   const records = new ConnectionRecords(home);
   const backups = new AppBackups(home, app.id);
-  const blank = {
-    app: app.id,
-    path: pathOf(app, parts.services),
-    ownsAgent: false,
-    steps: [],
-    moved: [],
-    added: [],
-  };
-  const record: ConnectionRecord = records.of(app.id) ?? blank;
-  const others = records.all().filter((other) => other.app !== app.id);
+  const stored = records.of(app.id);
+  if (!stored && parts.config.current.location.origin === 'samples')
+    throw new TalariaError('conflict', say('connect:samples'));
+  const record = stored ?? newRecord(app.id, pathOf(app, parts.services));
+  // Hermes has an entry for whatever the config holds, and so holds no server there.
+  const others = records.all().filter((other) => ![app.id, 'hermes'].includes(other.app));
   const file = await AppFile.read(app, record.path);
   const restored = await reverted(file.document, record.steps, backups);
 
   // An entry whose backup is gone still leads to Talaria, and still needs its server and its agent.
   const stuck = movedEntries(record, restored);
   const needed = new Set([...others.flatMap(({ moved }) => moved), ...stuck].map(([, server]) => server));
-  const back =
-    app.id === 'hermes' && stuck.length === 0
-      ? await planHermesMoveBack(restored, record, needed, parts)
-      : { ...(await planMoveBack(record, needed, parts)), hermes: undefined };
-  const after = back.hermes ?? restored;
+  const handBack =
+    record.takenOver && stuck.length === 0
+      ? await planHermesMoveBack(restored, record.takenOver, needed, parts)
+      : undefined;
+  const back = handBack ?? (await planMoveBack(restored, record, needed, parts));
+  const after = handBack?.hermes ?? restored;
   const isChanged = after.text !== file.document.text;
   const change: ConnectionChange = {
     files: [...shownChange(file.document, after, parts.scrubber), ...back.files],
@@ -90,10 +88,11 @@ export async function disconnect(
   }
   if (stuck.length > 0) return change;
   await bequeath(record, others, records);
+  if (!handBack) await back.apply();
   await records.set(app.id, undefined);
   await parts.relocate();
-  await back.apply();
-  await parts.agents.reload();
+  // Only once Hermes's file is in use again, so that no server stops on the way.
+  await handBack?.apply();
   if (parts.agents.byName(app.id))
     await (record.ownsAgent ? parts.agents.remove(app.id) : parts.agents.setDirect(app.id, []));
   await backups.prune();

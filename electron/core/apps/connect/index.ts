@@ -1,11 +1,16 @@
-import { join } from 'node:path';
 import { withLock } from '#core/storage/lock';
 import type { ConnectionChange } from '#shared/connect';
 import type { AppId } from '#shared/import';
 import { APPS, type App } from '../apps';
+import { AppFile } from './app-file';
 import { connect } from './connect';
 import { disconnect } from './disconnect';
+import { planHermesMove } from './hermes';
+import { planMove } from './move';
 import type { ConnectParts } from './parts';
+import { ConnectionRecords } from './records';
+import { routesOf } from './routes';
+import { Wiring } from './wiring';
 
 export { appViews } from './app-views';
 
@@ -16,20 +21,45 @@ function appOf(id: AppId): App {
 }
 
 /** Apps share servers and one file of records, so one changes at a time, in whichever process. */
-function alone(parts: ConnectParts, work: () => Promise<ConnectionChange>): Promise<ConnectionChange> {
-  return withLock(join(parts.services.home, 'connections.json'), parts.services.clock, async () => {
-    // Another process may have connected Hermes while this one waited.
+function alone<Result>(parts: ConnectParts, work: () => Promise<Result>): Promise<Result> {
+  const { home, clock } = parts.services;
+  return withLock(new ConnectionRecords(home).path, clock, async () => {
+    // Another process may have connected an app while this one waited.
     await parts.relocate();
+    await parts.agents.reload();
     return work();
   });
 }
 
-export const connectApp = (
-  request: { app: AppId; move: boolean; dryRun: boolean },
+export function connectApp(
+  { app, move, dryRun }: { app: AppId; move: boolean; dryRun: boolean },
   parts: ConnectParts,
-): Promise<ConnectionChange> => alone(parts, () => connect(appOf(request.app), request, parts));
+): Promise<ConnectionChange> {
+  const plan = app === 'hermes' ? planHermesMove : move ? planMove : undefined;
+  return alone(parts, async () => {
+    await parts.config.reload();
+    return connect(appOf(app), { plan, dryRun }, parts);
+  });
+}
 
-export const disconnectApp = (
-  request: { app: AppId; dryRun: boolean },
+export function disconnectApp(
+  { app, dryRun }: { app: AppId; dryRun: boolean },
   parts: ConnectParts,
-): Promise<ConnectionChange> => alone(parts, () => disconnect(appOf(request.app), request, parts));
+): Promise<ConnectionChange> {
+  return alone(parts, async () => {
+    await parts.config.reload();
+    return disconnect(appOf(app), { dryRun }, parts);
+  });
+}
+
+/** Adds and removes Hermes's entries to match the config. Nobody has asked, so it mends no token and no address. */
+export function updateHermes(parts: ConnectParts): Promise<void> {
+  return alone(parts, async () => {
+    const app = appOf('hermes');
+    const record = new ConnectionRecords(parts.services.home).of(app.id);
+    if (!record) return;
+    const { document } = await AppFile.read(app, record.path);
+    const { live } = routesOf(document, record, parts);
+    if (new Wiring(document, live, [], parts).isInPlace) await connect(app, { dryRun: false }, parts);
+  });
+}

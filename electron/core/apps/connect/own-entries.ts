@@ -3,7 +3,7 @@ import type { EditEntry } from '#shared/edits';
 import { ENDPOINT_KEYS } from '../entry-shapes';
 import type { AppDocument } from './app-document';
 import type { KeyChange } from './formats/format';
-import type { ConnectionRecord } from './records';
+import type { ConnectionRecord, Route } from './records';
 
 export const BRIDGE_ENTRY = 'talaria';
 
@@ -18,16 +18,22 @@ export function tokensIn(reading: Reading): string[] {
   return textsIn(reading).flatMap((text) => BEARER.exec(text)?.[1] ?? []);
 }
 
-/** Whether the entry leads to Talaria as the agent that Connect made for this app. */
-export function isOwnEntry({ app }: AppDocument, entry: Reading): boolean {
-  return tokensIn(entry).length > 0 || textsIn(entry).join('\0').includes(`\0stdio\0--agent\0${app.id}`);
+function runsBridge({ app }: AppDocument, entry: Reading): boolean {
+  return `${textsIn(entry).join('\0')}\0`.includes(`\0stdio\0--agent\0${app.id}\0`);
+}
+
+/** Whether the entry leads to Talaria, with a token or as the agent that Connect made for this app. */
+export function isOwnEntry(document: AppDocument, entry: Reading): boolean {
+  return tokensIn(entry).length > 0 || runsBridge(document, entry);
+}
+
+/** An entry of this name that the user pasted in, with a token or for another agent, is not Connect's. */
+export function hasBridgeEntry(document: AppDocument): boolean {
+  return runsBridge(document, document.entry(BRIDGE_ENTRY));
 }
 
 /** The entries that were moved, and that the user has not removed or pointed elsewhere since. */
-export function movedEntries(
-  record: ConnectionRecord | undefined,
-  document: AppDocument,
-): ConnectionRecord['moved'] {
+export function movedEntries(record: ConnectionRecord | undefined, document: AppDocument): Route[] {
   return record?.moved.filter(([name]) => isOwnEntry(document, document.entry(name))) ?? [];
 }
 

@@ -5,9 +5,9 @@ import type { Editing } from '#core/editing/editing';
 import type { Agents } from '#core/gateway/agents/agents';
 import type { Scrubber } from '#core/secrets/scrubber';
 import type { Launch } from '#shared/agents';
-import type { ConnectionChange } from '#shared/connect';
+import type { Machine } from '#shared/contract/connect';
+import type { GatewayView } from '#shared/state';
 import type { AppContext } from '../apps';
-import type { ConnectionRecord } from './records';
 
 /** What connecting apps needs of the host. */
 export interface ConnectParts {
@@ -22,12 +22,27 @@ export interface ConnectParts {
   dependableUrl: string | null;
 }
 
-/** The change to Talaria's own config that goes with a change to an app's, worked out and not yet made. */
-export interface ConfigPlan<Result = unknown> extends Pick<ConnectionChange, 'files' | 'notes'> {
-  apply: () => Promise<Result>;
+export interface ConnectHost extends Omit<ConnectParts, 'dependableUrl'> {
+  gatewayView: GatewayView;
+  gatewayUrl: string;
 }
 
-export interface Move extends ConfigPlan<Partial<ConnectionRecord>>, Pick<ConnectionChange, 'stayed'> {
-  /** Each entry of the app that is to lead to Talaria, with the server that it leads to. */
-  servers: [entry: string, server: string][];
+/** With `machine`, apps' files are where a command's own environment says. */
+export function partsOf(host: ConnectHost, machine?: Machine): ConnectParts {
+  const { services, agents, config, sources, scrubber } = host;
+  // A command that names no profile means the one whose servers the host runs.
+  const HERMES_HOME = machine?.env.HERMES_HOME || services.env.HERMES_HOME;
+  const { state } = host.gatewayView;
+  // A port that another program holds must not be sent a token, and port 0 names none until a host runs.
+  const isDependable = state === 'listening' || (state === 'off' && sources.gatewayPort() !== 0);
+  return {
+    services: machine ? { ...services, ...machine, env: { ...machine.env, HERMES_HOME } } : services,
+    agents,
+    config,
+    sources,
+    scrubber,
+    editing: () => host.editing(),
+    relocate: () => host.relocate(),
+    dependableUrl: isDependable ? host.gatewayUrl : null,
+  };
 }

@@ -3,6 +3,9 @@ import { z } from 'zod';
 import { APP_IDS, type AppId } from '#shared/import';
 import { StoredFile } from '../../storage/stored-file';
 
+/** An entry of an app, with the server of Talaria's config that it leads to. */
+export type Route = [entry: string, server: string];
+
 const recordSchema = z.object({
   app: z.enum(APP_IDS),
   path: z.string(),
@@ -14,7 +17,7 @@ const recordSchema = z.object({
   created: z.string().optional(),
   /** Whether the app's agent is Connect's own, or one that the user had added. */
   ownsAgent: z.boolean(),
-  /** Each entry of the app that was moved, with the server of Talaria's config that it leads to. */
+  /** The routes that Connect made. The user may have removed some of their entries since. */
   moved: z.array(z.tuple([z.string(), z.string()])),
   /** The servers that a move added to Talaria's config, each with a hash of its entry. */
   added: z.array(z.tuple([z.string(), z.string()])),
@@ -25,12 +28,23 @@ const recordSchema = z.object({
 /** What it takes to undo the connection of one app. It holds no secret. */
 export type ConnectionRecord = z.infer<typeof recordSchema>;
 
+export const newRecord = (app: AppId, path: string): ConnectionRecord => ({
+  app,
+  path,
+  ownsAgent: false,
+  steps: [],
+  moved: [],
+  added: [],
+});
+
 export class ConnectionRecords {
+  readonly path: string;
   private readonly file: StoredFile<{ connections: ConnectionRecord[] }>;
 
   constructor(home: string) {
     const schema = z.object({ connections: z.array(recordSchema) });
-    this.file = new StoredFile(join(home, 'connections.json'), { version: 1, schema });
+    this.path = join(home, 'connections.json');
+    this.file = new StoredFile(this.path, { version: 1, schema });
   }
 
   all(): ConnectionRecord[] {

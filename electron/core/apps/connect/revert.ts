@@ -7,8 +7,9 @@ import { isOwnEntry } from './own-entries';
 
 /** Puts back each key that Connect changed. An entry that the user has since removed or pointed elsewhere is theirs. */
 function inverse(before: AppDocument, after: AppDocument, now: AppDocument): KeyChange[] {
-  return [...after.entries].flatMap(([name, written]): KeyChange[] => {
-    const old = before.entry(name);
+  return keysOf(before.section, after.section).flatMap((name): KeyChange[] => {
+    const [old, written] = [before.entry(name), after.entry(name)];
+    if (written === null) return now.entry(name) === null ? [{ path: [name], value: old }] : [];
     if (same(old, written) || !isOwnEntry(now, now.entry(name))) return [];
     if (old === null) return [{ path: [name], value: null }];
     return keysOf(old, written)
@@ -39,7 +40,7 @@ export function revert(before: AppDocument, after: AppDocument, now: AppDocument
   const byKey = now.withChanges(changes);
   if (byKey === now) return now;
   // A server added since often stands right beside the added entry, where a merge would see an overlap.
-  const removals = changes.filter(({ path }) => path.length === 1);
+  const removals = changes.filter(({ path, value }) => path.length === 1 && value === null);
   const merged =
     mergedAs(byKey, before, after, now) ??
     mergedAs(byKey, before, after.withChanges(removals), now.withChanges(removals)) ??

@@ -4,21 +4,28 @@ import type { EditEntry } from '#shared/edits';
 import type { AppDocument } from './app-document';
 import type { KeyChange } from './formats/format';
 import { BRIDGE_ENTRY, isOwnEntry, pointEntry, tokensIn } from './own-entries';
-import type { ConnectParts, Move } from './parts';
+import type { ConnectParts } from './parts';
+import type { Route } from './records';
 
 /** Hermes applies these to its own side of the connection. Everything else in an entry is now Talaria's to apply. */
 const KEPT_BY_HERMES = ['timeout', 'supports_parallel_tool_calls'];
 
-/** The entries by which one app reaches Talaria: the bridge, and one for each server in `servers`. */
+/** The entries by which one app reaches Talaria: the bridge, and one for each route. */
 export class Wiring {
   private readonly url: string | null;
 
   constructor(
     private readonly document: AppDocument,
-    readonly servers: Move['servers'],
+    readonly routes: Route[],
+    /** Entries to take out. */
+    private readonly dead: string[],
     private readonly parts: ConnectParts,
   ) {
-    this.url = document.app.shape.http && servers.length > 0 ? parts.dependableUrl : null;
+    this.url = document.app.shape.http && routes.length > 0 ? parts.dependableUrl : null;
+  }
+
+  get servers(): string[] {
+    return this.routes.map(([, server]) => server);
   }
 
   get needsToken(): boolean {
@@ -31,17 +38,24 @@ export class Wiring {
     return tokensIn(section).find((token) => this.parts.agents.authenticate(token)?.name === app.id);
   }
 
+  /** Whether the app has its agent, and its file needs no change. */
+  get isInPlace(): boolean {
+    const { document, parts } = this;
+    return Boolean(parts.agents.byName(document.app.id)) && this.applied(this.knownToken ?? '') === document;
+  }
+
   /** The app's file with these entries as they should be. */
   applied(token: string): AppDocument {
     const { document } = this;
     const isHermes = document.app.id === 'hermes';
-    const changes = this.servers.flatMap(([name, server]) => {
+    const changes = this.routes.flatMap(([name, server]) => {
       const endpoint = this.endpoint(token, server);
       const isWhole = isHermes && !isOwnEntry(document, document.entry(name));
       return isWhole ? this.hermesEntry(name, server, endpoint) : pointEntry(document, name, endpoint);
     });
     const bridge = isHermes ? [] : pointEntry(document, BRIDGE_ENTRY, this.endpoint(token));
-    return document.withChanges([...changes, ...bridge]);
+    const removals = this.dead.map((name) => ({ path: [name], value: null }));
+    return document.withChanges([...changes, ...bridge, ...removals]);
   }
 
   private endpoint(token: string, server?: string): EditEntry {

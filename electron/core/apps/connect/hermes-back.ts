@@ -1,0 +1,43 @@
+import { same } from '#core/config/edit/reading';
+import { say } from '#shared/message';
+import { freeName } from '../plan';
+import { AppBackups } from './app-backups';
+import type { AppDocument } from './app-document';
+import type { KeyChange } from './formats/format';
+import { openOwnConfig } from './own-config';
+import type { ConnectParts } from './parts';
+import { NO_MOVE, type ConfigPlan } from './plans';
+import { shownChange } from './shown-change';
+
+/**
+ * Hermes's file is about to be the one in use again, so it gets what was added, edited and removed in Talaria's own
+ * meanwhile. `hermes` already has its own entries back.
+ */
+export async function planHermesMoveBack(
+  hermes: AppDocument,
+  takenOver: string,
+  usedByOthers: Set<string>,
+  parts: ConnectParts,
+): Promise<ConfigPlan & { hermes: AppDocument }> {
+  const texts = await new AppBackups(parts.services.home, 'hermes').read(takenOver);
+  const { own, save } = await openOwnConfig(hermes, parts);
+  // A config that was lost is no wish to remove every server.
+  if (!texts || own.text === '') return { ...NO_MOVE, hermes };
+  const then = own.withText(texts.after);
+  const taken = new Set([...own.entries.keys(), ...hermes.entries.keys()]);
+  const changes = [...new Set([...then.entries.keys(), ...own.entries.keys()])].flatMap(
+    (name): KeyChange[] => {
+      const [old, value, theirs] = [then.entry(name), own.entry(name), hermes.entry(name)];
+      const isNeeded = theirs === null && usedByOthers.has(name);
+      if (same(old, value) && !isNeeded) return [];
+      const isAnother = theirs !== null && !same(theirs, old) && !same(theirs, value);
+      if (!isAnother) return [{ path: [name], value }];
+      return value === null ? [] : [{ path: [freeName(name, taken)], value }];
+    },
+  );
+  const updated = hermes.withChanges(changes);
+  const notes = [say('connect:notes.hermesConfig', { path: hermes.path })];
+  if (updated !== hermes) notes.push(say('connect:notes.handedBack'));
+  const files = shownChange(own, own.withText(texts.before), parts.scrubber);
+  return { hermes: updated, files, notes, apply: () => save(texts.before) };
+}
