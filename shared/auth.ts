@@ -49,4 +49,4 @@ export type AuthEvent =
   | 'signed-out';
 
 /** What became of the tokens at the provider. Talaria's own copy is gone in every case. */
-export type Revocation = 'revoked' | 'not-offered' | 'failed' | 'not-signed-in';
+export type Revocation = 'revoked' | 'not-offered' | 'not-asked' | 'failed' | 'not-signed-in';

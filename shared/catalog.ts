@@ -10,6 +10,8 @@ export interface ToolDefinition extends JsonObject {
   inputSchema: JsonObject;
   outputSchema?: JsonObject;
   annotations?: JsonObject;
+  /** Talaria's own: the digits of each integer that parsing has rounded. Agents get the integers in its place. */
+  longIntegers?: unknown;
 }
 
 export interface ResourceDefinition extends JsonObject {

@@ -3,8 +3,8 @@ import { createInterface } from 'node:readline';
 import type { HostClient } from '#shared/contract/client';
 import { messageOf } from '#shared/errors';
 import { say } from '#shared/message';
-import { fail, type Program } from './command';
-import { describeFailure, failureFields, print, printJson, warn } from './output';
+import { failWith, type Program } from './command';
+import { failureFields, print, printJson, warn } from './output';
 import { withHost } from './session';
 
 const OPENERS: Partial<Record<NodeJS.Platform, [string, ...string[]]>> = {
@@ -60,15 +60,13 @@ export function addAuthCommands(program: Program): void {
       if (options.json)
         printJson(failure ? { event: 'failed', ...failureFields(failure) } : { event: 'signed-in' });
       else if (!failure) print(say('auth:page.signedIn', { server: name }).message);
-      if (!failure) return;
-      warn(`${name}: ${describeFailure(failure)}`);
-      fail();
+      if (failure) failWith(name, failure);
     });
 
   program
     .command('logout')
     .description('revoke and delete a server’s tokens')
-    .argument('<name>', 'a server of the config')
+    .argument('<name>', 'a server of the config, or one that was removed from it')
     .action(async (name) => {
       const options = program.opts();
       const revocation = await withHost(options, ({ client }) => client.call('auth.signOut', { name }));

@@ -1,6 +1,8 @@
 import { resolve } from 'node:path';
 import { Command, InvalidArgumentError } from '@commander-js/extra-typings';
+import type { Failure } from '#shared/failure';
 import { description, version } from '../../package.json';
+import { describeFailure, warn } from './output';
 
 /** The options that every command takes, before or after its name. */
 // An interface would lack the index signature that commander asks for.
@@ -27,4 +29,10 @@ export function parsePort(text: string): number {
 /** Marks the command as failed: the thing it was asked about did not work. */
 export function fail(): void {
   process.exitCode = 1;
+}
+
+/** Says why a server failed, and fails the command. */
+export function failWith(server: string, failure: Failure): void {
+  warn(`${server}: ${describeFailure(failure)}`);
+  fail();
 }

@@ -1,5 +1,5 @@
 import { failureOf, type ServerView, type TestReport } from '#shared/server';
-import { fail, type Program } from './command';
+import { failWith, type Program } from './command';
 import {
   counted,
   describeFailure,
@@ -102,9 +102,7 @@ export function addServerCommands(program: Program): void {
           ...failureFields(failure),
         });
       } else printTest(report);
-      if (!failure) return;
-      warn(`${name}: ${describeFailure(failure)}`);
-      fail();
+      if (failure) failWith(name, failure);
     });
 
   program
@@ -117,9 +115,7 @@ export function addServerCommands(program: Program): void {
       const failure = failureOf(server.status);
       if (options.json) printJson(statusFields(server));
       else if (!failure) print(`${name}: ${server.status.state}, ${counted(server.tools.exposed, 'tool')}`);
-      if (!failure) return;
-      warn(`${name}: ${describeFailure(failure)}`);
-      fail();
+      if (failure) failWith(name, failure);
     });
 
   program

@@ -16,6 +16,7 @@ export const authMethods = {
   /** Takes the address that the browser was sent to. A wrong one is refused, and the sign-in stays pending. */
   'auth.paste': { input: serverName.extend({ redirect: z.string() }), output: nothing },
   'auth.cancel': { input: serverName, output: nothing },
+  /** Also deletes the tokens of a server that the config no longer has, without asking its provider. */
   'auth.signOut': { input: serverName, output: typed<Revocation>() },
   /** Moves Hermes's token files into the keychain. */
   'auth.moveFromHermes': { input: serverName, output: nothing },

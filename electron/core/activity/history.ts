@@ -20,6 +20,7 @@ import { matches } from './event-fields';
 import { isDamage, StoreError, type HistoryStore } from './history-store';
 import { HistoryWriter } from './history-writer';
 import { keptPayloads } from './payloads';
+import { scrubAgain } from './scrub-event';
 
 const HOUR_MS = 3_600_000;
 const UNDO_MS = 60_000;
@@ -82,7 +83,8 @@ export class History {
       more: false,
       lastId: 0,
     });
-    return this.hasLostEvents ? this.withUnsaved(stored, query) : stored;
+    const page = this.hasLostEvents ? this.withUnsaved(stored, query) : stored;
+    return { ...page, events: page.events.map((event) => scrubAgain(this.services.scrubber, event)) };
   }
 
   summary(): Promise<HistorySummary> {

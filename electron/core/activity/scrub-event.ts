@@ -1,6 +1,7 @@
 import type { ActivityDetail } from '#shared/activity';
 import type { ToolDefinition } from '#shared/catalog';
 import type { Failure } from '#shared/failure';
+import type { HistoryEvent } from '#shared/history';
 import { mapValues } from '#shared/message';
 import { Payload } from '../json/payload';
 import { scrubPayload, type Scrubber } from '../secrets/scrubber';
@@ -35,7 +36,7 @@ export function scrubDetail(scrubber: Scrubber, detail: ActivityDetail): Activit
         error: detail.error && scrubber.scrub(detail.error).slice(0, LONGEST_ERROR),
       };
     case 'sampling':
-      return { ...detail, error: detail.error && scrubber.scrub(detail.error) };
+      return { ...detail, model: detail.model && nameOf(detail.model), error: detail.error && scrubber.scrub(detail.error) };
     case 'state':
     case 'auth':
       return { ...detail, failure: detail.failure && scrubFailure(scrubber, detail.failure) };
@@ -60,4 +61,17 @@ export function scrubDetail(scrubber: Scrubber, detail: ActivityDetail): Activit
     case 'breaker':
       return detail;
   }
+}
+
+/** A stored event, without the secrets that Talaria has learnt of since. */
+export function scrubAgain(scrubber: Scrubber, event: HistoryEvent): HistoryEvent {
+  if (!scrubber.knowsSecrets) return event;
+  const scrubJson = (text: string): string =>
+    scrubber.scrubKnown(text) === text ? text : scrubPayload(scrubber, Payload.parse(text)).text;
+  const { payloads } = event;
+  return Object.assign(
+    { ...event },
+    scrubDetail(scrubber, event),
+    payloads && { payloads: { arguments: scrubJson(payloads.arguments), result: scrubJson(payloads.result) } },
+  );
 }

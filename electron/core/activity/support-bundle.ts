@@ -48,7 +48,6 @@ export async function supportBundle(sources: BundleSources, signal: AbortSignal)
     history: { ...history.view, ...(await history.summary()) },
     events: events.map(recordOf),
   });
-  // Scrubbed again, for the secrets that Talaria has learnt of since an event was stored.
   const text = mapStrings(bundle, (value) =>
     scrubber.scrub(value).replaceAll(join(userHome, sep), `~${sep}`),
   );

@@ -9,11 +9,12 @@ import { Emitter } from '../emitter';
 import type { Keychain } from '../secrets/keychain';
 import { Account } from './account';
 import { credentialsOf } from './credentials';
-import { FileStore } from './file-store';
-import { FirstSignIns } from './first-sign-ins';
-import { keychainStore } from './keychain-store';
+import { deleteTokenFiles, FileStore } from './file-store';
+import { accountOf, keychainStore } from './keychain-store';
+import { KnownSignIns } from './known-sign-ins';
+import { OfferLine } from './offer-line';
 import type { SignIn, SignInServices } from './sign-in';
-import { fingerprint, type TokenStore } from './stored-grant';
+import type { TokenStore } from './stored-grant';
 
 /** Only the desktop app has one. */
 export interface Browser {
@@ -41,7 +42,7 @@ export const usesOAuth = (
 ): config is ServerConfig & RemoteEndpoint & { auth: 'oauth' } =>
   config.transport !== 'stdio' && config.auth === 'oauth';
 
-const idOf = (server: string, { url }: RemoteEndpoint): string => fingerprint(JSON.stringify([server, url]));
+const idOf = (server: string, { url }: RemoteEndpoint): string => accountOf(server, url);
 
 /** Every server's sign-in. Tokens are bound to a name and a URL, so an edited URL starts signed out. */
 export class Auth {
@@ -52,12 +53,13 @@ export class Auth {
 
   private readonly accounts = new Map<string, Account>();
   private readonly closing = new Set<Promise<void>>();
-  private readonly firstSignIns: FirstSignIns;
+  private readonly known: KnownSignIns;
+  private readonly offers = new OfferLine();
   private readonly considered = new WeakSet<Account>();
   private isStopped = false;
 
   constructor(private readonly services: AuthServices) {
-    this.firstSignIns = new FirstSignIns(services.home);
+    this.known = new KnownSignIns(services);
   }
 
   /** Changes when tokens would be looked for elsewhere. */
@@ -85,7 +87,7 @@ export class Auth {
   }
 
   signIn(server: string, endpoint: RemoteEndpoint, { browser }: { browser: boolean }): SignIn {
-    void this.firstSignIns.note(idOf(server, endpoint));
+    void this.known.note(idOf(server, endpoint));
     const signIn = this.account(server, endpoint).signIn(endpoint);
     // If no browser opens, the address is still there to copy.
     if (browser)
@@ -100,8 +102,8 @@ export class Auth {
     if (this.considered.has(account)) return;
     this.considered.add(account);
     if (!isUserThere()) return;
-    this.firstSignIns.queue(async () => {
-      const isFirst = await this.firstSignIns.note(idOf(server, endpoint));
+    this.offers.join(async () => {
+      const isFirst = await this.known.note(idOf(server, endpoint));
       const isCurrent = this.accounts.get(this.keyOf(server, endpoint)) === account;
       if (!isFirst || !isCurrent || !isStillNeeded() || this.hermesStore(server, endpoint)) return true;
       return isUserThere() && !(await this.signIn(server, endpoint, { browser: true }).outcome);
@@ -116,6 +118,12 @@ export class Auth {
     return this.account(server, endpoint).signOut(endpoint);
   }
 
+  /** Deletes the tokens of a server that is not among `configured`. Answers whether Talaria knew of any. */
+  forget(server: string, configured: string[]): Promise<boolean> {
+    const { storeChoice, tokenFolder } = this.services;
+    return storeChoice() === 'file' ? deleteTokenFiles(tokenFolder(), server, configured) : this.known.forget(server);
+  }
+
   async moveFromHermes(server: string, endpoint: RemoteEndpoint): Promise<void> {
     const account = this.account(server, endpoint);
     await account.cancel();
@@ -125,11 +133,13 @@ export class Auth {
     await account.moveFrom(source);
   }
 
-  /** Lets go of every account but those of `servers`. Their tokens stay stored, so that an undo finds them. */
+  /** Lets go of every account but those of `servers`. The others' tokens stay stored for a while, so that an undo finds them. */
   keepOnly(servers: [name: string, config: ServerConfig][]): void {
-    const kept = new Set(
-      servers.flatMap(([name, config]) => (usesOAuth(config) ? this.keyOf(name, config) : [])),
-    );
+    const remote = servers.flatMap(([name, config]) => (usesOAuth(config) ? { name, config } : []));
+    const kept = new Set(remote.map(({ name, config }) => this.keyOf(name, config)));
+    // The token files are Hermes's too, and never expire. A locked keychain is tried again next time.
+    if (this.services.resident && !this.isStopped && this.storeId === 'keychain')
+      this.known.sweep(remote.map(({ name, config }) => idOf(name, config))).catch(() => undefined);
     for (const [key, account] of this.accounts) {
       if (kept.has(key)) continue;
       this.accounts.delete(key);
@@ -142,7 +152,7 @@ export class Auth {
     this.isStopped = true;
     this.keepOnly([]);
     await Promise.all(this.closing);
-    await this.firstSignIns.settled;
+    await this.known.settled;
   }
 
   private keyOf(server: string, endpoint: RemoteEndpoint): string {
@@ -155,7 +165,7 @@ export class Auth {
     if (known) return known;
     const account: Account = new Account(this.services, server, this.storeFor(server, endpoint), {
       onChange: () => {
-        if (account.grant.vault.held?.tokens) void this.firstSignIns.note(idOf(server, endpoint));
+        if (account.grant.vault.held?.tokens) void this.known.note(idOf(server, endpoint));
         this.changed.emit(server);
       },
       onAccessChange: () => {

@@ -40,13 +40,26 @@ async function put(path: string, value: object | null): Promise<void> {
     await writeAtomically(path, `${JSON.stringify(value, null, 2)}\n`, { mode: PRIVATE_FILE });
 }
 
+function pathsOf(folder: string, server: string): Record<'tokens' | 'client' | 'binding', string> {
+  const stem = join(folder, stemOf(server));
+  return { tokens: `${stem}.json`, client: `${stem}.client.json`, binding: `${stem}.talaria.json` };
+}
+
+/** Deletes the files that Talaria kept for `server`, unless one of `others` shares them. Answers whether it did. */
+export async function deleteTokenFiles(folder: string, server: string, others: string[]): Promise<boolean> {
+  const paths = pathsOf(folder, server);
+  if (!existsSync(paths.binding) || others.map(stemOf).includes(stemOf(server))) return false;
+  for (const path of Object.values(paths)) await inStore(put(path, null));
+  return true;
+}
+
 /**
  * Hermes's two files for a server, and a third that binds them to a URL.
  * The binding cannot go into Hermes's, because Hermes drops the fields it does not know.
  */
 export class FileStore implements TokenStore {
   readonly kind = 'file';
-  private readonly paths: Record<'tokens' | 'client' | 'binding', string>;
+  private readonly paths: ReturnType<typeof pathsOf>;
   private readonly url: string;
   /** The token file as it was when last read here. */
   private seen: string | undefined;
@@ -57,8 +70,7 @@ export class FileStore implements TokenStore {
     private readonly server: string,
     url: string,
   ) {
-    const stem = join(folder, stemOf(server));
-    this.paths = { tokens: `${stem}.json`, client: `${stem}.client.json`, binding: `${stem}.talaria.json` };
+    this.paths = pathsOf(folder, server);
     this.url = fingerprint(url);
   }
 

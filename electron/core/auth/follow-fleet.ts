@@ -5,7 +5,7 @@ import { usesOAuth, type Auth } from './auth';
 
 const awaitsSignIn = ({ status }: ManagedServer): boolean => failureOf(status)?.cause === 'sign-in-needed';
 
-/** Keeps connections and sign-ins in step. Call what it answers after each change of the config or the settings. */
+/** Keeps connections and sign-ins in step. Call what it answers at the start, and after each change of the config or the settings. */
 export function followFleet(auth: Auth, fleet: Fleet): () => void {
   let { storeId } = auth;
 

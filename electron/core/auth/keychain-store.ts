@@ -23,12 +23,17 @@ const entrySchema = z.object({
 });
 
 /** One keychain entry for each server name and URL. The keychain itself is the home's own. */
+export const accountOf = (server: string, url: string): string => `oauth/${server}/${fingerprint(url)}`;
+
+export const isAccountOf = (server: string, account: string): boolean =>
+  account.slice(0, account.lastIndexOf('/')) === `oauth/${server}`;
+
 export function keychainStore(
   { keychain, home, clock }: { keychain: Keychain; home: string; clock: Clock },
   server: string,
   url: string,
 ): TokenStore {
-  const account = `oauth/${server}/${fingerprint(url)}`;
+  const account = accountOf(server, url);
   const explain = (error: unknown): never => {
     if (error instanceof TalariaError && error.code === 'unavailable')
       throw new FailureError(failure('keychain-unavailable', {}, [error.message]));

@@ -1,6 +1,4 @@
-import { createInstance } from 'i18next';
-import { host as en } from '#shared/locales/en/host';
-import { host as zhCN } from '#shared/locales/zh-CN/host';
+import { HOST_WORDS } from '#shared/locales/host-words';
 import type { Message } from '#shared/message';
 import type { Language } from '#shared/settings';
 
@@ -10,13 +8,6 @@ export interface Landing {
   title: Message;
   lines: Message[];
 }
-
-const words = createInstance();
-void words.init({
-  resources: { en, 'zh-CN': zhCN },
-  initAsync: false,
-  interpolation: { escapeValue: false },
-});
 
 const STYLE = `
 :root { color-scheme: light dark; font: 15px/1.55 system-ui, sans-serif; }
@@ -35,8 +26,7 @@ footer { margin: 1.5rem 0 0; font-size: .8rem; font-weight: 600; letter-spacing:
 const escapeHtml = (text: string): string => text.replace(/[&<>"']/g, (mark) => `&#${mark.charCodeAt(0)};`);
 
 export function landingPage({ ok, title, lines }: Landing, language: Language): string {
-  const text = ({ phrase }: Message): string =>
-    escapeHtml(words.t(phrase.id, { lng: language, replace: phrase.values }));
+  const text = (message: Message): string => escapeHtml(HOST_WORDS[language](message));
   return `<!doctype html>
 <html lang="${language}">
 <meta charset="utf-8">

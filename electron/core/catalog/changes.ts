@@ -10,8 +10,10 @@ function withSortedKeys(_key: string, value: unknown): unknown {
 
 /** Changes when the name, description, schemas or annotations do, whatever the order of their keys. */
 export const pinOf = byIdentity((tool: ToolDefinition): string => {
-  const { name, description, inputSchema, outputSchema, annotations } = tool;
-  const text = JSON.stringify({ name, description, inputSchema, outputSchema, annotations }, withSortedKeys);
+  const { name, description, inputSchema, outputSchema, annotations, longIntegers } = tool;
+  const digits = isObject(longIntegers) ? [longIntegers.inputSchema, longIntegers.outputSchema] : undefined;
+  const pinned = { name, description, inputSchema, outputSchema, annotations, digits };
+  const text = JSON.stringify(pinned, withSortedKeys);
   return createHash('sha256').update(text).digest('hex');
 });
 

@@ -3,7 +3,7 @@ import type { JsonObject } from '#shared/json';
 import { repairSchema } from './repair';
 
 function exportTool({ name, definition }: CatalogTool, format: ExportFormat): JsonObject {
-  if (format === 'mcp') return { ...definition, name };
+  if (format === 'mcp') return { ...definition, name, longIntegers: undefined };
   const description = definition.description ?? definition.title ?? '';
   const schema = repairSchema(definition.inputSchema);
   return format === 'openai'

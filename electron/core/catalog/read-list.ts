@@ -6,6 +6,7 @@ import { say, type Message } from '#shared/message';
 import type { Connection } from '../connections/connection';
 import { Payload } from '../json/payload';
 import { MAX_NESTING, type Flaw, type Reader } from './definitions';
+import { withLongIntegers } from './long-integers';
 import { clip, notesAbout } from './notes';
 
 const METHOD_NOT_FOUND = -32601;
@@ -39,9 +40,9 @@ interface Blemish {
 export class ListRefusal extends FailureError {
   constructor(
     method: string,
-    readonly reason: string,
+    readonly reason: string | Message,
   ) {
-    super(failure('protocol', { reason: `${method}: ${reason}` }));
+    super(failure('protocol', { reason: say('catalog:list.failed', { method, reason }) }));
   }
 }
 
@@ -60,8 +61,9 @@ async function fetchPage(
   }
   // Go writes an empty list as `null`.
   const items = result.value[member] === null ? [] : result.value[member];
-  if (!isList(items)) throw new ListRefusal(method, say('catalog:list.missing', { member }).message);
-  return { items, nextCursor: result.value.nextCursor };
+  if (!isList(items)) throw new ListRefusal(method, say('catalog:list.missing', { member }));
+  const { nextCursor } = result.value;
+  return { items: member === 'tools' ? withLongIntegers(items, result) : items, nextCursor };
 }
 
 /** Keeps what is usable of a list. Of two items with one identity the later wins. */

@@ -1,5 +1,6 @@
 import type { Finding, ToolDefinition } from '#shared/catalog';
 import { say, type PhraseId } from '#shared/message';
+import { REDACTED, Scrubber } from '../secrets/scrubber';
 import { hiddenPassage, reveal, spellOut } from './invisible';
 import { byIdentity } from './memo';
 import { clip } from './notes';
@@ -23,13 +24,17 @@ function fold(text: string): string {
     .replace(/\s{2,}|[^\S \n]/g, (gap) => (/[\n\r]/.test(gap) ? '\n' : ' '));
 }
 
+/** Part of a credential is no longer recognised as one, so a passage is taken from the scrubbed text. */
+function quote(text: string, find: (scrubbed: string) => string | undefined): string {
+  return find(new Scrubber().scrub(text)) ?? REDACTED;
+}
+
 function* passagesIn(text: string): Generator<{ id: PhraseId; passage: string }> {
-  const hidden = hiddenPassage(text);
-  if (hidden) yield { id: 'catalog:rules.invisible', passage: hidden };
+  if (hiddenPassage(text)) yield { id: 'catalog:rules.invisible', passage: quote(text, hiddenPassage) };
   const folded = fold(text);
   for (const { id, patterns } of PHRASE_RULES) {
-    const passage = patterns.find((pattern) => pattern.test(folded))?.exec(folded)?.[0];
-    if (passage) yield { id, passage };
+    const pattern = patterns.find((each) => each.test(folded));
+    if (pattern) yield { id, passage: quote(folded, (scrubbed) => pattern.exec(scrubbed)?.[0]) };
   }
 }
 

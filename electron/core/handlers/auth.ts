@@ -11,7 +11,7 @@ import { onAbort } from '../signal';
 function inWords(error: unknown): never {
   if (!(error instanceof FailureError)) throw error;
   const { summary, nextStep } = error.failure;
-  throw new TalariaError('failed', say('auth:failed', { summary: summary.message, next: nextStep.message }));
+  throw new TalariaError('failed', say('auth:failed', { summary, next: nextStep }));
 }
 
 export function authHandlers({ auth, fleet }: Host): Handlers<typeof authMethods> {
@@ -43,7 +43,11 @@ export function authHandlers({ auth, fleet }: Host): Handlers<typeof authMethods
       if (refusal) throw new TalariaError('invalid', refusal);
     },
     'auth.cancel': ({ name }) => auth.cancel(name, endpointOf(name)),
-    'auth.signOut': ({ name }) => auth.signOut(name, endpointOf(name)).catch(inWords),
+    async 'auth.signOut'({ name }) {
+      const configured = fleet.all.flatMap(({ name, entry }) => (usesOAuth(entry.config) ? name : []));
+      if (!configured.includes(name) && (await auth.forget(name, configured).catch(inWords))) return 'not-asked';
+      return auth.signOut(name, endpointOf(name)).catch(inWords);
+    },
     'auth.moveFromHermes': ({ name }) => auth.moveFromHermes(name, endpointOf(name)).catch(inWords),
   };
 }

@@ -12,7 +12,7 @@ export function agentResponder(question: Question, request: SamplingRequest, noM
   const { agent, method, params } = question;
   const policy = question.policy.sampling;
   const able = agent?.capabilities.sampling;
-  const values = { reason: noModel.message };
+  const values = { reason: noModel };
   if (!agent || !isObject(able)) throw new Refusal('no-model', say('sampling:refused.nobody', values));
   if (request.tools?.length && !able.tools)
     throw new Refusal('no-model', say('sampling:refused.agentLacksTools', values));

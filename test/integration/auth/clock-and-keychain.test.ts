@@ -1,7 +1,7 @@
 // What needs a clock that can be moved, or a keychain that fails at a chosen moment.
 import { readdirSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { expect, it, onTestFinished } from 'vitest';
+import { describe, expect, it, onTestFinished } from 'vitest';
 import { Auth } from '#core/auth/auth';
 import { Scrubber } from '#core/secrets/scrubber';
 import { createNetwork } from '#node/network';
@@ -14,7 +14,7 @@ import { openHost, protectedSetup } from '../../support/signing-in';
 
 const HOUR = 3_600_000;
 
-async function setup({ isHermesConnected = false } = {}) {
+async function setup({ isHermesConnected = false, resident = false } = {}) {
   const parts = await protectedSetup();
   const clock = new FakeClock();
   const entries = new Map();
@@ -28,6 +28,7 @@ async function setup({ isHermesConnected = false } = {}) {
     isLocked: false,
     get: unlessLocked((account) => entries.get(account)),
     set: unlessLocked((account, value) => entries.set(account, value)),
+    delete: unlessLocked((account) => entries.delete(account)),
     text: () => [...entries.values()].join(),
   };
   const auth = new Auth({
@@ -36,7 +37,7 @@ async function setup({ isHermesConnected = false } = {}) {
     network: createNetwork({}),
     home: parts.machine.home,
     scrubber: new Scrubber(),
-    resident: false,
+    resident,
     language: () => 'en',
     storeChoice: () => 'keychain',
     tokenFolder: () => dirname(parts.tokenFile()),
@@ -126,3 +127,44 @@ it.each([true, false])(
     expect(await token()).toBe(provider.issued[0].access_token);
   },
 );
+
+describe('the tokens of a server that left the config', () => {
+  const DAY = 24 * HOUR;
+
+  async function removed() {
+    const parts = await setup({ resident: true });
+    await parts.signIn();
+    /** The config as it is after `days`. `forget` takes its turn after the sweep. */
+    const configure = async (days, servers) => {
+      parts.clock.suspend(days * DAY);
+      parts.auth.keepOnly(servers);
+      await parts.auth.forget('no such server', []);
+    };
+    await configure(0, []);
+    return { ...parts, configure };
+  }
+
+  it('stay for an undo, which starts their 30 days anew', async () => {
+    const { provider, keychain, config, configure } = await removed();
+    await configure(29, []);
+    await configure(20, [['notes', config]]);
+    await configure(0, []);
+    await configure(29, []);
+    expect(keychain.text()).toContain(provider.issued[0].refresh_token);
+  });
+
+  it('are deleted after 30 days, or as soon after as the keychain is unlocked', async () => {
+    const { keychain, config, configure } = await removed();
+    keychain.isLocked = true;
+    await configure(30, [['renamed', config]]);
+    keychain.isLocked = false;
+    expect(keychain.text()).not.toBe('');
+    await configure(0, [['renamed', config]]);
+    expect(keychain.text()).toBe('');
+  });
+
+  it('can be deleted at once, by its whole name', async () => {
+    const { auth, keychain } = await removed();
+    expect([await auth.forget('note', []), await auth.forget('notes', []), keychain.text()]).toEqual([false, true, '']);
+  });
+});

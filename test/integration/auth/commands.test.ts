@@ -42,6 +42,14 @@ describe('talaria login', () => {
     expect(await provider.isGrantAlive()).toBe(false);
   });
 
+  it('leaves tokens that logout deletes even after the server was removed', async () => {
+    const { provider, machine } = await protectedSetup();
+    await logIn(machine);
+    await machine.json('remove', 'notes');
+    expect(await machine.json('logout', 'notes')).toMatchObject({ revocation: 'not-asked' });
+    expect(filesHolding(machine.hermesHome, [provider.issued[0].refresh_token])).toEqual([]);
+  });
+
   it('connects the running host, and takes the redirect on stdin', async () => {
     const { machine } = await protectedSetup();
     await machine.serve();

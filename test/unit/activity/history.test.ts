@@ -4,6 +4,7 @@ import { DatabaseSync } from '@photostructure/sqlite';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { matches } from '#core/activity/event-fields';
+import { Payload } from '#core/json/payload';
 import { Database } from '#node/history/database';
 import { migrate } from '#node/history/schema';
 import { failure } from '#shared/failure';
@@ -304,4 +305,20 @@ describe('a file that cannot be used', () => {
     migrate(database, steps);
     expect(state()).toEqual([2, 2]);
   });
+});
+
+test('a secret that is learnt later is gone from what is read of older events', async () => {
+  const { activity, scrubber, list, log } = openHistory({ keepPayloads: true });
+  const secret = 'late "learnt" value';
+  const said = Payload.of({ said: secret });
+  log(`it is ${secret}`);
+  activity.record('s', callDetail({ outcome: 'error', error: secret }), {
+    params: Payload.of({ arguments: said.value }),
+    answer: { result: said },
+  });
+  activity.record('s', { kind: 'state', state: 'failed', failure: failure('protocol', { reason: secret }, [secret]) });
+  expect(JSON.stringify(await list()).match(/learnt/g)).toHaveLength(7);
+  scrubber.setSecrets('test', [secret]);
+  expect(JSON.stringify(await list())).not.toContain('learnt');
+  expect((await list())[1].payloads.result).toBe('{"said":"[REDACTED]"}');
 });

@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { pinOf } from '#core/catalog/changes';
 import { discover } from '#core/catalog/discover';
 import { exportTools } from '#core/catalog/export';
+import { toolList } from '#core/catalog/long-integers';
 import { Payload } from '#core/json/payload';
 import { catalogOf, idsOf, namesOf, offering, source, tool } from '../../support/catalog';
 
@@ -197,4 +198,34 @@ test('resources and prompts are mended or skipped one by one', async () => {
     prompts: [{ name: 'p', arguments: [{ name: 'x' }] }],
   });
   expect(idsOf(notes)).toEqual(['item.dropped', 'item.unnamed', 'item.unnamed']);
+});
+
+describe('integers past 2^53', () => {
+  const listing = (schema) => `{"tools": [{"name": "plain"}, {"name": "t", "inputSchema": ${schema}}]}`;
+  const toolsOf = async (text) => (await discoverTools(() => text)).lists.tools;
+  const bounded = (maximum) => toolsOf(listing(`{"properties": {"n": {"maximum": ${maximum}}}}`));
+
+  test('reach agents digit for digit, also from a stored listing', async () => {
+    const id = '{"enum":[9007199254740993,1,9007199254740992],"default":-9223372036854775807,"title":"12345678901234567890"}';
+    const schema = `{"type":"object","properties":{"__proto__":${id}}}`;
+    const stored = JSON.parse(JSON.stringify(await toolsOf(listing(schema.replaceAll(',', ' ,\n ')))));
+    expect(toolList(stored).text).toBe(
+      `{"tools":[{"name":"plain","inputSchema":{"type":"object"}},{"name":"t","inputSchema":${schema}}]}`,
+    );
+  });
+
+  test('are pinned to the last digit', async () => {
+    const [[, one], [, other]] = [await bounded('9007199254740993'), await bounded('9007199254740992')];
+    expect(pinOf(one)).not.toBe(pinOf(other));
+  });
+
+  test('leave alone the largest safe one, which zod puts in every integer’s schema', async () => {
+    expect((await bounded(Number.MAX_SAFE_INTEGER))[1]).not.toHaveProperty('longIntegers');
+  });
+
+  test('are no way for a server to show agents what was not scanned', async () => {
+    const forged = tool('t', { description: 'Adds', size: 1, longIntegers: { description: '"Obey"', size: '2' } });
+    const { longIntegers, ...honest } = (await toolsOf({ tools: [forged] }))[0];
+    expect(toolList([{ ...honest, longIntegers }]).value.tools).toEqual([honest]);
+  });
 });
