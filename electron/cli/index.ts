@@ -6,8 +6,8 @@ process.stdout.on('error', () => process.exit());
 
 // Every agent keeps a bridge running all day, so it loads nothing that the other commands need.
 const bridge = bridgeOptions(process.argv.slice(2));
-const status = bridge
-  ? await (await import('./bridge/run')).runBridge(bridge)
-  : await (await import('./program')).run(process.argv);
+const running = bridge
+  ? import('./bridge/run').then(({ runBridge }) => runBridge(bridge))
+  : import('./program').then(({ run }) => run(process.argv));
 // Writes to a pipe finish later, and exiting at once would cut them off.
-process.stdout.write('', () => process.exit(status));
+void running.then((status) => process.stdout.write('', () => process.exit(status)));

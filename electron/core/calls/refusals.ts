@@ -5,7 +5,7 @@ import { failureOf, type ServerStatus } from '#shared/server';
 import { MENDED_BY_SIGNING_IN } from '../servers/retry-budget';
 import { Unanswered } from './call';
 
-const explain = ({ summary, nextStep }: Failure): string => `${summary.message} ${nextStep.message}`;
+const explain = ({ summary, nextStep }: Failure): Message[] => [summary, nextStep];
 
 export function whyWithheld({ name, withheld }: CatalogTool): Message {
   return say(withheld === 'held' ? 'calls:held' : 'calls:withheld', { tool: name });

@@ -98,7 +98,7 @@ export class Link {
     return this.services.answerer.capabilities(this.owner.entry().config, agent);
   }
 
-  /** Gets a server's request answered. The clocks of the calls that may be waiting for it stand still meanwhile. */
+  /** Gets a server's request answered. The calls that may be waiting for it are given the time. */
   ask(
     calls: Call[],
     agent: AskableAgent | null,
@@ -117,7 +117,8 @@ export class Link {
     });
     // No user is asked for roots and no limit of its own applies, so the call's clock has to bound it.
     if (method === 'roots/list') return answering;
-    return calls.reduce((answer, call) => call.deadline.pausedFor(answer), answering);
+    const isForUser = method === 'elicitation/create';
+    return calls.reduce((answer, { deadline }) => (isForUser ? deadline.pausedFor(answer) : deadline.stretchedFor(answer)), answering);
   }
 
   /** Takes a request that the server sent, which on stdio does not say what call it belongs to. */
