@@ -1,4 +1,4 @@
-import { chmod, cp } from 'node:fs/promises';
+import { chmod, cp, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import react from '@vitejs/plugin-react';
 import { defineConfig } from 'electron-vite';
@@ -7,6 +7,12 @@ import { defineConfig } from 'electron-vite';
 const executableCommand = {
   name: 'executable-command',
   writeBundle: ({ dir }) => chmod(join(dir, 'cli.js'), 0o755),
+};
+
+/** Node loads CommonJS a fifth sooner than ES modules, and every command and bridge pays for its start. */
+const commonJs = {
+  name: 'common-js',
+  writeBundle: ({ dir }) => writeFile(join(dir, 'package.json'), '{ "type": "commonjs" }\n'),
 };
 
 const icons = {
@@ -20,14 +26,14 @@ const license = { fileName: 'THIRD-PARTY-LICENSES.md' };
 // The app and the command share their chunks, so both are built for the oldest Node that runs the command.
 // Only the packages under `dependencies`, which hold native code, stay outside the bundle.
 const main = {
-  plugins: [executableCommand, icons],
+  plugins: [executableCommand, commonJs, icons],
   build: {
     target: 'node20.19',
     license,
     rolldownOptions: {
       input: { desktop: 'electron/main/index.ts', cli: 'electron/cli/index.ts' },
       // Chunks lie beside the entries, so `import.meta.dirname` is the same folder in every module.
-      output: { chunkFileNames: '[name]-[hash].js' },
+      output: { format: 'cjs', entryFileNames: '[name].js', chunkFileNames: '[name]-[hash].js' },
     },
   },
 };
