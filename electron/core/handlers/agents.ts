@@ -1,6 +1,7 @@
 import type { agentMethods } from '#shared/contract/agents';
 import type { Handlers } from '#shared/contract/declare';
 import { bridgeLaunch } from '../gateway/agents/bridge-launch';
+import { agentViews } from '../gateway/agents/views';
 import type { Host } from '../host';
 
 export function agentHandlers(host: Host): Handlers<typeof agentMethods> {
@@ -8,7 +9,7 @@ export function agentHandlers(host: Host): Handlers<typeof agentMethods> {
   return {
     async 'agents.list'() {
       await agents.reload();
-      return host.slices().agents;
+      return agentViews(agents, host.fleet.catalog, [...host.config.current.entries.keys()]);
     },
     'agents.add': async (agent) => ({
       name: agent.name,

@@ -20,3 +20,12 @@ test('a host follows what another process writes, and announces only the agents 
   expect(changed).toEqual(['cursor']);
   expect(host.byName('zed')).toBe(zed);
 });
+
+test('connecting an app again does not give back a toolset that the user took away', async () => {
+  const agents = new Agents(mkdtempSync(join(tmpdir(), 'agents-')), systemClock);
+  await agents.add({ name: 'cursor', toolsets: [] });
+  await agents.setDirect('cursor', ['a', 'b']);
+  await agents.update('cursor', { toolsets: ['a'] });
+  await agents.setDirect('cursor', ['a', 'b', 'c']);
+  expect(agents.byName('cursor').toolsets).toEqual(['a', 'c']);
+});

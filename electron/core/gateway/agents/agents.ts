@@ -129,11 +129,12 @@ export class Agents {
     });
   }
 
-  /** The agent's toolsets grow to take these servers in, since its app had them before. */
+  /** The agent's toolsets grow to take in the servers that are new here, since its app had them before. */
   setDirect(name: string, direct: string[]): Promise<void> {
     return this.change((records) => {
       const record = required(records, name);
-      const toolsets = record.toolsets && [...new Set([...record.toolsets, ...direct])];
+      const gained = direct.filter((server) => !record.direct.includes(server));
+      const toolsets = record.toolsets && [...new Set([...record.toolsets, ...gained])];
       records.set(name, { ...record, toolsets, direct });
     });
   }
