@@ -1,6 +1,5 @@
 import type { ConfigLocation, Problem } from '#shared/config';
 import { say } from '#shared/message';
-import { versionOf } from './edit/backups';
 import { readEnvFiles } from './env-file';
 import { Expander, type Expansion } from './expander';
 import type { ConfigSources, LoadedConfig } from './loaded-config';
@@ -9,6 +8,7 @@ import { parseConfig, unparsed, type ParsedConfig } from './parse';
 import { byLine, problemOf, UnreadableError } from './problems';
 import { readTextFile } from './text-file';
 import { treeOf } from './tree';
+import { versionOf } from './version';
 
 export type { ConfigSources };
 

@@ -1,9 +1,10 @@
-import { readFileSync, renameSync } from 'node:fs';
+import { existsSync, readFileSync, renameSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { z } from 'zod';
 import { messageOf, systemCodeOf, TalariaError } from '#shared/errors';
 import { isObject, type JsonObject } from '#shared/json';
 import { say } from '#shared/message';
+import { explained } from './file-errors';
 import { makeFolder, PRIVATE_FILE, writeAtomically } from './write';
 
 export interface StoredFormat<Value> {
@@ -11,51 +12,67 @@ export interface StoredFormat<Value> {
   schema: z.ZodType<Value>;
 }
 
-function parseObject(text: string): JsonObject | undefined {
+/** Matches the name of a file that was set aside, and captures the name that it had. */
+export const SET_ASIDE = /^(.+\.json)\.damaged(?:-\d+)?$/;
+
+/** `undefined` when there is no file, and empty when it holds no object. Throws if its version is past `known`. */
+export function readVersioned(path: string, known: number): JsonObject | undefined {
+  let value: unknown;
   try {
-    const value: unknown = JSON.parse(text);
-    return isObject(value) ? value : undefined;
-  } catch {
-    return undefined;
+    value = JSON.parse(new TextDecoder().decode(readFileSync(path)));
+  } catch (error) {
+    if (error instanceof SyntaxError) return {};
+    if (systemCodeOf(error) === 'ENOENT') return undefined;
+    throw new TalariaError('failed', say('errors:cannotRead', { path, reason: messageOf(error) }));
+  }
+  if (!isObject(value)) return {};
+  const { version } = value;
+  if (typeof version === 'number' && version > known)
+    throw new TalariaError('failed', say('errors:newerFormat', { path, version, known }));
+  return value;
+}
+
+function setAside(path: string): void {
+  let free = `${path}.damaged`;
+  for (let number = 2; existsSync(free); number++) free = `${path}.damaged-${number}`;
+  try {
+    renameSync(path, free);
+  } catch (error) {
+    // Another process may have been quicker.
+    if (systemCodeOf(error) !== 'ENOENT')
+      throw new TalariaError('failed', say('errors:cannotWrite', { path, reason: messageOf(error) }));
   }
 }
 
 /** A JSON file in Talaria's home that carries the version of its format and that only the user can read. */
 export class StoredFile<Value extends object> {
+  /** Whether the file is known to be neither unreadable nor a newer release's. */
+  private mayReplace = false;
+
   constructor(
     readonly path: string,
     private readonly format: StoredFormat<Value>,
   ) {}
 
-  /** `undefined` when there is no file. A damaged one is set aside, and one from a newer release is refused. */
+  /** `undefined` when there is no file. A damaged one is set aside, where `noticesOf` finds it. */
   read(): Value | undefined {
     const { path, format } = this;
-    let bytes: Buffer;
-    try {
-      bytes = readFileSync(path);
-    } catch (error) {
-      if (systemCodeOf(error) === 'ENOENT') return undefined;
-      throw new TalariaError('failed', say('errors:cannotRead', { path, reason: messageOf(error) }));
-    }
-    const { version, ...fields } = parseObject(new TextDecoder().decode(bytes)) ?? {};
-    if (typeof version === 'number' && version > format.version) {
-      throw new TalariaError('failed', say('errors:newerFormat', { path, version, known: format.version }));
-    }
-    const parsed = format.schema.safeParse(fields);
-    if (version === format.version && parsed.success) return parsed.data;
-    renameSync(path, `${path}.damaged`);
-    return undefined;
+    this.mayReplace = false;
+    const stored = readVersioned(path, format.version);
+    const { version, ...fields } = stored ?? {};
+    const value = version === format.version ? format.schema.safeParse(fields).data : undefined;
+    if (stored && !value) setAside(path);
+    this.mayReplace = true;
+    return value;
   }
 
   async write(value: Value): Promise<void> {
     const { path, format } = this;
-    try {
+    if (!this.mayReplace) this.read();
+    const text = `${JSON.stringify({ version: format.version, ...value }, null, 2)}\n`;
+    await explained(path, async () => {
       await makeFolder(dirname(path));
-      await writeAtomically(path, `${JSON.stringify({ version: format.version, ...value }, null, 2)}\n`, {
-        mode: PRIVATE_FILE,
-      });
-    } catch (error) {
-      throw new TalariaError('failed', say('errors:cannotWrite', { path, reason: messageOf(error) }));
-    }
+      await writeAtomically(path, text, { mode: PRIVATE_FILE });
+    });
   }
 }

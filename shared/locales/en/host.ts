@@ -16,6 +16,7 @@ import install from './install.json';
 import keychain from './keychain.json';
 import mending from './mending.json';
 import sampling from './sampling.json';
+import storage from './storage.json';
 
 /** What the host and the tray say. Kept apart so that `serve` does not load the panel's strings. */
 export const host = {
@@ -37,4 +38,5 @@ export const host = {
   keychain,
   mending,
   sampling,
+  storage,
 };

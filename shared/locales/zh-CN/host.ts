@@ -17,6 +17,7 @@ import install from './install.json';
 import keychain from './keychain.json';
 import mending from './mending.json';
 import sampling from './sampling.json';
+import storage from './storage.json';
 
 export const host: typeof english = {
   access,
@@ -37,4 +38,5 @@ export const host: typeof english = {
   keychain,
   mending,
   sampling,
+  storage,
 };

@@ -96,7 +96,7 @@ describe('writing', () => {
     ['is read-only', () => chmod(path, 0o444), 'is read-only'],
     ['does not parse', () => byHand('    timeout', '\ttimeout'), 'does not parse'],
     ['is not UTF-8', () => writeFile(path, Buffer.from([0x23, 0xce, 0xd2, 0x0a])), 'UTF-8'],
-    ['cannot be backed up', () => writeFile(backupsFolder, ''), 'could not be read or saved'],
+    ['cannot be backed up', () => writeFile(backupsFolder, ''), 'could not be read'],
   ])('a file that %s gives a clear message and stays as it was', async (_name, spoil, message) => {
     await spoil();
     const before = await readFile(path);

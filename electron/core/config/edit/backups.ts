@@ -1,14 +1,12 @@
-import { createHash } from 'node:crypto';
 import { readdir, readFile, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { type SavedVersion, savedVersionSchema } from '#shared/edits';
-import { TalariaError } from '#shared/errors';
-import { say } from '#shared/message';
 import { unlessMissing } from '#core/storage/file-errors';
+import { SET_ASIDE, StoredFile } from '#core/storage/stored-file';
 import { makeFolder, writeAtomically } from '#core/storage/write';
+import { versionOf } from '../version';
 
-const FORMAT = 1;
 const INDEX = 'index.json';
 const MOST_BACKUPS = 50;
 const MOST_BYTES = 50 * 1024 * 1024;
@@ -18,44 +16,28 @@ const recordSchema = savedVersionSchema.extend({
   created: z.boolean(),
   bytes: z.number(),
 });
-const indexSchema = z.object({ version: z.literal(FORMAT), records: z.array(recordSchema) });
-const newerIndexSchema = z.object({ version: z.number().gt(FORMAT) });
+const indexSchema = z.object({ config: z.string(), records: z.array(recordSchema) });
 
 export type BackupRecord = z.infer<typeof recordSchema>;
 export type Side = 'before' | 'after';
 const SIDES: Side[] = ['before', 'after'];
 
-export function versionOf(text: string): string {
-  return createHash('sha256').update(text).digest('hex').slice(0, 16);
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
 /** The texts before and after each recent change of one config file. Writers hold that file's lock. */
 export class Backups {
   readonly #folder: string;
+  readonly #index: StoredFile<z.infer<typeof indexSchema>>;
 
   constructor(
     root: string,
     private readonly configPath: string,
   ) {
     this.#folder = join(root, versionOf(configPath));
+    this.#index = new StoredFile(join(this.#folder, INDEX), { version: 1, schema: indexSchema });
   }
 
   /** Oldest first. */
   async list(): Promise<BackupRecord[]> {
-    const path = join(this.#folder, INDEX);
-    const stored = parseJson((await unlessMissing(readFile(path, 'utf8'))) ?? '');
-    if (newerIndexSchema.safeParse(stored).success) {
-      throw new TalariaError('failed', say('editing:newerBackups', { path }));
-    }
-    return indexSchema.safeParse(stored).data?.records ?? this.#salvage();
+    return this.#index.read()?.records ?? (await this.#salvage());
   }
 
   async text(id: number, side: Side): Promise<string | null> {
@@ -138,8 +120,7 @@ export class Backups {
   }
 
   async #writeIndex(records: BackupRecord[]): Promise<void> {
-    const index = { version: FORMAT, config: this.configPath, records };
-    await writeAtomically(join(this.#folder, INDEX), JSON.stringify(index, null, 2));
+    await this.#index.write({ config: this.configPath, records });
   }
 
   async #keepOnly(records: BackupRecord[]): Promise<void> {
@@ -151,7 +132,7 @@ export class Backups {
     const wanted = new Set(records.flatMap(({ id }) => SIDES.map((side) => this.#pathOf(id, side))));
     for (const name of await this.#names()) {
       const path = join(this.#folder, name);
-      if (name !== INDEX && !wanted.has(path)) await rm(path, { force: true });
+      if (name !== INDEX && !SET_ASIDE.test(name) && !wanted.has(path)) await rm(path, { force: true });
     }
   }
 
