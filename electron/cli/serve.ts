@@ -1,11 +1,10 @@
+import type { Host } from '#core/host';
 import { demoEnvironment } from '#node/demo';
 import { startHost, type RunningHost } from '#node/start-host';
 import type { ActivityEvent } from '#shared/activity';
-import type { HostClient } from '#shared/contract/client';
-import { followState } from '#shared/contract/follow-state';
 import { TalariaError } from '#shared/errors';
 import { failureOf } from '#shared/server';
-import type { Slices, Snapshot } from '#shared/state';
+import type { Slices } from '#shared/state';
 import type { Common } from './command';
 import { describeProblem, failureFields, print, printJson, warn } from './output';
 
@@ -26,9 +25,11 @@ function announceGateway({ gateway, host }: Pick<Slices, 'gateway' | 'host'>, an
   );
 }
 
-function announceSettled({ servers }: Snapshot, announce: Announce): void {
-  const connected = servers.filter(({ status }) => status.state === 'connected').length;
-  const failed = servers.filter(({ status }) => failureOf(status) ?? status.state === 'connecting').length;
+function announceSettled({ fleet, config }: Host, announce: Announce): void {
+  const statuses = fleet.all.map(({ status }) => status);
+  const connected = statuses.filter(({ state }) => state === 'connected').length;
+  const broken = config.current.entries.size - statuses.length;
+  const failed = broken + statuses.filter((status) => failureOf(status) ?? status.state === 'connecting').length;
   announce({ event: 'settled', connected, failed }, `Settled: ${connected} connected, ${failed} failed`);
 }
 
@@ -39,43 +40,33 @@ function announceActivity(event: ActivityEvent, announce: Announce): void {
   announce({ event: 'state', server, state, ...failureFields(failure) }, `${server}: ${state}${cause}`);
 }
 
-/** Prints the host's events until `signal` aborts. */
-function narrate(client: HostClient, announce: Announce, signal: AbortSignal): Promise<never> {
-  let settled = false;
+/** Prints the host's events. The state feed would do too, but would build every server's view at every change. */
+function narrate(host: Host, announce: Announce): void {
   let problems = new Set<string>();
-  return followState(
-    client,
-    (snapshot, activity) => {
-      const { config, host } = snapshot.slices;
-      const described = new Set(config.problems.map((problem) => describeProblem(config.path, problem)));
-      for (const problem of described) if (!problems.has(problem)) warn(problem);
-      problems = described;
-      for (const event of activity) announceActivity(event, announce);
-      if (host.settled && !settled) announceSettled(snapshot, announce);
-      settled = host.settled;
-    },
-    signal,
-  );
+  const warnOfNewProblems = (): void => {
+    const { location, problems: now } = host.config.current;
+    const described = new Set(now.map((problem) => describeProblem(location.path, problem)));
+    for (const problem of described) if (!problems.has(problem)) warn(problem);
+    problems = described;
+  };
+  warnOfNewProblems();
+  host.fleet.reconciled.on(warnOfNewProblems);
+  host.activity.recorded.on((event) => announceActivity(event, announce));
+  if (host.startUp.isSettled) announceSettled(host, announce);
+  else host.startUp.settled.on(() => announceSettled(host, announce));
 }
 
 async function runUntilStopped(host: RunningHost, options: ServeOptions, announce: Announce): Promise<void> {
-  const client = host.client();
-  const identity = await client.call('host.identify', {});
+  const identity = await host.client().call('host.identify', {});
   // Without --port the host is still of use: commands and the bridge do not need the port.
   if (identity.gateway.state === 'failed' && options.port !== undefined) {
     await host.stop();
     throw new TalariaError('unavailable', identity.gateway.error);
   }
-  const ending = new AbortController();
-  const stop = (): void => {
-    ending.abort();
-    void host.stop();
-  };
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, stop);
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => void host.stop());
   announceGateway(identity, announce);
-  narrate(client, announce, ending.signal).catch(() => undefined);
-  await host.stopped;
-  if (!ending.signal.aborted) announce({ event: 'handed-over' }, 'The desktop app has taken over.');
+  narrate(host.core, announce);
+  if ((await host.stopped) === 'hand-over') announce({ event: 'handed-over' }, 'The desktop app has taken over.');
 }
 
 export async function serve(options: ServeOptions): Promise<void> {

@@ -2,6 +2,7 @@ import { dirname, join } from 'node:path';
 import type { GatewayView, Slices } from '#shared/state';
 import { ActivityLog } from './activity/activity-log';
 import { History } from './activity/history';
+import { HermesFollower } from './apps/connect/hermes-follower';
 import { Auth } from './auth/auth';
 import { followFleet } from './auth/follow-fleet';
 import { Approvals } from './calls/approvals';
@@ -60,6 +61,7 @@ export class Host {
   readonly gatewayChanged = new Emitter();
   gatewayView: GatewayView = { state: 'off' };
 
+  private readonly hermes = new HermesFollower(this);
   private loadedEditing: Promise<Editing> | undefined;
 
   private constructor(
@@ -160,12 +162,14 @@ export class Host {
     config.onChange(() => {
       this.applyConfig();
       reconcileAuth();
+      this.hermes.follow();
     });
     this.storedSecrets.arrivedLate.on(() => void config.reload());
     this.sampler.start();
     if (this.serverServices.resident) {
       config.watch();
       this.agents.watch();
+      this.hermes.follow();
     }
     this.applyConfig();
     this.startUp.watch(fleet, this.services.clock);
@@ -175,6 +179,7 @@ export class Host {
     this.startUp.stop();
     this.gateway.close();
     this.config.close();
+    await this.hermes.settled();
     await Promise.all([this.fleet.stop(), this.agents.close()]);
     await this.sampler.stop();
     await this.auth.stop();

@@ -4,12 +4,15 @@ import { userInfo } from 'node:os';
 import { basename } from 'node:path';
 import type { Readable } from 'node:stream';
 import type { Clock } from '#core/clock';
+import { within } from '#core/connections/waiting';
 import type { Environment } from './processes/environment';
 import { ProcessTree } from './processes/process-tree';
 import { Watchdog } from './processes/watchdog';
 import { systemClock } from './system-clock';
 
 const DEADLINE_MS = 8000;
+// A shell that has ended by itself is cheaper to clear up after.
+const EXIT_MS = 100;
 // Keeps Oh My Zsh from stopping to update itself or to start tmux.
 const QUIET = { DISABLE_AUTO_UPDATE: 'true', ZSH_TMUX_AUTOSTART: 'false', ZSH_TMUX_AUTOSTARTED: 'true' };
 
@@ -55,7 +58,7 @@ async function ask(env: Environment, clock: Clock): Promise<Variables> {
     return parse(await between(`${fence}\n`, child.stdout));
   } finally {
     cancelDeadline();
-    void stop();
+    void within(clock, EXIT_MS, tree.exited).then(stop);
   }
 }
 

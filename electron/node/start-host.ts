@@ -25,11 +25,11 @@ export interface StartOptions {
   browser?: Browser;
 }
 
-export interface RunningHost extends Pick<LocalHost, 'connect' | 'client' | 'stop'> {
+export interface RunningHost extends Pick<LocalHost, 'core' | 'connect' | 'client' | 'stop'> {
   home: string;
   wake: () => void;
   /** Resolves when it has stopped, whether by `stop` or by handing over to the app. */
-  stopped: Promise<void>;
+  stopped: Promise<'hand-over' | 'quit'>;
 }
 
 export type Started = { role: 'host'; host: RunningHost } | ({ role: 'guest' } & HostSession);
@@ -78,19 +78,21 @@ async function run(home: string, control: Server, options: StartOptions): Promis
   const stopWatching = watchForWake(systemClock, addresses, wake);
   const stopped = once(stopping.signal, 'abort').then(async () => {
     stopWatching();
-    bridges.close(stopping.signal.reason === 'hand-over' ? 'hand-over' : 'quit');
+    const reason = stopping.signal.reason === 'hand-over' ? 'hand-over' : 'quit';
+    bridges.close(reason);
     gateway.close();
     await local.stop();
     // Last, so that the next host finds the port free and the old servers gone.
     control.close();
     for (const socket of sockets) socket.destroy();
     stopSurviving();
+    return reason;
   });
-  const stop = (): Promise<void> => {
+  const stop = async (): Promise<void> => {
     stopping.abort();
-    return stopped;
+    await stopped;
   };
-  return { home, connect: local.connect, client: local.client, wake, stop, stopped };
+  return { ...local, home, wake, stop, stopped };
 }
 
 /** Whether the host behind `session` stays. A windowless one makes way for the app. */

@@ -5,7 +5,7 @@ import type { Cancel, Clock } from '../clock';
 import { weightOf } from './event-fields';
 import { isDamage, type HistoryStore } from './history-store';
 
-const DELAY_MS = 250;
+const DELAY_MS = 1000;
 // Small enough that writing one holds up no call for more than a millisecond or two.
 const BATCH_EVENTS = 200;
 const MOST_WAITING_BYTES = 4 * 2 ** 20;

@@ -41,8 +41,13 @@ export function toolsOfSource(source: CatalogSource, isToolsetOn: boolean): Cata
       definition,
       utility,
       withheld: whyWithheld(name, isAllowed, !utility && source.held?.has(definition.name) === true),
-      tokens: estimateTokens(definition),
-      findings: scanTool(definition),
+      // An agent that waits for its list needs neither.
+      get tokens() {
+        return estimateTokens(definition);
+      },
+      get findings() {
+        return scanTool(definition);
+      },
     };
   };
   return [

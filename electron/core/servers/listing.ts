@@ -1,5 +1,5 @@
 import type { ActivityDetail, RefreshReason } from '#shared/activity';
-import type { Offering } from '#shared/catalog';
+import type { Offering, ToolDefinition } from '#shared/catalog';
 import type { ServerPolicy } from '#shared/config';
 import type { JsonObject } from '#shared/json';
 import type { Message } from '#shared/message';
@@ -7,12 +7,17 @@ import { conceal } from '../catalog/conceal';
 import { Pins } from '../catalog/pins';
 import { scanTool } from '../catalog/scan';
 import { digest, type ListingFile } from '../catalog/stored-listing';
+import type { Cancel, Clock } from '../clock';
 import type { ServerEntry } from '../config/loaded-config';
+import { redact } from '../config/report';
 import type { Scrubber } from '../secrets/scrubber';
 import { connectionSettings } from './needs-restart';
-import { redact } from '../config/report';
+
+/** A first list is scanned and stored this much later, as agents are waiting for it and for other servers'. */
+const FIRST_FILING_MS = 1000;
 
 export interface ListingOptions {
+  clock: Clock;
   file: ListingFile;
   scrubber: Scrubber;
   entry: () => ServerEntry;
@@ -33,6 +38,8 @@ export class Listing {
   /** The offering is from an earlier run, and the server has not confirmed it yet. */
   isRestored = false;
   private source = '';
+  private unscanned: ToolDefinition[] = [];
+  private cancelFiling: Cancel | undefined;
 
   constructor(private readonly options: ListingOptions) {
     const stored = options.file.load();
@@ -54,7 +61,7 @@ export class Listing {
   }
 
   replace(offering: Offering, notes: Message[], reason: RefreshReason): void {
-    const { record, entry } = this.options;
+    const { clock, record, entry, onChange } = this.options;
     const isFirst = this.pins.record.seen === null;
     const tools = this.concealed(offering.tools);
     const changes = this.pins.observe(tools, holdsChanges(entry().config));
@@ -65,10 +72,10 @@ export class Listing {
     this.isRestored = false;
     if (changes) record({ kind: 'refresh', reason: wasOffline ? 'while-closed' : reason, ...changes });
     const unseen = changes ? [...changes.added, ...changes.changed.map(({ after }) => after)] : [];
-    for (const tool of isFirst ? tools : unseen) {
-      for (const finding of scanTool(tool)) record({ kind: 'finding', tool: tool.name, finding });
-    }
-    this.changed();
+    this.unscanned = this.unscanned.concat(isFirst ? tools : unseen);
+    if (isFirst) this.cancelFiling = clock.after(FIRST_FILING_MS, () => this.file());
+    else this.file();
+    onChange();
   }
 
   /** Held only while the entry asks for it: the list is kept, so that turning holds back on restores it. */
@@ -76,23 +83,34 @@ export class Listing {
     return holdsChanges(this.options.entry().config) ? this.pins.heldNames : new Set();
   }
 
-  /** Stores and announces a change of the offering or of its pins. */
+  /** Stores and announces a change of the pins. */
   changed(): void {
-    if (this.offering) {
-      const { capabilities, resources, templates, prompts } = this.offering;
-      const offering = {
-        capabilities,
-        resources: this.concealed(resources),
-        templates: this.concealed(templates),
-        prompts: this.concealed(prompts),
-      };
-      this.options.file.save({ source: this.source, offering, pins: this.pins.record });
-    }
+    this.file();
     this.options.onChange();
   }
 
   saved(): Promise<void> {
+    if (this.cancelFiling) this.file();
     return this.options.file.saving;
+  }
+
+  /** Records what the scan finds in new tools, and stores the offering. */
+  private file(): void {
+    const { record, file } = this.options;
+    this.cancelFiling?.();
+    this.cancelFiling = undefined;
+    for (const tool of this.unscanned.splice(0)) {
+      for (const finding of scanTool(tool)) record({ kind: 'finding', tool: tool.name, finding });
+    }
+    if (!this.offering) return;
+    const { capabilities, resources, templates, prompts } = this.offering;
+    const offering = {
+      capabilities,
+      resources: this.concealed(resources),
+      templates: this.concealed(templates),
+      prompts: this.concealed(prompts),
+    };
+    file.save({ source: this.source, offering, pins: this.pins.record });
   }
 
   private concealed<Definition extends JsonObject>(definitions: Definition[]): Definition[] {

@@ -66,6 +66,7 @@ export class ManagedServer {
     );
     const log = (text: string): void => activity.record(name, { kind: 'protocol', text });
     this.listing = new Listing({
+      clock,
       file: new ListingFile(services.home, configPath, name, (error) => log(messageOf(error))),
       scrubber: services.scrubber,
       entry: () => this.entry,

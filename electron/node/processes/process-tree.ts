@@ -86,6 +86,8 @@ export class ProcessTree {
 
   private async members(): Promise<ProcessRow[]> {
     const { reaped } = this;
+    // Nothing could lead to a member, so the table need not be read.
+    if (reaped && this.mark === undefined && this.seen.size === 0 && !send(-this.pid, 0)) return [];
     const table = await readProcessTable().catch(() => []);
     // A pid is not reused while its group has members, so a new owner means that the group is not ours.
     const groupIsOurs = !reaped || !table.some(({ pid }) => pid === this.pid);
@@ -101,10 +103,11 @@ export class ProcessTree {
   }
 }
 
-function send(target: number, signal: NodeJS.Signals): void {
+function send(target: number, signal: NodeJS.Signals | 0): boolean {
   try {
-    process.kill(target, signal);
+    return process.kill(target, signal);
   } catch {
     // It has just ended, or now runs as another user.
+    return false;
   }
 }
