@@ -7,6 +7,7 @@ export const SEARCH_TOOL: ToolDefinition = {
   description:
     "Finds tools among all of the user's MCP servers. Describe the action and its object in a few keywords, " +
     'such as "create github issue". Answers the best matches with their input schemas. ' +
+    'It matches words, not meaning: if nothing fits, name the service or try other words. ' +
     'Call one with mcp_talaria_call_tool.',
   inputSchema: {
     type: 'object',

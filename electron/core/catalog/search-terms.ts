@@ -26,6 +26,7 @@ const SYNONYMS = [
   'go navigate visit',
   'coordinates latitude longitude',
   'image picture screenshot',
+  'memory remember recall',
 ].map((group) => group.split(' ').map(stemmer));
 
 const WORD = /[\p{L}\p{N}]+/gu;
@@ -50,6 +51,14 @@ export function termsOf(text: string): string[] {
     .filter((word) => !STOP_WORDS.has(word))
     .map(stemmer);
 }
+
+/** A query often names the very thing, and a description only its kind. */
+function kindOf(word: string): string {
+  if (/^https?:\/\/|\w\.(com|org|net|io|dev)\b/.test(word)) return 'url';
+  return /\.[a-z][a-z\d]{0,4}$/.test(word) ? `${word} file` : word;
+}
+
+export const queryTermsOf = (query: string): string[] => termsOf(query.replace(/[!-~]+/g, kindOf));
 
 export function synonymsOf(term: string): string[] {
   return SYNONYMS.filter((group) => group.includes(term)).flat();

@@ -1,9 +1,10 @@
 import MiniSearch from 'minisearch';
 import type { CatalogTool } from '#shared/catalog';
 import { isObject } from '#shared/json';
-import { synonymsOf, termsOf } from './search-terms';
+import { allSchemas, asList } from './json-schema';
+import { queryTermsOf, synonymsOf, termsOf } from './search-terms';
 
-const FIELD_WEIGHTS = { name: 3, server: 2, description: 1, parameters: 0.4 };
+const FIELD_WEIGHTS = { name: 3, server: 2, description: 1, choices: 1, parameters: 0.4 };
 const SYNONYM_WEIGHT = 0.5;
 const LONGEST_FIELD = 2000;
 
@@ -13,6 +14,14 @@ function parametersOf({ definition: { inputSchema } }: CatalogTool): string {
       ([name, schema]) =>
         `${name} ${isObject(schema) && typeof schema.description === 'string' ? schema.description : ''}`,
     )
+    .join(' ');
+}
+
+/** A tool that does several things often names them only in an `enum`. */
+function choicesOf({ definition }: CatalogTool): string {
+  return allSchemas(definition.inputSchema)
+    .flatMap((schema) => asList(schema.enum))
+    .filter((choice) => typeof choice === 'string')
     .join(' ');
 }
 
@@ -30,6 +39,7 @@ export class ToolSearch {
         name: `${tool.definition.name} ${tool.definition.title ?? ''}`,
         server: tool.server,
         description: tool.definition.description ?? '',
+        choices: choicesOf(tool),
         parameters: parametersOf(tool),
       })),
     );
@@ -38,7 +48,7 @@ export class ToolSearch {
   /** Best first. A query that is a tool's name finds that tool before any other. */
   find(query: string, limit: number): CatalogTool[] {
     const totals = new Map<number, { sum: number; words: number }>();
-    for (const term of new Set(termsOf(query.slice(0, LONGEST_FIELD)))) {
+    for (const term of new Set(queryTermsOf(query.slice(0, LONGEST_FIELD)))) {
       for (const [id, score] of this.scoresOf(term)) {
         const { sum = 0, words = 0 } = totals.get(id) ?? {};
         totals.set(id, { sum: sum + score, words: words + 1 });

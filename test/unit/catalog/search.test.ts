@@ -12,6 +12,8 @@ const search = new ToolSearch([
   tool('files', 'delete', 'Deletes a file. To delete many, delete each.'),
   tool('tracker', 'delete_issue', 'Deletes an issue'),
   tool('tracker', 'list_issues', 'Lists issues', { assignee: { description: 'Only those of this person' } }),
+  tool('web', 'tabs', 'Manages tabs', { action: { enum: ['pin', 'mute'] } }),
+  tool('web', 'visit', 'Opens a URL'),
   tool('weather', 'forecast', '查询城市未来几天的天气预报'),
 ]);
 const first = (query) => search.find(query, 1)[0]?.name;
@@ -20,6 +22,9 @@ test.each([
   ['another form of a word', 'deleting issues', 'mcp_tracker_delete_issue'],
   ['a synonym', 'make a folder', 'mcp_files_createDirectory'],
   ['a parameter', 'assignee', 'mcp_tracker_list_issues'],
+  ['one of its choices', 'mute', 'mcp_web_tabs'],
+  ['the kind of an address', 'https://a.example/issues', 'mcp_web_visit'],
+  ['the kind of a file’s name', 'notes.txt', 'mcp_files_delete'],
   ['Chinese without spaces', '北京明天天气怎么样', 'mcp_weather_forecast'],
   ['its exact name', 'mcp_files_delete', 'mcp_files_delete'],
 ])('a tool is found by %s', (_, query, name) => {
