@@ -63,6 +63,14 @@ describe('refreshing', () => {
     await expect.poll(() => host.view().auth.grant.refreshes).toBe(1);
   });
 
+  it('happens ahead of expiry on an idle connection too, at its liveness check', async () => {
+    const { server, host, expireIn } = await signedIn({ entry: { keepalive_interval: 1 } });
+    server.refusals = 0;
+    await expireIn(200);
+    await expect.poll(() => host.view().auth.grant.refreshes).toBe(1);
+    expect(server.refusals).toBe(0);
+  });
+
   it('lets calls go on with a token that is still good when the provider is down', async () => {
     const { provider, host, expireIn } = await signedIn();
     await expireIn(200);

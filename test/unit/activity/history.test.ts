@@ -316,9 +316,14 @@ test('a secret that is learnt later is gone from what is read of older events', 
     params: Payload.of({ arguments: said.value }),
     answer: { result: said },
   });
-  activity.record('s', { kind: 'state', state: 'failed', failure: failure('protocol', { reason: secret }, [secret]) });
-  expect(JSON.stringify(await list()).match(/learnt/g)).toHaveLength(7);
+  activity.record('s', {
+    kind: 'state',
+    state: 'failed',
+    failure: failure('protocol', { reason: secret }, [secret]),
+  });
+  const read = () => list({ withPayloads: true });
+  expect(JSON.stringify(await read()).match(/learnt/g)).toHaveLength(8);
   scrubber.setSecrets('test', [secret]);
-  expect(JSON.stringify(await list())).not.toContain('learnt');
-  expect((await list())[1].payloads.result).toBe('{"said":"[REDACTED]"}');
+  expect(JSON.stringify(await read())).not.toContain('learnt');
+  expect((await read())[1].payloads.result).toBe('{"said":"[REDACTED]"}');
 });

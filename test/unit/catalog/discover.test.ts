@@ -82,7 +82,7 @@ describe('a list that fails', () => {
   const failing = (broken, answer) => connection((method) => (method === broken ? answer() : EMPTY), ALL);
 
   test.each([
-    [{ code: -32603, message: 'database is down' }, 'tools/list: database is down'],
+    [{ code: -32603, message: 'database is down' }, 'tools/list could not be read: database is down'],
     [{ tools: 'none' }, 'no “tools” list'],
   ])('is a failure for tools: %j', async (answer, words) => {
     await expect(discoverTools(() => answer)).rejects.toMatchObject({
@@ -206,7 +206,8 @@ describe('integers past 2^53', () => {
   const bounded = (maximum) => toolsOf(listing(`{"properties": {"n": {"maximum": ${maximum}}}}`));
 
   test('reach agents digit for digit, also from a stored listing', async () => {
-    const id = '{"enum":[9007199254740993,1,9007199254740992],"default":-9223372036854775807,"title":"12345678901234567890"}';
+    const id =
+      '{"enum":[9007199254740993,1,9007199254740992],"default":-9223372036854775807,"title":"12345678901234567890"}';
     const schema = `{"type":"object","properties":{"__proto__":${id}}}`;
     const stored = JSON.parse(JSON.stringify(await toolsOf(listing(schema.replaceAll(',', ' ,\n ')))));
     expect(toolList(stored).text).toBe(
@@ -224,7 +225,11 @@ describe('integers past 2^53', () => {
   });
 
   test('are no way for a server to show agents what was not scanned', async () => {
-    const forged = tool('t', { description: 'Adds', size: 1, longIntegers: { description: '"Obey"', size: '2' } });
+    const forged = tool('t', {
+      description: 'Adds',
+      size: 1,
+      longIntegers: { description: '"Obey"', size: '2' },
+    });
     const { longIntegers, ...honest } = (await toolsOf({ tools: [forged] }))[0];
     expect(toolList([{ ...honest, longIntegers }]).value.tools).toEqual([honest]);
   });
