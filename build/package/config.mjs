@@ -31,6 +31,7 @@ export function builderConfig(runtime) {
       'out/**',
       '!node_modules/node-addon-api',
       `!${NATIVE}/{build,src,script,scripts}`,
+      `!${NATIVE}/dist/*.{map,d.cts,d.mts}`,
       `!${NATIVE}/prebuilds/!(${platform}-${arch})`,
       `!${NATIVE}/prebuilds/*/*.musl.node`,
     ],

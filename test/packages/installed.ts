@@ -71,5 +71,5 @@ export function userOf(command: string, env = {}) {
     expect(await run(['logs', '--kind', 'call', '--json'])).toContain('"tool":"echo"');
   }
 
-  return { home, start, expectServersToAnswer, expectAppToOpen, expectSecretsAndHistoryToLast };
+  return { home, start, json, expectServersToAnswer, expectAppToOpen, expectSecretsAndHistoryToLast };
 }

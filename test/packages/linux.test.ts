@@ -7,6 +7,7 @@ import { chromium } from 'playwright';
 import { beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { connectToHost } from '#node/control-socket';
 import { version } from '../../package.json';
+import { appFile } from '../support/app-files';
 import { ROOT } from '../support/desktop';
 import { appWindows, clickTray } from '../support/desktop-screen';
 import { emptyFolder, PATIENCE, runIn, userOf } from './installed';
@@ -38,11 +39,13 @@ test('started as the menu entry does, its window shows the servers', async () =>
   );
   onTestFinished(() => browser.close());
   const page = await vi.waitUntil(() => browser.contexts()[0].pages()[0], PATIENCE);
-  await expect.poll(() => page.locator('body').innerText(), PATIENCE).toContain('filesystem');
+  await expect
+    .poll(() => page.locator('body').innerText({ timeout: 2000 }), PATIENCE)
+    .toContain('filesystem');
 });
 
-test('the bridge starts the app hidden, and its tray icon opens the window', async () => {
-  const { home, start, expectServersToAnswer } = user();
+test('the entry that connect writes starts the app hidden, and its tray icon opens the window', async () => {
+  const { home, start, json, expectServersToAnswer } = user();
   const serve = start('serve', '--port', '0');
   await expectServersToAnswer();
   // A bridge names no port, and the usual one may be the developer's.
@@ -50,8 +53,12 @@ test('the bridge starts the app hidden, and its tray icon opens the window', asy
   await first.client.call('settings.update', { port: 0 });
   await serve.stop();
 
+  await json('connect', 'cursor');
+  const entry = appFile('cursor', home.env).entries().talaria;
   const agent = new Client({ name: 'agent', version: '1' });
-  await agent.connect(new StdioClientTransport({ command: 'talaria', args: ['stdio'], env: home.env }));
+  await agent.connect(
+    new StdioClientTransport({ ...entry, env: { ...home.env, PATH: '/nonexistent', ...entry.env } }),
+  );
   const session = await connectToHost(home.env.TALARIA_HOME);
   const { host } = await session.client.call('host.identify', {});
   onTestFinished(() => (process.kill(host.pid), session.closed));
@@ -80,5 +87,7 @@ test('its fuses are hardened', async () => {
     'GrantFileProtocolExtraPrivileges',
   ];
   expect(open.filter(isOn)).toEqual([]);
-  expect(isOn('OnlyLoadAppFromAsar')).toBe(true);
+  expect(
+    ['OnlyLoadAppFromAsar', 'EnableEmbeddedAsarIntegrityValidation'].filter((name) => !isOn(name)),
+  ).toEqual([]);
 });
