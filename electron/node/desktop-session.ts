@@ -25,19 +25,24 @@ function pick(env: Record<string, unknown>, ...kinds: RegExp[]): Record<string, 
   return picked;
 }
 
-function remembered(home: string): Record<string, string> {
+function storedIn(home: string): Record<string, unknown> {
   try {
     const stored: unknown = JSON.parse(readFileSync(pathIn(home), 'utf8'));
-    if (!isObject(stored) || stored.version !== VERSION || !isObject(stored.variables)) return {};
-    return pick(stored.variables, LOGIN, OWN, SURROUNDINGS);
+    return isObject(stored) ? stored : {};
   } catch {
     return {};
   }
 }
 
+function remembered(home: string): Record<string, string> {
+  const { version, variables } = storedIn(home);
+  return version === VERSION && isObject(variables) ? pick(variables, LOGIN, OWN, SURROUNDINGS) : {};
+}
+
 /** Notes the environment in which the user runs Talaria. One with no screen, as over SSH, never replaces a desktop's. */
 export function rememberDesktopSession(home: string, env: Environment): void {
-  if (env[STARTED_BY_BRIDGE] || (!hasScreen(env) && hasScreen(remembered(home)))) return;
+  const isNewer = Number(storedIn(home).version) > VERSION;
+  if (isNewer || env[STARTED_BY_BRIDGE] || (!hasScreen(env) && hasScreen(remembered(home)))) return;
   const harmless = Object.entries(pick(env, LOGIN, OWN, SURROUNDINGS)).filter(
     ([name, value]) => !(/_(PROXY|URL)$/i.test(name) && WITH_PASSWORD.test(value)),
   );
