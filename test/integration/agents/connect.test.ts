@@ -233,6 +233,24 @@ test('an entry that needs something only its app can fill in stays', async () =>
   ]);
 });
 
+test('a preview shows no secret of an entry that does not read as a server', async () => {
+  const machine = machineWithApps([]);
+  machine.file('cursor').write(`{"mcpServers": {"broken": {"args": ["--api-key", "${SECRET}"]}}}`);
+  const { stdout } = await machine.run(['connect', 'cursor', '--dry-run']);
+  expect(stdout).toContain('"--api-key", "[REDACTED]"');
+  expect(stdout).not.toContain(SECRET);
+});
+
+test('a moved server answers whatever its name would mean in a URL', async () => {
+  const machine = machineWithApps([]);
+  await machine.serve();
+  const servers = ['..', 'a/b c?', '文件'].map((name) => [name, fixture({}, { env: { NOTES_TOKEN: name } })]);
+  machine.file('cursor').write(JSON.stringify({ mcpServers: Object.fromEntries(servers) }));
+  await machine.json('connect', 'cursor', '--move');
+  for (const [name] of servers)
+    expect(await tokenGivenTo(await useEntry(machine.file('cursor').entries()[name], machine))).toBe(name);
+});
+
 test('a move says when Talaria’s copy of the server hides tools that the app had', async () => {
   const machine = machineWithApps(['codex', 'gemini']);
   await machine.json('connect', 'codex', '--move');

@@ -7,7 +7,16 @@ import type { AppDocument } from './app-document';
 
 const CONTEXT_LINES = 2;
 /** A key and a value of 8 or more characters that is no variable, in JSON, TOML or YAML. */
-const PAIR = /([\w.-]+)(["']?\s*[:=]\s*["']?(?:Bearer )?)(?!Bearer )([^\s"'${[][^\s"']{7,})/g;
+const PAIR = /([\w.-]+)(["']? *[:=] *["']?(?:Bearer )?)(?!Bearer )([^\s"'${[][^\s"']{7,})/g;
+/** The same for an option and the argument after it. */
+const OPTION = /(--[\w-]+)(["']?,?\s+(?:- )?["']?)([^\s"'${[-][^\s"',\]]{7,})/g;
+
+/** Lines near the change may belong to an entry that does not read as a server, or to the app's other settings. */
+function withoutNamedSecrets(text: string): string {
+  const hide = (pair: string, key: string, gap: string): string =>
+    isSecretName(key) ? key + gap + REDACTED : pair;
+  return text.replace(PAIR, hide).replace(OPTION, hide);
+}
 
 function secretsOf({ text, format, app }: AppDocument): string[] {
   const { servers } = readDocument(text, format.name, { app });
@@ -19,12 +28,10 @@ export function shownChange(before: AppDocument, after: AppDocument, scrubber: S
   if (before.text === after.text) return [];
   const secrets = [before, after].flatMap(secretsOf);
   const hide = (line: string): string =>
-    secrets
-      .reduce(
-        (rest, secret) => rest.replace(/[^"']+/g, (part) => replaceSecret(part, secret, REDACTED)),
-        line,
-      )
-      .replace(PAIR, (pair, key: string, sign: string) => (isSecretName(key) ? key + sign + REDACTED : pair));
+    secrets.reduce(
+      (rest, secret) => rest.replace(/[^"']+/g, (part) => replaceSecret(part, secret, REDACTED)),
+      line,
+    );
   const { hunks } = structuredPatch('', '', before.text, after.text, '', '', { context: CONTEXT_LINES });
   const side = (sign: string): string =>
     hunks
@@ -35,5 +42,6 @@ export function shownChange(before: AppDocument, after: AppDocument, scrubber: S
           .join(''),
       )
       .join('…\n');
-  return [{ path: before.path, before: scrubber.scrub(side('-')), after: scrubber.scrub(side('+')) }];
+  const shown = (sign: string): string => scrubber.scrub(withoutNamedSecrets(side(sign)));
+  return [{ path: before.path, before: shown('-'), after: shown('+') }];
 }

@@ -60,7 +60,8 @@ export class Wiring {
 
   private endpoint(token: string, server?: string): EditEntry {
     const { id, shape } = this.document.app;
-    if (server !== undefined && shape.http && this.url !== null)
+    // No URL can end in `.` or `..`.
+    if (server !== undefined && !/^\.\.?$/.test(server) && shape.http && this.url !== null)
       return shape.http(`${this.url}/${encodeURIComponent(server)}`, { Authorization: `Bearer ${token}` });
     const launch = bridgeLaunch(this.parts.services.talariaCommand(), id, server);
     const { origin, path } = this.parts.config.current.location;
