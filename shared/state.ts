@@ -42,6 +42,8 @@ export interface Slices {
   config: ConfigView;
   gateway: GatewayView;
   history: HistoryView;
+  /** Stored files that were set aside as damaged, or that a newer release wrote. */
+  storageNotices: Message[];
   /** `revision` grows whenever `catalog.list` would answer differently. */
   catalog: { revision: number; tools: number; tokens: number };
   /** In the order of the config file. A name that leaves this list is a server that was removed. */

@@ -29,7 +29,8 @@ function announceSettled({ fleet, config }: Host, announce: Announce): void {
   const statuses = fleet.all.map(({ status }) => status);
   const connected = statuses.filter(({ state }) => state === 'connected').length;
   const broken = config.current.entries.size - statuses.length;
-  const failed = broken + statuses.filter((status) => failureOf(status) ?? status.state === 'connecting').length;
+  const failed =
+    broken + statuses.filter((status) => failureOf(status) ?? status.state === 'connecting').length;
   announce({ event: 'settled', connected, failed }, `Settled: ${connected} connected, ${failed} failed`);
 }
 
@@ -45,12 +46,15 @@ function narrate(host: Host, announce: Announce): void {
   let problems = new Set<string>();
   const warnOfNewProblems = (): void => {
     const { location, problems: now } = host.config.current;
-    const described = new Set(now.map((problem) => describeProblem(location.path, problem)));
+    const described = new Set([
+      ...now.map((problem) => describeProblem(location.path, problem)),
+      ...host.storageNotices.view.map(({ message }) => message),
+    ]);
     for (const problem of described) if (!problems.has(problem)) warn(problem);
     problems = described;
   };
   warnOfNewProblems();
-  host.fleet.reconciled.on(warnOfNewProblems);
+  for (const change of [host.fleet.reconciled, host.storageNotices.changed]) change.on(warnOfNewProblems);
   host.activity.recorded.on((event) => announceActivity(event, announce));
   if (host.startUp.isSettled) announceSettled(host, announce);
   else host.startUp.settled.on(() => announceSettled(host, announce));
@@ -66,7 +70,8 @@ async function runUntilStopped(host: RunningHost, options: ServeOptions, announc
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => void host.stop());
   announceGateway(identity, announce);
   narrate(host.core, announce);
-  if ((await host.stopped) === 'hand-over') announce({ event: 'handed-over' }, 'The desktop app has taken over.');
+  if ((await host.stopped) === 'hand-over')
+    announce({ event: 'handed-over' }, 'The desktop app has taken over.');
 }
 
 export async function serve(options: ServeOptions): Promise<void> {

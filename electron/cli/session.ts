@@ -1,3 +1,4 @@
+import { noticesOf } from '#core/storage/notices';
 import { connectToHost, type HostSession } from '#node/control-socket';
 import { talariaHome } from '#node/home';
 import { otherConfigError } from '#node/other-config';
@@ -5,6 +6,7 @@ import type { HostClient } from '#shared/contract/client';
 import { TalariaError } from '#shared/errors';
 import { say } from '#shared/message';
 import type { Common } from './command';
+import { warn } from './output';
 
 export interface Session {
   client: HostClient;
@@ -20,6 +22,10 @@ async function findHost(options: Common): Promise<HostSession | TalariaError> {
   return error ?? session;
 }
 
+function warnOfStoredFiles(): void {
+  for (const { message } of noticesOf(talariaHome(process.env))) warn(message);
+}
+
 async function using<Result>(
   { client, close }: HostSession,
   work: (session: Session) => Promise<Result>,
@@ -28,6 +34,7 @@ async function using<Result>(
     return await work({ client, temporary: false });
   } finally {
     close();
+    warnOfStoredFiles();
   }
 }
 
@@ -60,5 +67,6 @@ export async function withHost<Result>(
     return await work({ client: local.client(), temporary: true });
   } finally {
     await local.stop();
+    warnOfStoredFiles();
   }
 }

@@ -1,5 +1,5 @@
 import { dirname, join } from 'node:path';
-import type { GatewayView, Slices } from '#shared/state';
+import type { GatewayView } from '#shared/state';
 import { ActivityLog } from './activity/activity-log';
 import { History } from './activity/history';
 import { HermesFollower } from './apps/connect/hermes-follower';
@@ -33,6 +33,7 @@ import type { ServerServices } from './servers/managed-server';
 import { StartUp } from './servers/start-up';
 import { publishState } from './state/host-state';
 import type { StateFeed } from './state/state-feed';
+import { StorageNotices } from './storage/notices';
 import { SettingsStore } from './storage/settings-store';
 
 const DRAIN_POLL_MS = 50;
@@ -55,6 +56,7 @@ export class Host {
   readonly questions = new QuestionDesk();
   readonly agents: Agents;
   readonly gateway: Gateway;
+  readonly storageNotices: StorageNotices;
   readonly feed: StateFeed;
 
   readonly startUp = new StartUp();
@@ -127,6 +129,7 @@ export class Host {
       version,
       toolsets: () => config.current.toolsets,
     });
+    this.storageNotices = new StorageNotices(services.home);
     this.feed = publishState(this);
   }
 
@@ -173,12 +176,14 @@ export class Host {
     }
     this.applyConfig();
     this.startUp.watch(fleet, this.services.clock);
+    if (this.serverServices.resident) this.storageNotices.watch();
   }
 
   async stop(): Promise<void> {
     this.startUp.stop();
     this.gateway.close();
     this.config.close();
+    this.storageNotices.close();
     await this.hermes.settled();
     await Promise.all([this.fleet.stop(), this.agents.close()]);
     await this.sampler.stop();
@@ -220,10 +225,6 @@ export class Host {
   setGateway(view: GatewayView): void {
     this.gatewayView = view;
     this.gatewayChanged.emit();
-  }
-
-  slices(): Slices {
-    return this.feed.slices();
   }
 
   private applyConfig(): void {

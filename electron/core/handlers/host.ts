@@ -15,7 +15,7 @@ export function hostHandlers(host: Host, handOver: () => Promise<void>): Handler
       stop();
     },
     'host.identify'() {
-      const slices = host.slices();
+      const slices = feed.slices();
       return { host: slices.host, gateway: slices.gateway, configPath: slices.config.path };
     },
     'host.handOver': handOver,

@@ -43,6 +43,7 @@ function slicesOf(host: StateSources): Slices {
     questions: host.questions.waiting,
     model: host.models.view,
     history: host.history.view,
+    storageNotices: host.storageNotices.view,
   };
 }
 
@@ -73,6 +74,7 @@ export function publishState(host: StateSources): StateFeed {
     questions: [host.questions.changed],
     model: [host.models.changed, fleet.reconciled],
     history: [host.history.changed],
+    storageNotices: [host.storageNotices.changed],
   };
   for (const slice of keysOf(staleAfter)) {
     for (const change of staleAfter[slice]) change.on(() => feed.sliceChanged(slice));

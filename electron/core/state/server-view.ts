@@ -30,7 +30,7 @@ export function viewOf(
   const exposed = tools.filter(({ withheld }) => !withheld);
   const connection = link.supervisor.connection?.view ?? null;
   const ownFailures = server.ownFailures.map(({ agent, failure: { summary, nextStep } }) =>
-    say('calls:own.failed', { agent, reason: `${summary.message} ${nextStep.message}` }),
+    say('calls:own.failed', { agent, reason: [summary, nextStep] }),
   );
   return {
     name,

@@ -14,6 +14,7 @@ import type { Sampler } from '../sampling/sampler';
 import type { Scrubber } from '../secrets/scrubber';
 import type { Fleet } from '../servers/fleet';
 import type { StartUp } from '../servers/start-up';
+import type { StorageNotices } from '../storage/notices';
 import type { SettingsStore } from '../storage/settings-store';
 
 /** The parts of the host that its state is read from. */
@@ -34,6 +35,7 @@ export interface StateSources {
   models: ModelStore;
   sampler: Sampler;
   agents: Agents;
+  storageNotices: StorageNotices;
   gatewayView: GatewayView;
   gatewayChanged: Emitter;
 }

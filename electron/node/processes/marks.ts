@@ -40,7 +40,7 @@ export class Marks {
   private async findPrlimit(): Promise<string | undefined> {
     const limits = await readFile('/proc/self/limits', 'utf8').catch(() => '');
     if (MARK_LINE.exec(limits)?.[2] !== 'unlimited') return undefined;
-    const program = await findProgram('prlimit', { PATH: `/usr/bin:/bin:${this.path ?? ''}` }, '/');
+    const program = findProgram('prlimit', { PATH: `/usr/bin:/bin:${this.path ?? ''}` }, '/');
     return program.state === 'runnable' ? program.file : undefined;
   }
 }

@@ -1,11 +1,10 @@
-import { stat } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { delimiter, resolve } from 'node:path';
 import { sleep, type Clock } from '#core/clock';
 import type { LocalEndpoint } from '#shared/config';
 import { failure, FailureError } from '#shared/failure';
 import { foldersOf, safeEnvironment, type Environment } from './environment';
-import { findProgram, interpreterOf } from './find-program';
+import { entryAt, findProgram, interpreterOf } from './find-program';
 
 /** How long a slow profile may hold up servers that can start without it, counted from the first launch. */
 const PATIENCE_MS = 2000;
@@ -29,16 +28,15 @@ export function createLaunchResolver(context: LaunchContext): (endpoint: LocalEn
   return async ({ command, cwd: folder, env: own }) => {
     const env = safeEnvironment(context.env, own);
     const cwd = resolve(home, folder ?? '');
-    const entry = await stat(cwd).catch(() => null);
-    if (!entry?.isDirectory()) throw new FailureError(failure('folder-not-found', { folder: cwd }));
+    if (!entryAt(cwd)?.isDirectory()) throw new FailureError(failure('folder-not-found', { folder: cwd }));
 
-    let obstacle = await obstacleTo(command, { env, cwd });
+    let obstacle = obstacleTo(command, { env, cwd });
     if (context.loginShellEnv && !Object.hasOwn(own, 'PATH')) {
       login ??= askLoginShell(context.loginShellEnv, context.clock);
       if (!obstacle) await login.patience;
       const path = obstacle ? await login.path : login.pathSoFar();
       if (path) env.PATH = foldersOf(env.PATH, path).join(delimiter);
-      if (obstacle) obstacle = await obstacleTo(command, { env, cwd });
+      if (obstacle) obstacle = obstacleTo(command, { env, cwd });
     }
     if (obstacle) throw obstacle;
     return { env, cwd };
@@ -57,8 +55,8 @@ function askLoginShell(
   return { path, patience: sleep(clock, PATIENCE_MS, answered.signal), pathSoFar: () => answer };
 }
 
-async function obstacleTo(command: string, { env, cwd }: Launch): Promise<FailureError | undefined> {
-  const program = await findProgram(command, env, cwd);
+function obstacleTo(command: string, { env, cwd }: Launch): FailureError | undefined {
+  const program = findProgram(command, env, cwd);
   switch (program.state) {
     case 'missing':
       return new FailureError(failure('command-not-found', { command }, [`PATH=${env.PATH ?? ''}`]));
@@ -66,8 +64,8 @@ async function obstacleTo(command: string, { env, cwd }: Launch): Promise<Failur
       return new FailureError(failure('cannot-launch', { command, reason: program.code }));
     case 'runnable': {
       // `npx` is a script: it is of no use without the `node` that its first line asks for.
-      const interpreter = await interpreterOf(program.file);
-      if (!interpreter || (await findProgram(interpreter, env, cwd)).state === 'runnable') return undefined;
+      const interpreter = interpreterOf(program.file);
+      if (!interpreter || findProgram(interpreter, env, cwd).state === 'runnable') return undefined;
       const evidence = [`${program.file}: #!${interpreter}`, `PATH=${env.PATH ?? ''}`];
       return new FailureError(failure('command-not-found', { command: interpreter }, evidence));
     }
