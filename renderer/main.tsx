@@ -10,6 +10,7 @@ import { client } from './stores/client';
 import { followHost } from './stores/host';
 import { navigate } from './stores/navigation';
 import { toastError } from './stores/toasts';
+import { Boundary } from './ui/states';
 
 function follow(route: Route): void {
   navigate(route);
@@ -25,6 +26,8 @@ const container = document.getElementById('root');
 if (container)
   createRoot(container).render(
     <StrictMode>
-      <App />
+      <Boundary>
+        <App />
+      </Boundary>
     </StrictMode>,
   );

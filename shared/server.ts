@@ -57,6 +57,10 @@ export interface Advisory {
   versions: string[] | null;
 }
 
+/** The advisory spares some versions and the entry names none, so what would be installed may be clean. */
+export const isAvoidable = ({ versions, package: { version } }: Advisory): boolean =>
+  versions !== null && version === null;
+
 export type MalwareVerdict =
   | { result: 'clean'; packages: PackageRef[] }
   | { result: 'malware'; advisories: Advisory[] }

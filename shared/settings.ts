@@ -1,8 +1,6 @@
 import { z } from 'zod';
 import { TOKEN_STORES } from './auth';
-
-export const LANGUAGES = ['en', 'zh-CN'] as const;
-export type Language = (typeof LANGUAGES)[number];
+import { LANGUAGE_CHOICES } from './language';
 
 export const settingsSchema = z.object({
   configPath: z.string().min(1).nullable(),
@@ -12,7 +10,7 @@ export const settingsSchema = z.object({
   keepPayloads: z.boolean(),
   startAtLogin: z.boolean(),
   theme: z.enum(['system', 'light', 'dark']),
-  language: z.enum(['system', ...LANGUAGES]),
+  language: z.enum(LANGUAGE_CHOICES),
 });
 
 export type Settings = z.infer<typeof settingsSchema>;
@@ -26,8 +24,3 @@ export const DEFAULT_SETTINGS: Settings = {
   theme: 'system',
   language: 'system',
 };
-
-export function resolveLanguage(choice: Settings['language'], systemLocale: string): Language {
-  if (choice !== 'system') return choice;
-  return systemLocale.startsWith('zh') ? 'zh-CN' : 'en';
-}

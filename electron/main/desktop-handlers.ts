@@ -17,6 +17,7 @@ export function desktopHandlers(panel: PanelWindow): Handlers<typeof desktopMeth
 
   return {
     'desktop.show': () => panel.show(),
+    'desktop.drawn': () => panel.markDrawn(),
     'desktop.watchRoutes': async (_input, { report, signal }) => {
       panel.watchRoutes(report, signal);
       await once(signal, 'abort');

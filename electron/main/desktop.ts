@@ -3,8 +3,8 @@ import { refreshLoginItem } from '#node/login-item/login-item';
 import { startHost, type RunningHost } from '#node/start-host';
 import { followState } from '#shared/contract/follow-state';
 import { messageOf } from '#shared/errors';
+import { resolveLanguage, type Language } from '#shared/language';
 import { HOST_WORDS } from '#shared/locales/host-words';
-import { resolveLanguage, type Language } from '#shared/settings';
 import { setAppMenu, showTextMenu } from './app-menu';
 import { commandRunner } from './commands';
 import { desktopHandlers } from './desktop-handlers';
@@ -16,7 +16,11 @@ import { StatusTray } from './tray';
 import { WindowSize } from './window-size';
 
 /** Starts the host and gives it a window, a tray and notifications, unless another app already has this home. */
-export async function runDesktop(panel: PanelWindow, options: DesktopOptions, env: NodeJS.ProcessEnv): Promise<void> {
+export async function runDesktop(
+  panel: PanelWindow,
+  options: DesktopOptions,
+  env: NodeJS.ProcessEnv,
+): Promise<void> {
   let stop = (): Promise<void> => Promise.resolve();
   stopBeforeQuitting(() => stop(), options);
 
@@ -55,10 +59,11 @@ export async function runDesktop(panel: PanelWindow, options: DesktopOptions, en
   app.on('activate', () => void panel.show());
   if (!options.hidden) await panel.show();
   isOpening = false;
+  await panel.settled;
   await refreshLoginItem(host.home, env).catch((error: unknown) => console.error(messageOf(error)));
 }
 
-/** Keeps the theme, the menus, the tray and notifications in step with the host. Resolves once they first are. */
+/** Keeps the theme, the menus, the tray and notifications in step with the host. Resolves once the theme is set. */
 function reflectState(host: RunningHost, panel: PanelWindow, signal: AbortSignal): Promise<void> {
   const client = host.client();
   const run = commandRunner(client, panel);
@@ -66,9 +71,7 @@ function reflectState(host: RunningHost, panel: PanelWindow, signal: AbortSignal
   const notifier = new Notifier(run);
   const systemLocale = app.getLocale();
   let menuLanguage: Language | undefined;
-  app.on('web-contents-created', (_event, contents) => {
-    contents.on('context-menu', (_event, target) => showTextMenu(HOST_WORDS[menuLanguage ?? 'en'], target));
-  });
+  panel.onTextMenu = (target) => showTextMenu(HOST_WORDS[menuLanguage ?? 'en'], target);
 
   return new Promise((resolve) => {
     followState(
@@ -78,10 +81,12 @@ function reflectState(host: RunningHost, panel: PanelWindow, signal: AbortSignal
         const language = resolveLanguage(settings.language, systemLocale);
         const words = HOST_WORDS[language];
         if (nativeTheme.themeSource !== settings.theme) nativeTheme.themeSource = settings.theme;
-        if (menuLanguage !== language) setAppMenu(words, run);
-        menuLanguage = language;
-        tray.update(snapshot, words);
         notifier.update(snapshot, activity, words);
+        void panel.settled.then(() => {
+          if (menuLanguage !== language) setAppMenu(words, run);
+          menuLanguage = language;
+          tray.update(snapshot, words);
+        });
         resolve();
       },
       signal,

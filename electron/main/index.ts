@@ -1,4 +1,4 @@
-import { enableCompileCache } from 'node:module';
+import { enableCompileCache, flushCompileCache } from 'node:module';
 import { join } from 'node:path';
 import { app, dialog, Menu } from 'electron';
 import { demoEnvironment } from '#node/demo';
@@ -16,7 +16,7 @@ async function start(): Promise<void> {
   const env = demo?.env ?? process.env;
   const profile = join(talariaHome(env), 'chromium');
   app.setPath('userData', profile);
-  enableCompileCache(join(profile, 'Host Code Cache'));
+  if (!demo) enableCompileCache(join(profile, 'Host Code Cache'));
   // Otherwise Electron builds a menu bar of its own, only to have it replaced.
   Menu.setApplicationMenu(null);
   // Windows shows notifications only for the id that the installer gave the app's shortcut.
@@ -26,11 +26,13 @@ async function start(): Promise<void> {
   await app.whenReady();
   tellLauncher();
   securePanelSession();
-  // The page loads in its own process while this one loads the host, so nothing above may import the host.
   const panel = new PanelWindow();
-  if (!options.hidden) panel.prepare();
+  // Once it has its files, the page starts in its own process while this one loads the host.
+  if (!options.hidden) await panel.prepare();
   const { runDesktop } = await import('./desktop');
   await runDesktop(panel, options, env);
+  // Otherwise the new entries stay in memory until the app quits.
+  flushCompileCache();
 }
 
 /** The `talaria` command waits for this word, and serves without a window if Electron ends before it. */

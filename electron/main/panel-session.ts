@@ -1,11 +1,15 @@
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
-import { pathToFileURL } from 'node:url';
-import { app, net, protocol, session, type WebContents } from 'electron';
+import { existsSync, readFileSync } from 'node:fs';
+import { extname, join } from 'node:path';
+import { app, protocol, session, type WebContents } from 'electron';
 
 const SCHEME = 'talaria';
 export const PANEL_ORIGIN = `${SCHEME}://panel`;
-const PANEL_FILES = pathToFileURL(join(import.meta.dirname, '../renderer')).href;
+const PANEL_FILES = join(import.meta.dirname, '../renderer');
+const MEDIA_TYPES = new Map([
+  ['.html', 'text/html'],
+  ['.js', 'text/javascript'],
+  ['.css', 'text/css'],
+]);
 
 const CONTENT_POLICY = [
   "default-src 'none'",
@@ -56,10 +60,18 @@ export function securePanelSession(): void {
   panel.setSpellCheckerLanguages([]);
 }
 
-async function servePanelFile(request: Request): Promise<Response> {
+/** Resolves when a page has been sent its stylesheet, the last thing that it asks for before it can run. */
+export function pageServed(): Promise<void> {
+  return new Promise((resolve) => {
+    session.defaultSession.webRequest.onCompleted({ urls: [`${PANEL_ORIGIN}/*.css`] }, () => resolve());
+  });
+}
+
+function servePanelFile(request: Request): Response {
   // Parsing resolves every `..`, so the path cannot leave the folder.
-  const file = await net.fetch(PANEL_FILES + new URL(request.url).pathname);
-  const headers = new Headers(file.headers);
-  headers.set('content-security-policy', CONTENT_POLICY);
-  return new Response(file.body, { headers });
+  const path = join(PANEL_FILES, new URL(request.url).pathname);
+  const type = MEDIA_TYPES.get(extname(path));
+  if (!type) return Response.error();
+  const headers = { 'content-type': type, 'content-security-policy': CONTENT_POLICY };
+  return new Response(readFileSync(path), { headers });
 }

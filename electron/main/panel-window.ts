@@ -1,8 +1,13 @@
-import { app, type BrowserWindow } from 'electron';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { app, type BrowserWindow, type ContextMenuParams } from 'electron';
 import type { RunningHost } from '#node/start-host';
 import type { Route } from '#shared/routes';
 import { createWindow } from './create-window';
+import { pageServed } from './panel-session';
 import type { WindowSize } from './window-size';
+
+/** The first window gets a head start on other work, but a page that is stuck holds nothing up for long. */
+const HEAD_START_MS = 1000;
 
 interface Attachment {
   host: RunningHost;
@@ -15,6 +20,11 @@ export class PanelWindow {
   attach: (attachment: Attachment) => void = () => undefined;
   private readonly attached = new Promise<Attachment>((resolve) => (this.attach = resolve));
   readonly host = this.attached.then(({ host }) => host);
+  onTextMenu: ((target: ContextMenuParams) => void) | undefined;
+  /** The page calls this when it has drawn the host's state. */
+  markDrawn: () => void = () => undefined;
+  /** Resolves when no first window is on its way any more. */
+  settled: Promise<void> = Promise.resolve();
   private prepared: BrowserWindow | undefined;
   private window: BrowserWindow | undefined;
   private waitingRoute: Route | undefined;
@@ -24,9 +34,12 @@ export class PanelWindow {
     return this.window;
   }
 
-  /** Starts loading the page out of sight, for the next `show`. */
-  prepare(): void {
+  /** Starts loading the page out of sight, for the next `show`. Resolves when it has its files. */
+  prepare(): Promise<void> {
     this.prepared = createWindow(this.host).on('closed', () => (this.prepared = undefined));
+    const drawn = new Promise<void>((resolve) => (this.markDrawn = resolve));
+    this.settled = Promise.race([drawn, this.attached.then(() => sleep(HEAD_START_MS))]);
+    return Promise.race([pageServed(), sleep(HEAD_START_MS)]);
   }
 
   async show(route?: Route): Promise<void> {
@@ -36,6 +49,7 @@ export class PanelWindow {
     if (!this.window) {
       this.window = this.prepared ?? createWindow(this.host);
       this.window.on('closed', () => (this.window = undefined));
+      this.window.webContents.on('context-menu', (_event, target) => this.onTextMenu?.(target));
       size.restore(this.window);
     }
     if (this.window.isMinimized()) this.window.restore();

@@ -19,9 +19,9 @@ import {
 } from 'lucide-react';
 import { EXPORT_FORMATS } from '#shared/catalog';
 import { keysOf } from '#shared/keys-of';
+import { LANGUAGE_CHOICES } from '#shared/language';
 import { PAGE_IDS } from '#shared/routes';
 import { controlsOf, type ServerView } from '#shared/server';
-import { LANGUAGES } from '#shared/settings';
 import { saveSupportBundle } from '../features/activity/support-bundle';
 import { openAddServer, openImport } from '../features/add-server/dialogs';
 import { signIn } from '../features/auth/actions';
@@ -142,7 +142,7 @@ function appearanceCommands(t: Translate): Command[] {
       icon: SunMoon,
       run: () => perform('settings.update', { theme }),
     })),
-    ...(['system', ...LANGUAGES] as const).map((language) => ({
+    ...LANGUAGE_CHOICES.map((language) => ({
       label: t('shell:palette.language', { choice: t(`common:language.${language}`) }),
       icon: Languages,
       run: () => perform('settings.update', { language }),

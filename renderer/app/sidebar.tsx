@@ -1,6 +1,7 @@
 import { Search } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { PAGE_GROUPS, PAGE_IDS, type PageId } from '#shared/routes';
+import { useIsReady } from '../stores/host';
 import { useT } from '../stores/language';
 import { navigate, useRoute } from '../stores/navigation';
 import { Kbd } from '../ui/badge';
@@ -36,6 +37,7 @@ export function Sidebar({ onSearch }: { onSearch: () => void }): ReactNode {
 function PageLink({ page }: { page: PageId }): ReactNode {
   const t = useT();
   const current = useRoute((route) => (route.page === 'server' ? 'servers' : route.page)) === page;
+  const isReady = useIsReady();
   const { title, icon: Icon, Badge } = PAGES[page];
   useShortcut(String(PAGE_IDS.indexOf(page) + 1), () => navigate({ page }));
   return (
@@ -47,7 +49,7 @@ function PageLink({ page }: { page: PageId }): ReactNode {
     >
       <Icon />
       <span>{t(title)}</span>
-      {Badge && <Badge />}
+      {Badge && isReady && <Badge />}
     </button>
   );
 }

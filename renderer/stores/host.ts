@@ -28,6 +28,11 @@ export function onActivity(listener: (events: ActivityEvent[]) => void): () => v
   return () => activityListeners.delete(listener);
 }
 
+/** Whether the hooks below have a state to read. */
+export function useIsReady(): boolean {
+  return useHost(({ snapshot, error }) => snapshot !== null && !error);
+}
+
 function useSnapshot<Part>(select: (snapshot: Snapshot) => Part): Part {
   return useHost(({ snapshot }) => {
     if (!snapshot) throw new Error('The shell shows no page before the first snapshot.');

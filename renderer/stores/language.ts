@@ -4,7 +4,7 @@ import { panel as panelEn } from '#shared/locales/en/panel';
 import { host as hostZh } from '#shared/locales/zh-CN/host';
 import { panel as panelZh } from '#shared/locales/zh-CN/panel';
 import { say, translator, type IdsOf, type Message, type Translate as TranslateAny } from '#shared/message';
-import { resolveLanguage, type Language } from '#shared/settings';
+import { resolveLanguage, type Language } from '#shared/language';
 import { useHost } from './host';
 
 export type TextKey = IdsOf<typeof panelEn>;

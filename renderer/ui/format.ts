@@ -1,5 +1,5 @@
 import { useLanguage } from '../stores/language';
-import type { Language } from '#shared/settings';
+import type { Language } from '#shared/language';
 
 export interface Format {
   number: (value: number) => string;
@@ -19,33 +19,42 @@ const MINUTE = 60 * SECOND;
 const HOUR = 60 * MINUTE;
 const DAY = 24 * HOUR;
 
+/** Making a formatter reads its locale's data, which takes longer than drawing a page. */
+function once<Value>(make: () => Value): () => Value {
+  let value: Value | undefined;
+  return () => (value ??= make());
+}
+
 function formatFor(language: Language): Format {
-  const plain = new Intl.NumberFormat(language, { maximumFractionDigits: 1 });
-  const compact = new Intl.NumberFormat(language, { notation: 'compact' });
-  const time = new Intl.DateTimeFormat(language, { timeStyle: 'medium', hourCycle: 'h23' });
-  const dateTime = new Intl.DateTimeFormat(language, {
-    dateStyle: 'medium',
-    timeStyle: 'medium',
-    hourCycle: 'h23',
-  });
-  const relative = new Intl.RelativeTimeFormat(language, { numeric: 'auto', style: 'short' });
+  const plain = once(() => new Intl.NumberFormat(language, { maximumFractionDigits: 1 }));
+  const compact = once(() => new Intl.NumberFormat(language, { notation: 'compact' }));
+  const time = once(() => new Intl.DateTimeFormat(language, { timeStyle: 'medium', hourCycle: 'h23' }));
+  const dateTime = once(
+    () =>
+      new Intl.DateTimeFormat(language, {
+        dateStyle: 'medium',
+        timeStyle: 'medium',
+        hourCycle: 'h23',
+      }),
+  );
+  const relative = once(() => new Intl.RelativeTimeFormat(language, { numeric: 'auto', style: 'short' }));
   return {
-    number: (value) => plain.format(value),
-    compact: (value) => compact.format(value),
+    number: (value) => plain().format(value),
+    compact: (value) => compact().format(value),
     duration: (ms) => {
-      if (ms < SECOND) return `${plain.format(ms < 10 ? ms : Math.round(ms))} ms`;
-      return ms < 2 * MINUTE ? `${plain.format(ms / SECOND)} s` : `${plain.format(ms / MINUTE)} min`;
+      if (ms < SECOND) return `${plain().format(ms < 10 ? ms : Math.round(ms))} ms`;
+      return ms < 2 * MINUTE ? `${plain().format(ms / SECOND)} s` : `${plain().format(ms / MINUTE)} min`;
     },
     bytes: (count) =>
-      count < 2 ** 20 ? `${plain.format(count / 2 ** 10)} KB` : `${plain.format(count / 2 ** 20)} MB`,
-    time: (moment) => time.format(moment),
-    dateTime: (moment) => dateTime.format(moment),
+      count < 2 ** 20 ? `${plain().format(count / 2 ** 10)} KB` : `${plain().format(count / 2 ** 20)} MB`,
+    time: (moment) => time().format(moment),
+    dateTime: (moment) => dateTime().format(moment),
     ago: (ms) => {
       if (ms < MINUTE) return null;
-      if (ms < HOUR) return relative.format(-Math.floor(ms / MINUTE), 'minute');
+      if (ms < HOUR) return relative().format(-Math.floor(ms / MINUTE), 'minute');
       return ms < DAY
-        ? relative.format(-Math.floor(ms / HOUR), 'hour')
-        : relative.format(-Math.floor(ms / DAY), 'day');
+        ? relative().format(-Math.floor(ms / HOUR), 'hour')
+        : relative().format(-Math.floor(ms / DAY), 'day');
     },
   };
 }

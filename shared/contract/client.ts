@@ -1,6 +1,5 @@
 import { TalariaError } from '../errors';
 import { say } from '../message';
-import { typed } from './declare';
 import type { InputOf, MethodName, OutputOf, ProgressOf } from './index';
 import type { ClientPort, HostMessage } from './port';
 
@@ -9,14 +8,19 @@ export interface CallOptions<Name extends MethodName> {
   onProgress?: (progress: ProgressOf<Name>) => void;
 }
 
+/** Each call says what it expects. The host is ours, so its answers are not checked again. */
+interface RunningCall {
+  receive(message: HostMessage): void;
+}
+
 /** Calls the host's methods over a port. A failed call rejects with a `TalariaError`. */
 export class HostClient {
-  private readonly running = new Map<number, (message: HostMessage) => void>();
+  private readonly running = new Map<number, RunningCall>();
   private nextId = 0;
   private lost = false;
 
   constructor(private readonly port: ClientPort) {
-    port.onMessage((message) => this.running.get(message.id)?.(message));
+    port.onMessage((message) => this.running.get(message.id)?.receive(message));
   }
 
   call<Name extends MethodName>(
@@ -30,16 +34,17 @@ export class HostClient {
         this.port.send({ type: 'cancel', id });
         this.fail(id, new TalariaError('cancelled', say('errors:cancelled')));
       };
-      this.running.set(id, (message) => {
+      const receive = (message: HostMessage<OutputOf<Name>, ProgressOf<Name>>): void => {
         if (message.type === 'progress') {
-          onProgress?.(typed<ProgressOf<Name>>().parse(message.value));
+          onProgress?.(message.value);
           return;
         }
         this.running.delete(id);
         signal?.removeEventListener('abort', cancel);
-        if (message.type === 'result') resolve(typed<OutputOf<Name>>().parse(message.value));
+        if (message.type === 'result') resolve(message.value);
         else reject(new TalariaError(message.error.code, message.error));
-      });
+      };
+      this.running.set(id, { receive });
       if (this.lost) this.disconnected();
       else if (signal?.aborted) cancel();
       else {
@@ -57,6 +62,6 @@ export class HostClient {
   }
 
   private fail(id: number, error: TalariaError): void {
-    this.running.get(id)?.({ type: 'error', id, error });
+    this.running.get(id)?.receive({ type: 'error', id, error });
   }
 }

@@ -5,6 +5,8 @@ import { noInput, nothing, typed } from './declare';
 /** What only the desktop app can do. A windowless host answers `unavailable`. */
 export const desktopMethods = {
   'desktop.show': { input: noInput, output: nothing },
+  /** The page has drawn the host's state, so work that would have slowed it down may begin. */
+  'desktop.drawn': { input: noInput, output: nothing },
   /** Reports each page that the tray or a notification opens, starting with one that is waiting. */
   'desktop.watchRoutes': { input: noInput, output: nothing, progress: typed<Route>() },
   'desktop.openLink': { input: z.object({ url: z.url({ protocol: /^https?$/ }) }), output: nothing },

@@ -8,9 +8,9 @@ export const clientMessageSchema = z.discriminatedUnion('type', [
 
 export type ClientMessage = z.infer<typeof clientMessageSchema>;
 
-export type HostMessage =
-  | { type: 'progress'; id: number; value: unknown }
-  | { type: 'result'; id: number; value: unknown }
+export type HostMessage<Result = unknown, Progress = unknown> =
+  | { type: 'progress'; id: number; value: Progress }
+  | { type: 'result'; id: number; value: Result }
   | { type: 'error'; id: number; error: ErrorValue };
 
 /** A client's end of a channel to the host: Electron IPC for the window, the control socket for commands. */

@@ -1,5 +1,5 @@
 import { translator, type Translate } from '../message';
-import type { Language } from '../settings';
+import type { Language } from '../language';
 import { host as english } from './en/host';
 import { host as chinese } from './zh-CN/host';
 

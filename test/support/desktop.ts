@@ -79,6 +79,8 @@ export async function launchApp(options: LaunchOptions = {}) {
   const app = await launchElectron(options);
   const page = await app.electron.firstWindow({ timeout: 90_000 });
   await page.waitForURL('talaria://panel/**');
+  // The page loads while the host starts.
+  await page.getByRole('contentinfo', { includeHidden: true }).waitFor({ timeout: 90_000 });
   return {
     ...app,
     page,

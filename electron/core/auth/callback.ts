@@ -3,7 +3,8 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import { finished } from 'node:stream/promises';
 import { messageOf } from '#shared/errors';
 import { failure, FailureError } from '#shared/failure';
-import { resolveLanguage, type Settings } from '#shared/settings';
+import { resolveLanguage } from '#shared/language';
+import type { Settings } from '#shared/settings';
 import { landingPage, type Landing } from './landing-page';
 
 const HOST = '127.0.0.1';

@@ -1,6 +1,6 @@
 import { HOST_WORDS } from '#shared/locales/host-words';
 import type { Message } from '#shared/message';
-import type { Language } from '#shared/settings';
+import type { Language } from '#shared/language';
 
 /** What the browser is told when it comes back. */
 export interface Landing {

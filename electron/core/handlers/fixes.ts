@@ -1,9 +1,9 @@
 import type { Handlers } from '#shared/contract/declare';
 import type { fixMethods } from '#shared/contract/fixes';
 import { TalariaError } from '#shared/errors';
-import { isAvoidable, type Allowance } from '#shared/fixes';
+import type { Allowance } from '#shared/fixes';
 import { say } from '#shared/message';
-import type { Advisory, ServerState } from '#shared/server';
+import { isAvoidable, type Advisory, type ServerState } from '#shared/server';
 import type { Proposals } from '../fixes/proposals';
 import type { Host } from '../host';
 import { allowanceFor } from '../malware/allowances';

@@ -28,6 +28,7 @@ function staysPut(): never {
 
 const WINDOWLESS: DesktopHandlers = {
   'desktop.show': needsDesktop,
+  'desktop.drawn': needsDesktop,
   'desktop.watchRoutes': needsDesktop,
   'desktop.openLink': needsDesktop,
   'desktop.openConfig': needsDesktop,

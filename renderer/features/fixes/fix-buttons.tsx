@@ -1,8 +1,7 @@
 import { CornerUpRight, FolderOpen, KeyRound, Pin, Search, Timer, type LucideIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Failure } from '#shared/failure';
-import { isAvoidable } from '#shared/fixes';
-import type { Advisory, ServerView } from '#shared/server';
+import { isAvoidable, type Advisory, type ServerView } from '#shared/server';
 import { useT } from '../../stores/language';
 import { ActionButton, Button } from '../../ui/button';
 import { setKey, setKeyToFile } from './actions';

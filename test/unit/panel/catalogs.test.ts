@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { LANGUAGES } from '#shared/settings';
+import { LANGUAGES } from '#shared/language';
 
 const folder = (language) => new URL(`../../../shared/locales/${language}/`, import.meta.url);
 const files = new Set(

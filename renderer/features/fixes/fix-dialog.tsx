@@ -1,12 +1,10 @@
 import type { ReactNode } from 'react';
 import { SecretDialog } from '../settings/secret-dialog';
 import { AllowDialog, PinDialog } from './malware-dialogs';
-import { closeFix, useOpenFix } from './open-fix';
+import { closeFix, type Fix } from './open-fix';
 import { EndpointDialog, RedirectDialog } from './url-dialogs';
 
-export function FixDialogs(): ReactNode {
-  const { fix } = useOpenFix();
-  if (!fix) return null;
+export default function FixDialog({ fix }: { fix: Fix }): ReactNode {
   switch (fix.kind) {
     case 'variable':
       return <SecretDialog name={fix.variable} onSaved={closeFix} onClose={closeFix} />;
