@@ -1,6 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { Problem } from '#shared/config';
 import type { Failure } from '#shared/failure';
+import { escapeControls } from '#shared/inert';
 
 // Control characters, and the marks that reverse the direction of text.
 const UNPRINTABLE = /(?![\n\t])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu;
@@ -25,8 +26,7 @@ export function warn(text: string): void {
 
 /** Prints JSON text on one line. JSON itself allows the controls that are escaped here, and terminals obey some. */
 export function printJsonText(json: string): void {
-  const escaped = json.replace(/[\u007f-\u009f]/g, (control) => `\\u00${control.charCodeAt(0).toString(16)}`);
-  process.stdout.write(`${escaped.replace(/[\r\n]/g, '')}\n`);
+  process.stdout.write(`${escapeControls(json.replace(/[\r\n]/g, ''))}\n`);
 }
 
 export function printJson(value: unknown): void {

@@ -1,6 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { json } from 'node:stream/consumers';
 import type { Network } from '#core/network';
+import { onAbort } from '#core/signal';
 import type { TlsSettings } from '#shared/config';
 import { asFetch, type Send } from './network/as-fetch';
 import { exchange } from './network/exchange';
@@ -11,7 +12,7 @@ import { createTrust, type Environment, type TlsOptions } from './network/trust'
 const STALLED_SEND_MS = 60_000;
 const DEFAULT_TLS: TlsSettings = { ssl_verify: true, client_cert: null, client_key: null };
 
-/** Built on `node:http`, which the gateway has loaded anyway. `fetch` brings a second HTTP stack, of some 20 MB. */
+/** Built on `node:http`, which the gateway has loaded anyway. `fetch` brings a second HTTP stack, of over 10 MB. */
 export function createNetwork(env: Environment): Network {
   const trust = createTrust(env);
   const usualTls = (): Promise<TlsOptions> => trust(DEFAULT_TLS);
@@ -34,13 +35,10 @@ export function createNetwork(env: Environment): Network {
 
   /** A request that belongs to no connection has a client to itself, which ends with it. */
   const sendOnce: Send = async (url, { signal, ...outgoing }) => {
-    signal?.throwIfAborted();
     const over = new AbortController();
-    const abort = (): void => over.abort(signal?.reason);
     const stalled = setTimeout(() => over.abort(new Error('connecting timed out')), STALLED_SEND_MS);
     const onSent = (): void => clearTimeout(stalled);
-    const stopListening = (): void => signal?.removeEventListener('abort', abort);
-    signal?.addEventListener('abort', abort);
+    const stopListening = onAbort(signal ?? over.signal, () => over.abort(signal?.reason));
     try {
       const headers = { ...outgoing.headers, connection: 'close' };
       const incoming = await client(usualTls, over.signal)(url, { ...outgoing, headers, onSent });

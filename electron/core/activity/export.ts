@@ -1,20 +1,12 @@
 import { stringify } from 'csv-stringify/sync';
 import type { HistoryEvent, HistoryFilter, HistoryFormat, HistoryPage, HistoryQuery } from '#shared/history';
+import { escapeControls, inertJson } from '#shared/inert';
 import { fieldsOf } from './event-fields';
 
 const PAGE_EVENTS = 500;
 // Without it, Excel reads the file in the system's legacy code page.
 const BYTE_ORDER_MARK = '\ufeff';
 const COLUMNS = 'id,time,kind,level,server,agent,tool,outcome,ms,text,arguments,result'.split(',');
-
-// What a terminal obeys, and the marks that reverse the direction of text.
-const UNPRINTABLE = /(?![\n\t])[\p{Cc}\p{Bidi_Control}]/gu;
-const spellOut = (text: string): string =>
-  text.replace(UNPRINTABLE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
-
-/** JSON that is safe to print. It reads back as the same value. */
-export const inertJson = (value: unknown, indent?: number): string =>
-  spellOut(JSON.stringify(value, null, indent));
 
 /** An event as scripts read it: `text` sums up what has no field of its own. */
 export function recordOf({ payloads, ...event }: HistoryEvent): object {
@@ -36,7 +28,7 @@ function csvOf(events: HistoryEvent[]): string {
     escape_formulas: true,
     // Some spreadsheets split on semicolons or tabs too, which would start a cell in the middle of a text.
     quoted_string: true,
-    cast: { string: spellOut },
+    cast: { string: escapeControls },
   });
 }
 

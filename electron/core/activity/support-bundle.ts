@@ -3,11 +3,12 @@ import { join, sep } from 'node:path';
 import { versions } from 'node:process';
 import { ACTIVITY_KINDS } from '#shared/activity';
 import type { ConfigReport } from '#shared/config';
+import { inertJson } from '#shared/inert';
 import type { Snapshot } from '#shared/state';
 import { Payload } from '../json/payload';
 import { mapStrings } from '../secrets/scrub-strings';
 import type { Scrubber } from '../secrets/scrubber';
-import { inertJson, recordOf } from './export';
+import { recordOf } from './export';
 import type { History } from './history';
 
 const BUNDLE_VERSION = 1;

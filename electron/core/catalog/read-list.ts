@@ -4,12 +4,11 @@ import { isList, isObject, type JsonObject } from '#shared/json';
 import { LIMITS } from '#shared/limits';
 import { say, type Message } from '#shared/message';
 import type { Connection } from '../connections/connection';
+import { METHOD_NOT_FOUND } from '../connections/rpc/messages';
 import { Payload } from '../json/payload';
 import { MAX_NESTING, type Flaw, type Reader } from './definitions';
 import { withLongIntegers } from './long-integers';
 import { clip, notesAbout } from './notes';
-
-const METHOD_NOT_FOUND = -32601;
 
 export interface ListKind<Definition> {
   method: string;

@@ -5,7 +5,7 @@ import type { Clock } from '../clock';
 import type { Answer } from '../connections/connection';
 import { errorAnswer } from '../connections/rpc/messages';
 import { Payload } from '../json/payload';
-import { withTimeLimit } from '../sampling/time-limit';
+import { withTimeLimit } from '../time-limit';
 import type { Question } from './question';
 import type { QuestionDesk } from './question-desk';
 

@@ -12,6 +12,7 @@ import { Payload } from '../json/payload';
 import type { Network } from '../network';
 import type { Question } from '../questions/question';
 import { scrubPayload, type Scrubber } from '../secrets/scrubber';
+import { withTimeLimit } from '../time-limit';
 import { agentResponder } from './agent-responder';
 import { Allowance } from './allowance';
 import { chooseModel, requireAllowed } from './choose-model';
@@ -20,7 +21,6 @@ import type { ModelStore } from './model/model-store';
 import { Refusal } from './refusal';
 import { blocksOf, readRequest, type SamplingRequest } from './request';
 import type { Responder } from './responder';
-import { withTimeLimit } from './time-limit';
 
 export interface SamplerServices {
   clock: Clock;

@@ -8,6 +8,7 @@ import { gzipSync } from 'node:zlib';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { createNetwork } from '#node/network';
 import { createCertificates } from '../../support/certificates';
+import { createMachine } from '../../support/cli';
 import { attempt, connect, failureOf, remote } from '../../support/connect';
 import { serve, startScripted } from '../../support/http-servers';
 
@@ -234,6 +235,18 @@ describe('proxies', () => {
     const env = { ALL_PROXY: `socks5h://127.0.0.1:${socks.address().port}` };
     expect(await serverName(remote(afar(server), { ssl_verify: false }), env)).toBe('scripted');
     expect(asked[0]).toBe('mcp.test');
+  });
+
+  test('the built command finds each proxy agent, which it loads only now', async () => {
+    const [plain, tunnelled] = [await startScripted(), await secure()];
+    const env = {
+      HTTP_PROXY: (await startProxy(plain)).host,
+      HTTPS_PROXY: (await startProxy(tunnelled)).host,
+    };
+    const servers = { plain: { url: afar(plain) }, tunnelled: { url: afar(tunnelled), ssl_verify: false } };
+    const machine = createMachine(servers, env);
+    for (const name of Object.keys(servers))
+      expect(await machine.json('test', name)).toMatchObject({ ok: true });
   });
 
   test('the shared client uses the proxy too', async () => {

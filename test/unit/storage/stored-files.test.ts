@@ -4,7 +4,7 @@ import { basename, join } from 'node:path';
 import { beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { z } from 'zod';
 import { ConnectionRecords } from '#core/apps/connect/records';
-import { FirstSignIns } from '#core/auth/first-sign-ins';
+import { KnownSignIns } from '#core/auth/known-sign-ins';
 import { ListingFile } from '#core/catalog/stored-listing';
 import { Backups } from '#core/config/edit/backups';
 import { Agents } from '#core/gateway/agents/agents';
@@ -60,7 +60,7 @@ const READERS = {
   'sampling.json': [async () => (await loaded(new Ledger(home, clock))).today('notes'), { hasSampled: true }],
   'secrets.json': [() => new StoredSecrets(null, home, clock).names(), ['NOTES_TOKEN']],
   'settings.json': [() => new SettingsStore(home).current, { port: 7500, theme: 'dark', tokenStore: 'file' }],
-  'sign-ins.json': [async () => [await new FirstSignIns(home).note('tracker')], [false]],
+  'sign-ins.json': [async () => [await new KnownSignIns({ home }).note('tracker')], [false]],
   'window.json': [() => WindowSize.open(home).size, { width: 1000, height: 700 }],
   catalogs: [
     () => new ListingFile(home, '/config.yaml', 'notes', () => {}).load(),

@@ -5,7 +5,7 @@ import { say } from '#shared/message';
 import type { ModelTest, Provider } from '#shared/model';
 import type { Clock } from '../../clock';
 import type { Network } from '../../network';
-import { withTimeLimit } from '../time-limit';
+import { withTimeLimit } from '../../time-limit';
 import { modelOptions } from './language-model';
 import type { Access } from './model-store';
 import { describeStatus, providerError } from './provider-error';

@@ -1,5 +1,5 @@
-import type { Clock } from '../clock';
-import { onAbort } from '../signal';
+import type { Clock } from './clock';
+import { onAbort } from './signal';
 
 /**
  * Gives `work` a signal that aborts with `outer` or after `seconds`. It then rejects at once, with `expired`
