@@ -175,6 +175,7 @@ export class Host {
       this.hermes.follow();
     }
     this.applyConfig();
+    reconcileAuth();
     this.startUp.watch(fleet, this.services.clock);
     if (this.serverServices.resident) this.storageNotices.watch();
   }

@@ -105,7 +105,7 @@ export class Approvals {
       id: ++this.lastId,
       server,
       tool: definition.name,
-      description: this.scrubber.scrub((definition.description ?? '').slice(0, 500)),
+      description: this.scrubber.scrub(definition.description ?? '').slice(0, 500),
       agent: call.caller.name,
       arguments: text.slice(0, SHOWN.argumentCharacters),
       omitted: Math.max(0, text.length - SHOWN.argumentCharacters),

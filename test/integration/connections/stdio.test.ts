@@ -150,7 +150,7 @@ describe('output', () => {
   test('stderr comes in lines without colours, cut at the limit', async () => {
     const { call, logs } = await connect(fixture());
     await call('stderr', { text: `\x1b[31mred\x1b[0m\r\n${'文'.repeat(100_000)}\nlast` });
-    const longest = '文'.repeat(Math.floor(LIMITS.stderrLineBytes / 3));
+    const longest = `${'文'.repeat(Math.floor(LIMITS.stderrLineBytes / 3) - 3)}…`;
     await expect.poll(() => logs.map(({ text }) => text)).toEqual(['red', longest, 'last']);
   });
 

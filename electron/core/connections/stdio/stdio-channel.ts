@@ -51,7 +51,7 @@ export class StdioChannel implements Channel {
     const stderr = readLines(this.child.stderr, LIMITS.stderrLineBytes, {
       onLine: (line) => this.keepStderr(line),
       onLongLine: ({ head }, isNew) => {
-        if (isNew) this.keepStderr(head);
+        if (isNew) this.keepStderr(`${head.slice(0, -3)}…`);
       },
     });
     void this.causeOfEnd(stdout, stderr).then((cause) => receiver.lose(cause));

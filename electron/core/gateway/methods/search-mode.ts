@@ -3,6 +3,7 @@ import { isObject } from '#shared/json';
 import { say } from '#shared/message';
 import { toolError } from '../../calls/call';
 import { CALL_TOOL, SEARCH_LIMIT, SEARCH_TOOL } from '../../catalog/built-ins';
+import { toolList } from '../../catalog/long-integers';
 import { byIdentity } from '../../catalog/memo';
 import type { Answer } from '../../connections/connection';
 import { EMPTY_PAYLOAD, Payload } from '../../json/payload';
@@ -24,13 +25,9 @@ async function searchTools({ session, options }: Job, args: Payload): Promise<An
   session.services.agents.touch(session.agent.name);
   const search = await searchOf(await settledView(session, options.signal));
   const found = search.find(query, Math.min(limit, SEARCH_LIMIT.most));
-  const structuredContent = { tools: found.map(({ name, definition }) => ({ ...definition, name })) };
-  return {
-    result: Payload.of({
-      content: [{ type: 'text', text: JSON.stringify(structuredContent) }],
-      structuredContent,
-    }),
-  };
+  const structuredContent = toolList(found.map(({ name, definition }) => ({ ...definition, name })));
+  const content = [{ type: 'text', text: structuredContent.text }];
+  return { result: EMPTY_PAYLOAD.with({ content, structuredContent }) };
 }
 
 function callFoundTool(job: Job, args: Payload): Promise<Answer> {

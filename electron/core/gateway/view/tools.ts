@@ -1,7 +1,8 @@
 import type { CatalogTool } from '#shared/catalog';
 import type { Catalog } from '../../catalog/catalog';
+import { toolList } from '../../catalog/long-integers';
 import { shortenName } from '../../catalog/names';
-import { Payload } from '../../json/payload';
+import type { Payload } from '../../json/payload';
 
 /** The tools of one endpoint, under the names that one agent knows them by. */
 export interface ToolShelf {
@@ -23,12 +24,9 @@ export function prefixedTools(
   );
   return {
     list: () =>
-      Payload.of({
-        tools: visible.map(({ name, definition }) => ({
-          ...definition,
-          name: shortenName(name, maxNameLength),
-        })),
-      }),
+      toolList(
+        visible.map(({ name, definition }) => ({ ...definition, name: shortenName(name, maxNameLength) })),
+      ),
     find: (name) => shortened.get(name) ?? catalog.find(name),
   };
 }
@@ -36,12 +34,12 @@ export function prefixedTools(
 export function originalTools(catalog: Catalog, server: string): ToolShelf {
   return {
     list: () =>
-      Payload.of({
-        tools: catalog
+      toolList(
+        catalog
           .toolsOf(server)
           .filter(({ utility, withheld }) => !utility && !withheld)
           .map(({ definition }) => definition),
-      }),
+      ),
     find(name) {
       const tool = catalog.findOriginal(server, name);
       return tool?.utility ? undefined : tool;
