@@ -4,7 +4,7 @@ import { startHost, type RunningHost } from '#node/start-host';
 import type { ActivityEvent } from '#shared/activity';
 import { TalariaError } from '#shared/errors';
 import { failureOf } from '#shared/server';
-import type { Slices } from '#shared/state';
+import type { GatewayView } from '#shared/state';
 import type { Common } from './command';
 import { describeProblem, failureFields, print, printJson, warn } from './output';
 
@@ -15,10 +15,13 @@ export interface ServeOptions extends Common {
 
 type Announce = (event: object, sentence: string) => void;
 
-function announceGateway({ gateway, host }: Pick<Slices, 'gateway' | 'host'>, announce: Announce): void {
+function announceGateway(
+  gateway: GatewayView,
+  { pid, home }: { pid: number; home: string },
+  announce: Announce,
+): void {
   if (gateway.state === 'failed') warn(gateway.error.message);
   if (gateway.state !== 'listening') return;
-  const { pid, home } = host;
   announce(
     { event: 'listening', url: gateway.url, pid, home },
     `Listening on ${gateway.url} (process ${pid}, home ${home})`,
@@ -61,14 +64,14 @@ function narrate(host: Host, announce: Announce): void {
 }
 
 async function runUntilStopped(host: RunningHost, options: ServeOptions, announce: Announce): Promise<void> {
-  const identity = await host.client().call('host.identify', {});
+  const { gatewayView: gateway, services } = host.core;
   // Without --port the host is still of use: commands and the bridge do not need the port.
-  if (identity.gateway.state === 'failed' && options.port !== undefined) {
+  if (gateway.state === 'failed' && options.port !== undefined) {
     await host.stop();
-    throw new TalariaError('unavailable', identity.gateway.error);
+    throw new TalariaError('unavailable', gateway.error);
   }
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => void host.stop());
-  announceGateway(identity, announce);
+  announceGateway(gateway, services, announce);
   narrate(host.core, announce);
   if ((await host.stopped) === 'hand-over')
     announce({ event: 'handed-over' }, 'The desktop app has taken over.');
@@ -85,7 +88,7 @@ export async function serve(options: ServeOptions): Promise<void> {
     }
     const identity = await started.client.call('host.identify', {});
     warn(`Talaria is already running for this home, as process ${identity.host.pid}.`);
-    announceGateway(identity, announce);
+    announceGateway(identity.gateway, identity.host, announce);
   } finally {
     demo?.remove();
   }

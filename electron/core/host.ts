@@ -20,6 +20,7 @@ import { Emitter } from './emitter';
 import { Agents } from './gateway/agents/agents';
 import { Gateway } from './gateway/gateway';
 import type { HostOptions, HostServices } from './host-services';
+import { lazy } from './lazy';
 import { Allowances } from './malware/allowances';
 import { MalwareCheck } from './malware/check';
 import { createAnswerer } from './questions/answerer';
@@ -64,7 +65,6 @@ export class Host {
   gatewayView: GatewayView = { state: 'off' };
 
   private readonly hermes = new HermesFollower(this);
-  private loadedEditing: Promise<Editing> | undefined;
 
   private constructor(
     readonly services: HostServices,
@@ -203,11 +203,9 @@ export class Host {
     while (calls().length > 0 && clock.elapsed() < giveUpAt) await sleep(clock, DRAIN_POLL_MS);
   }
 
-  editing(): Promise<Editing> {
-    return (this.loadedEditing ??= import('./editing/editing').then(({ createEditing }) =>
-      createEditing(this),
-    ));
-  }
+  readonly editing = lazy(async (): Promise<Editing> =>
+    (await import('./editing/editing')).createEditing(this),
+  );
 
   /** Reads the config because the user asked, and so also asks a keychain that has just refused. */
   reload(): Promise<LoadedConfig> {

@@ -1,9 +1,11 @@
 import { setMaxListeners } from 'node:events';
 import { homedir } from 'node:os';
-import { createHandlers, type Surroundings } from '#core/handlers/index';
+import type { Surroundings } from '#core/handlers/index';
 import { Host } from '#core/host';
 import type { HostOptions } from '#core/host-services';
-import { servePort, type Origin } from '#core/state/serve-port';
+import { lazy } from '#core/lazy';
+import type { Network } from '#core/network';
+import type { Origin } from '#core/state/serve-port';
 import { HostClient } from '#shared/contract/client';
 import type { HostMessage, HostPort } from '#shared/contract/port';
 import { version } from '../../package.json';
@@ -12,13 +14,14 @@ import { createHistoryStore } from './history/sqlite-store';
 import { createKeychain } from './keychain';
 import { setStartAtLogin } from './login-item/login-item';
 import { createLoginShellEnv } from './login-shell';
-import { createNetwork } from './network';
 import { createLauncher } from './processes/launcher';
 import { memoryOfTrees } from './processes/memory';
 import { systemClock as clock } from './system-clock';
 
 // One signal often has a listener for each server or call, which Node would report as a leak.
 setMaxListeners(0);
+
+const PRELOAD_MS = 3000;
 
 export interface LocalHost {
   core: Host;
@@ -29,6 +32,34 @@ export interface LocalHost {
   stop: () => Promise<void>;
 }
 
+function networkAtFirstUse(env: NodeJS.ProcessEnv): Network {
+  const network = lazy(async () => (await import('./network')).createNetwork(env));
+  return {
+    fetch: async (...request) => (await network()).fetch(...request),
+    postJson: async (...request) => (await network()).postJson(...request),
+    withTls: async (...settings) => (await network()).withTls(...settings),
+  };
+}
+
+/** Agents do not use the contract, so the servers start without waiting for its schemas and handlers. */
+function contractAtFirstUse(core: Host, surroundings: Surroundings): LocalHost['connect'] {
+  const handlers = lazy(async () =>
+    (await import('#core/handlers/index')).createHandlers(core, surroundings),
+  );
+  const loaded = lazy(() => Promise.all([handlers(), import('#core/state/serve-port')]));
+  // An upgrade may replace these files, and the host must still be able to hand over.
+  setTimeout(() => void loaded(), PRELOAD_MS).unref();
+  return (send, origin) => {
+    const port = lazy(() =>
+      loaded().then(([all, { servePort }]) => servePort(all, core.scrubber, send, origin)),
+    );
+    return {
+      receive: (message) => void port().then(({ receive }) => receive(message)),
+      close: () => void port().then(({ close }) => close()),
+    };
+  };
+}
+
 /** Builds a host in this process from the real machine's parts. The caller starts it. */
 export async function createLocalHost(
   home: string,
@@ -37,12 +68,14 @@ export async function createLocalHost(
   surroundings: Surroundings,
 ): Promise<LocalHost> {
   const loginShellEnv = createLoginShellEnv(env);
+  // Every local server waits for its answer, so it runs while the config is read.
+  if (options.mode !== 'command') void loginShellEnv();
   const launcher = createLauncher({ env, clock, loginShellEnv });
   const core = await Host.open(
     {
       clock,
       launcher,
-      network: createNetwork(env),
+      network: networkAtFirstUse(env),
       browser: surroundings.browser,
       keychain: createKeychain(home, { env }),
       historyStore: createHistoryStore(home),
@@ -59,8 +92,7 @@ export async function createLocalHost(
     },
     options,
   );
-  const handlers = createHandlers(core, surroundings);
-  const connect: LocalHost['connect'] = (send, origin) => servePort(handlers, core.scrubber, send, origin);
+  const connect = contractAtFirstUse(core, surroundings);
 
   return {
     core,

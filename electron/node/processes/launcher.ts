@@ -1,5 +1,7 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import pLimit from 'p-limit';
 import type { Launcher, ServerProcess } from '#core/connections/launcher';
 import type { LocalEndpoint } from '#shared/config';
 import { messageOf, systemCodeOf } from '#shared/errors';
@@ -10,6 +12,8 @@ import { createLaunchResolver, type LaunchContext } from './resolve-launch';
 import { Watchdog } from './watchdog';
 
 const WINDOWS = process.platform === 'win32';
+/** A spawn blocks, so agents are answered between batches. Forks in a row cost fewer page copies than forks apart. */
+const STARTS_PER_TURN = 25;
 
 /** Starts local servers, and sees to it that none of their processes outlives the host. */
 export function createLauncher(context: LaunchContext): Launcher & { close: () => Promise<void> } {
@@ -17,13 +21,15 @@ export function createLauncher(context: LaunchContext): Launcher & { close: () =
   const marks = new Marks(context.env.PATH);
   const watchdog = new Watchdog(context.clock, marks.prefix, context.env.PATH);
   const trees = new Set<ProcessTree>();
+  const inTurn = pLimit(STARTS_PER_TURN);
   let closing: Promise<void> | undefined;
 
   async function launch(endpoint: LocalEndpoint): Promise<ServerProcess> {
     const { env, cwd } = await resolveLaunch(endpoint);
-    const { command, args, mark } = await marks.apply(endpoint.command, endpoint.args);
+    const { command, args, mark } = marks.apply(endpoint.command, endpoint.args);
     // On Windows `npx` is a batch file, whose arguments need the escaping that cross-spawn gives them.
     const start = WINDOWS ? (await import('cross-spawn')).default : spawn;
+    await inTurn(() => nextTurn());
     if (closing) throw new Error('ECANCELED');
 
     watchdog.start();

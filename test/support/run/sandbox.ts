@@ -11,13 +11,15 @@ const home = join(sandbox, 'home');
 mkdirSync(home);
 
 const desktop = inject('desktop') ?? {};
-const personal = /^(XDG_|TALARIA_|HERMES_|GNOME_KEYRING_|(WAYLAND_)?DISPLAY$|(HTTPS?|ALL|NO)_PROXY$)/i;
+const personal =
+  /^(XDG_|CODEX_HOME$|CLAUDE_CONFIG_DIR$|GEMINI_CLI_HOME$|CLINE_|TALARIA_|HERMES_|GNOME_KEYRING_|(WAYLAND_)?DISPLAY$|(HTTPS?|ALL|NO)_PROXY$)/i;
 for (const name of Object.keys(process.env)) if (personal.test(name)) delete process.env[name];
 
 Object.assign(process.env, {
   HOME: home,
   USERPROFILE: home,
   APPDATA: join(home, 'AppData/Roaming'),
+  LOCALAPPDATA: join(home, 'AppData/Local'),
   TMPDIR: sandbox,
   TEMP: sandbox,
   TALARIA_HOME: join(sandbox, 'talaria'),

@@ -4,6 +4,7 @@ import { BUILT_IN_TOOLS } from '../../catalog/built-ins';
 import type { Catalog } from '../../catalog/catalog';
 import { serversNamed, toolsetSwitch } from '../../catalog/toolsets';
 import { Payload } from '../../json/payload';
+import { lazy } from '../../lazy';
 import type { ManagedServer } from '../../servers/managed-server';
 import type { GatewayServices } from '../services';
 import { originalPrompts, prefixedPrompts, type PromptShelf } from './prompts';
@@ -11,11 +12,6 @@ import { mergedResources, originalResources, type ResourceShelf } from './resour
 import { originalTools, prefixedTools, type ToolShelf } from './tools';
 
 export type ListMethod = 'tools/list' | 'prompts/list' | 'resources/list' | 'resources/templates/list';
-
-function lazy<Value>(compute: () => Value): () => Value {
-  let value: Value | undefined;
-  return () => (value ??= compute());
-}
 
 /** What one agent sees at one endpoint, until the catalog or its rights change. Each part is built once. */
 export class View {
