@@ -1,5 +1,4 @@
 import { createElement, useEffect, useState, type ReactNode } from 'react';
-import { HistoryNotices } from '../features/activity/history-notices';
 import { ConfigBanners } from '../features/config-status/config-banners';
 import { followHost, useHost, useIsReady } from '../stores/host';
 import { useLanguage } from '../stores/language';
@@ -12,6 +11,7 @@ import { Toaster } from '../ui/toaster';
 import styles from './app.module.css';
 import { CommandPalette } from './command-palette';
 import { Dialogs } from './dialogs';
+import { Notices } from './notices';
 import { PAGES } from './pages';
 import { Sidebar } from './sidebar';
 import { StatusStrip } from './status-strip';
@@ -55,7 +55,7 @@ function Content(): ReactNode {
   return (
     <>
       <ConfigBanners />
-      <HistoryNotices />
+      <Notices />
       {route.page === 'server' ? (
         <Boundary key={`server:${route.name}`}>
           <ServerPage name={route.name} tab={route.tab} />
