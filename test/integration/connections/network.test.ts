@@ -245,8 +245,8 @@ describe('proxies', () => {
     };
     const servers = { plain: { url: afar(plain) }, tunnelled: { url: afar(tunnelled), ssl_verify: false } };
     const machine = createMachine(servers, env);
-    for (const name of Object.keys(servers))
-      expect(await machine.json('test', name)).toMatchObject({ ok: true });
+    await machine.run(['tools']);
+    expect([plain, tunnelled].map((server) => server.posted('tools/list').length)).toEqual([1, 1]);
   });
 
   test('the shared client uses the proxy too', async () => {

@@ -120,9 +120,10 @@ test('a rebuild does not read an unchanged definition again', () => {
     enumerable: true,
     get: () => `${++reads}`,
   });
-  catalogOf([server]);
+  const show = (sources) => catalogOf(sources).tools.map(({ tokens, findings }) => [tokens, findings]);
+  show([server]);
   const readsAtFirst = reads;
-  catalogOf([server, source('other', ['t'])]);
+  show([server, source('other', ['t'])]);
   expect(readsAtFirst).toBeGreaterThan(0);
   expect(reads).toBe(readsAtFirst);
 });
