@@ -136,7 +136,7 @@ export async function startGateway(servers, { clock, top = {}, settled = true } 
     await host.stop();
   });
   core.start();
-  if (settled) await expect.poll(() => core.slices().host.settled, { timeout: 50_000 }).toBe(true);
+  if (settled) await expect.poll(() => core.startUp.isSettled, { timeout: 50_000 }).toBe(true);
 
   let added = 0;
   const addAgent = (rights = {}) => agents.add({ name: `agent${++added}`, ...rights });
