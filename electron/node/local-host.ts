@@ -66,15 +66,16 @@ export async function createLocalHost(
   env: NodeJS.ProcessEnv,
   options: HostOptions,
   surroundings: Surroundings,
+  launchAfter = Promise.resolve(),
 ): Promise<LocalHost> {
   const loginShellEnv = createLoginShellEnv(env);
   // Every local server waits for its answer, so it runs while the config is read.
-  if (options.mode !== 'command') void loginShellEnv();
+  if (options.mode !== 'command') void launchAfter.then(loginShellEnv);
   const launcher = createLauncher({ env, clock, loginShellEnv });
   const core = await Host.open(
     {
       clock,
-      launcher,
+      launcher: { launch: (endpoint) => launchAfter.then(() => launcher.launch(endpoint)) },
       network: networkAtFirstUse(env),
       browser: surroundings.browser,
       keychain: createKeychain(home, { env }),

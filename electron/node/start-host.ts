@@ -23,6 +23,8 @@ export interface StartOptions {
   /** Given by the desktop app, which takes over from a windowless host. */
   desktop?: DesktopHandlers;
   browser?: Browser;
+  /** Local servers wait for this, because starting them would hold the first window up. */
+  launchAfter?: Promise<void>;
 }
 
 export interface RunningHost extends Pick<LocalHost, 'core' | 'connect' | 'client' | 'stop'> {
@@ -55,6 +57,7 @@ async function run(home: string, control: Server, options: StartOptions): Promis
     env,
     { mode, configFlag: options.config, portFlag, samples: demo },
     desktop ? { desktop, browser: options.browser } : { handOver },
+    options.launchAfter,
   );
   const ready = opening.then(async (local) => {
     const gateway = await holdGatewayPort(local.core);
