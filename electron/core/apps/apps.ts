@@ -23,7 +23,7 @@ interface Folders {
 export interface App {
   id: AppId;
   name: string;
-  /** Where its config may be, likeliest first. */
+  /** Where its config may be. The app reads the last that exists; with none, the first is the one to make. */
   paths: (folders: Folders) => string[];
   /** Recognises its config when the user names the file. */
   file: RegExp;
@@ -127,8 +127,9 @@ export const APPS: readonly App[] = [
   {
     id: 'cline',
     name: 'Cline',
-    paths: ({ data }) => [
+    paths: ({ env, home, data }) => [
       `${data}/Code/User/globalStorage/saoudrizwan.claude-dev/settings/cline_mcp_settings.json`,
+      `${env.CLINE_DIR || `${home}/.cline`}/data/settings/cline_mcp_settings.json`,
     ],
     file: /cline_mcp_settings\.json$/,
     serversKey: 'mcpServers',

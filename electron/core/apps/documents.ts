@@ -11,6 +11,7 @@ import type { Reading } from './found';
 import { guessName } from './guess-name';
 import { readTomlTree } from './toml-tree';
 import { hasEndpoint, translate, type Candidate } from './translate';
+import { COMMAND_KEYS, URL_KEYS } from './translate-endpoint';
 
 export type Format = 'json' | 'toml' | 'yaml';
 
@@ -93,6 +94,8 @@ function looseEntries(tree: Tree): [string, Field][] {
   if (tree.kind === 'list') return tree.items.filter(({ kind }) => kind === 'block').flatMap(looseEntries);
   const whole = { line: tree.line, value: tree };
   if (!hasEndpoint(whole)) return fieldsOf(tree).filter(([, field]) => hasEndpoint(field));
-  const keys = ['httpUrl', 'url', 'serverUrl', 'uri', 'command', 'cmd', 'args'];
-  return [[textAt(tree, 'name') ?? guessName(keys.flatMap((key) => textsAt(tree, key) ?? [])), whole]];
+  const keys = [...URL_KEYS, ...COMMAND_KEYS, 'args', 'transport.args'];
+  return [
+    [textAt(tree, 'name') ?? guessName(keys.flatMap((key) => textsAt(tree, ...key.split('.')) ?? [])), whole],
+  ];
 }

@@ -1,7 +1,6 @@
 import { extname, resolve } from 'node:path';
 import { problemOf, UnreadableError } from '#core/config/problems';
 import { readTextFile } from '#core/config/text-file';
-import { LIMITS } from '#shared/limits';
 import { say } from '#shared/message';
 import { appOfFile, APPS, pathsOf, type App, type AppContext } from './apps';
 import { readDocument, type Format } from './documents';
@@ -15,8 +14,6 @@ const FORMATS: Partial<Record<string, Format>> = {
   '.yaml': 'yaml',
   '.yml': 'yaml',
 };
-/** Claude Code keeps its history in the same file as its servers. */
-const CLAUDE_CODE_BYTES = 10 * LIMITS.configBytes;
 const PROJECT_FILE = /^(.+)[/\\](\.mcp\.json|\.vscode[/\\]mcp\.json)$/;
 
 /** Reads a file in any known format. What is wrong with it is in `problems`, never thrown. */
@@ -44,7 +41,7 @@ export async function findApps(context: AppContext): Promise<Found[]> {
 
 async function readFile(path: string, app: App | undefined): Promise<Reading | null> {
   try {
-    const text = await readTextFile(path, app?.id === 'claude-code' ? CLAUDE_CODE_BYTES : LIMITS.configBytes);
+    const text = await readTextFile(path, app?.mostBytes);
     if (text === null) return null;
     const format = FORMATS[extname(path).toLowerCase()];
     if (!format || text.trimStart().startsWith('```')) return readSnippet(text);

@@ -4,8 +4,9 @@ import { isList, isObject, type JsonObject } from '#shared/json';
 import type { Dialect } from './dialects';
 import { plainOf, type ForeignEntry } from './foreign-entry';
 
-export const URL_KEYS = ['httpUrl', 'url', 'serverUrl', 'uri'];
-export const COMMAND_KEYS = ['command.path', 'command', 'cmd'];
+// Cline's command line nests the endpoint under `transport`, and Zed once did under `command`.
+export const URL_KEYS = ['httpUrl', 'url', 'serverUrl', 'uri', 'transport.url'];
+export const COMMAND_KEYS = ['command.path', 'command', 'cmd', 'transport.command'];
 
 /** The keys that say where the server is. A value of the wrong shape is passed on, for validation to name. */
 export function translateEndpoint(foreign: ForeignEntry, dialect: Dialect): JsonObject {
@@ -17,15 +18,18 @@ export function translateEndpoint(foreign: ForeignEntry, dialect: Dialect): Json
 
 function translateLocal(foreign: ForeignEntry): JsonObject {
   const [command, ...leading] = commandWords(plainOf(foreign.take(...COMMAND_KEYS)));
-  const args = plainOf(foreign.take('command.args', 'args')) ?? [];
+  const args = plainOf(foreign.take('command.args', 'args', 'transport.args')) ?? [];
   // Codex and Goose list the variables to pass on. Talaria passes on none unless the entry names them.
   const passed = (foreign.texts('env_vars', 'env_keys') ?? []).map((name) => [name, `\${${name}}`] as const);
   const words = typeof args === 'string' && !args.startsWith('[') ? (splitWords(args) ?? args) : args;
   return {
     command,
     args: isList(words) ? [...leading, ...words] : words,
-    env: withPairs(plainOf(foreign.take('command.env', 'env', 'envs', 'environment')), passed),
-    cwd: plainOf(foreign.take('cwd')),
+    env: withPairs(
+      plainOf(foreign.take('command.env', 'env', 'envs', 'environment', 'transport.env')),
+      passed,
+    ),
+    cwd: plainOf(foreign.take('cwd', 'transport.cwd')),
   };
 }
 
@@ -48,7 +52,7 @@ function translateRemote(foreign: ForeignEntry, type: string, dialect: Dialect):
   return {
     url,
     transport: transportOf(foreign, type, dialect, String(url)),
-    headers: withPairs(plainOf(foreign.take('headers', 'http_headers')), extra),
+    headers: withPairs(plainOf(foreign.take('headers', 'http_headers', 'transport.headers')), extra),
     ...translateOAuth(foreign),
   };
 }

@@ -31,7 +31,7 @@ const UNAMBIGUOUS = KEY_NAMES.filter(
 const GOOSE_OWN = ['builtin', 'platform', 'frontend', 'inline_python'];
 
 export function hasEndpoint({ value }: Field): boolean {
-  return [...URL_KEYS, ...COMMAND_KEYS].some((key) => fieldAt(value, key));
+  return [...URL_KEYS, ...COMMAND_KEYS].some((key) => fieldAt(value, ...key.split('.')));
 }
 
 /** One entry of any app as an entry of `mcp_servers`, validated, with what was left behind. */
