@@ -4,7 +4,7 @@ import { readJsonList } from './json-tree';
 import type { Problems } from './problems';
 import { choiceOf, flagOf, isWebAddress, numberOf } from './scalars';
 import { splitWords } from './shell-words';
-import { fieldAt, type Block, type Field, type List, type Text, type Tree } from './tree';
+import { fieldsOf, type Block, type Field, type List, type Text, type Tree } from './tree';
 import { hasVariable } from './variables';
 
 /** What becomes of the variables in a value, which stands at `key` and `line`. */
@@ -17,15 +17,23 @@ const PAIRS = {
 
 /** Reads each kind of key from one entry. A bad value is reported, and reads as the default. */
 export class EntryValues {
+  /** By dotted key. An entry sets few of the keys that are asked for, so its own are listed once. */
+  private readonly fields = new Map<string, Field>();
+
   constructor(
     private readonly entry: Block,
     private readonly problems: Problems,
     /** Without it, a value that holds a variable cannot be judged yet. */
     private readonly expand?: Expand,
-  ) {}
+  ) {
+    for (const [key, field] of fieldsOf(entry)) {
+      if (!key.includes('.')) this.fields.set(key, field);
+      for (const [name, inner] of fieldsOf(field.value)) this.fields.set(`${key}.${name}`, inner);
+    }
+  }
 
   field(key: ConfigKey): Field | undefined {
-    return fieldAt(this.entry, ...key.split('.'));
+    return this.fields.get(key);
   }
 
   text(key: KeyOfKind<'text'>): string | null {

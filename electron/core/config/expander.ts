@@ -1,8 +1,8 @@
 import { SHORTEST_SECRET } from '#core/secrets/scrub-patterns';
 import type { ModelBlock, Problem } from '#shared/config';
 import { CONFIG_KEYS, type KeySpec } from '#shared/config-keys';
-import { messageOf } from '#shared/errors';
-import { say } from '#shared/message';
+import { messageOf, TalariaError } from '#shared/errors';
+import { say, type Message } from '#shared/message';
 import { keyedProviderOf, keyVariableOf } from '../sampling/model/config-model';
 import { readEntry } from './entry';
 import type { Expand } from './entry-values';
@@ -27,7 +27,7 @@ export class Expander {
   readonly secrets = new Set<string>();
   private readonly values = new Map<string, string | undefined>();
   private readonly env: Map<string, string | undefined>;
-  private readonly unreadable = new Map<string, string>();
+  private readonly unreadable = new Map<string, Message | string>();
   private loginShell?: Map<string, string>;
 
   constructor(
@@ -41,9 +41,11 @@ export class Expander {
 
   async entry(name: string, source: Field): Promise<Expansion> {
     const uses: { variable: string; key: string; line: number }[] = [];
-    let reading = readEntry(name, source, (text, key, line) => {
+    const inHome: string[] = [];
+    const asWritten = readEntry(name, source, (text, key, line) => {
       for (const variable of variablesIn(text)) uses.push({ variable, key, line });
-      return expandHome(text, this.sources.userHome);
+      if (expandHome(text, this.sources.userHome) !== text) inHome.push(key);
+      return text;
     });
     const unset = new Problems(name);
     const unsetNames = new Set<string>();
@@ -59,10 +61,11 @@ export class Expander {
           : say('editing:secrets.unreadable', { name: variable, reason }),
       );
     }
-    if (uses.length > 0) reading = readEntry(name, source, (text) => this.expand(text));
+    const isPlain = uses.length === 0 && inHome.length === 0;
+    const reading = isPlain ? asWritten : readEntry(name, source, (text) => this.expand(text));
     const keepTexts: Expand = (text, key) =>
       NOT_TEXT.includes(CONFIG_KEYS[key].kind) ? this.expand(text) : text;
-    const written = readEntry(name, source, keepTexts);
+    const written = isPlain ? asWritten : readEntry(name, source, keepTexts);
     const problems = byLine([...(written.config ? reading : written).problems, ...unset.all]);
     if (!written.config) return { entry: { problem: written.error }, problems };
     if (!reading.config) return { entry: { problem: reading.error }, problems };
@@ -102,7 +105,10 @@ export class Expander {
     const stored = (): Promise<string | undefined> =>
       this.sources
         .storedSecret(name)
-        .catch((error: unknown) => void this.unreadable.set(name, messageOf(error)));
+        .catch(
+          (error: unknown) =>
+            void this.unreadable.set(name, error instanceof TalariaError ? error : messageOf(error)),
+        );
     const kept = this.envFile.get(name) ?? (await stored());
     // The user stored this name, so a value from the environment would be the wrong one.
     if (this.unreadable.has(name)) return undefined;

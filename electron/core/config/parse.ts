@@ -6,6 +6,7 @@ import { isEntryKey, looksLikeServer } from './entry-keys';
 import { checkLayout, SERVERS_KEY } from './layout';
 import type { BrokenEntry } from './loaded-config';
 import { byLine, problemOf, Problems, UnreadableError } from './problems';
+import { rememberingRecent } from './recently';
 import { tooLarge } from './text-file';
 import { expandedSize, fieldAt, fieldsOf, isNothing, textAt, textsAt, type Field, type Tree } from './tree';
 import { readYamlTree } from './yaml-tree';
@@ -26,14 +27,14 @@ export interface ParsedConfig {
   problems: Problem[];
 }
 
-export function parseConfig(text: string): ParsedConfig {
+export const parseConfig = rememberingRecent((text): ParsedConfig => {
   try {
     if (Buffer.byteLength(text) > LIMITS.configBytes) throw tooLarge(LIMITS.configBytes);
     return readRoot(readYamlTree(text));
   } catch (error) {
     return unparsed(problemOf(error));
   }
-}
+});
 
 export function unparsed(problem: Problem): ParsedConfig {
   const toolsets = { enabled: [], disabled: [] };

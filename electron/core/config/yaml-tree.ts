@@ -1,12 +1,10 @@
-import { isAlias, isMap, isScalar, isSeq, LineCounter, parseAllDocuments } from 'yaml';
+import { isAlias, isMap, isScalar, isSeq, type LineCounter } from 'yaml';
 import type { ParsedNode, Scalar, YAMLMap } from 'yaml';
 import { say } from '#shared/message';
 import { UnreadableError } from './problems';
 import { isNothing, setField, type Block, type Text, type Tree } from './tree';
+import { parseYaml } from './yaml-documents';
 import { explainYamlError } from './yaml-errors';
-
-/** Reading and editing must see the same document: every scalar as text, and duplicate keys kept. */
-export const YAML_OPTIONS = { schema: 'failsafe', resolveKnownTags: false, uniqueKeys: false };
 
 /** An alias shares its anchor's tree and costs nothing, but `<<` copies keys. */
 const MAX_MERGED_KEYS = 1_000_000;
@@ -15,12 +13,7 @@ const MAX_DEPTH = 200;
 /** Reads YAML with anchors and `<<` resolved and no scalar interpreted. Throws `UnreadableError`. */
 export function readYamlTree(source: string): Tree {
   const text = source.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
-  const lines = new LineCounter();
-  const documents = parseAllDocuments(text, {
-    ...YAML_OPTIONS,
-    prettyErrors: false,
-    lineCounter: lines,
-  });
+  const { documents, lines } = parseYaml(text);
   const [error] = documents.flatMap(({ errors }) => errors);
   if (error) {
     const { line } = lines.linePos(error.pos[0]);

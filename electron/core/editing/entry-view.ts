@@ -1,6 +1,7 @@
 import { KEY_NAMES } from '#shared/config-keys';
 import type { ConfigText, EntryView } from '#shared/edits';
 import { TalariaError } from '#shared/errors';
+import { LIMITS } from '#shared/limits';
 import { say } from '#shared/message';
 import { SERVERS } from '../config/edit/reading';
 import { Source, unlessUnsplicable } from '../config/edit/source';
@@ -8,17 +9,16 @@ import { readEntry, readPlainEntry } from '../config/entry';
 import { parseConfig } from '../config/parse';
 import { expandedSize, fieldAt, type Field } from '../config/tree';
 import { readYamlTree } from '../config/yaml-tree';
-import { LIMITS } from '#shared/limits';
 import type { Masks } from './masks';
 import { entryOf } from './values';
 
 export function entryIn(text: string, server: string): Field {
-  const [problem] = parseConfig(text).parses ? [] : parseConfig(text).problems;
-  if (problem) {
-    throw new TalariaError(
-      'invalid',
-      say('editing:unreadable', { line: problem.line, reason: problem.message }),
-    );
+  const {
+    parses,
+    problems: [problem],
+  } = parseConfig(text);
+  if (!parses && problem) {
+    throw new TalariaError('invalid', say('editing:unreadable', { line: problem.line, reason: problem }));
   }
   const field = fieldAt(readYamlTree(text), SERVERS, server);
   if (!field) throw new TalariaError('not-found', say('editing:noSuchServer', { server }));

@@ -32,6 +32,7 @@ export async function previewImport(
     source.from !== 'apps' || (path !== location.path && !(app === 'hermes' && writer.isHermesFile));
   const found = (await read(source, machine)).filter(isOther);
   const { items, problems, additions } = planImport(found, entries, sources.gatewayPort());
+  const secretPlaces = places();
   const drafts: ImportDraft[] = [];
   for (const item of items) {
     const addition = item.outcome.kind === 'present' ? undefined : additions.get(item.name);
@@ -39,7 +40,7 @@ export async function previewImport(
     drafts.push({
       ...item,
       entry,
-      variables: addition ? await places().uses(variablesOf(addition.entry)) : [],
+      variables: addition ? await secretPlaces.uses(variablesOf(addition.entry)) : [],
       blanks: entry ? blanksOf(entry) : [],
     });
   }
@@ -51,7 +52,7 @@ export async function previewImport(
     })),
     drafts,
     problems,
-    place: places().usual,
+    place: secretPlaces.usual,
     hermesStartsToo: writer.isHermesFile,
   };
 }

@@ -9,6 +9,7 @@ import type {
   TypedSecret,
 } from '#shared/secrets';
 import { referenceTo, variableFor } from '#shared/variable-names';
+import type { Redactions } from '../config/edit/redact';
 import { replaceSecrets, type Replacement } from '../config/edit/replace-secrets';
 import { requireParses } from '../config/edit/validate';
 import { parseConfig } from '../config/parse';
@@ -33,7 +34,8 @@ export class SecretKeeper {
     const literal = [...this.parts.config.current.entries].flatMap(([server, entry]) =>
       'written' in entry ? literalSecrets(entry.written).map(({ key, name }) => ({ server, key, name })) : [],
     );
-    const stored = this.stored.names().map((name) => ({ name, servers: this.usersOf(name) }));
+    const users = this.usersByVariable();
+    const stored = this.stored.names().map((name) => ({ name, servers: users.get(name) ?? [] }));
     return { place, envPath, stored, literal };
   }
 
@@ -45,7 +47,7 @@ export class SecretKeeper {
     const places = this.parts.places();
     const isInEnvFile = (await places.valueIn('env-file', name)) !== undefined;
     const place = chosen ?? (isInEnvFile ? 'env-file' : places.usual);
-    await inTurn(() => places.store(secret, place));
+    await inTurn(() => places.store([secret], place));
     await config.reload();
     const notes: Message[] = [];
     if (place === 'keychain' && isInEnvFile)
@@ -90,18 +92,27 @@ export class SecretKeeper {
   /** Also those moved earlier, whose values are still in the backups. */
   private async purge(variables: string[], justMoved: KeptSecret[]): Promise<void> {
     const places = this.parts.places();
+    const redactions: Redactions = [];
     for (const { name, source } of await places.uses(variables)) {
       if (source === null || source === 'environment') continue;
       const value = await places.valueIn(source, name);
       const wasJustMoved = justMoved.some((moved) => moved.name === name);
       if (value && (wasJustMoved || isSecret(name, value) || holdsCredential(value)))
-        await this.parts.writer.editor.purge(value, referenceTo(name));
+        redactions.push([value, referenceTo(name)]);
     }
+    await this.parts.writer.editor.purge(redactions);
   }
 
   private usersOf(name: string): string[] {
-    return [...this.parts.config.current.entries].flatMap(([server, entry]) =>
-      'written' in entry && variablesOf(entry.written).includes(name) ? [server] : [],
-    );
+    return this.usersByVariable().get(name) ?? [];
+  }
+
+  private usersByVariable(): Map<string, string[]> {
+    const users = new Map<string, string[]>();
+    for (const [server, entry] of this.parts.config.current.entries) {
+      for (const name of new Set('written' in entry ? variablesOf(entry.written) : []))
+        users.set(name, [...(users.get(name) ?? []), server]);
+    }
+    return users;
   }
 }

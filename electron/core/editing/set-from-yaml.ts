@@ -41,10 +41,7 @@ function requireKnownKeys([first = '', ...rest]: string[], value: Tree): void {
   checkKeys(under(rest.reduceRight<Tree>(under, value), first), problems);
   const [problem] = problems.all;
   if (problem && (isKeyGroup(first) || !isConfigKey(first)))
-    throw new TalariaError(
-      'invalid',
-      say('editing:invalid', { key: problem.key ?? first, reason: problem.message }),
-    );
+    throw new TalariaError('invalid', say('editing:invalid', { key: problem.key ?? first, reason: problem }));
 }
 
 function readValue(key: string, yaml: string): Tree {
@@ -52,7 +49,7 @@ function readValue(key: string, yaml: string): Tree {
     const tree = readYamlTree(yaml);
     if (expandedSize(tree) <= LIMITS.configBytes) return tree;
   } catch (error) {
-    throw new TalariaError('invalid', say('editing:notYaml', { key, reason: problemOf(error).message }));
+    throw new TalariaError('invalid', say('editing:notYaml', { key, reason: problemOf(error) }));
   }
   throw new TalariaError('invalid', say('config:file.aliases'));
 }

@@ -4,11 +4,13 @@ import { say } from '#shared/message';
 import { LONGEST_SECRET, VARIABLE_NAME } from '#shared/secrets';
 import type { KeptSecret, SecretPlace, TypedSecret, VariableUse } from '#shared/secrets';
 import type { Clock } from '../clock';
-import { setEnvValue } from '../config/edit/env-file';
+import { setEnvValues } from '../config/edit/env-file';
 import { envPathOf, readEnvFiles } from '../config/env-file';
 import type { ConfigSources } from '../config/loaded-config';
 import { profileOf } from '../config/locate';
 import type { StoredSecrets } from './stored-secrets';
+
+type Undo = () => Promise<void>;
 
 export function requireStorable({ name, value }: TypedSecret): void {
   if (!VARIABLE_NAME.test(name) || name === 'userHome')
@@ -18,10 +20,11 @@ export function requireStorable({ name, value }: TypedSecret): void {
     throw new TalariaError('invalid', say('editing:secrets.tooLong', { name, limit: LONGEST_SECRET / 1024 }));
 }
 
-/** Where the values of one config's `${NAME}`s are, in the order that expansion looks. */
+/** Where the values of one config's `${NAME}`s are, in the order that expansion looks. It serves one request. */
 export class SecretPlaces {
   /** The `.env` that is written to. */
   readonly envPath: string;
+  private envValues: Promise<Map<string, string>> | undefined;
 
   constructor(
     private readonly location: ConfigLocation,
@@ -57,12 +60,19 @@ export class SecretPlaces {
     return place === 'keychain' ? this.stored.peek(name) : (await this.envFile()).get(name);
   }
 
-  /** Answers a way to take a new value out again. */
-  async store({ name, value }: TypedSecret, place: SecretPlace): Promise<() => Promise<void>> {
-    if (place === 'env-file') return setEnvValue(this.envPath, name, value, this.clock);
-    const isNew = !this.stored.names().includes(name);
-    await this.stored.set(name, value);
-    return async () => (isNew ? this.stored.remove(name) : undefined);
+  /** Tells `onStored` how to take each new value out again. */
+  async store(secrets: TypedSecret[], place: SecretPlace, onStored?: (undo: Undo) => void): Promise<void> {
+    if (place === 'env-file' && secrets.length > 0) {
+      const undo = await setEnvValues(this.envPath, secrets, this.clock);
+      this.envValues = undefined;
+      onStored?.(undo);
+      return;
+    }
+    for (const { name, value } of secrets) {
+      const isNew = !this.stored.names().includes(name);
+      await this.stored.set(name, value);
+      if (isNew) onStored?.(() => this.stored.remove(name));
+    }
   }
 
   /** Stores `secrets`, then makes the change that refers to them. If that fails, they are taken out again. */
@@ -71,9 +81,9 @@ export class SecretPlaces {
     place: SecretPlace,
     change: () => Promise<Result>,
   ): Promise<Result & { kept: KeptSecret[] }> {
-    const undoings: (() => Promise<void>)[] = [];
+    const undoings: Undo[] = [];
     try {
-      for (const secret of secrets) undoings.unshift(await this.store(secret, place));
+      await this.store(secrets, place, (undo) => undoings.unshift(undo));
       return { ...(await change()), kept: secrets.map(({ name }) => ({ name, place })) };
     } catch (error) {
       // The user needs to hear why the change failed, more than why tidying up did.
@@ -83,6 +93,6 @@ export class SecretPlaces {
   }
 
   private envFile(): Promise<Map<string, string>> {
-    return readEnvFiles(this.location, this.sources.env);
+    return (this.envValues ??= readEnvFiles(this.location, this.sources.env));
   }
 }

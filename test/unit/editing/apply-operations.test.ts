@@ -110,7 +110,11 @@ describe('editing an inherited value overrides it in that entry alone', () => {
       set('env.A', 'z'),
       `${shared}    env:« *env¦» # c\n«¦      <<: *env\n      A: z\n»`,
     ],
-    ['unsetting a merged value', unset('timeout'), `${shared}    <<: *base\n«¦    timeout: null\n»`],
+    [
+      'unsetting a merged value, with no null for Hermes to trip on',
+      unset('timeout'),
+      `${shared}«    <<: *base\n¦    env:\n      A: a\n      B: b\n»`,
+    ],
     ['unsetting a key of an alias', unset('env.A'), `${shared}    env:« *env¦\n      B: b»\n`],
     [
       'an anchor in use',

@@ -282,7 +282,7 @@ describe('backups', () => {
       `A: ${JSON.stringify(secret)}, B: 'x ${secret.replace("'", "''")}'} # ${secret}`,
     );
     await editor.apply(set('a.timeout', 9));
-    expect(await editor.purge(secret, '${KEY}')).toBe(1);
+    expect(await editor.purge([[secret, '${KEY}']])).toBe(1);
     for (const file of await backupFiles()) expect(await readFile(file, 'utf8')).not.toContain('hunter2');
     expect(parseConfig(await editor.readVersion(1)).entries.get('a').written.env).toEqual({
       A: '${KEY}',
@@ -294,7 +294,7 @@ describe('backups', () => {
     await byHand('A: a', 'A: hunter2-key');
     await editor.apply(set('a.timeout', 9));
     await editor.apply(set('a.env.A', '${KEY}'));
-    await editor.purge('hunter2-key');
+    await editor.purge([['hunter2-key', '[REDACTED]']]);
     await editor.undo();
     expect(await onDisk()).toBe(ORIGINAL.replace('A: a', 'A: "${KEY}"'));
   });

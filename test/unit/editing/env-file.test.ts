@@ -2,12 +2,12 @@ import { mkdtemp, readdir, readFile, rm, stat, writeFile } from 'node:fs/promise
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterEach, beforeEach, expect, test } from 'vitest';
-import { setEnvValue } from '#core/config/edit/env-file';
+import { setEnvValues } from '#core/config/edit/env-file';
 import { readEnvFile } from '#core/config/env-file';
 import { FakeClock } from '../../support/fake-clock';
 
 let folder, path;
-const setValue = (value, name = 'KEY') => setEnvValue(path, name, value, new FakeClock());
+const setValue = (value, name = 'KEY') => setEnvValues(path, [{ name, value }], new FakeClock());
 
 beforeEach(async () => {
   folder = await mkdtemp(join(tmpdir(), 'talaria-env-'));

@@ -44,7 +44,8 @@ function target({ text, spans, operation }) {
   const siblings = [...spans.keys()].filter(
     (id) => JSON.stringify(JSON.parse(id).slice(0, -1)) === JSON.stringify(path.slice(0, -1)),
   );
-  return loses && (siblings.length === 1 || path.length > 3) ? written.at(-2) : last;
+  const merges = path.length === 3 && text.slice(chain[1]?.start, chain[1]?.end).includes('<<: ');
+  return loses && (siblings.length === 1 || path.length > 3 || merges) ? written.at(-2) : last;
 }
 
 test('each edit gives exactly the intended reading', { timeout }, () => {

@@ -4,7 +4,17 @@ import { say } from '#shared/message';
 import { isMap, isSeq, type ParsedNode } from 'yaml';
 import { Draft } from './draft';
 import { type Change, changesFor } from './operations';
-import { isMapReading, nameOf, type Path, readAt, type Reading, replacedAt, same, SERVERS } from './reading';
+import {
+  isMapReading,
+  keysOf,
+  nameOf,
+  type Path,
+  readAt,
+  type Reading,
+  replacedAt,
+  same,
+  SERVERS,
+} from './reading';
 import { isBlockScalar } from './slots';
 import { Source, unlessUnsplicable } from './source';
 import { lineBreakOf } from './splice';
@@ -41,6 +51,7 @@ function withEmptiedSection(source: Source, path: Path): Path {
 function carryOut(draft: Draft, change: Change, intended: Reading): void {
   const { source } = draft;
   if (change.kind === 'rename') draft.rename(change.path, change.to);
+  else if (change.kind === 'append') draft.append(change.path, change.pairs);
   else if (change.value === null) draft.unset(withEmptiedSection(source, change.path));
   else {
     const gap = firstGap(source.reading, change.path);
@@ -50,6 +61,8 @@ function carryOut(draft: Draft, change: Change, intended: Reading): void {
 
 function intendedReading(root: Reading, change: Change): Reading {
   if (change.kind === 'set') return replacedAt(root, change.path, change.value);
+  if (change.kind === 'append')
+    return change.pairs.reduce((last, [key, value]) => replacedAt(last, [...change.path, key], value), root);
   return replacedAt(replacedAt(root, change.path, null), [SERVERS, change.to], readAt(root, change.path));
 }
 
@@ -76,12 +89,28 @@ function endsInBlockScalar(node: ParsedNode | null | undefined): boolean {
   return isSeq(node) ? endsInBlockScalar(node.items.at(-1)) : isBlockScalar(node ?? null);
 }
 
+/** Each change costs a parse of the file, so an import's servers are written together once the first is in. */
+function together(root: Reading, additions: Operation[]): Change[] {
+  const written = keysOf(readAt(root, [SERVERS]));
+  const single: Change[] = [];
+  const pairs: [string, Reading][] = [];
+  let reading = root;
+  for (const addition of additions) {
+    for (const change of changesFor(reading, addition)) {
+      reading = intendedReading(reading, change);
+      if (single.length === 0 || written.includes(addition.server)) single.push(change);
+      else pairs.push([addition.server, readAt(reading, change.path)]);
+    }
+  }
+  return pairs.length > 0 ? [...single, { kind: 'append', path: [SERVERS], pairs }] : single;
+}
+
 /** `text` with the operations applied in order. Bytes that they do not concern stay as they are. */
 export function applyOperations(text: string, operations: Operation[]): string {
-  return applyChanges(
-    text,
-    operations.map((operation) => (root) => changesFor(root, operation)),
-  );
+  const steps = operations.every(({ op }) => op === 'add')
+    ? [(root: Reading) => together(root, operations)]
+    : operations.map((operation) => (root: Reading) => changesFor(root, operation));
+  return applyChanges(text, steps);
 }
 
 /** Each step is given what the file reads as after the steps before it. */

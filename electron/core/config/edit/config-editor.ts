@@ -15,7 +15,7 @@ import { mergeTexts } from './merge';
 import { pathOf } from './operations';
 import { nameOf } from './reading';
 import { conflictAt, rebase } from './rebase';
-import { redact } from './redact';
+import { redactor, type Redactions } from './redact';
 import { lineBreakOf } from './splice';
 import { ChangedMeanwhile, EditableFile } from './editable-file';
 import { readingOf, requireNoNewErrors, requireParses } from './validate';
@@ -112,12 +112,11 @@ export class ConfigEditor {
   }
 
   /**
-   * Removes `secret` from the backups, and returns how many held it. With the `${NAME}` that now stands for it
-   * as `replacement`, earlier versions still work when restored.
+   * Removes secrets from the backups, and returns how many held one. With the `${NAME}` that now stands for each
+   * as its replacement, earlier versions still work when restored.
    */
-  async purge(secret: string, replacement = '[REDACTED]'): Promise<number> {
-    if (secret === '') return 0;
-    return this.#exclusive((_path, backups) => backups.rewrite((text) => redact(text, secret, replacement)));
+  purge(redactions: Redactions): Promise<number> {
+    return this.#exclusive((_path, backups) => backups.rewrite(redactor(redactions)));
   }
 
   async #plan(edit: Edit | TextEdit, current: string, backups: Backups): Promise<string> {

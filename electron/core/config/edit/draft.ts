@@ -50,14 +50,8 @@ export class Draft {
     const parent = parentOf(path);
     const name = lastOf(path);
     this.#own(parent);
-    if (this.source.inherited(this.#map(parent)).has(name)) {
-      // In an entry, a null gives the default and the merge stays. In `env`, Hermes would pass the null on.
-      if (path.length === 3) {
-        this.#put(path, null);
-        return;
-      }
-      this.#spellOutMerges(parent);
-    }
+    // `key: null` would keep the merge, but Hermes does not take a null for a missing key.
+    if (this.source.inherited(this.#map(parent)).has(name)) this.#spellOutMerges(parent);
     this.#removeAll(parent, (map) => this.source.named(map, name));
   }
 
@@ -75,6 +69,27 @@ export class Draft {
         text: renderString(to, map.flow === true, isScalar(key) ? key.type : Scalar.PLAIN),
       })),
     );
+  }
+
+  /** Writes keys that the map at `path` does not have yet, all in one splice. */
+  append(path: Path, pairs: [string, Reading][]): void {
+    const {
+      style,
+      source: { text },
+    } = this;
+    const map = this.#map(path);
+    const slots = slotsOf(text, map);
+    if (map.flow) {
+      const placement = { inFlow: true, spreadFrom: spreadBeside(text, style, slots.at(-1)) };
+      const items = pairs.map(
+        ([name, value]) => `${renderKey(name, style, true)}: ${renderInline(value, style, placement)}`,
+      );
+      this.#splice(insertInFlow(text, style, map, slots.length, items));
+    } else {
+      const render = (indent: string): string =>
+        pairs.map(([name, value]) => renderPair(name, value, style, indent)).join('');
+      this.#splice(insertInBlock(text, slots, slots.length, render));
+    }
   }
 
   #splice(splices: Splice[]): void {
@@ -126,36 +141,17 @@ export class Draft {
   /** Writes `value` whole, over the key's value or as a new key. */
   #put(path: Path, value: Reading): void {
     this.#releaseWithin(() => [this.source.slotAt(path)]);
-    const { text } = this.source;
-    const { style } = this;
-    const map = this.#map(parentOf(path));
+    const parent = parentOf(path);
     const slot = this.source.slotAt(path);
-    if (slot) {
-      this.#splice((map.flow ? replaceInFlow : replaceInBlock)(text, style, slot, value));
-      return;
-    }
-
-    const name = lastOf(path);
-    const slots = slotsOf(text, map);
-    if (!map.flow) {
-      this.#splice(
-        insertInBlock(text, slots, slots.length, (indent) => renderPair(name, value, style, indent)),
-      );
-      return;
-    }
-    const inline = renderInline(value, style, {
-      inFlow: true,
-      spreadFrom: spreadBeside(text, style, slots.at(-1)),
-    });
-    this.#splice(
-      insertInFlow(text, style, map, slots.length, [`${renderKey(name, style, true)}: ${inline}`]),
-    );
+    const replace = this.#map(parent).flow ? replaceInFlow : replaceInBlock;
+    if (slot) this.#splice(replace(this.source.text, this.style, slot, value));
+    else this.append(parent, [[lastOf(path), value]]);
   }
 
   #spellOutMerges(path: Path): void {
-    for (const [name, value] of this.source.inherited(this.#map(path))) {
-      if (!this.source.slotAt([...path, name])) this.#put([...path, name], value);
-    }
+    const inherited = [...this.source.inherited(this.#map(path))];
+    const unwritten = inherited.filter(([name]) => !this.source.slotAt([...path, name]));
+    if (unwritten.length > 0) this.append(path, unwritten);
     this.#removeAll(path, (map) => slotsOf(this.source.text, map).filter(({ key }) => isMergeKey(key)));
   }
 

@@ -2,11 +2,12 @@ import { rm } from 'node:fs/promises';
 import type { Clock } from '#core/clock';
 import { TalariaError } from '#shared/errors';
 import { say } from '#shared/message';
-import { parseEnv } from '../env-file';
 import { explained } from '#core/storage/file-errors';
 import { withLock } from '#core/storage/lock';
 import { targetOf } from '#core/storage/paths';
 import { PRIVATE_FILE, requireWritable } from '#core/storage/write';
+import type { TypedSecret } from '#shared/secrets';
+import { parseEnv } from '../env-file';
 import { lineBreakOf } from './splice';
 import { EditableFile } from './editable-file';
 
@@ -33,6 +34,7 @@ function withEnvValue(text: string, name: string, value: string): string {
   // Compared unexpanded, since a variable that uses this one is meant to follow it.
   const others = (source: string): string =>
     JSON.stringify([...parseEnv(source.replaceAll('${', '{'))].filter(([key]) => key !== name));
+  const othersBefore = others(text);
   const result =
     written &&
     [
@@ -40,7 +42,7 @@ function withEnvValue(text: string, name: string, value: string): string {
         key === name ? head + written : whole,
       ),
       `${text}${lead}${name}=${written}${lineBreak}`,
-    ].find((candidate) => parseEnv(candidate).get(name) === value && others(candidate) === others(text));
+    ].find((candidate) => parseEnv(candidate).get(name) === value && others(candidate) === othersBefore);
   if (!result) throw new TalariaError('invalid', say('editing:envValue', { name }));
   return result;
 }
@@ -57,17 +59,16 @@ function changeFile<Result>(
 }
 
 /**
- * Sets one variable in the `.env` at `path`, which is left with mode 0600 and its other bytes as they were.
+ * Sets variables in the `.env` at `path`, which is left with mode 0600 and its other bytes as they were.
  * What it answers takes that back, unless the file has changed since.
  */
-export function setEnvValue(
+export function setEnvValues(
   path: string,
-  name: string,
-  value: string,
+  variables: TypedSecret[],
   clock: Clock,
 ): Promise<() => Promise<void>> {
   return changeFile(path, clock, async (old) => {
-    const text = withEnvValue(old.text, name, value);
+    const text = variables.reduce((rest, { name, value }) => withEnvValue(rest, name, value), old.text);
     await requireWritable(old.path);
     await old.replace(text, PRIVATE_FILE);
     return () =>

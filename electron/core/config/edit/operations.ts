@@ -15,7 +15,10 @@ import {
 } from './reading';
 
 /** What an operation comes down to. Setting `null` removes the key. */
-export type Change = { kind: 'set'; path: Path; value: Reading } | { kind: 'rename'; path: Path; to: string };
+export type Change =
+  | { kind: 'set'; path: Path; value: Reading }
+  | { kind: 'rename'; path: Path; to: string }
+  | { kind: 'append'; path: Path; pairs: [string, Reading][] };
 
 export function pathOf(operation: Operation): Path {
   return [SERVERS, operation.server, ...('path' in operation ? operation.path : [])];

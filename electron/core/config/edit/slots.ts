@@ -64,12 +64,12 @@ function slotOf(
   return { key, value, start, headEnd, head, end: value && !isBlank(value) ? endOf(text, value) : headEnd };
 }
 
+export function slotOfPair(text: string, { key, value, srcToken }: YAMLMap.Parsed['items'][number]): Slot {
+  return slotOf(text, srcToken?.start ?? [], key, srcToken?.sep ?? [], value);
+}
+
 export function slotsOf(text: string, collection: Collection): Slot[] {
-  if (isMap(collection)) {
-    return collection.items.map(({ key, value, srcToken }) =>
-      slotOf(text, srcToken?.start ?? [], key, srcToken?.sep ?? [], value),
-    );
-  }
+  if (isMap(collection)) return collection.items.map((pair) => slotOfPair(text, pair));
   // A comment or a trailing comma makes a token with no item.
   const leads = tokensOf(collection)
     .filter(({ start, sep, value }) => value ?? sep ?? start.some(({ type }) => HEAD_TOKENS.has(type)))

@@ -1,17 +1,8 @@
-import {
-  type Alias,
-  isAlias,
-  isMap,
-  isScalar,
-  isSeq,
-  type ParsedNode,
-  parseAllDocuments,
-  type YAMLMap,
-} from 'yaml';
-import { YAML_OPTIONS } from '../yaml-tree';
+import { type Alias, isAlias, isMap, isScalar, isSeq, type ParsedNode, type YAMLMap } from 'yaml';
+import { parseYaml } from '../yaml-documents';
 import { isMapReading, Literal, type Path, type Reading, type ReadingMap, textOf } from './reading';
 import { looksTyped } from './scalars';
-import { isBlank, isMergeKey, type Slot, slotsOf } from './slots';
+import { isBlank, isMergeKey, type Slot, slotOfPair } from './slots';
 
 /** The text is not YAML that an edit can rely on. */
 export class UnsplicableError extends Error {}
@@ -35,7 +26,7 @@ export class Source {
   readonly #readings = new Map<ParsedNode, Reading>();
 
   constructor(readonly text: string) {
-    const documents = parseAllDocuments(text, { ...YAML_OPTIONS, keepSourceTokens: true });
+    const { documents } = parseYaml(text);
     // `yaml` does not take a lone CR for a line break, so its ranges would not be the file's.
     if (documents.some(({ errors }) => errors.length > 0) || /\r(?!\n)/.test(text))
       throw new UnsplicableError();
@@ -51,7 +42,9 @@ export class Source {
 
   /** The slots of `map` that write `name`. Of several, the last counts. */
   named(map: YAMLMap.Parsed, name: string): Slot[] {
-    return slotsOf(this.text, map).filter(({ key }) => !isMergeKey(key) && textOf(this.read(key)) === name);
+    return map.items
+      .filter(({ key }) => !isMergeKey(key) && textOf(this.read(key)) === name)
+      .map((pair) => slotOfPair(this.text, pair));
   }
 
   /** The slot that writes `path` in place, without going through an alias or a merge. */

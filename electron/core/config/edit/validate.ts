@@ -14,7 +14,7 @@ export function requireParses(text: string): void {
   const problem = problems.find(isError);
   throw new TalariaError(
     'invalid',
-    say('editing:doesNotParse', { line: problem?.line ?? 1, reason: problem?.message ?? '' }),
+    say('editing:doesNotParse', { line: problem?.line ?? 1, reason: problem ?? '' }),
   );
 }
 
