@@ -23,15 +23,16 @@ function Summary({ agent }: { agent: AgentView }): ReactNode {
   const cost = { count: tools, tokens, searchTokens, percent };
   const facts = [
     t(`agents:cost.${mode}`, cost),
-    percent > 0 && t(mode === 'search' ? 'agents:cost.saved' : 'agents:cost.wouldSave', cost),
+    percent > 0 && mode === 'all' && t('agents:cost.wouldSave', cost),
     direct.length > 0 && t('agents:cost.direct', { count: direct.length }),
   ];
   return (
     <Stack gap={2}>
-      <Row>
+      <Row wrap>
         <Text strong truncate>
           {name}
         </Text>
+        {percent > 0 && mode === 'search' && <Badge tone="success">{t('agents:cost.saved', cost)}</Badge>}
         <Text small tone="neutral">
           {t(lastCallAt === null ? 'agents:noCalls' : 'agents:lastCall')}{' '}
           {lastCallAt !== null && <RelativeTime moment={lastCallAt} />}

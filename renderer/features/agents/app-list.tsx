@@ -42,9 +42,7 @@ function AppRow({ app, choose }: { app: AppView; choose: Choose }): ReactNode {
           {!problem && (
             <Row>
               {state === 'stale' && button('connect', t('agents:apps.repair'))}
-              {state === 'connected' &&
-                (ownServers > 0 || id === 'hermes') &&
-                button('move', t(id === 'hermes' ? 'agents:apps.update' : 'agents:apps.move'))}
+              {state === 'connected' && ownServers > 0 && button('move', t('agents:apps.move'))}
               {state === 'apart'
                 ? button('connect', t('agents:apps.connect'))
                 : button('disconnect', t('agents:apps.disconnect'))}

@@ -54,7 +54,10 @@ function Preview({ change: { files, stayed, notes, needsHost } }: { change: Conn
       {files.length === 0 && <Callout>{t('agents:connect.noChange')}</Callout>}
       {needsHost && <StartAtLogin />}
       <Remarks
-        texts={stayed.map(({ name, reason }) => t('agents:connect.stays', { name, reason: t(reason) }))}
+        texts={[
+          ...stayed.map(({ name, reason }) => t('agents:connect.stays', { name, reason })),
+          ...notes.map((note) => t(note)),
+        ]}
       />
       {files.map(({ path, before, after }) => (
         <div key={path} className={styles.file}>
@@ -64,7 +67,6 @@ function Preview({ change: { files, stayed, notes, needsHost } }: { change: Conn
           <Diff label={path} before={before} after={after} />
         </div>
       ))}
-      <Remarks texts={notes.map((note) => t(note))} />
     </>
   );
 }
@@ -90,7 +92,7 @@ export function ConnectDialog({
   if (done)
     return (
       <Dialog
-        title={t(`agents:${verb}.done`, { name })}
+        title={t(`agents:${intent}.done`, { name })}
         onClose={onClose}
         footer={
           <Button variant="primary" autoFocus onClick={onClose}>
@@ -111,22 +113,22 @@ export function ConnectDialog({
     <>
       <Button onClick={onClose}>{t('common:cancel')}</Button>
       <ActionButton variant="primary" disabled={preview.state !== 'ready'} action={apply}>
-        {t(`agents:${verb}.confirm`)}
+        {t(`agents:${intent}.confirm`)}
       </ActionButton>
     </>
   );
   return (
-    <Dialog wide title={t(`agents:${verb}.title`, { name })} onClose={onClose} footer={footer}>
+    <Dialog wide title={t(`agents:${intent}.title`, { name })} onClose={onClose} footer={footer}>
       <Stack>
         <p>
           {t(
-            verb === 'connect' && app.id === 'hermes'
+            intent === 'connect' && app.id === 'hermes'
               ? 'agents:connect.hermes'
-              : `agents:${verb}.description`,
+              : `agents:${intent}.description`,
             { name },
           )}
         </p>
-        {verb === 'connect' && app.id !== 'hermes' && app.ownServers > 0 && (
+        {intent === 'connect' && app.id !== 'hermes' && app.ownServers > 0 && (
           <Checkbox checked={move} onChange={setMove}>
             {t('agents:connect.move')}
           </Checkbox>

@@ -44,7 +44,7 @@ test('an agent is added with its token shown once, edited in place, and revoked 
   await expect
     .poll(() => call('agents.list'))
     .toMatchObject([{ toolsets: ['everything'], mode: 'search', max_name_length: 40 }]);
-  await shows(agent, /tokens instead of [\d,]+ · \d+% saved/);
+  await shows(agent, /\d+% saved[^]*tokens instead of [\d,]+/);
   await screenshot('agents-rights');
   expect(await axe()).toEqual([]);
 

@@ -36,6 +36,16 @@ test('a server’s switch writes one line, leaves the others running, and can be
   expect((await pids())[0]).toBe(other);
 });
 
+test('two switches in a row each keep their own Undo', async () => {
+  const { page, text, file } = await start();
+  await page.getByRole('switch', { name: 'Run other' }).click();
+  await toastWith(page, 'other is off').waitFor();
+  await page.getByRole('switch', { name: 'Run lab' }).click();
+  await toastWith(page, 'lab is off').waitFor();
+  await undoToast(page, 'other is off');
+  await file.becomes(`${text}    enabled: false\n`);
+});
+
 test('a switch that cannot be written says why and moves back', async () => {
   const { page, file } = await start();
   file.editByHand('# Servers', 'broken: [');

@@ -86,3 +86,16 @@ test('the menu speaks Chinese', () => {
     '退出 Talaria',
   ]);
 });
+
+test('an idle server says why, and where its tools come from; only a lazy one can be stopped by hand', () => {
+  const lifespan = { lazy: true, idleSeconds: 600, maxSeconds: 7200 };
+  expect(labels(submenuOf({ ...server('a', 'idle'), lifespan })).slice(0, 4)).toEqual([
+    'Starts only when it is used.',
+    'Stops after 10 min without a call.',
+    'Stops between calls after running for 2 h.',
+    '2 tools listed from the stored catalog',
+  ]);
+  expect(commandsOf(server('a', 'idle'))).toEqual(['open', 'open', 'start', 'switch']);
+  expect(commandsOf({ ...server('a'), lifespan })).toContain('stop');
+  expect(commandsOf(server('a'))).not.toContain('stop');
+});

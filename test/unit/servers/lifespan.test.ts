@@ -48,3 +48,16 @@ test('an old connection is recycled between calls, never during one', async () =
   lifespan.callEnded();
   expect(ends).toEqual([['aged', 80]]);
 });
+
+test.each([
+  [{}, null],
+  [{ idle_timeout_seconds: 60, max_lifetime_seconds: 600 }, ['stop', 60]],
+  [{ idle_timeout_seconds: 600, max_lifetime_seconds: 60 }, ['restart', 50]],
+  [{ lazy: true, max_lifetime_seconds: 60 }, ['stop', 50]],
+])('after a call at 10 s, what comes next under %j is %j', async (policy, expected) => {
+  const { clock, lifespan } = live(policy);
+  await clock.advance(10_000);
+  lifespan.callEnded();
+  const { next } = lifespan;
+  expect(next && [next.event, (next.at - clock.now()) / 1000]).toEqual(expected);
+});

@@ -4,7 +4,7 @@ import { useSlice } from '../../../stores/host';
 import { useT } from '../../../stores/language';
 import { openConfigLine } from '../../../stores/navigation';
 import { Callout } from '../../../ui/callout';
-import { Columns } from '../../../ui/layout';
+import { Columns, Stack } from '../../../ui/layout';
 import { Card, PageBody } from '../../../ui/page';
 import { CallCharts } from '../../activity/call-charts';
 import { AlwaysAllowedCard } from '../../approvals/always-allowed-card';
@@ -48,10 +48,14 @@ export default function OverviewTab({ server }: { server: ServerView }): ReactNo
       <SignInCard server={server} />
       <CallCharts server={server} />
       <Columns>
-        <BreakerCard server={server} />
-        <ConnectionCard server={server} />
-        <TimelineCard name={server.name} />
-        <AlwaysAllowedCard server={server} />
+        <Stack>
+          <BreakerCard server={server} />
+          <TimelineCard name={server.name} />
+        </Stack>
+        <Stack>
+          <ConnectionCard server={server} />
+          <AlwaysAllowedCard server={server} />
+        </Stack>
       </Columns>
     </PageBody>
   );
