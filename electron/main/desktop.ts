@@ -36,6 +36,7 @@ export async function runDesktop(
     port,
     demo,
     browser,
+    launchAfter: panel.settled,
     desktop: desktopHandlers(panel),
   });
   if (started.role === 'guest') {
