@@ -7,7 +7,7 @@ import { ownCommand } from './own-command';
 import type { Environment } from './processes/environment';
 
 /** The home that a process finds when its environment is bare, and so lacks XDG_DATA_HOME too. */
-function bareHome(): string {
+export function bareHome(): string {
   return process.platform === 'linux'
     ? join(homedir(), '.local/share/talaria')
     : envPaths('talaria', { suffix: '' }).data;

@@ -6,7 +6,7 @@ import { unlessMissing } from '#core/storage/file-errors';
 import { PRIVATE_FILE } from '#core/storage/write';
 import { messageOf, TalariaError } from '#shared/errors';
 import { say } from '#shared/message';
-import { commandForApps } from '../command-for-apps';
+import { bareHome, commandForApps } from '../command-for-apps';
 import type { Environment } from '../processes/environment';
 import { loginFormat } from './formats';
 
@@ -16,18 +16,22 @@ const TURNED_OFF = /^(Hidden=true|X-GNOME-Autostart-enabled=false)$/m;
 /** A login has not run the shell profile that set these. */
 const KEPT = ['HERMES_HOME', 'TALARIA_OSV_URL', 'TALARIA_TOKEN_STORE', 'ELECTRON_OVERRIDE_DIST_PATH'];
 
-function describeItem(home: string, env: Environment): { path: string; text: string; words: string[] } {
+const format = loginFormat(process.platform);
+
+/** Each home has an item of its own. */
+function nameFor(home: string): string {
+  if (home === bareHome()) return 'talaria';
+  return `talaria-${createHash('sha256').update(home).digest('hex').slice(0, 8)}`;
+}
+
+const itemPath = (home: string, env: Environment): string =>
+  format.path(nameFor(home), env.HOME ?? homedir(), env);
+
+function describeItem(home: string, env: Environment): { text: string; words: string[] } {
   const launch = commandForApps(home, env);
-  // Each home has an item of its own.
-  const suffix = launch.env.TALARIA_HOME
-    ? `-${createHash('sha256').update(home).digest('hex').slice(0, 8)}`
-    : '';
-  const name = `talaria${suffix}`;
   for (const variable of KEPT) if (env[variable]) launch.env[variable] = env[variable];
-  const format = loginFormat(process.platform);
   return {
-    path: format.path(name, env.HOME ?? homedir(), env),
-    text: format.text(name, { ...launch, args: [...launch.args, 'start-host'] }),
+    text: format.text(nameFor(home), { ...launch, args: [...launch.args, 'start-host'] }),
     words: [launch.command, ...launch.args].map(format.word),
   };
 }
@@ -40,7 +44,8 @@ export async function setStartAtLogin(
   isDemo = false,
 ): Promise<void> {
   if (on && isDemo) throw new TalariaError('unavailable', say('install:login.demo'));
-  const { path, text } = describeItem(home, env);
+  const path = itemPath(home, env);
+  const { text } = describeItem(home, env);
   try {
     if (on) await mkdir(dirname(path), { recursive: true });
     await (on ? writeFile(path, text, { mode: PRIVATE_FILE }) : rm(path, { force: true }));
@@ -51,8 +56,9 @@ export async function setStartAtLogin(
 
 /** Points an existing item at this installation, which may have moved or been replaced by another kind. */
 export async function refreshLoginItem(home: string, env: Environment): Promise<void> {
-  const { path, text, words } = describeItem(home, env);
+  const path = itemPath(home, env);
   const present = await unlessMissing(readFile(path, 'utf8'));
   if (present === null || TURNED_OFF.test(present)) return;
+  const { text, words } = describeItem(home, env);
   if (!words.every((word) => present.includes(word))) await writeFile(path, text);
 }
