@@ -98,6 +98,17 @@ test('if Talaria’s own config is lost, Hermes still gets its servers back', as
   expect(machine.file('hermes').read()).toBe(APP_FILES.hermes);
 });
 
+test('if Hermes’s file has lost its entries, the servers stay in Talaria’s own', async () => {
+  const machine = machineWithApps(['hermes']);
+  await machine.json('connect', 'hermes');
+  machine.writeConfig('model: new\n');
+  await machine.json('disconnect', 'hermes');
+  expect([machine.file('hermes').read(), serversIn(ownConfigOf(machine))]).toEqual([
+    'model: new\n',
+    ['my-notes'],
+  ]);
+});
+
 test('a server that another app moved before Hermes was connected leaves with that app', async () => {
   const machine = machineWithApps(['gemini']);
   const config = readFileSync(machine.configPath, 'utf8');

@@ -1,5 +1,6 @@
 import {
   chmodSync,
+  cpSync,
   existsSync,
   lstatSync,
   readdirSync,
@@ -208,6 +209,14 @@ test('the command’s own environment says where an app’s file is, whatever th
   expect(readFileSync(join(machine.folder, 'elsewhere/config.toml'), 'utf8')).toContain(
     '[mcp_servers.talaria]',
   );
+});
+
+test('once Cline has a file in its own folder, that one is connected and not the one it left behind', async () => {
+  const machine = machineWithApps(['cline']);
+  const current = join(machine.env.HOME, '.cline/data/settings/cline_mcp_settings.json');
+  cpSync(machine.file('cline').path, current);
+  const { files } = await machine.json('connect', 'cline', '--dry-run');
+  expect(files.map(({ path }) => path)).toEqual([current]);
 });
 
 test('a read-only file is refused before anything else changes', async () => {

@@ -30,15 +30,15 @@ test('with no host, adding and removing reach Hermes before the command ends, an
   expect(file.read()).toBe(APP_FILES.hermes);
 });
 
-test('Hermes gets no entry that the user took out, and none outside its toolsets', async () => {
+test('an entry that the user deleted is put back only when asked, and never outside the toolsets', async () => {
   const { machine, file, names } = await connectedHermes();
   file.write('mcp_servers: {}\n');
-  for (const name of ['a', 'b']) await machine.json('add', name, '--', name);
-  await machine.json('agents', 'set', 'hermes', '--toolsets', 'a');
-  await machine.json('add', 'c', '--', 'c');
+  await machine.json('add', 'later', '--', 'later');
+  expect([names(), await stateOf('hermes', machine)]).toEqual([[], 'stale']);
+  await machine.json('agents', 'set', 'hermes', '--toolsets', 'my-notes');
   await machine.json('connect', 'hermes');
-  expect(names()).toEqual(['a', 'b']);
-  expect((await machine.json('agents', 'list'))[0].toolsets).toEqual(['a']);
+  await machine.json('add', 'last', '--', 'last');
+  expect([names(), await stateOf('hermes', machine)]).toEqual([['my-notes'], 'connected']);
 });
 
 test('a token that was replaced is not issued again unasked: Hermes shows as stale', async () => {

@@ -30,7 +30,7 @@ function standing(
   const wiring = new Wiring(document, [...live, ...missing], dead, parts);
   // The bridge leaves out a server that the app had an entry for, until it hears that the entry is gone.
   const hidesNone = parts.agents.byName(app.id)?.direct.every((server) => wiring.servers.includes(server));
-  return { ...counts, state: wiring.isInPlace && (hidesNone || app.id === 'hermes') ? 'connected' : 'stale' };
+  return { ...counts, state: wiring.isInPlace && hidesNone ? 'connected' : 'stale' };
 }
 
 async function viewOf(app: App, record: ConnectionRecord | undefined, parts: ConnectParts): Promise<AppView> {

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
-import { PRIVATE_FILE } from '#core/storage/write';
 import { isOwnGateway } from '#core/config/own-gateway';
+import { PRIVATE_FILE } from '#core/storage/write';
 import type { ConnectionChange } from '#shared/connect';
 import { TalariaError } from '#shared/errors';
 import { say, type Message } from '#shared/message';
@@ -104,16 +104,11 @@ export async function connect(
   if (planned !== document) await file.requireWritable();
   if (dryRun) return change;
 
-  // An entry that the user took out of Hermes's file stays on record, so that it is not offered again.
-  const declined = record.moved.filter(
-    ([entry, server]) =>
-      app.id === 'hermes' && !planned.entries.has(entry) && parts.config.current.entries.has(server),
-  );
   // The record comes first, so that Disconnect can undo whatever part of the rest was done.
   const save = (fields: Partial<ConnectionRecord>): Promise<void> =>
     records.set(app.id, (record = { ...record, ...fields }));
   try {
-    await save({ ownsAgent: record.ownsAgent || !hasAgent, moved: [...wiring.routes, ...declined] });
+    await save({ ownsAgent: record.ownsAgent || !hasAgent, moved: wiring.routes });
     await save(await move.apply());
     await parts.relocate();
     const { text } = wiring.applied(await admit(app, wiring, parts));

@@ -38,6 +38,18 @@ export async function planHermesMoveBack(
   const updated = hermes.withChanges(changes);
   const notes = [say('connect:notes.hermesConfig', { path: hermes.path })];
   if (updated !== hermes) notes.push(say('connect:notes.handedBack'));
-  const files = shownChange(own, own.withText(texts.before), parts.scrubber);
-  return { hermes: updated, files, notes, apply: () => save(texts.before) };
+  // A server whose entry the user deleted from Hermes's file would otherwise be in neither.
+  const emptied = own.withText(texts.before);
+  const elsewhere = [...emptied.entries.values(), ...updated.entries.values()];
+  const kept = [...own.entries].filter(
+    ([name, value]) => !updated.entries.has(name) && !elsewhere.some((other) => same(other, value)),
+  );
+  notes.push(...kept.map(([server]) => say('connect:notes.keptUnused', { server, path: own.path })));
+  const after = emptied.withChanges(kept.map(([name, value]) => ({ path: [name], value })));
+  return {
+    hermes: updated,
+    files: shownChange(own, after, parts.scrubber),
+    notes,
+    apply: () => save(after.text),
+  };
 }

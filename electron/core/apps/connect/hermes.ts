@@ -16,7 +16,7 @@ import type { AppDocument } from './app-document';
 import type { KeyChange } from './formats/format';
 import { withAdded } from './move';
 import { openOwnConfig } from './own-config';
-import { isOwnEntry } from './own-entries';
+import { isOwnEntry, movedEntries } from './own-entries';
 import type { ConnectParts } from './parts';
 import type { Move } from './plans';
 import { ConnectionRecords, type ConnectionRecord } from './records';
@@ -102,6 +102,7 @@ export async function planHermesMove(
   const { routes, stayed, notes, changes } = sortOut(hermes, own, wasInUse, parts.sources.gatewayPort());
   const copied = withSectionCopied(own, hermes, own.withChanges(changes));
   const after = wasInUse ? withToolsetLists(copied, hermes) : copied;
+  const wired = [...movedEntries(record, hermes), ...routes];
 
   async function apply(): Promise<Partial<ConnectionRecord>> {
     await save(after.text);
@@ -118,10 +119,7 @@ export async function planHermesMove(
     return { takenOver: await backups.save(own.path, texts, clock.now()) };
   }
   return {
-    routes: [
-      ...routes,
-      ...newToHermes([...after.entries.keys()], hermes, [...record.moved, ...routes], parts),
-    ],
+    routes: [...routes, ...newToHermes([...after.entries.keys()], hermes, wired, parts)],
     stayed,
     notes: [...notes, ...notesOnSwitch(own, wasInUse, parts)],
     files: shownChange(own, after, parts.scrubber),

@@ -9,7 +9,6 @@ import { planHermesMove } from './hermes';
 import { planMove } from './move';
 import type { ConnectParts } from './parts';
 import { ConnectionRecords } from './records';
-import { routesOf } from './routes';
 import { Wiring } from './wiring';
 
 export { appViews } from './app-views';
@@ -52,14 +51,13 @@ export function disconnectApp(
   });
 }
 
-/** Adds and removes Hermes's entries to match the config. Nobody has asked, so it mends no token and no address. */
+/** Adds and removes Hermes's entries to match the config. Nobody has asked, so it mends nothing else. */
 export function updateHermes(parts: ConnectParts): Promise<void> {
   return alone(parts, async () => {
     const app = appOf('hermes');
     const record = new ConnectionRecords(parts.services.home).of(app.id);
     if (!record) return;
     const { document } = await AppFile.read(app, record.path);
-    const { live } = routesOf(document, record, parts);
-    if (new Wiring(document, live, [], parts).isInPlace) await connect(app, { dryRun: false }, parts);
+    if (new Wiring(document, record.moved, [], parts).isInPlace) await connect(app, { dryRun: false }, parts);
   });
 }

@@ -17,7 +17,7 @@ const recordSchema = z.object({
   created: z.string().optional(),
   /** Whether the app's agent is Connect's own, or one that the user had added. */
   ownsAgent: z.boolean(),
-  /** The routes that Connect made. The user may have removed some of their entries since. */
+  /** The routes that Connect made. The user may have changed their entries since. */
   moved: z.array(z.tuple([z.string(), z.string()])),
   /** The servers that a move added to Talaria's config, each with a hash of its entry. */
   added: z.array(z.tuple([z.string(), z.string()])),

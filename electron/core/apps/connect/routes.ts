@@ -13,16 +13,16 @@ export interface Routes {
   dead: string[];
 }
 
-/** Hermes has no bridge entry, so it gets one for each server that it may use and has never had. */
+/** Hermes has no bridge entry, so it gets one for each server that it may use. */
 export function newToHermes(
   servers: string[],
   hermes: AppDocument,
-  known: Route[],
+  wired: Route[],
   { agents }: ConnectParts,
 ): Route[] {
-  const had = new Set(known.map(([, server]) => server));
+  const reached = new Set(wired.map(([, server]) => server));
   return [...serversNamed(agents.byName('hermes')?.toolsets ?? servers, servers)]
-    .filter((server) => !had.has(server) && !hermes.entries.has(server))
+    .filter((server) => !reached.has(server) && !hermes.entries.has(server))
     .map((server) => [server, server]);
 }
 
@@ -38,7 +38,7 @@ export function routesOf(
   if (!record || !isTheirConfig || !exists || !parses) return { live: wired, missing: [], dead: [] };
   return {
     live: wired.filter(([, server]) => entries.has(server)),
-    missing: isHermes ? newToHermes([...entries.keys()], document, record.moved, parts) : [],
+    missing: isHermes ? newToHermes([...entries.keys()], document, wired, parts) : [],
     dead: wired.filter(([, server]) => !entries.has(server)).map(([entry]) => entry),
   };
 }
