@@ -32,11 +32,18 @@ function report({ title, rows, subject = 'talaria' }, all) {
   console.log();
   printRow(header);
   printRow(header.map(() => '---'));
-  return Object.entries(rows).map(([figure, { label, against, base, atMost, atLeast }]) => {
+  return Object.entries(rows).flatMap(([figure, { label, against, base, atMost, atLeast }]) => {
     const ratio = all[subject][figure] / (base ? base(all) : all[against][figure]);
+    const cells = [label, ...Object.values(all).map((figures) => shown(figures[figure])), shown(ratio)];
+    if (!atLeast && !atMost) {
+      printRow([...cells, 'none']);
+      return [];
+    }
     const isMet = atLeast ? ratio >= atLeast : ratio <= atMost;
-    const target = `${atLeast ? `≥ ${atLeast}` : `≤ ${atMost}`}× ${against}${isMet ? '' : ': **missed**'}`;
-    printRow([label, ...Object.values(all).map((figures) => shown(figures[figure])), shown(ratio), target]);
+    printRow([
+      ...cells,
+      `${atLeast ? `≥ ${atLeast}` : `≤ ${atMost}`}× ${against}${isMet ? '' : ': **missed**'}`,
+    ]);
     return isMet;
   });
 }

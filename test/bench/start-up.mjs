@@ -4,6 +4,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createInterface } from 'node:readline';
 import { FIXTURE, withServe } from './support/serve.mjs';
+import { inRounds } from './support/statistics.mjs';
 
 const SERVERS = 30;
 const ROUNDS = 3;
@@ -35,12 +36,11 @@ function behindTalaria() {
   });
 }
 
-const samples = { bare: [], talaria: [] };
-for (let round = 0; round < ROUNDS; round++) {
-  samples.bare.push(await bare());
-  samples.talaria.push(await behindTalaria());
-}
-const [bareMs, talariaMs] = Object.values(samples).map((times) => times.sort((a, b) => a - b)[ROUNDS >> 1]);
+const all = await inRounds(ROUNDS, {
+  bare: async () => ({ ms: await bare() }),
+  talaria: async () => ({ ms: await behindTalaria() }),
+});
+const [bareMs, talariaMs] = [all.bare.ms, all.talaria.ms];
 console.log(
   `bare ${Math.round(bareMs)} ms, Talaria ${Math.round(talariaMs)} ms, ratio ${(talariaMs / bareMs).toFixed(2)}`,
 );

@@ -51,6 +51,6 @@ export const bridge = {
   rows: {
     idleMb: nearBare('attached, MB'),
     usedMb: nearBare('after 5,000 calls, MB'),
-    afterLargeMb: nearBare('after 8 MB results, MB'),
+    afterLargeMb: { label: 'after three 8 MB results, MB', against: 'bare Node' },
   },
 };

@@ -1,13 +1,14 @@
 // One server behind each gateway: what a call costs, small and large, and the memory before and after.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { PEER_NAMES } from '../gateways/contenders.mjs';
 import { onStand } from '../gateways/stand.mjs';
 import { inRounds, median, timesOf } from '../support/statistics.mjs';
 import { cpuMs, residentMb } from '../support/usage.mjs';
-import { setTimeout as sleep } from 'node:timers/promises';
 
 const CALLS = { warmUp: 1000, inTurn: 1000, atOnce: 6000 };
 const AT_ONCE = 32;
-const REST_MS = 1000;
+/** Long enough for what a gateway puts off until after its start. */
+const REST_MS = 4000;
 
 async function measure({ agent, nameOf, own }) {
   const [repeat, fill] = [nameOf('repeat'), nameOf('fill')];

@@ -5,7 +5,7 @@ import { onStand, withStand } from '../gateways/stand.mjs';
 import { inRounds, median, timesOf } from '../support/statistics.mjs';
 
 const SIZE = { servers: 20, toolsEach: 50 };
-const TIME_TO_STORE_MS = 1000;
+const TIME_TO_STORE_MS = 2000;
 
 const measure = async ({ agent, readyMs }) => ({
   readyMs,
@@ -15,10 +15,7 @@ const measure = async ({ agent, readyMs }) => ({
 /** At the second start no server ever answers, so the list can only have come from the stored catalog. */
 const startTwice = () =>
   withStand('talaria', SIZE, async (run, gate) => {
-    const first = await run(async (stand) => ({
-      ...(await measure(stand)),
-      ...(await sleep(TIME_TO_STORE_MS)),
-    }));
+    const first = await run(async (stand) => sleep(TIME_TO_STORE_MS, await measure(stand)));
     writeFileSync(gate, '');
     return { ...first, storedMs: await run(({ readyMs }) => readyMs) };
   });

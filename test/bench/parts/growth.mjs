@@ -6,7 +6,7 @@ import { cpuMs, residentMb } from '../support/usage.mjs';
 
 const SMALL = '20 servers, 1,000 tools';
 const LARGE = '200 servers, 10,000 tools';
-const REST_MS = 2000;
+const REST_MS = 4000;
 
 async function measure({ agent, nameOf, own }) {
   await sleep(REST_MS);

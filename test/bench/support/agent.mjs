@@ -6,7 +6,7 @@ import { Pool } from 'undici';
 const VERSION = '2025-06-18';
 const GIVE_UP_MS = 20_000;
 
-export const HANDSHAKE = {
+const HANDSHAKE = {
   protocolVersion: VERSION,
   capabilities: {},
   clientInfo: { name: 'bench', version: '1' },

@@ -2,8 +2,8 @@ import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createServer } from 'vite';
+import { FIXTURE, ROOT } from '../support/serve.mjs';
 
-export const ROOT = join(import.meta.dirname, '../..');
 const SPAN_MS = 29 * 86_400_000;
 const BATCH = 200;
 
@@ -15,10 +15,6 @@ export const sources = await createServer({
   server: { middlewareMode: true, ws: false, watch: null },
 });
 export const importSource = (path) => sources.ssrLoadModule(join(ROOT, path));
-
-export const percentile = (values, share) =>
-  values.toSorted((a, b) => a - b)[Math.ceil(share * values.length) - 1];
-export const median = (values) => percentile(values, 0.5);
 
 function detailOf(id) {
   if (id % 1009 === 0) return { kind: 'state', state: 'connected', failure: null };
@@ -69,7 +65,7 @@ export async function createHome(count) {
       LANGUAGE: 'en_US',
     },
     useServer(toolCount) {
-      const args = [join(ROOT, 'test/fixtures/fixture-server.mjs'), JSON.stringify({ toolCount })];
+      const args = [FIXTURE, JSON.stringify({ toolCount })];
       const server0 = { command: process.execPath, args, supports_parallel_tool_calls: true };
       writeFileSync(join(hermes, 'config.yaml'), JSON.stringify({ mcp_servers: { server0 } }, null, 2));
     },

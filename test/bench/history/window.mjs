@@ -1,7 +1,8 @@
 /* global document, requestAnimationFrame */
 import { _electron } from 'playwright';
-import { findRuntime } from '../../electron/cli/find-runtime.mjs';
-import { median, percentile, ROOT } from './history-homes.mjs';
+import { findRuntime } from '../../../electron/cli/find-runtime.mjs';
+import { ROOT } from '../support/serve.mjs';
+import { median, percentile } from '../support/statistics.mjs';
 
 const FRAMES = 150;
 const PIXELS_PER_FRAME = 120;

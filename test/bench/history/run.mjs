@@ -1,33 +1,27 @@
 // What a large history costs, as ratios to a small one in the same run. See docs/history.md.
 //
-//   npm run build && npm run with-desktop -- node test/bench/history.mjs [calls] [window]
+//   npm run build && npm run bench:history -- [calls] [window]
 import { rmSync } from 'node:fs';
 import { loadavg } from 'node:os';
-import { measureCalls } from './history-calls.mjs';
-import { createHome, median, sources } from './history-homes.mjs';
-import { measureWindow } from './history-window.mjs';
+import { measureCalls } from './calls.mjs';
+import { createHome, sources } from './homes.mjs';
+import { measureWindow } from './window.mjs';
+import { inRounds, rounded } from '../support/statistics.mjs';
 
 const ROUNDS = 3;
 const LARGE = 1_000_000;
 const parts = process.argv.length > 2 ? process.argv.slice(2) : ['calls', 'window'];
-const rounded = (value) => Number(value.toPrecision(3));
 
-/** Runs the cases in turns, so that a busy moment does not fall on one alone, and prints medians. */
 async function compare(cases) {
-  const results = Object.fromEntries(Object.keys(cases).map((name) => [name, []]));
-  for (let round = 0; round < ROUNDS; round++)
-    for (const [name, measure] of Object.entries(cases)) results[name].push(await measure());
-
-  const [base] = Object.values(results);
-  const rowOf = (figure) => {
-    const middle = (runs) => median(runs.map((run) => run[figure]));
-    const cell = (runs) =>
-      runs === base
-        ? rounded(middle(runs))
-        : `${rounded(middle(runs))} (${(middle(runs) / middle(base)).toFixed(2)}×)`;
-    return Object.fromEntries(Object.entries(results).map(([name, runs]) => [name, cell(runs)]));
-  };
-  console.table(Object.fromEntries(Object.keys(base[0]).map((figure) => [figure, rowOf(figure)])));
+  const all = await inRounds(ROUNDS, cases);
+  const [base] = Object.values(all);
+  const cell = (figures, name) =>
+    figures === base
+      ? rounded(base[name])
+      : `${rounded(figures[name])} (${(figures[name] / base[name]).toFixed(2)}×)`;
+  const rowOf = (name) =>
+    Object.fromEntries(Object.entries(all).map(([label, figures]) => [label, cell(figures, name)]));
+  console.table(Object.fromEntries(Object.keys(base).map((name) => [name, rowOf(name)])));
   console.log(`Load average: ${loadavg()[0].toFixed(1)}`);
 }
 
