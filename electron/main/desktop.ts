@@ -61,7 +61,9 @@ export async function runDesktop(
   if (!options.hidden) await panel.show();
   isOpening = false;
   await panel.settled;
-  await refreshLoginItem(host.home, env).catch((error: unknown) => console.error(messageOf(error)));
+  const { slices } = await host.client().call('state.snapshot', {});
+  if (slices.settings.startAtLogin)
+    await refreshLoginItem(host.home, env).catch((error: unknown) => console.error(messageOf(error)));
 }
 
 /** Keeps the theme, the menus, the tray and notifications in step with the host. Resolves once the theme is set. */
