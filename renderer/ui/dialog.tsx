@@ -37,14 +37,27 @@ export function Modal({ title, wide, onClose, children }: ModalProps): ReactNode
   );
 }
 
-/** A modal with a title, a body that scrolls, and buttons in its `footer`, the main one last. */
-export function Dialog({ footer, children, ...modal }: ModalProps & { footer?: ReactNode }): ReactNode {
+interface DialogProps extends ModalProps {
+  /** The button that does what the dialog asks about. Cancel comes with it. */
+  confirm?: ReactNode;
+  /** Any other set of buttons, the main one last. */
+  footer?: ReactNode;
+}
+
+/** A modal with a title, a body that scrolls, and buttons. */
+export function Dialog({ confirm, footer, children, ...modal }: DialogProps): ReactNode {
   const t = useT();
   return (
     <Modal {...modal}>
       <h2 className={styles.dialogTitle}>{modal.title}</h2>
       <div className={styles.dialogBody}>{children}</div>
-      {footer && <div className={styles.dialogFooter}>{footer}</div>}
+      {(confirm ?? footer) && (
+        <div className={styles.dialogFooter}>
+          {footer}
+          {confirm && <Button onClick={modal.onClose}>{t('common:cancel')}</Button>}
+          {confirm}
+        </div>
+      )}
       {/* Last, so that the focus starts on the dialog's first field. */}
       <div className={styles.dialogClose}>
         <Button variant="ghost" icon={X} aria-label={t('common:close')} onClick={modal.onClose} />

@@ -44,14 +44,20 @@ export function Field({ label, marks, hint, error, required, inline, children }:
       <div className={styles.slot}>
         <Control value={control}>{children}</Control>
       </div>
-      <div id={`${id}-notes`} className={styles.notes}>
-        {error && (
-          <p className={styles.error} role="alert">
-            {error}
-          </p>
-        )}
-        {hint && <p>{hint}</p>}
-      </div>
+      <Notes id={`${id}-notes`} error={error} hint={hint} />
+    </div>
+  );
+}
+
+function Notes({ id, error, hint }: Pick<FieldProps, 'error' | 'hint'> & { id?: string }): ReactNode {
+  return (
+    <div id={id} className={styles.notes}>
+      {error && (
+        <p className={styles.error} role="alert">
+          {error}
+        </p>
+      )}
+      {hint && <p>{hint}</p>}
     </div>
   );
 }
@@ -73,14 +79,7 @@ export function FieldGroup({
         {required && <span>{t('common:required')}</span>}
         {marks}
       </legend>
-      <div className={styles.notes}>
-        {error && (
-          <p className={styles.error} role="alert">
-            {error}
-          </p>
-        )}
-        {hint && <p>{hint}</p>}
-      </div>
+      <Notes error={error} hint={hint} />
       <div className={styles.group}>
         <Control value={{}}>{children}</Control>
       </div>

@@ -19,16 +19,13 @@ export function AddAgent({ onClose }: { onClose: () => void }): ReactNode {
   if (status.state === 'done')
     return <AgentSettings name={status.result.name} access={status.result} onClose={onClose} />;
 
-  const footer = (
-    <>
-      <Button onClick={onClose}>{t('common:cancel')}</Button>
-      <Button variant="primary" type="submit" form={form} busy={status.state === 'running'}>
-        {t('agents:add.confirm')}
-      </Button>
-    </>
+  const confirm = (
+    <Button variant="primary" type="submit" form={form} busy={status.state === 'running'}>
+      {t('agents:add.confirm')}
+    </Button>
   );
   return (
-    <Dialog title={t('agents:add.title')} onClose={onClose} footer={footer}>
+    <Dialog title={t('agents:add.title')} onClose={onClose} confirm={confirm}>
       <form
         id={form}
         onSubmit={(event) => {

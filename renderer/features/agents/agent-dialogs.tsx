@@ -3,7 +3,7 @@ import type { AgentAccess } from '#shared/agents';
 import { client } from '../../stores/client';
 import { useT } from '../../stores/language';
 import { perform } from '../../stores/perform';
-import { ActionButton, Button } from '../../ui/button';
+import { ActionButton } from '../../ui/button';
 import { Dialog } from '../../ui/dialog';
 import { AgentSettings } from './agent-settings';
 
@@ -19,16 +19,13 @@ function Confirm({
   onClose,
 }: AgentDialogProps & { topic: 'token' | 'revoke'; action: () => Promise<void> }): ReactNode {
   const t = useT();
-  const footer = (
-    <>
-      <Button onClick={onClose}>{t('common:cancel')}</Button>
-      <ActionButton variant="danger" action={action}>
-        {t(`agents:${topic}.confirm`)}
-      </ActionButton>
-    </>
+  const confirm = (
+    <ActionButton variant="danger" action={action}>
+      {t(`agents:${topic}.confirm`)}
+    </ActionButton>
   );
   return (
-    <Dialog title={t(`agents:${topic}.title`, { name })} onClose={onClose} footer={footer}>
+    <Dialog title={t(`agents:${topic}.title`, { name })} onClose={onClose} confirm={confirm}>
       <p>{t(`agents:${topic}.warning`)}</p>
     </Dialog>
   );

@@ -109,16 +109,13 @@ export function ConnectDialog({
     );
 
   const apply = async (): Promise<void> => setDone(await client.call(`apps.${verb}`, request));
-  const footer = (
-    <>
-      <Button onClick={onClose}>{t('common:cancel')}</Button>
-      <ActionButton variant="primary" disabled={preview.state !== 'ready'} action={apply}>
-        {t(`agents:${intent}.confirm`)}
-      </ActionButton>
-    </>
+  const confirm = (
+    <ActionButton variant="primary" disabled={preview.state !== 'ready'} action={apply}>
+      {t(`agents:${intent}.confirm`)}
+    </ActionButton>
   );
   return (
-    <Dialog wide title={t(`agents:${intent}.title`, { name })} onClose={onClose} footer={footer}>
+    <Dialog wide title={t(`agents:${intent}.title`, { name })} onClose={onClose} confirm={confirm}>
       <Stack>
         <p>
           {t(

@@ -1,26 +1,23 @@
 import type { ReactNode } from 'react';
 import { useT } from '../../stores/language';
 import { perform } from '../../stores/perform';
-import { ActionButton, Button } from '../../ui/button';
+import { ActionButton } from '../../ui/button';
 import { Callout } from '../../ui/callout';
 import { Dialog } from '../../ui/dialog';
 
 /** The file store is only ever chosen by the user, after this warning. */
 export function FileStoreDialog({ onClose }: { onClose: () => void }): ReactNode {
   const t = useT();
-  const footer = (
-    <>
-      <Button onClick={onClose}>{t('common:cancel')}</Button>
-      <ActionButton
-        variant="primary"
-        action={() => perform('settings.update', { tokenStore: 'file' }).then(onClose)}
-      >
-        {t('signIn:fileStore.confirm')}
-      </ActionButton>
-    </>
+  const confirm = (
+    <ActionButton
+      variant="primary"
+      action={() => perform('settings.update', { tokenStore: 'file' }).then(onClose)}
+    >
+      {t('signIn:fileStore.confirm')}
+    </ActionButton>
   );
   return (
-    <Dialog title={t('signIn:fileStore.title')} footer={footer} onClose={onClose}>
+    <Dialog title={t('signIn:fileStore.title')} confirm={confirm} onClose={onClose}>
       <p>{t('signIn:fileStore.plain')}</p>
       <Callout tone="warning">{t('signIn:fileStore.shared')}</Callout>
     </Dialog>

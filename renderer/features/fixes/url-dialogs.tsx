@@ -2,7 +2,7 @@ import { useEffect, useEffectEvent, type ReactNode } from 'react';
 import { sentenceOf, useT } from '../../stores/language';
 import { useAction } from '../../stores/use-action';
 import { useQuery } from '../../stores/use-query';
-import { ActionButton, Button } from '../../ui/button';
+import { ActionButton } from '../../ui/button';
 import { Callout } from '../../ui/callout';
 import { CodeBlock } from '../../ui/code-block';
 import { Dialog } from '../../ui/dialog';
@@ -22,9 +22,8 @@ interface UrlDialogProps {
 
 function UrlDialog({ title, server, url, children }: UrlDialogProps): ReactNode {
   const t = useT();
-  const footer = (
+  const confirm = (
     <>
-      <Button onClick={closeFix}>{t('common:cancel')}</Button>
       {url !== undefined && (
         <ActionButton variant="primary" action={() => setKey(server, 'url', url).then(closeFix)}>
           {t('fixes:useUrl')}
@@ -33,7 +32,7 @@ function UrlDialog({ title, server, url, children }: UrlDialogProps): ReactNode 
     </>
   );
   return (
-    <Dialog title={title} footer={footer} onClose={closeFix}>
+    <Dialog title={title} confirm={confirm} onClose={closeFix}>
       {children}
       {url !== undefined && <CodeBlock label={t('server:connection.url')} text={url} />}
     </Dialog>

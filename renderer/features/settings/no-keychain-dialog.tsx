@@ -21,9 +21,8 @@ export function NoKeychainDialog<Place extends 'env-file' | 'config'>({
   onClose,
 }: NoKeychainProps<Place>): ReactNode {
   const t = useT();
-  const footer = (
+  const confirm = (
     <>
-      <Button onClick={onClose}>{t('common:cancel')}</Button>
       {places.map((place) => (
         <Button
           key={place}
@@ -36,7 +35,7 @@ export function NoKeychainDialog<Place extends 'env-file' | 'config'>({
     </>
   );
   return (
-    <Dialog title={t('settings:noKeychain.title')} footer={footer} onClose={onClose}>
+    <Dialog title={t('settings:noKeychain.title')} confirm={confirm} onClose={onClose}>
       <Callout tone="warning">{t(reason)}</Callout>
       <p>{t('settings:noKeychain.text')}</p>
     </Dialog>

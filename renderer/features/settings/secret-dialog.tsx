@@ -47,24 +47,21 @@ export function SecretDialog({ name: given, place, onSaved, onClose }: SecretDia
       />
     );
 
-  const footer = (
-    <>
-      <Button onClick={onClose}>{t('common:cancel')}</Button>
-      <Button
-        type="submit"
-        form={form}
-        variant="primary"
-        busy={status.state === 'running'}
-        disabled={!isName || !value}
-      >
-        {t('common:save')}
-      </Button>
-    </>
+  const confirm = (
+    <Button
+      type="submit"
+      form={form}
+      variant="primary"
+      busy={status.state === 'running'}
+      disabled={!isName || !value}
+    >
+      {t('common:save')}
+    </Button>
   );
   return (
     <Dialog
       title={given ? t('settings:secrets.setOf', { name }) : t('settings:secrets.new')}
-      footer={footer}
+      confirm={confirm}
       onClose={onClose}
     >
       <form

@@ -80,16 +80,13 @@ function RemoveDialog({
     onRemoved();
     onClose();
   };
-  const footer = (
-    <>
-      <Button onClick={onClose}>{t('common:cancel')}</Button>
-      <ActionButton variant="danger" action={remove}>
-        {t('common:remove')}
-      </ActionButton>
-    </>
+  const confirm = (
+    <ActionButton variant="danger" action={remove}>
+      {t('common:remove')}
+    </ActionButton>
   );
   return (
-    <Dialog title={t('settings:secrets.removeTitle', { name })} footer={footer} onClose={onClose}>
+    <Dialog title={t('settings:secrets.removeTitle', { name })} confirm={confirm} onClose={onClose}>
       <p>{t('settings:secrets.removeText')}</p>
     </Dialog>
   );

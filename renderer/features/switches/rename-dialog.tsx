@@ -27,22 +27,19 @@ export function RenameDialog({ name, onClose }: { name: string; onClose: () => v
     offerUndo(saved, { text: 'switches:rename.done', values: { name, to } }, () => follow(to, name));
     onClose();
   };
-  const footer = (
-    <>
-      <Button onClick={onClose}>{t('common:cancel')}</Button>
-      <Button
-        type="submit"
-        form={form}
-        variant="primary"
-        busy={attempt === 'running'}
-        disabled={!to || to === name}
-      >
-        {t('switches:rename.confirm')}
-      </Button>
-    </>
+  const confirm = (
+    <Button
+      type="submit"
+      form={form}
+      variant="primary"
+      busy={attempt === 'running'}
+      disabled={!to || to === name}
+    >
+      {t('switches:rename.confirm')}
+    </Button>
   );
   return (
-    <Dialog title={t('switches:rename.title', { name })} footer={footer} onClose={onClose}>
+    <Dialog title={t('switches:rename.title', { name })} confirm={confirm} onClose={onClose}>
       <form
         id={form}
         onSubmit={(event) => {
