@@ -34,6 +34,8 @@ export interface HistoryStore {
   lastId: () => Promise<number>;
   /** Stores all or none. Answers `false` if another process has used the ids meanwhile. */
   append: (events: HistoryEvent[]) => Promise<boolean>;
+  /** A call has just ended, so more are likely: long work should slow down for them. */
+  noteCall: () => void;
   page: (query: HistoryQuery, signal: AbortSignal) => Promise<HistoryPage>;
   eachCall: (
     filter: HistoryFilter & { after: number },

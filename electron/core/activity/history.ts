@@ -71,6 +71,7 @@ export class History {
     });
     activity.recorded.on((event, exchange) => {
       if (this.stopping.signal.aborted) return;
+      if (event.kind === 'call') store.noteCall();
       const keeps = exchange !== undefined && keepsPayloads();
       this.writer.add(event, keeps ? keptPayloads(scrubber, exchange) : undefined);
     });

@@ -4,6 +4,7 @@ import { StoreError, type StoreFault } from '#core/activity/history-store';
 import { Emitter } from '#core/emitter';
 import { messageOf } from '#shared/errors';
 import { Database } from './database';
+import { Pace } from './pace';
 import { migrate } from './schema';
 
 type Sqlite = typeof import('@photostructure/sqlite');
@@ -32,6 +33,7 @@ export const checkpoint = (database: Database): void => database.exec('PRAGMA wa
 /** The history's file: opened at first use, set aside when it is damaged, and opened anew when it was replaced. */
 export class DatabaseFile {
   readonly setAside = new Emitter<[path: string]>();
+  readonly pace = new Pace();
   private sqlite: Sqlite | undefined;
   private database: Database | undefined;
   private isReady = false;

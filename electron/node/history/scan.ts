@@ -1,4 +1,3 @@
-import { setImmediate as nextTurn, setTimeout as delay } from 'node:timers/promises';
 import { wordsOf } from '#core/activity/event-fields';
 import type { HistoryQuery } from '#shared/history';
 import type { Database, Value } from './database';
@@ -9,9 +8,6 @@ import { HOUR_MS, lastIdIn } from './rows';
 // and a scan makes way for other work as soon as it has had its turn.
 const SLICE_IDS = 1000;
 const TURN_MS = 0.5;
-// A call needs the thread several times, and would wait out a turn each time. So while others have work, a scan rests.
-const OTHERS_BUSY_MS = 0.1;
-const REST_MS = 4;
 
 export type Selection = Omit<HistoryQuery, 'limit'>;
 
@@ -62,12 +58,6 @@ function boundsOf(
   };
 }
 
-async function makeWay(): Promise<void> {
-  const start = performance.now();
-  await nextTurn();
-  if (performance.now() - start > OTHERS_BUSY_MS) await delay(REST_MS);
-}
-
 /**
  * Hands the selection to `visit` one slice at a time, until it answers `true` or `signal` aborts.
  * Answers the last id that the history held at the start; later events are left out.
@@ -96,7 +86,7 @@ export async function scan(
   };
   do {
     await file.use(takeTurn);
-    await makeWay();
+    await file.pace.makeWay();
   } while (low <= high && !signal?.aborted);
   return lastId;
 }

@@ -49,6 +49,7 @@ export function createHistoryStore(home: string): HistoryStore {
   return {
     lastId: () => file.use(lastIdIn),
     append: (events) => file.use((database) => insertEvents(database, events)),
+    noteCall: () => file.pace.noteCall(),
     page: (query, signal) => readPage(file, query, signal),
     async eachCall(filter, visit, signal) {
       const visitSlice = (database: Database, { clause, values }: Slice): boolean => {
