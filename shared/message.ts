@@ -70,6 +70,12 @@ export function mapValues({ phrase }: Message, change: (text: string) => string)
   return say(phrase.id, values);
 }
 
+/** The text that was put into a sentence as `name`. Empty if there is none. */
+export function textIn(sentence: Message | undefined, name: string): string {
+  const value = sentence?.phrase.values[name];
+  return typeof value === 'string' ? value : '';
+}
+
 function mapEach(values: PhraseValues, change: (value: PhraseValue) => PhraseValue): PhraseValues {
   return Object.fromEntries(Object.entries(values).map(([name, value]) => [name, change(value)]));
 }

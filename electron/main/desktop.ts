@@ -53,7 +53,7 @@ export async function runDesktop(
     await panel.close();
     await host.stop();
   };
-  panel.attach({ host, size: await WindowSize.open(host.home) });
+  panel.attach({ host, size: WindowSize.open(host.home) });
   await reflectState(host, panel, following.signal);
   // The host notices sleep and a returning network by itself, but only at its next check.
   powerMonitor.on('resume', host.wake);

@@ -4,6 +4,8 @@ import { expect } from 'vitest';
 export function clipped() {
   const panes = [...document.querySelectorAll('body, body *')].filter((element) => {
     const { overflowX, textOverflow } = getComputedStyle(element);
+    // A bar that shows no amount slides out of its track on purpose.
+    if (element.role === 'progressbar') return false;
     return overflowX !== 'visible' && textOverflow !== 'ellipsis' && element.clientWidth > 1;
   });
   return panes

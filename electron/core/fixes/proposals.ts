@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { TalariaError } from '#shared/errors';
 import type { FoundEndpoint } from '#shared/fixes';
-import { say } from '#shared/message';
+import { say, textIn } from '#shared/message';
 import { failureOf, type PackageRef, type TestReport } from '#shared/server';
 import type { ServerEntry } from '../config/loaded-config';
 import type { Forms } from '../editing/forms';
@@ -58,7 +58,7 @@ export class Proposals {
 
   async redirectTarget({ name, entry, status }: ManagedServer): Promise<string> {
     const from = urlOf(entry);
-    const to = URL.parse(String(failureOf(status)?.summary.phrase.values.target));
+    const to = URL.parse(textIn(failureOf(status)?.summary, 'target'));
     if (!from || !to) throw new TalariaError('conflict', say('mending:notRedirected', { server: name }));
     const url = movedUrl((await this.written(name)).url, from, to);
     // A server may put a secret that it was sent into the new path.

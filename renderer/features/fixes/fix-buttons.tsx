@@ -1,6 +1,7 @@
 import { CornerUpRight, FolderOpen, KeyRound, Pin, Search, Timer, type LucideIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Failure } from '#shared/failure';
+import { textIn } from '#shared/message';
 import { isAvoidable, type Advisory, type ServerView } from '#shared/server';
 import { useT } from '../../stores/language';
 import { ActionButton, Button } from '../../ui/button';
@@ -21,7 +22,7 @@ export function advisoryOnOffer({ malware }: ServerView): Advisory | undefined {
 export function FixButtons({ server, failure }: { server: ServerView; failure: Failure }): ReactNode {
   const t = useT();
   const { name } = server;
-  const { values } = failure.summary.phrase;
+  const { summary } = failure;
 
   const asks = (label: string, icon: LucideIcon, fix: Fix): ReactNode => (
     <Button small variant="primary" icon={icon} onClick={() => openFix(fix)}>
@@ -36,11 +37,11 @@ export function FixButtons({ server, failure }: { server: ServerView; failure: F
 
   switch (failure.cause) {
     case 'unset-variable': {
-      const [variable = ''] = String(values.variable).split(', ');
+      const [variable = ''] = textIn(summary, 'variable').split(', ');
       return asks(t('fixes:variable'), KeyRound, { kind: 'variable', variable });
     }
     case 'timeout': {
-      const seconds = Math.max(Math.ceil(Number(values.seconds) * 2), SHORTEST_RAISED_TIMEOUT);
+      const seconds = Math.max(Math.ceil(Number(summary.phrase.values.seconds) * 2), SHORTEST_RAISED_TIMEOUT);
       return does(t('fixes:timeout', { seconds }), Timer, () => setKey(name, 'connect_timeout', seconds));
     }
     case 'command-not-found':
@@ -49,7 +50,7 @@ export function FixButtons({ server, failure }: { server: ServerView; failure: F
       if (failure.evidence.length > 1) return null;
       return does(t('fixes:program'), FolderOpen, () => setKeyToFile(name, 'command'));
     case 'tls':
-      if (!UNKNOWN_AUTHORITY.test(String(values.code))) return null;
+      if (!UNKNOWN_AUTHORITY.test(textIn(summary, 'code'))) return null;
       return does(t('fixes:authority'), FolderOpen, () => setKeyToFile(name, 'ssl_verify'));
     case 'endpoint-not-found':
     case 'web-page':
