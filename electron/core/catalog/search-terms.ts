@@ -1,33 +1,12 @@
 import { stemmer } from 'stemmer';
+import { SHORTHAND, SYNONYMS } from './search-vocabulary';
 
 const STOP_WORDS = new Set(
   `a an and are as at be by can do does for from has have how i in into is it its me my of on or our that the their
   these this to us was we what when where which who why will with you your`.split(/\s+/),
 );
 
-/** Words that tools and people use for the same thing. Each stands in for the others, at a lower weight. */
-const SYNONYMS = [
-  'create add new make',
-  'delete remove forget erase',
-  'update edit change modify patch replace',
-  'get read show retrieve fetch view load',
-  'search find query look',
-  'list show',
-  'send post tell',
-  'reply answer respond',
-  'write save',
-  'run execute exec',
-  'directory folder',
-  'record row',
-  'field column',
-  'repository repo',
-  'pr pull',
-  'issue bug ticket',
-  'go navigate visit',
-  'coordinates latitude longitude',
-  'image picture screenshot',
-  'memory remember recall',
-].map((group) => group.split(' ').map(stemmer));
+const SYNONYM_STEMS = SYNONYMS.map((group) => group.split(' ').map(stemmer));
 
 const WORD = /[\p{L}\p{N}]+/gu;
 const HAN = /\p{Script=Han}/u;
@@ -52,14 +31,17 @@ export function termsOf(text: string): string[] {
     .map(stemmer);
 }
 
-/** A query often names the very thing, and a description only its kind. */
-function kindOf(word: string): string {
+/** A query often names the very thing, or shortens it, and a description only its kind, in full. */
+function asDescribed(word: string): string {
   if (/^https?:\/\/|\w\.(com|org|net|io|dev)\b/.test(word)) return 'url';
+  if (/^#[a-z]/.test(word)) return `${word} channel`;
+  const spelledOut = SHORTHAND.get(word.toLowerCase());
+  if (spelledOut) return `${word} ${spelledOut}`;
   return /\.[a-z][a-z\d]{0,4}$/.test(word) ? `${word} file` : word;
 }
 
-export const queryTermsOf = (query: string): string[] => termsOf(query.replace(/[!-~]+/g, kindOf));
+export const queryTermsOf = (query: string): string[] => termsOf(query.replace(/[!-~]+/g, asDescribed));
 
 export function synonymsOf(term: string): string[] {
-  return SYNONYMS.filter((group) => group.includes(term)).flat();
+  return SYNONYM_STEMS.filter((group) => group.includes(term)).flat();
 }

@@ -1,21 +1,17 @@
 // Measures `search` mode on the tools of published servers: the listing it saves, and how often it finds the right tool.
 // Linux only: each server runs in a network namespace of its own, so that none can call home.
-import { execFileSync } from 'node:child_process';
-import { mkdirSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
+import { installOutside } from '../support/install.mjs';
 import { withServe } from '../support/serve.mjs';
 
 const read = (name) => JSON.parse(readFileSync(join(import.meta.dirname, name), 'utf8'));
 const published = read('servers.json');
 
 const folder = process.argv[2] ?? join(tmpdir(), 'talaria-published-servers');
-mkdirSync(folder, { recursive: true });
-const packages = Object.values(published).map((server) => server.package);
-execFileSync('npm', ['install', '--prefix', folder, '--ignore-scripts', '--loglevel', 'error', ...packages], {
-  stdio: 'inherit',
-});
+installOutside(folder, Object.values(published).map((server) => server.package));
 
 const entryOf = ({ bin, args = [], needs = [] }) => ({
   command: 'unshare',
@@ -45,7 +41,7 @@ await withServe(servers, async ({ until, talaria }) => {
   const [all, search] = [await attach('all'), await attach('search')];
   const saving = 100 * (1 - sizeOf(search.tools) / sizeOf(all.tools));
   console.log(`${all.tools.length} tools; search mode lists ${saving.toFixed(1)}% less`);
-  for (const file of ['queries.json', 'held-out.json']) {
+  for (const file of ['queries.json', 'jargon.json', 'held-out.json']) {
     const ranks = [];
     for (const [query, right] of Object.entries(read(file))) {
       const { structuredContent } = await search.client.callTool({
@@ -54,7 +50,7 @@ await withServe(servers, async ({ until, talaria }) => {
       });
       ranks.push(structuredContent.tools.findIndex(({ name }) => right.includes(name)));
       // The held-out misses stay unseen, so that nobody tunes on them.
-      if (ranks.at(-1) === -1 && file === 'queries.json') console.log(`missed: ${query}`);
+      if (ranks.at(-1) === -1 && file !== 'held-out.json') console.log(`missed: ${query}`);
     }
     const [found, first] = [ranks.filter((rank) => rank >= 0), ranks.filter((rank) => rank === 0)];
     console.log(`${file}: of ${ranks.length}, ${found.length} in the top five, ${first.length} first`);

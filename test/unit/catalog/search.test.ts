@@ -21,6 +21,7 @@ const first = (query) => search.find(query, 1)[0]?.name;
 test.each([
   ['another form of a word', 'deleting issues', 'mcp_tracker_delete_issue'],
   ['a synonym', 'make a folder', 'mcp_files_createDirectory'],
+  ['a shell command', 'mkdir out/logs', 'mcp_files_createDirectory'],
   ['a parameter', 'assignee', 'mcp_tracker_list_issues'],
   ['one of its choices', 'mute', 'mcp_web_tabs'],
   ['the kind of an address', 'https://a.example/issues', 'mcp_web_visit'],
