@@ -16,12 +16,13 @@ async function start(): Promise<void> {
   const env = demo?.env ?? process.env;
   const profile = join(talariaHome(env), 'chromium');
   app.setPath('userData', profile);
+  // Code caches are written as the app ends, which would bring a demo's folder back.
   if (!demo) enableCompileCache(join(profile, 'Host Code Cache'));
   // Otherwise Electron builds a menu bar of its own, only to have it replaced.
   Menu.setApplicationMenu(null);
   // Windows shows notifications only for the id that the installer gave the app's shortcut.
   if (process.platform === 'win32') app.setAppUserModelId(app.isPackaged ? 'app.talaria' : process.execPath);
-  prepareChromium();
+  prepareChromium({ codeCache: !demo });
 
   await app.whenReady();
   tellLauncher();

@@ -25,9 +25,9 @@ const CONTENT_POLICY = [
 ].join('; ');
 
 /** What has to be settled before Electron is ready. */
-export function prepareChromium(): void {
+export function prepareChromium({ codeCache }: { codeCache: boolean }): void {
   // The panel has an origin of its own, because a `file:` page may load any other file.
-  const privileges = { standard: true, secure: true, codeCache: true };
+  const privileges = { standard: true, secure: true, codeCache };
   protocol.registerSchemesAsPrivileged([{ scheme: SCHEME, privileges }]);
   // The host reaches the network through Node. Chromium has no business there, so no name resolves for it.
   app.commandLine.appendSwitch('host-resolver-rules', 'MAP * ~NOTFOUND');
