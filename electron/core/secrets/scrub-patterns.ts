@@ -34,6 +34,6 @@ export const CREDENTIALS: RegExp[] = [
     ASSIGNMENT + quoted("'"),
     member('"'),
     member("'"),
-    String.raw`://(?:\$\{env:|(?!\$\{env:))[^\s:/"]*:(?!\d+[?#])([^\s/"]+)(?=@)`,
+    String.raw`://(?:\$\{env:|(?!\$\{env:))[^\s:/"]*:(?!\d+[?#])([^\s/"]+)(?=@|…)`,
   ].map((source) => new RegExp(source, 'gim')),
 ];

@@ -7,6 +7,10 @@ export const REDACTED = '[REDACTED]';
 // Replacing one credential can bring another into view, so passes repeat until nothing changes.
 const MOST_PASSES = 5;
 
+// Whoever shortens a text before it is scrubbed ends it so.
+const CUT = '…';
+const SHORTEST_START = 4;
+
 /** Whether a value that stands under this name is taken for a secret. */
 export function isSecretName(name: string): boolean {
   return SECRET_NAME.test(name);
@@ -64,6 +68,8 @@ export class Scrubber {
       for (const { 0: name, index } of text.matchAll(REFERENCE)) marks.fill(0, index, index + name.length);
     }
     this.spellings.forEach(markEvery);
+    if (patterns.length > 0 && text.includes(CUT))
+      for (const spelling of this.spellings) markBeforeCuts(text, spelling, mark);
     if (!marks) return text;
     markEvery(REDACTED);
     return replaceMarked(text, marks);
@@ -91,6 +97,16 @@ function spellingsOf(secret: string): string[] {
       encodeURIComponent(Buffer.from(part).toString()),
       new URLSearchParams({ '': part }).toString().slice(1),
     ]);
+}
+
+/** Marks each start of `secret` that a cut has left. */
+function markBeforeCuts(text: string, secret: string, mark: (start: number, length: number) => void): void {
+  const start = secret.slice(0, SHORTEST_START);
+  for (let at = text.indexOf(start); at !== -1; at = text.indexOf(start, at + 1)) {
+    let length = start.length;
+    while (length < secret.length && text[at + length] === secret[length]) length++;
+    if (text[at + length] === CUT) mark(at, length);
+  }
 }
 
 function replaceMarked(text: string, marks: Uint8Array): string {

@@ -163,3 +163,11 @@ describe('payloads', () => {
     expect(scrubPayload(knowing('abcdefgh'), payload)).toBe(payload);
   });
 });
+
+test('what a cut has left of a secret is replaced', () => {
+  const scrubber = new Scrubber();
+  scrubber.setSecrets('test', ['correct horse battery']);
+  expect(scrubber.scrub('It said correct horse b… and stopped')).toBe('It said [REDACTED]… and stopped');
+  expect(scrubber.scrub('at postgres://me:hunt…')).toBe('at postgres://me:[REDACTED]…');
+  expect(scrubber.scrub('a correct answer…')).toBe('a correct answer…');
+});
