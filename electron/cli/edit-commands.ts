@@ -25,6 +25,10 @@ function parseName(name: string): string {
 const isPathFromHere = (word: string): boolean =>
   /[./\\]/.test(word) && !isAbsolute(word) && existsSync(word);
 
+function warnOfRelative(path: string, advice: string): void {
+  warn(`Servers start in your home folder, where ${path} means something else. ${advice}`);
+}
+
 export function addEditCommands(program: Program): void {
   const edit = (operation: Operation, done: string): Promise<void> =>
     withHost(program.opts(), async ({ client }) => {
@@ -38,7 +42,8 @@ export function addEditCommands(program: Program): void {
     .command('add')
     .description('add a server to the config')
     .usage('<name> --url <url> | <name> -- <command> [args...]')
-    .argument('<name>', 'what to call it', parseName)
+    .showHelpAfterError('Write: talaria add NAME -- COMMAND ARG…, or talaria add NAME --url URL')
+    .argument('<name>', 'what to call it', (name) => parseName(name).trim())
     .argument('[command...]', 'the program to run and its arguments, after --')
     .option('--url <url>', 'the address of a remote server')
     .option('--header <header>', 'a header to send; repeat for more', pairsSplitAt(/: */, '"Name: value"'))
@@ -55,10 +60,7 @@ export function addEditCommands(program: Program): void {
       for (const [key, value] of Object.entries(given)) if (value !== undefined) entry[key] = value;
       await edit({ op: 'add', server, entry }, `Added ${server}`);
       const relative = cwd === undefined ? words.find(isPathFromHere) : undefined;
-      if (relative !== undefined)
-        warn(
-          `Servers start in your home folder, where ${relative} means something else. Set cwd, or use a full path.`,
-        );
+      if (relative !== undefined) warnOfRelative(relative, 'Set cwd, or use a full path.');
     });
 
   program
@@ -100,6 +102,7 @@ export function addEditCommands(program: Program): void {
       const { setFromYaml } = await import('#core/editing/set-from-yaml');
       const operation = setFromYaml(server, key, value);
       await edit(operation, `${operation.op === 'set' ? 'Set' : 'Removed'} ${server}.${key}`);
+      if (key === 'cwd' && /^\.\.?([/\\]|$)/.test(value)) warnOfRelative(value, 'Use a full path.');
     });
 
   program

@@ -1,4 +1,6 @@
 import { resolve } from 'node:path';
+import { text } from 'node:stream/consumers';
+import type { InputOf } from '#shared/contract/index';
 import type { Operation } from '#shared/edits';
 import { TalariaError } from '#shared/errors';
 import type { ImportDraft, ImportPreview } from '#shared/import';
@@ -18,7 +20,7 @@ function describe(
   path: string,
   dryRun: boolean,
 ): void {
-  for (const problem of problems) warn(describeProblem(problem.path ?? '', problem));
+  for (const problem of problems) warn(describeProblem(problem.path ?? 'stdin', problem));
   if (added.length > 0) {
     print(table(added.map(rowOf)));
     print(`${dryRun ? 'Would add' : 'Added'} ${counted(added.length, 'server')} to ${path}.`);
@@ -26,11 +28,18 @@ function describe(
   else print('No other app’s config was found. Name a file: talaria import FILE');
 }
 
+async function sourceOf(file: string | undefined): Promise<InputOf<'import.read'>> {
+  if (file === undefined) return { from: 'apps' };
+  return file === '-'
+    ? { from: 'text', text: await text(process.stdin) }
+    : { from: 'file', path: resolve(file) };
+}
+
 export function addImportCommand(program: Program): void {
   program
     .command('import')
     .description('add the servers from a file in any known format, or from every app found')
-    .argument('[file]', 'another app’s config, or a snippet from a README', (file) => resolve(file))
+    .argument('[file]', 'another app’s config, or a snippet from a README; - reads stdin')
     .option('--dry-run', 'show what would be added, and change nothing')
     .option(
       '--move-secrets',
@@ -39,9 +48,7 @@ export function addImportCommand(program: Program): void {
     .action((file, { dryRun = false, moveSecrets }) =>
       withHost(program.opts(), async ({ client }) => {
         const { configPath: path } = await client.call('host.identify', {});
-        const source =
-          file === undefined ? ({ from: 'apps' } as const) : ({ from: 'file', path: file } as const);
-        const preview = await client.call('import.read', source);
+        const preview = await client.call('import.read', await sourceOf(file));
         const added = preview.drafts.filter(({ entry }) => entry !== null);
         const operations = added.flatMap(({ name: server, entry }): Operation[] =>
           entry ? [{ op: 'add', server, entry }] : [],

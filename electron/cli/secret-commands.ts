@@ -90,7 +90,7 @@ export function addSecretCommands(program: Program): void {
         print(
           rows.length > 0
             ? table([['NAME', 'USED BY'], ...rows])
-            : 'No secret is stored. Add one: talaria secret set NAME',
+            : 'No secret is in the keychain. Add one: talaria secret set NAME',
         );
         if (literal.length === 0) return;
         print(`\nIn plain text in the config (to mend that, run: talaria secret move):`);

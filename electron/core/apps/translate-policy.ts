@@ -1,7 +1,7 @@
 import type { Problems } from '#core/config/problems';
-import { flagOf, numberOf } from '#core/config/scalars';
+import { flagOf, typedFor } from '#core/config/scalars';
 import type { Tree } from '#core/config/tree';
-import { CONFIG_KEYS, type ConfigKey } from '#shared/config-keys';
+import type { ConfigKey } from '#shared/config-keys';
 import { isObject, type JsonObject } from '#shared/json';
 import { say } from '#shared/message';
 import type { Dialect } from './dialects';
@@ -49,12 +49,8 @@ function filterOf(foreign: ForeignEntry): JsonObject {
   return denied.length > 0 ? { exclude: denied } : {};
 }
 
-/** Flags and numbers become such, so that they are written without quotes. All else stays text. */
 function typed(key: ConfigKey, tree: Tree | undefined): unknown {
-  if (tree?.kind !== 'text') return plainOf(tree);
-  const { kind } = CONFIG_KEYS[key];
-  if (kind === 'flag' || kind === 'flag-or-path') return flagOf(tree.text) ?? tree.text;
-  return (kind === 'seconds' || kind === 'integer' ? numberOf(tree) : undefined) ?? tree.text;
+  return tree?.kind === 'text' ? typedFor(key, tree) : plainOf(tree);
 }
 
 /** Copies keys that are spelt and meant as in Hermes. */

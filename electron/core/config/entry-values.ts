@@ -5,7 +5,7 @@ import type { Problems } from './problems';
 import { choiceOf, flagOf, isWebAddress, numberOf } from './scalars';
 import { splitWords } from './shell-words';
 import { fieldsOf, type Block, type Field, type List, type Text, type Tree } from './tree';
-import { hasVariable } from './variables';
+import { hasForeignVariable, hasVariable } from './variables';
 
 /** What becomes of the variables in a value, which stands at `key` and `line`. */
 export type Expand = (text: string, key: ConfigKey, line: number) => string;
@@ -165,6 +165,9 @@ export class EntryValues {
     } else if (folded && text.includes(' - ')) {
       this.problems.error(line, key, say('config:indent.folded', { key }));
     }
+    // An argument may be a script, whose own shell understands these.
+    if (key !== 'args' && hasForeignVariable(text))
+      this.problems.warn(line, key, say('config:variable.foreign', { key }));
     return this.expand ? this.expand(text, key, line) : text;
   }
 

@@ -1,4 +1,5 @@
 import { parse } from 'yaml';
+import { CONFIG_KEYS, isConfigKey } from '#shared/config-keys';
 import type { Text } from './tree';
 
 export function flagOf(text: string): boolean | undefined {
@@ -13,6 +14,13 @@ export function numberOf({ text, bare }: Pick<Text, 'text' | 'bare'>): number | 
   const isDecimal = !bare || /^[1-9]\d*$/.test(digits);
   const value: unknown = isDecimal ? Number(digits.replaceAll('_', '')) : parse(digits, { version: '1.1' });
   return typeof value === 'number' && Number.isFinite(value) ? value : undefined;
+}
+
+/** A flag or a number under a key that takes one, so that it is written without quotes. Elsewhere `no` is text. */
+export function typedFor(key: string, scalar: Text): string | number | boolean {
+  const kind = isConfigKey(key) ? CONFIG_KEYS[key].kind : 'text';
+  if (kind === 'flag' || kind === 'flag-or-path') return flagOf(scalar.text) ?? scalar.text;
+  return (kind === 'seconds' || kind === 'integer' ? numberOf(scalar) : undefined) ?? scalar.text;
 }
 
 /** `streamable-http` and its like are what other apps call `http`. */

@@ -1,11 +1,11 @@
-import { CONFIG_KEYS, isConfigKey, isKeyGroup } from '#shared/config-keys';
+import { isConfigKey, isKeyGroup } from '#shared/config-keys';
 import type { EditValue, Operation } from '#shared/edits';
 import { TalariaError } from '#shared/errors';
 import { LIMITS } from '#shared/limits';
 import { say } from '#shared/message';
 import { checkKeys } from '../config/entry-keys';
 import { problemOf, Problems } from '../config/problems';
-import { flagOf, numberOf } from '../config/scalars';
+import { typedFor } from '../config/scalars';
 import { splitWords } from '../config/shell-words';
 import { expandedSize, fieldsOf, isNothing, type Block, type Tree } from '../config/tree';
 import { readYamlTree } from '../config/yaml-tree';
@@ -16,7 +16,6 @@ function pathOf(key: string): string[] {
   return group && name ? [group, name] : key.split('.');
 }
 
-/** A scalar is a flag or a number only under a key that takes one. Elsewhere `3.10` and `no` are text. */
 function valueOf(tree: Tree, key: string): EditValue {
   if (tree.kind === 'list') return tree.items.map((item) => valueOf(item, ''));
   if (tree.kind === 'block')
@@ -24,10 +23,7 @@ function valueOf(tree: Tree, key: string): EditValue {
       fieldsOf(tree).map(([name, { value }]) => [name, valueOf(value, `${key}.${name}`)]),
     );
   // Hermes reads `args` only as a list.
-  if (key === 'args') return splitWords(tree.text) ?? tree.text;
-  const kind = isConfigKey(key) ? CONFIG_KEYS[key].kind : 'text';
-  if (kind === 'flag' || kind === 'flag-or-path') return flagOf(tree.text) ?? tree.text;
-  return (kind === 'seconds' || kind === 'integer' ? numberOf(tree) : undefined) ?? tree.text;
+  return key === 'args' ? (splitWords(tree.text) ?? tree.text) : typedFor(key, tree);
 }
 
 /** In a file an unknown key is only a warning, but nobody sets one on purpose. */
@@ -64,6 +60,9 @@ export function setFromYaml(server: string, key: string, yaml: string): Operatio
     if (!/^\s*(null|~)\s*$/i.test(yaml)) throw new TalariaError('invalid', say('editing:noValue', { key }));
     return { op: 'unset', server, path };
   }
+  // YAML would drop the `#1` of `pass #1` as a comment, and the `&a` of `&a b` as an anchor.
+  if (tree.kind === 'text' && tree.bare && tree.text !== yaml.trim())
+    throw new TalariaError('invalid', say('editing:partlySyntax', { key }));
   requireKnownKeys(path, tree);
   return { op: 'set', server, path, value: valueOf(tree, key) };
 }

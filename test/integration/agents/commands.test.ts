@@ -1,8 +1,8 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { bridgeCommand, rawBridge } from '../../support/bridge';
-import { createMachine } from '../../support/cli';
+import { createMachine, eventually } from '../../support/cli';
 import { fixture } from '../../support/servers';
 
 async function statusWith(url: string, token: string) {
@@ -99,4 +99,26 @@ test.each([
     stderr: expect.stringMatching(reason),
   });
   expect(stored()).toBe(before);
+});
+
+test('the host and commands tell of a damaged agents.json, and a mended one gives access back', async () => {
+  const { home, run, json, serve } = createMachine();
+  const { token } = await json('agents', 'add', 'cursor');
+  const host = await serve();
+  const path = join(home, 'agents.json');
+  const sound = readFileSync(path, 'utf8');
+  const notice = /agents\.json was damaged.*lost its access.*agents\.json\.damaged/;
+
+  writeFileSync(path, `${sound},`);
+  await eventually(() => expect(host.stderr).toMatch(notice));
+  expect((await run(['status'])).stderr).toMatch(notice);
+  expect(await statusWith(host.url, token)).toBe(401);
+
+  writeFileSync(`${path}.damaged`, sound);
+  renameSync(`${path}.damaged`, path);
+  expect(await run(['agents', 'list'])).toMatchObject({
+    stdout: expect.stringContaining('cursor'),
+    stderr: '',
+  });
+  expect(await statusWith(host.url, token)).toBe(200);
 });

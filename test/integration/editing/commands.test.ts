@@ -133,3 +133,9 @@ test('a value may start with a dash, and secrets can go to .env from the command
   expect(asHermesReads(configPath).notes.args).toEqual(['-y', '--token', '${NOTES_TOKEN}']);
   expect(textOf(join(hermesHome, '.env'))).toBe('NOTES_TOKEN=moved-secret\nOTHER=typed-secret\n');
 }, 180_000);
+
+test('import reads a snippet from stdin', async () => {
+  const { run, configPath } = createMachine(ORIGINAL);
+  expect(await run(['import', '-'], 'https://mcp.tracker.test/mcp\n')).toMatchObject({ code: 0 });
+  expect(asHermesReads(configPath).tracker).toEqual({ url: 'https://mcp.tracker.test/mcp' });
+});

@@ -238,3 +238,11 @@ describe('limits', () => {
     ]);
   });
 });
+
+test('a variable in a form that is not expanded gets a warning, unless a shell may read it', () => {
+  const text = entry('command: sh', `args: [-c, 'run \${A:-1}']`, 'env:', '  B: ${B:-2}', '  C: ${input:c}');
+  expect(brief(parseConfig(text))).toEqual([
+    ['warning', 6, 'variable.foreign'],
+    ['warning', 7, 'variable.foreign'],
+  ]);
+});

@@ -11,6 +11,7 @@ test.each([
   ['env', '{ID: 1234567890123456789}', { ID: '1234567890123456789' }],
   ['sampling', '{max_rpm: 5, model: 4.10, enabled: off}', { max_rpm: 5, model: '4.10', enabled: false }],
   ['tools.include', '[]', []],
+  ['env.A', '"pass #1"', 'pass #1'],
   ['env.EMPTY', '""', ''],
 ])('%s %s is typed by its key', (key, yaml, value) => {
   expect(setFromYaml('a', key, yaml)).toEqual({ op: 'set', server: 'a', path: key.split('.'), value });
@@ -30,6 +31,9 @@ test.each([
   ['tools.exclude', '*', /not YAML/],
   ['env.A', '', /no value/],
   ['env.A', '#fff', /no value/],
+  ['env.A', 'pass #1', /quotes/],
+  ['env.A', '&a b', /quotes/],
+  ['env.A', 'two\nlines', /quotes/],
   ['tools..ask', 'a', /not a key/],
 ])('%s %j is refused', (key, yaml, cause) => {
   expect(() => setFromYaml('a', key, yaml)).toThrow(cause);
