@@ -36,7 +36,11 @@ export function scrubDetail(scrubber: Scrubber, detail: ActivityDetail): Activit
         error: detail.error && scrubber.scrub(detail.error).slice(0, LONGEST_ERROR),
       };
     case 'sampling':
-      return { ...detail, model: detail.model && nameOf(detail.model), error: detail.error && scrubber.scrub(detail.error) };
+      return {
+        ...detail,
+        model: detail.model && nameOf(detail.model),
+        error: detail.error && scrubber.scrub(detail.error),
+      };
     case 'state':
     case 'auth':
       return { ...detail, failure: detail.failure && scrubFailure(scrubber, detail.failure) };
@@ -72,6 +76,8 @@ export function scrubAgain(scrubber: Scrubber, event: HistoryEvent): HistoryEven
   return Object.assign(
     { ...event },
     scrubDetail(scrubber, event),
-    payloads && { payloads: { arguments: scrubJson(payloads.arguments), result: scrubJson(payloads.result) } },
+    payloads && {
+      payloads: { arguments: scrubJson(payloads.arguments), result: scrubJson(payloads.result) },
+    },
   );
 }

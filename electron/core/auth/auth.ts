@@ -121,7 +121,9 @@ export class Auth {
   /** Deletes the tokens of a server that is not among `configured`. Answers whether Talaria knew of any. */
   forget(server: string, configured: string[]): Promise<boolean> {
     const { storeChoice, tokenFolder } = this.services;
-    return storeChoice() === 'file' ? deleteTokenFiles(tokenFolder(), server, configured) : this.known.forget(server);
+    return storeChoice() === 'file'
+      ? deleteTokenFiles(tokenFolder(), server, configured)
+      : this.known.forget(server);
   }
 
   async moveFromHermes(server: string, endpoint: RemoteEndpoint): Promise<void> {

@@ -30,7 +30,9 @@ function digitsIn(text: string, levels: number): JsonObject | string | undefined
 export function withLongIntegers(tools: unknown[], result: Payload): unknown[] {
   const digits = mayHoldOne(result.text) && digitsIn(result.source('tools') ?? '', MAX_NESTING);
   if (!isObject(digits)) return tools;
-  return tools.map((tool, at) => (isObject(tool) && digits[at] ? { ...tool, longIntegers: digits[at] } : tool));
+  return tools.map((tool, at) =>
+    isObject(tool) && digits[at] ? { ...tool, longIntegers: digits[at] } : tool,
+  );
 }
 
 function exactText(value: unknown, digits: unknown): string {

@@ -27,10 +27,7 @@ export class Conversation {
   private readonly stateless: StatelessEra;
 
   constructor(readonly session: Session) {
-    this.legacy = new LegacyEra(
-      session,
-      () => this.open.find(({ outlet }) => outlet.isOpen)?.outlet,
-    );
+    this.legacy = new LegacyEra(session, () => this.open.find(({ outlet }) => outlet.isOpen)?.outlet);
     this.stateless = new StatelessEra(session);
     session.ended.addEventListener('abort', () => this.close());
   }
@@ -60,7 +57,15 @@ export class Conversation {
       exchange.finish(refusalText(CODE.refused, message, id));
       return;
     }
-    const request = { kind, id, method, params, exchange, outlet: exchange.outlet, controller: new Aborter() };
+    const request = {
+      kind,
+      id,
+      method,
+      params,
+      exchange,
+      outlet: exchange.outlet,
+      controller: new Aborter(),
+    };
     const [era, respond] = isStateless(request) ? [this.stateless, toStateless] : [this.legacy, toLegacy];
     this.open.add(request);
     exchange.onHangUp(() => this.cancel(request, null));

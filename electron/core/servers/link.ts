@@ -118,7 +118,10 @@ export class Link {
     // No user is asked for roots and no limit of its own applies, so the call's clock has to bound it.
     if (method === 'roots/list') return answering;
     const isForUser = method === 'elicitation/create';
-    return calls.reduce((answer, { deadline }) => (isForUser ? deadline.pausedFor(answer) : deadline.stretchedFor(answer)), answering);
+    return calls.reduce(
+      (answer, { deadline }) => (isForUser ? deadline.pausedFor(answer) : deadline.stretchedFor(answer)),
+      answering,
+    );
   }
 
   /** Takes a request that the server sent, which on stdio does not say what call it belongs to. */

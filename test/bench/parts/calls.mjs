@@ -7,6 +7,8 @@ import { cpuMs, residentMb } from '../support/usage.mjs';
 
 const CALLS = { warmUp: 1000, inTurn: 1000, atOnce: 6000 };
 const AT_ONCE = 32;
+/** Large results are asked for one after another, for this long. */
+const LARGE_CALLS_MS = 2500;
 /** Long enough for what a gateway puts off until after its start. */
 const REST_MS = 4000;
 
@@ -17,10 +19,15 @@ async function measure({ agent, nameOf, own }) {
     const text = `number ${++count}`;
     if ((await agent.call(repeat, { text })) !== text) throw new Error(`A wrong answer to ${text}`);
   }
-  const largeCallMs = (length, times) =>
-    timesOf(async () => {
+  async function largeCallMs(length) {
+    const times = [];
+    const call = async () => {
       if ((await agent.call(fill, { length })).length !== length) throw new Error('A result was cut');
-    }, times).then(median, () => Infinity);
+    };
+    for (const end = performance.now() + LARGE_CALLS_MS; performance.now() < end;)
+      times.push(...(await timesOf(call, 1).catch(() => [Infinity])));
+    return median(times);
+  }
 
   await sleep(REST_MS);
   const idleMb = residentMb(own());
@@ -34,8 +41,8 @@ async function measure({ agent, nameOf, own }) {
     cpu: ((cpuMs(own()) - cpuBefore) * 1000) / CALLS.atOnce,
     idleMb,
     loadedMb: residentMb(own()),
-    large: await largeCallMs(8e6, 7),
-    huge: await largeCallMs(32e6, 3),
+    large: await largeCallMs(8e6),
+    huge: await largeCallMs(32e6),
   };
 }
 

@@ -5,6 +5,8 @@ import { onStand, withStand } from '../gateways/stand.mjs';
 import { inRounds, median, timesOf } from '../support/statistics.mjs';
 
 const SIZE = { servers: 20, toolsEach: 50 };
+/** A start is quick to measure, and varies by more than the gateways differ. */
+const STARTS_PER_ROUND = 3;
 const TIME_TO_STORE_MS = 2000;
 
 const measure = async ({ agent, readyMs }) => ({
@@ -24,7 +26,10 @@ export const catalog = {
   title: '20 servers, 1,000 tools',
   needsPeers: true,
   measure: (rounds) =>
-    inRounds(rounds, { 'mcp-hub': () => onStand('mcp-hub', SIZE, measure), talaria: startTwice }),
+    inRounds(rounds * STARTS_PER_ROUND, {
+      'mcp-hub': () => onStand('mcp-hub', SIZE, measure),
+      talaria: startTwice,
+    }),
   rows: {
     readyMs: { label: 'ready, ms', against: 'mcp-hub', atMost: 1 },
     listMs: { label: 'one list, ms', against: 'mcp-hub', atMost: 1 },

@@ -11,7 +11,10 @@ const read = (name) => JSON.parse(readFileSync(join(import.meta.dirname, name), 
 const published = read('servers.json');
 
 const folder = process.argv[2] ?? join(tmpdir(), 'talaria-published-servers');
-installOutside(folder, Object.values(published).map((server) => server.package));
+installOutside(
+  folder,
+  Object.values(published).map((server) => server.package),
+);
 
 const entryOf = ({ bin, args = [], needs = [] }) => ({
   command: 'unshare',

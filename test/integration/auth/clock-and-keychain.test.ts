@@ -165,6 +165,10 @@ describe('the tokens of a server that left the config', () => {
 
   it('can be deleted at once, by its whole name', async () => {
     const { auth, keychain } = await removed();
-    expect([await auth.forget('note', []), await auth.forget('notes', []), keychain.text()]).toEqual([false, true, '']);
+    expect([await auth.forget('note', []), await auth.forget('notes', []), keychain.text()]).toEqual([
+      false,
+      true,
+      '',
+    ]);
   });
 });

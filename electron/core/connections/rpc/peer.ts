@@ -94,7 +94,8 @@ export class Peer implements Receiver {
   }
 
   fail(id: number | 'all', error: unknown): void {
-    for (const each of id === 'all' ? [...this.waiting].map(({ call }) => call.id) : [id]) this.take(each)?.reject(error);
+    for (const each of id === 'all' ? [...this.waiting].map(({ call }) => call.id) : [id])
+      this.take(each)?.reject(error);
   }
 
   /** `null` closes the connection on purpose. */
