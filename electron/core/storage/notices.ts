@@ -6,7 +6,7 @@ import { say, type Message, type PhraseId } from '#shared/message';
 import { Emitter } from '../emitter';
 import { readVersioned, SET_ASIDE } from './stored-file';
 
-const POLL_MS = 1000;
+const POLL_MS = 3000;
 
 /** Each JSON file at the top of the home: the newest version that this release reads, and what goes with it. */
 export const HOME_FILES = new Map<string, { version: number; loss: PhraseId }>([

@@ -3,10 +3,9 @@ import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { findRuntime } from '../../../electron/cli/find-runtime.mjs';
-import { familyOf } from './process-family.mjs';
+import { CLI, FIXTURE, ROOT } from '../support/serve.mjs';
+import { argumentsOf, treeOf } from '../support/usage.mjs';
 
-const ROOT = join(import.meta.dirname, '../../..');
-const FIXTURE = join(ROOT, 'test/fixtures/fixture-server.mjs');
 const SERVERS = ['files', 'issues', 'search'];
 
 /** The two apps that are compared, both living in `home`. */
@@ -21,7 +20,7 @@ export function appsIn(home) {
   };
 
   function checkServers() {
-    const status = execFileSync(process.execPath, [join(ROOT, 'out/main/cli.js'), 'status', '--json'], {
+    const status = execFileSync(process.execPath, [CLI, 'status', '--json'], {
       env,
     });
     const connected = JSON.parse(status).servers.filter(({ state }) => state === 'connected');
@@ -56,7 +55,7 @@ export async function whileRunning({ env, args }, { hidden }, measure) {
   const exited = once(child, 'exit');
   function family() {
     if (child.exitCode !== null || child.signalCode) throw new Error(`${args[0]} ended early.`);
-    return familyOf(child.pid).filter(({ command }) => !command.includes(FIXTURE));
+    return treeOf(child.pid).filter((pid) => !argumentsOf(pid).includes(FIXTURE));
   }
   try {
     return await measure({ child, startedAt, family });

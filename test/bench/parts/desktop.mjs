@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { ROOT } from '../support/serve.mjs';
 
 function measure(rounds) {
-  const inner = [process.execPath, join(ROOT, 'test/bench/desktop.mjs'), '--rounds', String(rounds)];
+  const inner = [process.execPath, join(ROOT, 'test/bench/desktop/run.mjs'), '--rounds', String(rounds)];
   const options = { stdio: ['ignore', 'pipe', 'inherit'] };
   return JSON.parse(
     execFileSync(process.execPath, [join(ROOT, 'build/with-desktop.mjs'), ...inner], options),

@@ -15,7 +15,7 @@ async function measure({ agent, nameOf, own }) {
   const call = () => agent.call(repeat, { text: 'again' });
   await timesOf(call, 1000);
   const p50 = median(await timesOf(call, 1000));
-  const [lists, before] = [20, cpuMs(own())];
+  const [lists, before] = [100, cpuMs(own())];
   await timesOf(() => agent.listTools(), lists);
   return { startCpuMs, mb, listCpuMs: (cpuMs(own()) - before) / lists, p50 };
 }

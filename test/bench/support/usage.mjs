@@ -24,11 +24,15 @@ export function treeOf(pid) {
   return [pid, ...children.map(Number).flatMap(treeOf)];
 }
 
-/** Of every thread, so that compiling and collecting count too. */
+/** User and system time of all threads and of ended children, which Linux counts in hundredths of a second. */
 export const cpuMs = (pids) =>
-  total(
-    pids.flatMap((pid) => threadsOf(pid).map((id) => parseInt(read(pid, `task/${id}/schedstat`)) / 1e6 || 0)),
-  );
+  10 *
+  total(pids.flatMap((pid) => read(pid, 'stat').split(') ').at(-1).split(' ').slice(11, 15).map(Number)));
 
-export const residentMb = (pids) =>
-  total(pids.map((pid) => Number(/^VmRSS:\s+(\d+)/m.exec(read(pid, 'status'))?.[1] ?? 0))) / 1024;
+const megabytes = (file, line) => (pids) =>
+  total(pids.map((pid) => Number(line.exec(read(pid, file))?.[1] ?? 0))) / 1024;
+
+export const residentMb = megabytes('status', /^VmRSS:\s+(\d+)/m);
+
+/** A page that several processes share is split among them. */
+export const proportionalMb = megabytes('smaps_rollup', /^Pss:\s+(\d+)/m);

@@ -13,7 +13,8 @@ import { Emitter } from '../../emitter';
 import { StoredFile } from '../../storage/stored-file';
 import { LastCalls } from './last-calls';
 
-const POLL_MS = 250;
+/** Commands change agents through the host, at once. Only what another process writes waits for a look. */
+const POLL_MS = 1000;
 /** It is typed after `--agent`, where a leading hyphen would make it an option. */
 const VALID_NAME = /^(?![-\s])\P{C}{1,64}(?<!\s)$/u;
 

@@ -1,29 +1,30 @@
 // The desktop app with three connected servers, against an empty Electron app. Linux only:
 //
-//   node build/with-desktop.mjs node test/bench/desktop.mjs [--rounds N] [--only tray|closed|usable]
+//   node build/with-desktop.mjs node test/bench/desktop/run.mjs [--rounds N] [--only tray|closed|usable]
 //
-// Prints the medians of interleaved rounds as JSON. A round takes about a minute.
+// Prints the medians of interleaved rounds as JSON. A round takes about two minutes.
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
-import { appsIn, whileRunning } from './desktop/apps.mjs';
-import { megabytesOf, processorMsOf } from './desktop/process-family.mjs';
-import { windowOf } from './desktop/window-driver.mjs';
+import { appsIn, whileRunning } from './apps.mjs';
+import { windowOf } from './window-driver.mjs';
+import { median } from '../support/statistics.mjs';
+import { cpuMs, proportionalMb } from '../support/usage.mjs';
 
 /** V8 tidies its heap about 8 s after a start. */
 const SETTLE_MS = 10_000;
-const IDLE_MS = 10_000;
+const IDLE_MS = 30_000;
 
 const inTray = (app) =>
   whileRunning(app, { hidden: true }, async ({ family }) => {
     await sleep(SETTLE_MS);
     const processes = family();
-    const before = processorMsOf(processes);
+    const before = cpuMs(processes);
     await sleep(IDLE_MS);
-    const idleCpuPercent = ((processorMsOf(processes) - before) / IDLE_MS) * 100;
-    const trayMb = megabytesOf(family());
+    const idleCpuPercent = ((cpuMs(processes) - before) / IDLE_MS) * 100;
+    const trayMb = proportionalMb(family());
     app.check?.();
     return { trayMb, idleCpuPercent };
   });
@@ -35,7 +36,7 @@ const afterClosing = (app) =>
     await sleep(1000);
     await window.close();
     await sleep(SETTLE_MS);
-    const closedMb = megabytesOf(family());
+    const closedMb = proportionalMb(family());
     app.check?.();
     return { closedMb };
   });
@@ -71,5 +72,4 @@ try {
   rmSync(home, { recursive: true, force: true });
 }
 
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 console.log(JSON.stringify(samples, (_key, value) => (Array.isArray(value) ? median(value) : value)));
