@@ -4,7 +4,10 @@ import { constants, createGunzip } from 'node:zlib';
 import { systemCodeOf } from '#shared/errors';
 import type { Route } from './route';
 
-const USUAL_HEADERS = { accept: '*/*', 'accept-encoding': 'gzip', 'user-agent': 'talaria' };
+const USUAL_HEADERS = { accept: '*/*', 'user-agent': 'talaria' };
+/** All that `receive` unpacks. Headers that were copied from a browser ask for more. */
+const ENCODINGS = { 'accept-encoding': 'gzip' };
+const CLOSED = 'other side closed';
 /** TCP probes keep a quiet stream's place in a router's table, and find out when it has lost it. */
 const PROBE_AFTER_MS = 60_000;
 
@@ -27,7 +30,7 @@ export interface Incoming {
 /** Node's own words for a socket that the server closed are "socket hang up" and "aborted". */
 function explained(error: Error): Error {
   return systemCodeOf(error) === 'ECONNRESET' && /^(socket hang up|aborted)$/.test(error.message)
-    ? new Error('other side closed')
+    ? new Error(CLOSED)
     : error;
 }
 
@@ -38,6 +41,8 @@ async function* chunksOf(stream: Readable, signal: AbortSignal): AsyncGenerator<
     signal.throwIfAborted();
     throw error instanceof Error ? explained(error) : error;
   }
+  // An abort empties a body that had arrived whole, which then ends as if it had been read.
+  signal.throwIfAborted();
 }
 
 function receive(head: IncomingMessage, signal: AbortSignal): Incoming {
@@ -54,17 +59,23 @@ function receive(head: IncomingMessage, signal: AbortSignal): Incoming {
 export async function exchange(route: Route, url: URL, outgoing: Outgoing): Promise<Incoming> {
   const { method, headers, body, signal, onSent } = outgoing;
   signal.throwIfAborted();
-  const request = route(url, { method, headers: { ...USUAL_HEADERS, ...headers } });
+  const request = route(url, { method, headers: { ...USUAL_HEADERS, ...headers, ...ENCODINGS } });
   const answer = new Promise<Incoming>((resolve, reject) => {
     // A request that has no socket yet reports nothing when it is destroyed.
     const fail = (error: Error): void => {
-      reject(explained(error));
+      reject(error);
       request.destroy();
     };
     const abort = (): void => fail(new Error('Aborted'));
     signal.addEventListener('abort', abort);
-    request.on('close', () => signal.removeEventListener('abort', abort));
-    request.on('error', fail).on('response', (head) => resolve(receive(head, signal)));
+    request.on('response', (head) => resolve(receive(head, signal)));
+    // Not `fail`: destroying the request would throw away an answer that came before the error.
+    request.on('error', (error) => reject(explained(error)));
+    request.on('close', () => {
+      signal.removeEventListener('abort', abort);
+      // An answer that switches protocols is reported in no other way.
+      reject(new Error(CLOSED));
+    });
     // The agent would pass off the proxy's refusal as the server's answer.
     request.on('proxyConnect', ({ statusCode }: { statusCode: number }) => {
       if (statusCode !== 200) fail(new Error(`the proxy refused the tunnel with HTTP ${statusCode}`));

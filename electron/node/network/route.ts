@@ -38,7 +38,7 @@ export async function openRoute(origin: URL, settings: RouteSettings): Promise<R
   const isSecure = origin.protocol === 'https:';
   const { Agent, request } = isSecure ? https : http;
   // Plain HTTP never pays for loading certificates.
-  const own: https.RequestOptions = isSecure ? await settings.serverTls() : {};
+  const own: https.RequestOptions = isSecure ? { ...(await settings.serverTls()) } : {};
   let agent: http.Agent;
   if (settings.proxy === undefined) {
     agent = new Agent({ keepAlive: true, timeout: IDLE_SOCKET_MS });
@@ -50,5 +50,10 @@ export async function openRoute(origin: URL, settings: RouteSettings): Promise<R
     own.checkServerIdentity = (_, certificate) => checkServerIdentity(hostOf(origin), certificate);
   }
   settings.signal.addEventListener('abort', () => agent.destroy());
-  return (url, options) => request(url, { ...options, ...own, agent });
+  // A plain proxy is sent the whole URL. Its agent would make one of `//mcp` with `mcp` as the host.
+  const isRelayed = !isSecure && settings.proxy?.startsWith('socks') === false;
+  return (url, options) => {
+    const path = `${isRelayed ? url.origin : ''}${url.pathname}${url.search}`;
+    return request(url, { ...options, ...own, path, agent });
+  };
 }

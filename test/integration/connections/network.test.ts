@@ -104,6 +104,38 @@ describe('answers', () => {
     expect(await createNetwork({}).postJson(url, {}, new AbortController().signal)).toEqual({ a: 'é' });
   });
 
+  test('a configured Accept-Encoding does not ask for what cannot be unpacked', async () => {
+    const server = await startScripted();
+    await connect(remote(server.url, { headers: { 'Accept-Encoding': 'gzip, deflate, br' } }));
+    expect(server.requests[0].headers['accept-encoding']).toBe('gzip');
+  });
+
+  /** Answers with these bytes, which Node's own server would not write. */
+  async function answering(bytes: string) {
+    const { url } = await serve((_, response) => response.socket.write(bytes));
+    return createNetwork({}).fetch(url);
+  }
+
+  test('a whole answer is read, whatever follows it on the socket', async () => {
+    const response = await answering('HTTP/1.1 200 OK\r\ncontent-length: 5\r\n\r\nwhole and more');
+    expect(await response.text()).toBe('whole');
+  });
+
+  test('a switch of protocols that nobody asked for fails the request', async () => {
+    await expect(
+      answering('HTTP/1.1 101 Switching Protocols\r\nconnection: upgrade\r\nupgrade: websocket\r\n\r\n'),
+    ).rejects.toThrow('other side closed');
+  });
+
+  test('an abort never passes for the end of a body that has arrived unread', async () => {
+    const { url } = await serve((_, response) => response.end('whole'));
+    const stop = new AbortController();
+    const response = await createNetwork({}).fetch(url, { signal: stop.signal });
+    stop.abort('enough');
+    await new Promise(setImmediate);
+    await expect(response.text()).rejects.toBe('enough');
+  });
+
   test('requests share a socket, whether their answers are read, empty or thrown away', async () => {
     const { url, server } = await serve(({ body }, response) => response.writeHead(Number(body)).end('text'));
     const [sockets, over] = [[], new AbortController()];
@@ -158,6 +190,14 @@ describe('proxies', () => {
     const proxy = await startProxy(server);
     await connect(remote(afar(server)), { env: { HTTP_PROXY: proxy.host } });
     expect(proxy.posted('initialize')).toMatchObject([{ path: afar(server) }]);
+  });
+
+  test('a path that starts with two slashes does not name another host to the proxy', async () => {
+    const server = await serve((_, response) => response.end());
+    const proxy = await startProxy(server);
+    const url = afar(server).replace(/mcp$/, '/mcp');
+    await createNetwork({ HTTP_PROXY: proxy.host }).fetch(url);
+    expect(proxy.requests).toMatchObject([{ path: url }]);
   });
 
   test('https_proxy tunnels with its password, under the server’s own TLS settings', async () => {

@@ -113,11 +113,9 @@ export class HttpClient {
     if (token) headers.set('authorization', `Bearer ${token}`);
 
     for (let redirects = 0; ; redirects++) {
-      const response = await this.fetch(url, { ...request, headers, redirect: 'manual' }).catch(
-        (error: unknown) => {
-          throw networkError(error, this.url);
-        },
-      );
+      const response = await this.fetch(url, { ...request, headers }).catch((error: unknown) => {
+        throw networkError(error, this.url);
+      });
       const location = REDIRECTS.has(response.status) ? response.headers.get('location') : null;
       const next = location === null ? null : this.resolve(location, url);
       if (!next || redirects === MAX_REDIRECTS) return response;

@@ -7,7 +7,7 @@ const DNS = /^(ENOTFOUND|EAI_\w+)$/;
 const UNREACHABLE = /^(ECONNREFUSED|EHOSTUNREACH|ENETUNREACH|EHOSTDOWN|ENETDOWN|EADDRNOTAVAIL)$/;
 const TLS = /CERT|^ERR_(TLS|SSL)_|^UNABLE_TO_|^INVALID_(CA|PURPOSE)$|^EPROTO$/;
 
-/** `fetch` says only "fetch failed"; the reason is further down. */
+/** A host with several addresses fails with an error for each, and a library may wrap the one that says why. */
 function rootOf(error: unknown): unknown {
   if (error instanceof AggregateError) return rootOf(error.errors[0]);
   return error instanceof Error && error.cause instanceof Error ? rootOf(error.cause) : error;
