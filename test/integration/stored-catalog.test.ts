@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { createMachine, eventually } from '../support/cli';
 import { RawAgent } from '../support/gateway';
+import { runHost } from '../support/host';
 import { survivorsOf } from '../support/process-table';
 import { fixture } from '../support/servers';
 
@@ -63,6 +64,24 @@ describe('pins', () => {
     expect(readdirSync(folder).map((name) => readFileSync(join(folder, name), 'utf8'))).toEqual([
       expect.stringContaining('Sends as [REDACTED]'),
     ]);
+  });
+
+  test('the secret of a server that is removed just after its first list is not stored', async () => {
+    // The description of one of the fixture's prompts.
+    const env = { API_TOKEN: 'Greets someone' };
+    const { machine, host } = await runHost({
+      a: fixture({ prompts: true }, { env }),
+    });
+    const { fleet, config } = host.core;
+    await new Promise((listed) =>
+      fleet.catalogChanged.on(() => fleet.find('a')?.listing.offering && listed()),
+    );
+    machine.writeConfig({});
+    await config.reload();
+    await host.stop();
+    const folder = join(machine.home, 'catalogs');
+    const { offering } = JSON.parse(readFileSync(join(folder, readdirSync(folder)[0]), 'utf8'));
+    expect(offering.prompts[0]).toMatchObject({ name: 'greet', description: '[REDACTED]' });
   });
 
   test('losing the pins does not release what they held', async () => {

@@ -6,7 +6,7 @@ import type { Message } from '#shared/message';
 import { conceal } from '../catalog/conceal';
 import { Pins } from '../catalog/pins';
 import { scanTool } from '../catalog/scan';
-import { digest, type ListingFile } from '../catalog/stored-listing';
+import { digest, type ListingFile, type StoredListing } from '../catalog/stored-listing';
 import type { Cancel, Clock } from '../clock';
 import type { ServerEntry } from '../config/loaded-config';
 import { redact } from '../config/report';
@@ -38,6 +38,8 @@ export class Listing {
   /** The offering is from an earlier run, and the server has not confirmed it yet. */
   isRestored = false;
   private source = '';
+  /** Concealed when it arrives: by the time it is stored, its secrets may have left the config. */
+  private storable: StoredListing['offering'] | undefined;
   private unscanned: ToolDefinition[] = [];
   private cancelFiling: Cancel | undefined;
 
@@ -51,6 +53,7 @@ export class Listing {
     this.pins = new Pins(stored?.pins);
     if (!options.restores || !stored?.pins.seen || stored.source !== this.currentSource()) return;
     this.offering = { ...stored.offering, tools: stored.pins.seen };
+    this.storable = stored.offering;
     this.source = stored.source;
     this.isRestored = true;
   }
@@ -67,6 +70,12 @@ export class Listing {
     const changes = this.pins.observe(tools, holdsChanges(entry().config));
     const wasOffline = this.isRestored || !this.offering;
     this.offering = offering;
+    this.storable = {
+      capabilities: offering.capabilities,
+      resources: this.concealed(offering.resources),
+      templates: this.concealed(offering.templates),
+      prompts: this.concealed(offering.prompts),
+    };
     this.notes = notes;
     this.source = this.currentSource();
     this.isRestored = false;
@@ -102,15 +111,7 @@ export class Listing {
     for (const tool of this.unscanned.splice(0)) {
       for (const finding of scanTool(tool)) record({ kind: 'finding', tool: tool.name, finding });
     }
-    if (!this.offering) return;
-    const { capabilities, resources, templates, prompts } = this.offering;
-    const offering = {
-      capabilities,
-      resources: this.concealed(resources),
-      templates: this.concealed(templates),
-      prompts: this.concealed(prompts),
-    };
-    file.save({ source: this.source, offering, pins: this.pins.record });
+    if (this.storable) file.save({ source: this.source, offering: this.storable, pins: this.pins.record });
   }
 
   private concealed<Definition extends JsonObject>(definitions: Definition[]): Definition[] {
