@@ -87,7 +87,11 @@ export async function openBridgeSocket(host: Host, client: HostClient): Promise<
         // A home that is full or gone must not keep Talaria from quitting.
       }
       server?.close();
-      for (const socket of sockets) socket.destroy();
+      for (const socket of sockets) {
+        // The answers of this turn are still held back.
+        socket.uncork();
+        socket.destroy();
+      }
     },
   };
 }
