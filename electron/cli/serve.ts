@@ -58,6 +58,9 @@ function narrate(host: Host, announce: Announce): void {
   };
   warnOfNewProblems();
   for (const change of [host.fleet.reconciled, host.storageNotices.changed]) change.on(warnOfNewProblems);
+  // The servers were started before the host was ready, and one may have failed already.
+  for (const event of host.activity.recent.list({ kinds: ['state'], limit: Infinity }))
+    announceActivity(event, announce);
   host.activity.recorded.on((event) => announceActivity(event, announce));
   if (host.startUp.isSettled) announceSettled(host, announce);
   else host.startUp.settled.on(() => announceSettled(host, announce));

@@ -139,6 +139,13 @@ describe('serve', () => {
     expect(await host.stop()).toBe(0);
   });
 
+  test('tells of a server that failed while the host was still starting', async () => {
+    const host = await createMachine({ lost: fixture({}, { cwd: 'no-such-folder' }) }).serve();
+    expect(host.events.filter(({ state }) => state === 'failed')).toMatchObject([
+      { event: 'state', server: 'lost', cause: 'folder-not-found' },
+    ]);
+  });
+
   test('of several started at once over a killed host, one runs and the others name it', async () => {
     const machine = createMachine();
     await (await machine.serve()).stop('SIGKILL');
