@@ -27,18 +27,28 @@ async function openBridge(machine, args: string[] = [], variables = {}) {
 
 const stats = async (bridge) => (await bridge.call('mcp_notes_stats')).structuredContent;
 
-test('the bridge loads nothing of the host', () => {
+/** The built code that runs when the command goes on to the chunks whose names match `lazy`. */
+function codeLoadedWith(lazy: string) {
   const loaded = new Map<string, string>();
+  const required = new RegExp(
+    String.raw`^(?:const \S+ = )?require\("\./(.+?)"\)|require\("\./((?:${lazy})-.+?)"\)`,
+    'gm',
+  );
   function load(file: string) {
-    const source = readFileSync(join(dirname(CLI), file), 'utf8');
-    loaded.set(file, source);
-    const imports = source.matchAll(/^import (?:.* from )?"\.\/(.+)";|import\("\.\/(run-.+?)"\)/gm);
-    for (const [, fixed, lazy] of imports) if (!loaded.has(fixed ?? lazy)) load(fixed ?? lazy);
+    if (loaded.has(file)) return;
+    loaded.set(file, readFileSync(join(dirname(CLI), file), 'utf8'));
+    for (const [, atOnce, later] of loaded.get(file).matchAll(required)) load(atOnce ?? later);
   }
   load('cli.js');
-  const code = [...loaded.values()].join('');
-  expect(code).toContain('talaria-bridge-replay');
-  expect(code.match(/node_modules\/(zod|i18next|commander|yaml)\b/)?.[1]).toBeUndefined();
+  return [...loaded.values()].join('');
+}
+
+test('the bridge loads none of the libraries that the host does', () => {
+  const marks = ['ZodError', 'i18next', 'CommanderError', 'YAMLParseError'];
+  const [bridge, host] = [codeLoadedWith('run'), codeLoadedWith('program|serve')];
+  expect(bridge).toContain('talaria-bridge-replay');
+  expect(marks.filter((mark) => host.includes(mark))).toEqual(marks);
+  expect(marks.filter((mark) => bridge.includes(mark))).toEqual([]);
 });
 
 describe('with no host', () => {
