@@ -26,14 +26,18 @@ if (chosen.includes(undefined) || !(rounds >= 1)) {
 const shown = (value) => (value === undefined ? '' : Number.isFinite(value) ? rounded(value) : 'no answer');
 const printRow = (cells) => console.log(`| ${cells.join(' | ')} |`);
 
-/** Prints a part's table as Markdown, and answers whether each of its targets was met. */
+/**
+ * Prints a part's table as Markdown, and answers whether each of its targets was met. A row's ratio is to the case
+ * `against` or to `base`, after taking the figure of the case `fixed` from both.
+ */
 function report({ title, rows, subject = 'talaria' }, all) {
   const header = [title, ...Object.keys(all), 'Ratio', 'Target'];
   console.log();
   printRow(header);
   printRow(header.map(() => '---'));
-  return Object.entries(rows).flatMap(([figure, { label, against, base, atMost, atLeast }]) => {
-    const ratio = all[subject][figure] / (base ? base(all) : all[against][figure]);
+  return Object.entries(rows).flatMap(([figure, { label, against, base, fixed, atMost, atLeast }]) => {
+    const shared = fixed ? all[fixed][figure] : 0;
+    const ratio = (all[subject][figure] - shared) / ((base ? base(all) : all[against][figure]) - shared);
     const cells = [label, ...Object.values(all).map((figures) => shown(figures[figure])), shown(ratio)];
     if (!atLeast && !atMost) {
       printRow([...cells, 'none']);

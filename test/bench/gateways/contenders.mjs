@@ -54,7 +54,7 @@ export const CONTENDERS = {
     ],
   }),
 
-  /** As it comes: an agent's token is checked, and the breaker and history are on. */
+  /** An agent's token is checked, and the breaker and history are on. Calls may overlap, as they do in the others. */
   talaria({ port, servers, env }) {
     const entries = servers.map((server) => ({ ...server, supports_parallel_tool_calls: true }));
     writeJson(join(env.HERMES_HOME, 'config.yaml'), { mcp_servers: named(entries) });

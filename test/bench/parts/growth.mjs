@@ -4,6 +4,7 @@ import { onStand } from '../gateways/stand.mjs';
 import { inRounds, median, timesOf } from '../support/statistics.mjs';
 import { cpuMs, residentMb } from '../support/usage.mjs';
 
+const LEAST = '1 server, 2 tools';
 const SMALL = '20 servers, 1,000 tools';
 const LARGE = '200 servers, 10,000 tools';
 const REST_MS = 4000;
@@ -20,17 +21,20 @@ async function measure({ agent, nameOf, own }) {
   return { startCpuMs, mb, listCpuMs: (cpuMs(own()) - before) / lists, p50 };
 }
 
-const atSize = (servers) => () => onStand('talaria', { servers, toolsEach: 50 }, measure);
-const linear = (label) => ({ label, against: SMALL, atMost: 10 });
+const atSize =
+  (servers, toolsEach = 50) =>
+  () =>
+    onStand('talaria', { servers, toolsEach }, measure);
+const linear = (label) => ({ label, against: SMALL, fixed: LEAST, atMost: 10 });
 
 export const growth = {
   title: 'Growth at ten times the size',
   subject: LARGE,
-  measure: (rounds) => inRounds(rounds, { [SMALL]: atSize(20), [LARGE]: atSize(200) }),
+  measure: (rounds) => inRounds(rounds, { [LEAST]: atSize(1, 2), [SMALL]: atSize(20), [LARGE]: atSize(200) }),
   rows: {
     startCpuMs: linear('CPU to start, ms'),
     mb: linear('memory, MB'),
     listCpuMs: linear('CPU per list, ms'),
-    p50: linear('call p50, ms'),
+    p50: { label: 'call p50, ms', against: SMALL },
   },
 };

@@ -20,13 +20,14 @@ export async function timesOf(work, count, atOnce = 1) {
 }
 
 /**
- * Runs the cases in turns, so that a busy moment does not fall on one alone.
+ * Runs the cases in turns, forwards and backwards, so that a busy moment does not fall on one alone.
  * Answers each case's median of each figure. A figure is `Infinity` when its measurement failed.
  */
 export async function inRounds(rounds, cases) {
   const runs = Object.fromEntries(Object.keys(cases).map((name) => [name, []]));
   for (let round = 1; round <= rounds; round++) {
-    for (const [name, measure] of Object.entries(cases)) {
+    const inOrder = Object.entries(cases);
+    for (const [name, measure] of round % 2 ? inOrder : inOrder.toReversed()) {
       console.error(`Round ${round} of ${rounds}: ${name}`);
       runs[name].push(await measure());
     }
