@@ -13,7 +13,7 @@ import { rounded } from './support/statistics.mjs';
 const PARTS = { calls, catalog, growth, bridge, desktop };
 
 const { values, positionals } = parseArgs({
-  options: { rounds: { type: 'string', default: '5' } },
+  options: { rounds: { type: 'string', default: '3' } },
   allowPositionals: true,
 });
 const rounds = Number(values.rounds);

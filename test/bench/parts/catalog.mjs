@@ -6,7 +6,7 @@ import { inRounds, median, timesOf } from '../support/statistics.mjs';
 
 const SIZE = { servers: 20, toolsEach: 50 };
 /** A start is quick to measure, and varies by more than the gateways differ. */
-const STARTS_PER_ROUND = 3;
+const STARTS_PER_ROUND = 5;
 const TIME_TO_STORE_MS = 2000;
 
 const measure = async ({ agent, readyMs }) => ({

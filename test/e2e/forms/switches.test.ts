@@ -79,7 +79,8 @@ test('after all off, a switch adds to include; all on clears the filter', async 
   };
   await all('Turn all off');
   await expect.poll(exposed).toEqual([]);
-  await toolSwitch('read_b').check();
+  await expect.poll(() => toolSwitch('read_b').isChecked()).toBe(false);
+  await toolSwitch('read_b').click();
   await expect.poll(exposed).toEqual(['read_b']);
   await all('Turn all on');
   await file.becomes(text);
