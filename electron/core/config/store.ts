@@ -10,11 +10,11 @@ import type { ConfigSources, LoadedConfig } from './loaded-config';
 
 /**
  * Comparing what a path leads to follows renames, retargeted links, folders made later and network drives,
- * each of which loses a watch on the file itself.
+ * each of which loses a watch on the file itself. Each look wakes the idle app, so they are not closer.
  */
-const POLL_MS = 250;
+const POLL_MS = 500;
 /** Longer than one poll, so a file that is still being written is not read. */
-const SETTLE_MS = 300;
+const SETTLE_MS = 550;
 /** A save that deletes or truncates first looks like a loss. A loss has to last this long to be believed. */
 const LOSS_MS = 1500;
 

@@ -2,7 +2,7 @@
 //
 //   node build/with-desktop.mjs node test/bench/desktop/run.mjs [--rounds N] [--only tray|closed|usable]
 //
-// Prints the medians of interleaved rounds as JSON. A round takes about two minutes.
+// Prints the medians of interleaved rounds as JSON. A round takes about three minutes.
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -15,11 +15,13 @@ import { cpuMs, proportionalMb } from '../support/usage.mjs';
 
 /** V8 tidies its heap about 8 s after a start. */
 const SETTLE_MS = 10_000;
+/** It does so once more after about 35 s, at a cost of 0.15 s that does not come back. */
+const IDLE_FROM_MS = 45_000;
 const IDLE_MS = 30_000;
 
 const inTray = (app) =>
   whileRunning(app, { hidden: true }, async ({ family }) => {
-    await sleep(SETTLE_MS);
+    await sleep(IDLE_FROM_MS);
     const processes = family();
     const before = cpuMs(processes);
     await sleep(IDLE_MS);

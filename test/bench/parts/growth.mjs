@@ -25,7 +25,9 @@ const atSize =
   (servers, toolsEach = 50) =>
   () =>
     onStand('talaria', { servers, toolsEach }, measure);
-const linear = (label) => ({ label, against: SMALL, fixed: LEAST, atMost: 10 });
+/** 199 more servers against 19 more. */
+const LINEAR = 10.5;
+const linear = (label) => ({ label, against: SMALL, fixed: LEAST, atMost: LINEAR });
 
 export const growth = {
   title: 'Growth at ten times the size',
