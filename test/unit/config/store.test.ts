@@ -24,12 +24,12 @@ async function open(path) {
     /** Starts watching, and waits out the reading that this causes. */
     async watch() {
       store.watch();
-      await clock.advance(300);
+      await clock.advance(550);
       await store.reload();
     },
     becomes: (command) =>
       vi.waitFor(async () => {
-        await clock.advance(300);
+        await clock.advance(550);
         expect(commandOf(store.current)).toBe(command);
       }, PATIENT),
   };
@@ -79,7 +79,7 @@ test.each([
   await watch();
   empty(path);
   await noticed();
-  await clock.advance(300);
+  await clock.advance(550);
   await noticed();
   writeFileSync(path, running('two'));
   await becomes('two');
@@ -121,7 +121,7 @@ test('a switch outlasts a reload asked for with it, and moves the watch', async 
   const { store, watch, becomes, clock } = await open(join(folder, 'x.yaml'));
   await watch();
   await Promise.all([store.switchTo({ path: join(folder, 'y.yaml'), origin: 'settings' }), store.reload()]);
-  await clock.advance(300);
+  await clock.advance(550);
   expect(commandOf(await store.reload())).toBe('two');
   writeFileSync(join(folder, 'y.yaml'), running('three'));
   await becomes('three');
