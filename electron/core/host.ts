@@ -1,4 +1,5 @@
 import { dirname, join } from 'node:path';
+import { lazy } from '#shared/lazy';
 import type { GatewayView } from '#shared/state';
 import { ActivityLog } from './activity/activity-log';
 import { History } from './activity/history';
@@ -20,7 +21,6 @@ import { Emitter } from './emitter';
 import { Agents } from './gateway/agents/agents';
 import { Gateway } from './gateway/gateway';
 import type { HostOptions, HostServices } from './host-services';
-import { lazy } from './lazy';
 import { Allowances } from './malware/allowances';
 import { MalwareCheck } from './malware/check';
 import { createAnswerer } from './questions/answerer';

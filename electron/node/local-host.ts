@@ -3,11 +3,11 @@ import { homedir } from 'node:os';
 import type { Surroundings } from '#core/handlers/index';
 import { Host } from '#core/host';
 import type { HostOptions } from '#core/host-services';
-import { lazy } from '#core/lazy';
 import type { Network } from '#core/network';
 import type { Origin } from '#core/state/serve-port';
 import { HostClient } from '#shared/contract/client';
 import type { HostMessage, HostPort } from '#shared/contract/port';
+import { lazy } from '#shared/lazy';
 import { version } from '../../package.json';
 import { commandForApps } from './command-for-apps';
 import { createHistoryStore } from './history/sqlite-store';
@@ -43,16 +43,16 @@ function networkAtFirstUse(env: NodeJS.ProcessEnv): Network {
 
 /** Agents do not use the contract, so the servers start without waiting for its schemas and handlers. */
 function contractAtFirstUse(core: Host, surroundings: Surroundings): LocalHost['connect'] {
-  const handlers = lazy(async () =>
-    (await import('#core/handlers/index')).createHandlers(core, surroundings),
-  );
-  const loaded = lazy(() => Promise.all([handlers(), import('#core/state/serve-port')]));
+  const loaded = lazy(async (): Promise<LocalHost['connect']> => {
+    const { createHandlers } = await import('#core/handlers/index');
+    const { servePort } = await import('#core/state/serve-port');
+    const handlers = createHandlers(core, surroundings);
+    return (send, origin) => servePort(handlers, core.scrubber, send, origin);
+  });
   // An upgrade may replace these files, and the host must still be able to hand over.
   setTimeout(() => void loaded(), PRELOAD_MS).unref();
   return (send, origin) => {
-    const port = lazy(() =>
-      loaded().then(([all, { servePort }]) => servePort(all, core.scrubber, send, origin)),
-    );
+    const port = lazy(async () => (await loaded())(send, origin));
     return {
       receive: (message) => void port().then(({ receive }) => receive(message)),
       close: () => void port().then(({ close }) => close()),

@@ -5,6 +5,7 @@ import { basename } from 'node:path';
 import type { Readable } from 'node:stream';
 import type { Clock } from '#core/clock';
 import { within } from '#core/connections/waiting';
+import { lazy } from '#shared/lazy';
 import type { Environment } from './processes/environment';
 import { ProcessTree } from './processes/process-tree';
 import { Watchdog } from './processes/watchdog';
@@ -23,9 +24,7 @@ type Variables = Record<string, string>;
  * runs once, at the first call. The result is empty on Windows, and if the shell fails or takes too long.
  */
 export function createLoginShellEnv(env: Environment, clock: Clock = systemClock): () => Promise<Variables> {
-  let variables: Promise<Variables> | undefined;
-  return () =>
-    (variables ??= process.platform === 'win32' ? Promise.resolve({}) : ask(env, clock).catch(() => ({})));
+  return lazy(() => (process.platform === 'win32' ? Promise.resolve({}) : ask(env, clock).catch(() => ({}))));
 }
 
 // The shell-env package cannot stop a profile that hangs, and it misreads values with line breaks.

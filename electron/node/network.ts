@@ -6,7 +6,7 @@ import type { TlsSettings } from '#shared/config';
 import { asFetch, type Send } from './network/as-fetch';
 import { exchange } from './network/exchange';
 import { proxyFor } from './network/proxy-choice';
-import type { Route } from './network/route';
+import { openRoute, type Route } from './network/route';
 import { createTrust, type Environment, type TlsOptions } from './network/trust';
 
 const STALLED_SEND_MS = 60_000;
@@ -20,10 +20,8 @@ export function createNetwork(env: Environment): Network {
   /** Keeps its sockets for the next request until `lifetime` ends. */
   function client(serverTls: () => Promise<TlsOptions>, lifetime: AbortSignal): Send {
     const routes = new Map<string, Promise<Route>>();
-    async function open(url: URL): Promise<Route> {
-      const { openRoute } = await import('./network/route');
-      return openRoute(url, { proxy: proxyFor(url, env), serverTls, proxyTls: usualTls, signal: lifetime });
-    }
+    const open = (url: URL): Promise<Route> =>
+      openRoute(url, { proxy: proxyFor(url, env), serverTls, proxyTls: usualTls, signal: lifetime });
     return async (url, outgoing) => {
       const opening = routes.get(url.origin) ?? open(url);
       routes.set(url.origin, opening);

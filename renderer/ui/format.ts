@@ -1,3 +1,4 @@
+import { lazy } from '#shared/lazy';
 import { useLanguage } from '../stores/language';
 import type { Language } from '#shared/language';
 
@@ -19,17 +20,12 @@ const MINUTE = 60 * SECOND;
 const HOUR = 60 * MINUTE;
 const DAY = 24 * HOUR;
 
-/** Making a formatter reads its locale's data, which takes longer than drawing a page. */
-function once<Value>(make: () => Value): () => Value {
-  let value: Value | undefined;
-  return () => (value ??= make());
-}
-
+/** Each formatter is made at first use: that reads its locale's data, which takes longer than drawing a page. */
 function formatFor(language: Language): Format {
-  const plain = once(() => new Intl.NumberFormat(language, { maximumFractionDigits: 1 }));
-  const compact = once(() => new Intl.NumberFormat(language, { notation: 'compact' }));
-  const time = once(() => new Intl.DateTimeFormat(language, { timeStyle: 'medium', hourCycle: 'h23' }));
-  const dateTime = once(
+  const plain = lazy(() => new Intl.NumberFormat(language, { maximumFractionDigits: 1 }));
+  const compact = lazy(() => new Intl.NumberFormat(language, { notation: 'compact' }));
+  const time = lazy(() => new Intl.DateTimeFormat(language, { timeStyle: 'medium', hourCycle: 'h23' }));
+  const dateTime = lazy(
     () =>
       new Intl.DateTimeFormat(language, {
         dateStyle: 'medium',
@@ -37,7 +33,7 @@ function formatFor(language: Language): Format {
         hourCycle: 'h23',
       }),
   );
-  const relative = once(() => new Intl.RelativeTimeFormat(language, { numeric: 'auto', style: 'short' }));
+  const relative = lazy(() => new Intl.RelativeTimeFormat(language, { numeric: 'auto', style: 'short' }));
   return {
     number: (value) => plain().format(value),
     compact: (value) => compact().format(value),

@@ -1,4 +1,5 @@
 import { stemmer } from 'stemmer';
+import { lazy } from '#shared/lazy';
 import { SHORTHAND, SYNONYMS } from './search-vocabulary';
 
 const STOP_WORDS = new Set(
@@ -10,12 +11,11 @@ const SYNONYM_STEMS = SYNONYMS.map((group) => group.split(' ').map(stemmer));
 
 const WORD = /[\p{L}\p{N}]+/gu;
 const HAN = /\p{Script=Han}/u;
-let segmenter: Intl.Segmenter | undefined;
+const segmenter = lazy(() => new Intl.Segmenter('zh', { granularity: 'word' }));
 
 /** Chinese has no spaces between its words. */
 function segments(text: string): string[] {
-  segmenter ??= new Intl.Segmenter('zh', { granularity: 'word' });
-  return Array.from(segmenter.segment(text), ({ segment }) => segment);
+  return Array.from(segmenter().segment(text), ({ segment }) => segment);
 }
 
 /** The stems of a text's words. `createIssue` and `create_issue` give both of theirs, and `GitHub` stays findable whole. */

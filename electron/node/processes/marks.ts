@@ -4,7 +4,7 @@
 
 import { randomInt } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
-import { lazy } from '#core/lazy';
+import { lazy } from '#shared/lazy';
 import { findProgram } from './find-program';
 
 export const MARK_LABEL = 'Max file locks';

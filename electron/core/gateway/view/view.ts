@@ -1,10 +1,10 @@
 import type { Agent } from '#shared/agents';
 import type { JsonObject } from '#shared/json';
+import { lazy } from '#shared/lazy';
 import { BUILT_IN_TOOLS } from '../../catalog/built-ins';
 import type { Catalog } from '../../catalog/catalog';
 import { serversNamed, toolsetSwitch } from '../../catalog/toolsets';
 import { Payload } from '../../json/payload';
-import { lazy } from '../../lazy';
 import type { ManagedServer } from '../../servers/managed-server';
 import type { GatewayServices } from '../services';
 import { originalPrompts, prefixedPrompts, type PromptShelf } from './prompts';
