@@ -1,6 +1,6 @@
 import { text as readAll } from 'node:stream/consumers';
 import { Option } from '@commander-js/extra-typings';
-import { Payload } from '#core/json/payload';
+import { Payload } from '#core/base/payload';
 import { EXPORT_FORMATS } from '#shared/catalog';
 import { TalariaError } from '#shared/errors';
 import { isList, isObject } from '#shared/json';

@@ -1,6 +1,6 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import { resolve } from 'node:path';
-import { findInstallation, NODE_VARIABLE } from '#node/installation';
+import { findInstallation, NODE_VARIABLE } from '#node/install/installation';
 import type { Launch } from '#shared/agents';
 import { messageOf } from '#shared/errors';
 import { say, type Message } from '#shared/message';

@@ -1,6 +1,6 @@
-import type { Host } from '#core/host';
-import { demoEnvironment } from '#node/demo';
-import { startHost, type RunningHost } from '#node/start-host';
+import type { Host } from '#core/host/host';
+import { demoEnvironment } from '#node/host/demo';
+import { startHost, type RunningHost } from '#node/host/start-host';
 import type { ActivityEvent } from '#shared/activity';
 import { TalariaError } from '#shared/errors';
 import { failureOf } from '#shared/server';

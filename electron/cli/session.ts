@@ -1,7 +1,7 @@
 import { noticesOf } from '#core/storage/notices';
-import { connectToHost, type HostSession } from '#node/control-socket';
-import { talariaHome } from '#node/home';
-import { otherConfigError } from '#node/other-config';
+import { connectToHost, type HostSession } from '#node/sockets/control-socket';
+import { talariaHome } from '#node/host/home';
+import { otherConfigError } from '#node/sockets/other-config';
 import type { HostClient } from '#shared/contract/client';
 import { TalariaError } from '#shared/errors';
 import { say } from '#shared/message';
@@ -55,7 +55,7 @@ export async function withHost<Result>(
 ): Promise<Result> {
   const found = await findHost(options);
   if (!(found instanceof TalariaError)) return using(found, work);
-  const { createLocalHost } = await import('#node/local-host');
+  const { createLocalHost } = await import('#node/host/local-host');
   const local = await createLocalHost(
     talariaHome(process.env),
     process.env,

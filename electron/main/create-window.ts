@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { app, BrowserWindow, nativeTheme } from 'electron';
-import type { RunningHost } from '#node/start-host';
+import type { RunningHost } from '#node/host/start-host';
 import { icon } from './icons';
 import { connectPanel } from './panel-ipc';
 import { confine, PANEL_ORIGIN } from './panel-session';

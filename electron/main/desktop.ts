@@ -1,6 +1,6 @@
 import { app, nativeTheme, powerMonitor, shell } from 'electron';
-import { refreshLoginItem } from '#node/login-item/login-item';
-import { startHost, type RunningHost } from '#node/start-host';
+import { refreshLoginItem } from '#node/install/login-item/login-item';
+import { startHost, type RunningHost } from '#node/host/start-host';
 import { followState } from '#shared/contract/follow-state';
 import { messageOf } from '#shared/errors';
 import { resolveLanguage, type Language } from '#shared/language';

@@ -1,8 +1,8 @@
 import { enableCompileCache, flushCompileCache } from 'node:module';
 import { join } from 'node:path';
 import { app, dialog, Menu } from 'electron';
-import { demoEnvironment } from '#node/demo';
-import { talariaHome } from '#node/home';
+import { demoEnvironment } from '#node/host/demo';
+import { talariaHome } from '#node/host/home';
 import { messageOf } from '#shared/errors';
 import { readOptions } from './options';
 import { prepareChromium, securePanelSession } from './panel-session';

@@ -1,5 +1,5 @@
 import type { WebContents } from 'electron';
-import type { RunningHost } from '#node/start-host';
+import type { RunningHost } from '#node/host/start-host';
 import type { HostMessage, HostPort } from '#shared/contract/port';
 import { CHANNELS } from '../preload/channels';
 import { PANEL_ORIGIN } from './panel-session';

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { app, type BrowserWindow, type ContextMenuParams } from 'electron';
-import type { RunningHost } from '#node/start-host';
+import type { RunningHost } from '#node/host/start-host';
 import type { Route } from '#shared/routes';
 import { createWindow } from './create-window';
 import { pageServed } from './panel-session';

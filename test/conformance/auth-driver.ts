@@ -3,7 +3,7 @@ import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { isAtRest } from '#core/servers/supervisor';
-import { createLocalHost } from '#node/local-host';
+import { createLocalHost } from '#node/host/local-host';
 import { failureOf } from '#shared/server';
 
 const NAME = 'server';

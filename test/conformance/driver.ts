@@ -2,9 +2,9 @@
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { Payload } from '#core/json/payload';
+import { Payload } from '#core/base/payload';
 import { isAtRest } from '#core/servers/supervisor';
-import { createLocalHost } from '#node/local-host';
+import { createLocalHost } from '#node/host/local-host';
 import { failureOf } from '#shared/server';
 import { runAuthScenario } from './auth-driver';
 

@@ -1,8 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { EMPTY_PAYLOAD } from '#core/json/payload';
-import { createLocalHost } from '#node/local-host';
+import { EMPTY_PAYLOAD } from '#core/base/payload';
+import { createLocalHost } from '#node/host/local-host';
 import { createMachine, eventually } from '../support/cli';
 import { survivorsOf } from '../support/process-table';
 import { fixture } from '../support/servers';

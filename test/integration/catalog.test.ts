@@ -7,10 +7,10 @@ import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { CallToolResultSchema, ResultSchema } from '@modelcontextprotocol/sdk/types.js';
 import { expect, onTestFinished, test } from 'vitest';
-import { discover } from '#core/catalog/discover';
-import { exportTools } from '#core/catalog/export';
+import { discover } from '#core/catalog/listing/discover';
+import { exportTools } from '#core/catalog/schemas/export';
 import { utilityRequest, utilityResult } from '#core/catalog/utility';
-import { Payload } from '#core/json/payload';
+import { Payload } from '#core/base/payload';
 import { catalogOf, idsOf, namesOf, offering, source, tool } from '../support/catalog';
 import { everythingServer, filesystemServer, fixture, memoryServer } from '../support/servers';
 

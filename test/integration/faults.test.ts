@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
-import { dial } from '#node/private-socket';
+import { dial } from '#node/sockets/private-socket';
 import { createMachine, eventually } from '../support/cli';
 import { survivorsOf } from '../support/process-table';
 import { fixture } from '../support/servers';

@@ -5,7 +5,7 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { connectToHost } from '#node/control-socket';
+import { connectToHost } from '#node/sockets/control-socket';
 import { createMachine, eventually } from '../support/cli';
 import { filesHolding, openHistory } from '../support/history';
 import { runHost } from '../support/host';

@@ -2,7 +2,7 @@ import { mkdtempSync, readFileSync, symlinkSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { createKeychain } from '#node/keychain';
+import { createKeychain } from '#node/keychain/keychain';
 import { FakeClock } from '../support/fake-clock';
 import { startKeyring } from '../support/keyring';
 import { descendantsOf, survivorsOf } from '../support/process-table';

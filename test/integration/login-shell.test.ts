@@ -2,7 +2,7 @@ import { mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { createLoginShellEnv } from '#node/login-shell';
+import { createLoginShellEnv } from '#node/processes/login-shell';
 import { FakeClock } from '../support/fake-clock';
 import { processesUsing } from '../support/process-table';
 import { startSmallHost } from '../support/small-host';

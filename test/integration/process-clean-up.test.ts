@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { systemClock } from '#node/system-clock';
+import { systemClock } from '#node/host/system-clock';
 import { ProcessTree } from '#node/processes/process-tree';
 import { Watchdog } from '#node/processes/watchdog';
 import { FakeClock } from '../support/fake-clock';

@@ -1,7 +1,7 @@
 import { text } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
-import { BRIDGE_SOCKET, BRIDGE_VERSION } from '#node/bridge-protocol';
-import { dial } from '#node/private-socket';
+import { BRIDGE_SOCKET, BRIDGE_VERSION } from '#node/sockets/bridge-protocol';
+import { dial } from '#node/sockets/private-socket';
 import { runHost } from '../support/host';
 import { fixture } from '../support/servers';
 

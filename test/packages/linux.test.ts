@@ -5,7 +5,7 @@ import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { chromium } from 'playwright';
 import { beforeAll, expect, onTestFinished, test, vi } from 'vitest';
-import { connectToHost } from '#node/control-socket';
+import { connectToHost } from '#node/sockets/control-socket';
 import { version } from '../../package.json';
 import { appFile } from '../support/app-files';
 import { ROOT } from '../support/desktop';

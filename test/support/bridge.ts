@@ -8,7 +8,7 @@ import { StdioClientTransport as StdioV2 } from '@modelcontextprotocol/client/st
 import { Client as ClientV1 } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport as StdioV1 } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { expect, onTestFinished } from 'vitest';
-import { connectToHost } from '#node/control-socket';
+import { connectToHost } from '#node/sockets/control-socket';
 import { CLI, eventually } from './cli';
 import { survivorsOf } from './process-table';
 

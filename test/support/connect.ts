@@ -2,10 +2,10 @@ import { setMaxListeners } from 'node:events';
 import { fileURLToPath } from 'node:url';
 import { onTestFinished } from 'vitest';
 import { openConnection } from '#core/connections/open';
-import { Payload } from '#core/json/payload';
-import { createNetwork } from '#node/network';
+import { Payload } from '#core/base/payload';
+import { createNetwork } from '#node/network/network';
 import { createLauncher } from '#node/processes/launcher';
-import { systemClock } from '#node/system-clock';
+import { systemClock } from '#node/host/system-clock';
 
 export const NEVER = new AbortController().signal;
 setMaxListeners(0, NEVER);

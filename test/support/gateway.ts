@@ -8,8 +8,8 @@ import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
 import { expect, onTestFinished } from 'vitest';
 import { Gateway } from '#core/gateway/gateway';
-import { bindGatewayPort } from '#node/gateway-port';
-import { createLocalHost } from '#node/local-host';
+import { bindGatewayPort } from '#node/host/gateway-port';
+import { createLocalHost } from '#node/host/local-host';
 
 export const STATELESS = '2026-07-28';
 

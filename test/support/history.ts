@@ -6,7 +6,7 @@ import { ActivityLog } from '#core/activity/activity-log';
 import { History } from '#core/activity/history';
 import { Scrubber } from '#core/secrets/scrubber';
 import { createHistoryStore } from '#node/history/sqlite-store';
-import { systemClock } from '#node/system-clock';
+import { systemClock } from '#node/host/system-clock';
 
 export const NEVER = new AbortController().signal;
 

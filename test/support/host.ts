@@ -1,5 +1,5 @@
 import { onTestFinished } from 'vitest';
-import { startHost } from '#node/start-host';
+import { startHost } from '#node/host/start-host';
 import { createMachine, eventually } from './cli';
 
 /** A real host in this process, with real servers, driven through the contract. */

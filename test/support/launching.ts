@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { createLauncher } from '#node/processes/launcher';
-import { systemClock } from '#node/system-clock';
+import { systemClock } from '#node/host/system-clock';
 
 /** A real launcher with a home of its own, closed when the test ends. */
 export function setUpLauncher({ env = {}, ...context } = {}) {

@@ -3,13 +3,13 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { ActivityLog } from '#core/activity/activity-log';
-import { Payload } from '#core/json/payload';
-import { createAnswerer } from '#core/questions/answerer';
+import { Payload } from '#core/base/payload';
+import { createAnswerer } from '#core/servers/answerer';
 import { QuestionDesk } from '#core/questions/question-desk';
 import { ModelStore } from '#core/sampling/model/model-store';
 import { Sampler } from '#core/sampling/sampler';
 import { Scrubber } from '#core/secrets/scrubber';
-import { createNetwork } from '#node/network';
+import { createNetwork } from '#node/network/network';
 import { FakeClock } from './fake-clock';
 
 export const text = (words) => ({ type: 'text', text: words });

@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
-import { viewOf } from '#core/state/server-view';
-import { createLocalHost } from '#node/local-host';
+import { viewOf } from '#core/host/state/server-view';
+import { createLocalHost } from '#node/host/local-host';
 import { createMachine } from './cli';
 import { browse, startProvider } from './oauth-provider';
 import { startProtectedServer } from './protected-server';

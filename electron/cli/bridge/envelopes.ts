@@ -1,4 +1,4 @@
-import { itemSpans, memberSpans } from '#core/json/spans';
+import { itemSpans, memberSpans } from '#core/base/spans';
 import { isList, isObject, type JsonObject } from '#shared/json';
 
 /** What the bridge reads of a message. What it passes on is always the bytes themselves. */

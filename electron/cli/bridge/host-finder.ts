@@ -1,7 +1,7 @@
 import type { Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { BRIDGE_SOCKET, wasQuit, type Hello, type HostFlags } from '#node/bridge-protocol';
-import { dial } from '#node/private-socket';
+import { BRIDGE_SOCKET, wasQuit, type Hello, type HostFlags } from '#node/sockets/bridge-protocol';
+import { dial } from '#node/sockets/private-socket';
 import { isObject } from '#shared/json';
 import words from '../../../shared/locales/en/bridge.json';
 import { linesOf, type Line } from './lines';

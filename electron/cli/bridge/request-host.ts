@@ -2,9 +2,9 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { homedir } from 'node:os';
 import { text } from 'node:stream/consumers';
-import { flagArguments, type HostFlags } from '#node/bridge-protocol';
-import { hostEnvironment } from '#node/desktop-session';
-import { ownCommand } from '#node/own-command';
+import { flagArguments, type HostFlags } from '#node/sockets/bridge-protocol';
+import { hostEnvironment } from '#node/host/desktop-session';
+import { ownCommand } from '#node/install/own-command';
 import words from '../../../shared/locales/en/bridge.json';
 
 /**

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
-import { BRIDGE_VERSION } from '#node/bridge-protocol';
-import { talariaHome } from '#node/home';
+import { BRIDGE_VERSION } from '#node/sockets/bridge-protocol';
+import { talariaHome } from '#node/host/home';
 import { messageOf } from '#shared/errors';
 import { Bridge } from './bridge';
 import { HostFinder } from './host-finder';

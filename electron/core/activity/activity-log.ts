@@ -1,8 +1,8 @@
 import type { ActivityDetail, ActivityEvent } from '#shared/activity';
 import { say } from '#shared/message';
-import type { Clock } from '../clock';
-import { Emitter } from '../emitter';
-import type { Scrubber } from '../secrets/scrubber';
+import type { Clock } from '#core/base/clock';
+import { Emitter } from '#core/base/emitter';
+import type { Scrubber } from '#core/secrets/scrubber';
 import type { Exchange } from './payloads';
 import { RecentEvents } from './recent-events';
 import { scrubDetail } from './scrub-event';

@@ -1,7 +1,7 @@
 import pLimit from 'p-limit';
 import type { ActivityEvent } from '#shared/activity';
 import type { Payloads } from '#shared/history';
-import type { Cancel, Clock } from '../clock';
+import type { Cancel, Clock } from '#core/base/clock';
 import { weightOf } from './event-fields';
 import { isDamage, type HistoryStore } from './history-store';
 

@@ -11,9 +11,9 @@ import {
   type HistoryView,
 } from '#shared/history';
 import { say, type Message } from '#shared/message';
-import type { Cancel, Clock } from '../clock';
-import { Emitter } from '../emitter';
-import type { Scrubber } from '../secrets/scrubber';
+import type { Cancel, Clock } from '#core/base/clock';
+import { Emitter } from '#core/base/emitter';
+import type { Scrubber } from '#core/secrets/scrubber';
 import type { ActivityLog } from './activity-log';
 import { ChartBuilder } from './call-chart';
 import { matches } from './event-fields';

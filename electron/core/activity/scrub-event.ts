@@ -3,8 +3,8 @@ import type { ToolDefinition } from '#shared/catalog';
 import type { Failure } from '#shared/failure';
 import type { HistoryEvent } from '#shared/history';
 import { mapValues } from '#shared/message';
-import { Payload } from '../json/payload';
-import { scrubPayload, type Scrubber } from '../secrets/scrubber';
+import { Payload } from '#core/base/payload';
+import { scrubPayload, type Scrubber } from '#core/secrets/scrubber';
 
 const LONGEST_NAME = 256;
 const LONGEST_ERROR = 4000;

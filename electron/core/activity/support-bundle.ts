@@ -5,9 +5,9 @@ import { ACTIVITY_KINDS } from '#shared/activity';
 import type { ConfigReport } from '#shared/config';
 import { inertJson } from '#shared/inert';
 import type { Snapshot } from '#shared/state';
-import { Payload } from '../json/payload';
-import { mapStrings } from '../secrets/scrub-strings';
-import type { Scrubber } from '../secrets/scrubber';
+import { Payload } from '#core/base/payload';
+import { mapStrings } from '#core/secrets/scrub-strings';
+import type { Scrubber } from '#core/secrets/scrubber';
 import { recordOf } from './export';
 import type { History } from './history';
 

@@ -1,4 +1,4 @@
-import type { Clock } from '../clock';
+import type { Clock } from '#core/base/clock';
 
 const LINES_PER_SECOND = 1000;
 

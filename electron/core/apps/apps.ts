@@ -1,8 +1,8 @@
 import { posix, win32 } from 'node:path';
 import type { AppId } from '#shared/import';
 import { LIMITS } from '#shared/limits';
-import { GEMINI, HERMES, IN_MILLISECONDS, IN_SECONDS, UNKNOWN, type Dialect } from './dialects';
-import { SHAPES, type EntryShape } from './entry-shapes';
+import { GEMINI, HERMES, IN_MILLISECONDS, IN_SECONDS, UNKNOWN, type Dialect } from './import/dialects';
+import { SHAPES, type EntryShape } from './import/entry-shapes';
 
 export interface AppContext {
   env: Record<string, string | undefined>;

@@ -1,7 +1,7 @@
 import type { AuthEvent, AuthView, GrantView, Revocation } from '#shared/auth';
 import type { RemoteEndpoint } from '#shared/config';
 import type { Failure } from '#shared/failure';
-import type { Cancel } from '../clock';
+import type { Cancel } from '#core/base/clock';
 import { Grant } from './grant';
 import { splitScopes } from './scopes';
 import { SignIn, type SignInServices } from './sign-in';

@@ -1,7 +1,7 @@
 import type { RemoteEndpoint } from '#shared/config';
 import { failure, FailureError } from '#shared/failure';
-import type { Credentials } from '../connections/connection';
-import { onAbort } from '../signal';
+import type { Credentials } from '#core/connections/connection';
+import { onAbort } from '#core/base/signal';
 import type { Grant } from './grant';
 import { splitScopes } from './scopes';
 

@@ -3,10 +3,10 @@ import { readFile, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
-import { sleep, type Cancel, type Clock } from '../clock';
-import { unlessMissing } from '../storage/file-errors';
-import { withLock } from '../storage/lock';
-import { PRIVATE_FILE, writeAtomically } from '../storage/write';
+import { sleep, type Cancel, type Clock } from '#core/base/clock';
+import { unlessMissing } from '#core/storage/file-errors';
+import { withLock } from '#core/storage/lock';
+import { PRIVATE_FILE, writeAtomically } from '#core/storage/write';
 import { damaged, FORMAT_VERSION, inStore, refuseNewerFormat } from './store-failures';
 import {
   clientSchema,

@@ -1,8 +1,8 @@
 import type { AuthEvent, Revocation } from '#shared/auth';
 import type { RemoteEndpoint } from '#shared/config';
 import { failure, FailureError, type Failure } from '#shared/failure';
-import { failureIn, hasCause } from '../connections/failures';
-import { within } from '../connections/waiting';
+import { failureIn, hasCause } from '#core/connections/failures';
+import { within } from '#core/base/waiting';
 import { freshnessOf } from './expiry';
 import type { Provider } from './provider';
 import type { ProviderServices } from './provider-fetch';

@@ -2,9 +2,9 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { TalariaError } from '#shared/errors';
 import { failure, FailureError } from '#shared/failure';
-import type { Clock } from '../clock';
-import { withLock } from '../storage/lock';
-import type { Keychain } from '../secrets/keychain';
+import type { Clock } from '#core/base/clock';
+import { withLock } from '#core/storage/lock';
+import type { Keychain } from '#core/secrets/keychain';
 import { damaged, FORMAT_VERSION, inStore, refuseNewerFormat } from './store-failures';
 import {
   clientSchema,

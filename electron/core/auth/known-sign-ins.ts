@@ -2,9 +2,9 @@ import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import pLimit from 'p-limit';
 import { z } from 'zod';
-import type { Clock } from '../clock';
-import type { Keychain } from '../secrets/keychain';
-import { StoredFile } from '../storage/stored-file';
+import type { Clock } from '#core/base/clock';
+import type { Keychain } from '#core/secrets/keychain';
+import { StoredFile } from '#core/storage/stored-file';
 import { isAccountOf } from './keychain-store';
 
 /** Long enough for an undo, a restored backup, or a spell with another config. */

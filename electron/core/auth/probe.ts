@@ -1,8 +1,8 @@
 import type { RemoteEndpoint } from '#shared/config';
 import { failure, FailureError } from '#shared/failure';
-import { discard } from '../connections/http/bodies';
-import { HttpClient, type HttpRequest } from '../connections/http/http-client';
-import { onAbort } from '../signal';
+import { discard } from '#core/connections/http/bodies';
+import { HttpClient, type HttpRequest } from '#core/connections/http/http-client';
+import { onAbort } from '#core/base/signal';
 import { PROVIDER_TIMEOUT_MS, type ProviderServices } from './provider-fetch';
 
 const STREAMABLE: Omit<HttpRequest, 'signal'> = {

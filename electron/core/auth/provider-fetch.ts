@@ -1,11 +1,11 @@
 import type { RemoteEndpoint } from '#shared/config';
 import { failure, FailureError } from '#shared/failure';
 import { isObject } from '#shared/json';
-import type { Clock } from '../clock';
-import { readText } from '../connections/http/bodies';
-import { networkError } from '../connections/http/http-failure';
-import type { Fetch, Network } from '../network';
-import { onAbort } from '../signal';
+import type { Clock } from '#core/base/clock';
+import { readText } from '#core/connections/http/bodies';
+import { networkError } from '#core/connections/http/http-failure';
+import type { Fetch, Network } from '#core/base/network';
+import { onAbort } from '#core/base/signal';
 import { parseJson } from './stored-grant';
 
 export const PROVIDER_TIMEOUT_MS = 30_000;

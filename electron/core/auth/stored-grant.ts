@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { z } from 'zod';
 import type { TokenStoreKind } from '#shared/auth';
-import type { Cancel } from '../clock';
+import type { Cancel } from '#core/base/clock';
 
 // Tokens and registration are loose, because Hermes may keep fields of its own in them.
 export const tokensSchema = z.looseObject({

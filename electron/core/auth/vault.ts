@@ -1,6 +1,6 @@
 import pLimit from 'p-limit';
 import type { Failure } from '#shared/failure';
-import { failureIn, hasCause } from '../connections/failures';
+import { failureIn, hasCause } from '#core/connections/failures';
 import { NO_GRANT, type StoredGrant, type TokenStore } from './stored-grant';
 
 export interface VaultEvents {

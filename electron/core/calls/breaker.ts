@@ -1,7 +1,7 @@
 import type { CallOutcome } from '#shared/activity';
 import type { BreakerPolicy } from '#shared/config';
 import type { BreakerView } from '#shared/server';
-import type { Cancel, Clock } from '../clock';
+import type { Cancel, Clock } from '#core/base/clock';
 
 type BreakerState =
   | { state: 'closed' }

@@ -1,11 +1,11 @@
 import type { CallOutcome } from '#shared/activity';
 import type { JsonObject } from '#shared/json';
 import { say, type Message } from '#shared/message';
-import type { Clock } from '../clock';
-import type { Answer } from '../connections/connection';
-import type { Payload } from '../json/payload';
-import type { AskableAgent } from '../questions/question';
-import { Aborter, type Signal } from '../signal';
+import type { Clock } from '#core/base/clock';
+import type { Answer } from '#core/connections/connection';
+import type { Payload } from '#core/base/payload';
+import type { AskableAgent } from '#core/questions/question';
+import { Aborter, type Signal } from '#core/base/signal';
 import { Deadline } from './deadline';
 
 /** One running agent. A server with `shared: false` gives it a connection of its own. */

@@ -1,4 +1,4 @@
-import type { Cancel, Clock } from '../clock';
+import type { Cancel, Clock } from '#core/base/clock';
 
 /** Progress can stretch a call to this many times its `timeout`. */
 const MOST_TIMEOUTS = 10;

@@ -1,4 +1,4 @@
-import { InFlight } from '../in-flight';
+import { InFlight } from '#core/base/in-flight';
 import type { Call } from './call';
 
 /**

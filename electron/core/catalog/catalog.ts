@@ -3,7 +3,7 @@ import type { ToolsetLists } from '#shared/config';
 import type { Message } from '#shared/message';
 import { fallbackName, settleNames, type Claimant } from './collisions';
 import { explain, type Toolset } from './explain';
-import { byIdentity } from './memo';
+import { byIdentity } from '#core/base/memo';
 import { toolsOfSource, type CatalogSource } from './source';
 import { toolsetSwitch } from './toolsets';
 

@@ -2,7 +2,7 @@ import type { CatalogTool } from '#shared/catalog';
 import { say, type Message } from '#shared/message';
 import type { Collision } from './collisions';
 import { idlePatterns } from './filters';
-import { clip, notesAbout } from './notes';
+import { clip, notesAbout } from './listing/notes';
 import type { CatalogSource } from './source';
 
 export interface Toolset {

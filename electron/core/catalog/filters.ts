@@ -1,5 +1,5 @@
 import type { ToolPolicy } from '#shared/config';
-import { globMatcher, isGlob } from './glob';
+import { globMatcher, isGlob } from '#core/base/glob';
 
 /** Tests an original tool name against a list of names and globs. */
 function listMatcher(patterns: string[]): (name: string) => boolean {

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { BUILT_IN_TOOLS } from './built-ins';
+import { BUILT_IN_TOOLS } from './search/built-ins';
 
 const MAX_LENGTH = 64;
 const HASH_LENGTH = 8;

@@ -2,7 +2,7 @@ import type { CatalogTool, Offering, ToolDefinition, UtilityName } from '#shared
 import type { ToolPolicy } from '#shared/config';
 import { toolFilter } from './filters';
 import { BUILT_IN_NAMES, exposedName } from './names';
-import { scanTool } from './scan';
+import { scanTool } from './scan/scan';
 import { estimateTokens } from './tokens';
 import { isUtilityAllowed, utilityTools } from './utility';
 

@@ -1,5 +1,5 @@
 import type { ToolDefinition } from '#shared/catalog';
-import { byIdentity } from './memo';
+import { byIdentity } from '#core/base/memo';
 
 const ASCII_PER_TOKEN = 4;
 

@@ -2,7 +2,7 @@ import type { Offering, ToolDefinition, UtilityName } from '#shared/catalog';
 import type { ToolPolicy } from '#shared/config';
 import { isList, isObject, type JsonObject } from '#shared/json';
 import { say, type Message } from '#shared/message';
-import { Payload } from '../json/payload';
+import { Payload } from '#core/base/payload';
 
 type UtilityTool = ToolDefinition & { name: UtilityName };
 

@@ -3,7 +3,7 @@ import type { ModelBlock, Problem } from '#shared/config';
 import { CONFIG_KEYS, type KeySpec } from '#shared/config-keys';
 import { messageOf, TalariaError } from '#shared/errors';
 import { say, type Message } from '#shared/message';
-import { keyedProviderOf, keyVariableOf } from '../sampling/model/config-model';
+import { keyedProviderOf, keyVariableOf } from './model-block';
 import { readEntry } from './entry';
 import type { Expand } from './entry-values';
 import type { BrokenEntry, ConfigSources, ServerEntry } from './loaded-config';

@@ -1,7 +1,7 @@
 import { unwatchFile, watchFile } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import pLimit from 'p-limit';
-import type { Cancel, Clock } from '#core/clock';
+import type { Cancel, Clock } from '#core/base/clock';
 import type { ConfigLocation } from '#shared/config';
 import { envPathOf } from './env-file';
 import { loadConfig } from './load';

@@ -2,10 +2,10 @@ import type { ServerConfig } from '#shared/config';
 import type { Failure } from '#shared/failure';
 import type { JsonObject } from '#shared/json';
 import type { AttemptStep, ConnectionView } from '#shared/server';
-import type { Clock } from '../clock';
-import type { Payload } from '../json/payload';
-import type { Network } from '../network';
-import type { Signal } from '../signal';
+import type { Clock } from '#core/base/clock';
+import type { Payload } from '#core/base/payload';
+import type { Network } from '#core/base/network';
+import type { Signal } from '#core/base/signal';
 import type { Launcher } from './launcher';
 
 /** `legacy` is every protocol version with `initialize`; `stateless` is 2026-07-28. */

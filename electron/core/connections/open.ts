@@ -1,9 +1,9 @@
 import { setMaxListeners } from 'node:events';
 import type { LocalEndpoint, RemoteEndpoint } from '#shared/config';
 import { failure } from '#shared/failure';
-import type { Clock } from '../clock';
-import { EMPTY_PAYLOAD } from '../json/payload';
-import { onAbort } from '../signal';
+import type { Clock } from '#core/base/clock';
+import { EMPTY_PAYLOAD } from '#core/base/payload';
+import { onAbort } from '#core/base/signal';
 import type { Connection, ConnectOptions, ConnectServices } from './connection';
 import { legacyDialect } from './eras/legacy';
 import { needsProbe, negotiate } from './eras/negotiate';

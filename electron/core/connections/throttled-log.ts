@@ -1,5 +1,5 @@
 import { LIMITS } from '#shared/limits';
-import type { Cancel, Clock } from '../clock';
+import type { Cancel, Clock } from '#core/base/clock';
 import type { ConnectOptions } from './connection';
 
 export type Log = ConnectOptions['onLog'];

@@ -1,9 +1,9 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Edit, EditResult, Saved, SavedVersion, TextEdit } from '#shared/edits';
-import type { Clock } from '../clock';
-import { ConfigEditor } from '../config/edit/config-editor';
-import type { ConfigStore } from '../config/store';
+import type { Clock } from '#core/base/clock';
+import { ConfigEditor } from './config-editor';
+import type { ConfigStore } from '#core/config/store';
 
 /** Edits whichever config is in use, and has the running servers follow each change. */
 export class ConfigWriter {

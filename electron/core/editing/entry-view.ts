@@ -3,13 +3,13 @@ import type { ConfigText, EntryView } from '#shared/edits';
 import { TalariaError } from '#shared/errors';
 import { LIMITS } from '#shared/limits';
 import { say } from '#shared/message';
-import { SERVERS } from '../config/edit/reading';
-import { Source, unlessUnsplicable } from '../config/edit/source';
-import { readEntry, readPlainEntry } from '../config/entry';
-import { parseConfig } from '../config/parse';
-import { expandedSize, fieldAt, type Field } from '../config/tree';
-import { readYamlTree } from '../config/yaml-tree';
-import type { Masks } from './masks';
+import { SERVERS } from './yaml/reading';
+import { Source, unlessUnsplicable } from './yaml/source';
+import { readEntry, readPlainEntry } from '#core/config/entry';
+import { parseConfig } from '#core/config/parse';
+import { expandedSize, fieldAt, type Field } from '#core/config/tree';
+import { readYamlTree } from '#core/config/yaml-tree';
+import type { Masks } from './secrets/masks';
 import { entryOf } from './values';
 
 export function entryIn(text: string, server: string): Field {

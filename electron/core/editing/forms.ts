@@ -1,17 +1,17 @@
 import type { Edit, EditPreview, EntryView, FormEdit, Saved } from '#shared/edits';
 import type { SecretPlace, TypedSecret } from '#shared/secrets';
-import { InvalidEditError } from '../config/edit/invalid-edit';
-import { expandEntry } from '../config/load';
-import type { ConfigSources, ServerEntry } from '../config/loaded-config';
-import type { ConfigStore } from '../config/store';
-import type { Scrubber } from '../secrets/scrubber';
-import { SecretNamer } from '../secrets/secret-namer';
-import type { SecretPlaces } from '../secrets/secret-places';
+import { InvalidEditError } from './invalid-edit';
+import { expandEntry } from '#core/config/load';
+import type { ConfigSources, ServerEntry } from '#core/config/loaded-config';
+import type { ConfigStore } from '#core/config/store';
+import type { Scrubber } from '#core/secrets/scrubber';
+import { SecretNamer } from './secrets/secret-namer';
+import type { SecretPlaces } from './secrets/secret-places';
 import type { ConfigWriter } from './config-writer';
-import { divertSecrets, inlineSecrets } from './divert-secrets';
+import { divertSecrets, inlineSecrets } from './secrets/divert-secrets';
 import { entryIn, viewEntry } from './entry-view';
-import { excerptOf } from './excerpt';
-import type { Masks } from './masks';
+import { excerptOf } from './secrets/excerpt';
+import type { Masks } from './secrets/masks';
 import { entryOf, mapOperation, variablesOf } from './values';
 
 export interface FormParts {

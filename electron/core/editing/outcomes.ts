@@ -1,7 +1,7 @@
 import type { Refused } from '#shared/edits';
 import { TalariaError } from '#shared/errors';
 import type { NoKeychain } from '#shared/secrets';
-import { InvalidEditError } from '../config/edit/invalid-edit';
+import { InvalidEditError } from './invalid-edit';
 
 /** An invalid value is an answer, so that a form can show each problem beside its field. */
 export async function orRefused<Result>(work: Promise<Result>): Promise<Result | Refused> {

@@ -3,12 +3,12 @@ import type { EditValue, Operation } from '#shared/edits';
 import { TalariaError } from '#shared/errors';
 import { LIMITS } from '#shared/limits';
 import { say } from '#shared/message';
-import { checkKeys } from '../config/entry-keys';
-import { problemOf, Problems } from '../config/problems';
-import { typedFor } from '../config/scalars';
-import { splitWords } from '../config/shell-words';
-import { expandedSize, fieldsOf, isNothing, type Block, type Tree } from '../config/tree';
-import { readYamlTree } from '../config/yaml-tree';
+import { checkKeys } from '#core/config/entry-keys';
+import { problemOf, Problems } from '#core/config/problems';
+import { typedFor } from '#core/config/scalars';
+import { splitWords } from '#core/config/shell-words';
+import { expandedSize, fieldsOf, isNothing, type Block, type Tree } from '#core/config/tree';
+import { readYamlTree } from '#core/config/yaml-tree';
 
 /** A variable's or a header's name may itself hold dots. */
 function pathOf(key: string): string[] {

@@ -1,6 +1,6 @@
 import type { EditEntry, EditValue, Operation } from '#shared/edits';
-import { fieldsOf, type Tree } from '../config/tree';
-import { variablesIn } from '../config/variables';
+import { fieldsOf, type Tree } from '#core/config/tree';
+import { variablesIn } from '#core/config/variables';
 
 type Change = (text: string) => string;
 

@@ -3,12 +3,12 @@ import { TalariaError } from '#shared/errors';
 import type { FoundEndpoint } from '#shared/fixes';
 import { say, textIn } from '#shared/message';
 import { failureOf, type PackageRef, type TestReport } from '#shared/server';
-import type { ServerEntry } from '../config/loaded-config';
-import type { Forms } from '../editing/forms';
-import type { MalwareCheck } from '../malware/check';
-import { atVersion, pinArguments } from '../malware/pin';
-import type { Scrubber } from '../secrets/scrubber';
-import type { ManagedServer } from '../servers/managed-server';
+import type { ServerEntry } from '#core/config/loaded-config';
+import type { Forms } from '#core/editing/forms';
+import type { MalwareCheck } from '#core/malware/check';
+import { atVersion, pinArguments } from '#core/malware/pin';
+import type { Scrubber } from '#core/secrets/scrubber';
+import type { ManagedServer } from '#core/servers/managed-server';
 import { movedUrl, usualEndpoints } from './urls';
 
 /** How long each guess at an endpoint may take, at most. */

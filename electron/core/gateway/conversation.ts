@@ -1,10 +1,10 @@
 import { messageOf, TalariaError } from '#shared/errors';
 import { say } from '#shared/message';
-import type { Answer } from '../connections/connection';
-import { errorAnswer } from '../connections/rpc/messages';
-import { InFlight } from '../in-flight';
-import type { Payload } from '../json/payload';
-import { Aborter } from '../signal';
+import type { Answer } from '#core/connections/connection';
+import { errorAnswer } from '#core/connections/rpc/messages';
+import { InFlight } from '#core/base/in-flight';
+import type { Payload } from '#core/base/payload';
+import { Aborter } from '#core/base/signal';
 import { splitBatch } from './batch';
 import { LegacyEra } from './eras/legacy';
 import { toLegacy, toStateless } from './eras/results';

@@ -1,11 +1,11 @@
 import { TalariaError } from '#shared/errors';
 import { say } from '#shared/message';
-import type { Caller, CallOptions } from '../calls/call';
-import type { Answer } from '../connections/connection';
-import { notificationText } from '../connections/rpc/messages';
-import { metaOf } from '../connections/rpc/meta';
-import { EMPTY_PAYLOAD, type Payload } from '../json/payload';
-import type { Aborter, Signal } from '../signal';
+import type { Caller, CallOptions } from '#core/calls/call';
+import type { Answer } from '#core/connections/connection';
+import { notificationText } from '#core/connections/rpc/messages';
+import { metaOf } from '#core/connections/rpc/meta';
+import { EMPTY_PAYLOAD, type Payload } from '#core/base/payload';
+import type { Aborter, Signal } from '#core/base/signal';
 import { identifierIn, prepend, type AgentRequest } from './messages';
 import { offer, type Outlet } from './outlet';
 import type { Session } from './session';

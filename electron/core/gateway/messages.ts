@@ -1,10 +1,10 @@
 import { messageOf } from '#shared/errors';
 import { isList, isObject, type JsonObject } from '#shared/json';
 import { say, type Message } from '#shared/message';
-import type { Answer } from '../connections/connection';
-import { answerText } from '../connections/rpc/messages';
-import { EMPTY_PAYLOAD, Payload } from '../json/payload';
-import { itemSpans } from '../json/spans';
+import type { Answer } from '#core/connections/connection';
+import { answerText } from '#core/connections/rpc/messages';
+import { EMPTY_PAYLOAD, Payload } from '#core/base/payload';
+import { itemSpans } from '#core/base/spans';
 
 export const CODE = {
   parseError: -32700,

@@ -1,9 +1,9 @@
 import type { ToolsetLists } from '#shared/config';
-import type { CallPath } from '../calls/call-path';
-import type { Clock } from '../clock';
-import type { Scrubber } from '../secrets/scrubber';
-import type { Fleet } from '../servers/fleet';
-import type { Agents } from './agents/agents';
+import type { CallPath } from '#core/call-path/call-path';
+import type { Clock } from '#core/base/clock';
+import type { Scrubber } from '#core/secrets/scrubber';
+import type { Fleet } from '#core/servers/fleet';
+import type { Agents } from '#core/agents/agents';
 
 export interface GatewayServices {
   clock: Clock;

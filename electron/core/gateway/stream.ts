@@ -1,7 +1,7 @@
 import type { Duplex } from 'node:stream';
 import { LIMITS } from '#shared/limits';
 import { say, type Message } from '#shared/message';
-import { readLines, writeLine } from '../connections/stdio/lines';
+import { readLines, writeLine } from '#core/connections/stdio/lines';
 import type { Conversation } from './conversation';
 import { CODE, readMessages, refusalText, type AgentMessage } from './messages';
 import { Backlog, isBackedUp, type Exchange, type Outlet } from './outlet';

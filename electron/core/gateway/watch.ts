@@ -1,12 +1,12 @@
 import { TalariaError } from '#shared/errors';
 import type { JsonObject } from '#shared/json';
 import { say } from '#shared/message';
-import type { ListName } from '../catalog/discover';
-import type { Cancel } from '../clock';
-import { notificationText } from '../connections/rpc/messages';
-import { within } from '../connections/waiting';
-import { EMPTY_PAYLOAD, type Payload } from '../json/payload';
-import type { Link } from '../servers/link';
+import type { ListName } from '#core/catalog/listing/discover';
+import type { Cancel } from '#core/base/clock';
+import { notificationText } from '#core/connections/rpc/messages';
+import { within } from '#core/base/waiting';
+import { EMPTY_PAYLOAD, type Payload } from '#core/base/payload';
+import type { Link } from '#core/servers/link';
 import { locate } from './methods/resources';
 import type { Outlet } from './outlet';
 import type { Session } from './session';

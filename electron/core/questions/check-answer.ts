@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { isList, isObject, type JsonObject } from '#shared/json';
 import { say, type Message } from '#shared/message';
 import type { FieldProblem } from '#shared/questions';
-import { propertiesOf } from '../catalog/json-schema';
+import { propertiesOf } from '#core/catalog/schemas/json-schema';
 
 /** A server's `pattern` can take years over a short text, and only a script can be interrupted. */
 const CHECK_MS = 500;

@@ -1,11 +1,11 @@
 import { isObject, type JsonObject } from '#shared/json';
 import { say } from '#shared/message';
 import type { Elicitation } from '#shared/questions';
-import type { Clock } from '../clock';
-import type { Answer } from '../connections/connection';
-import { errorAnswer } from '../connections/rpc/messages';
-import { Payload } from '../json/payload';
-import { withTimeLimit } from '../time-limit';
+import type { Clock } from '#core/base/clock';
+import type { Answer } from '#core/connections/connection';
+import { errorAnswer } from '#core/connections/rpc/messages';
+import { Payload } from '#core/base/payload';
+import { withTimeLimit } from '#core/base/time-limit';
 import type { Question } from './question';
 import type { QuestionDesk } from './question-desk';
 

@@ -2,8 +2,8 @@ import { TalariaError } from '#shared/errors';
 import type { JsonObject } from '#shared/json';
 import { say } from '#shared/message';
 import type { Elicitation, FieldProblem, WaitingQuestion } from '#shared/questions';
-import { Emitter } from '../emitter';
-import { onAbort } from '../signal';
+import { Emitter } from '#core/base/emitter';
+import { onAbort } from '#core/base/signal';
 import { checkAnswer } from './check-answer';
 
 /** More than a person would work through: a server that asks so much is in a loop. */

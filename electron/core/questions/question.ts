@@ -1,7 +1,7 @@
 import type { ServerPolicy } from '#shared/config';
 import type { JsonObject } from '#shared/json';
-import type { Answer } from '../connections/connection';
-import { Payload } from '../json/payload';
+import type { Answer } from '#core/connections/connection';
+import { Payload } from '#core/base/payload';
 
 /** An agent as someone to whom a server's request can be relayed. */
 export interface AskableAgent {

@@ -1,6 +1,6 @@
 import { isObject } from '#shared/json';
 import { say, type Message } from '#shared/message';
-import type { Question } from '../questions/question';
+import type { Question } from '#core/questions/question';
 import { matchHints, requireAllowed } from './choose-model';
 import { estimateTokens } from './estimate';
 import { Refusal } from './refusal';

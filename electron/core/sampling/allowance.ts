@@ -2,7 +2,7 @@ import type { SamplingPolicy } from '#shared/config';
 import type { JsonObject } from '#shared/json';
 import { say } from '#shared/message';
 import type { RefusalReason, SamplingView } from '#shared/sampling';
-import type { Clock } from '../clock';
+import type { Clock } from '#core/base/clock';
 import { estimateInput } from './estimate';
 import type { Ledger } from './ledger';
 import { RateWindow } from './rate-window';

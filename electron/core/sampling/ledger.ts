@@ -2,8 +2,8 @@ import { join } from 'node:path';
 import pLimit from 'p-limit';
 import { z } from 'zod';
 import { REFUSAL_REASONS } from '#shared/sampling';
-import type { Clock } from '../clock';
-import { StoredFile } from '../storage/stored-file';
+import type { Clock } from '#core/base/clock';
+import { StoredFile } from '#core/storage/stored-file';
 
 const daySchema = z.object({
   server: z.string(),

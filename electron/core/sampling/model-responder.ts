@@ -2,11 +2,11 @@ import { generateText, jsonSchema, type FinishReason, type StepResult, type Tool
 import { TalariaError } from '#shared/errors';
 import { isObject, type JsonObject } from '#shared/json';
 import { say } from '#shared/message';
-import { repairSchema } from '../catalog/repair';
-import type { Answer } from '../connections/connection';
-import { errorAnswer, INTERNAL_ERROR } from '../connections/rpc/messages';
-import { Payload } from '../json/payload';
-import type { Network } from '../network';
+import { repairSchema } from '#core/catalog/schemas/repair';
+import type { Answer } from '#core/connections/connection';
+import { errorAnswer, INTERNAL_ERROR } from '#core/connections/rpc/messages';
+import { Payload } from '#core/base/payload';
+import type { Network } from '#core/base/network';
 import { estimateTokens } from './estimate';
 import { modelOptions } from './model/language-model';
 import type { ModelStore } from './model/model-store';

@@ -1,4 +1,4 @@
-import type { Cancel, Clock } from '../clock';
+import type { Cancel, Clock } from '#core/base/clock';
 
 const WINDOW_MS = 60_000;
 

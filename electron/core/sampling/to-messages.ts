@@ -2,7 +2,7 @@ import type { ImagePart, ModelMessage, TextPart, ToolCallPart, ToolResultPart } 
 import { z } from 'zod';
 import { isObject, type JsonObject } from '#shared/json';
 import { say } from '#shared/message';
-import { withHash } from '../catalog/names';
+import { withHash } from '#core/catalog/names';
 import { Refusal } from './refusal';
 import { blocksOf, parseOrRefuse, type SamplingRequest } from './request';
 

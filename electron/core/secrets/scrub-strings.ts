@@ -1,6 +1,6 @@
 import { isList, isObject } from '#shared/json';
-import type { Payload } from '../json/payload';
-import { stringEnd } from '../json/spans';
+import type { Payload } from '#core/base/payload';
+import { stringEnd } from '#core/base/spans';
 
 const NOT_BASE64 = /[^A-Za-z0-9+/=\r\n]/;
 

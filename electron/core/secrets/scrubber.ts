@@ -1,4 +1,4 @@
-import { Payload } from '../json/payload';
+import { Payload } from '#core/base/payload';
 import { CREDENTIALS, REFERENCE, SECRET_NAME, SHORTEST_SECRET } from './scrub-patterns';
 import { mapStrings } from './scrub-strings';
 

@@ -3,10 +3,10 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { TalariaError } from '#shared/errors';
 import { say } from '#shared/message';
-import type { Clock } from '../clock';
-import { Emitter } from '../emitter';
-import { withLock } from '../storage/lock';
-import { StoredFile } from '../storage/stored-file';
+import type { Clock } from '#core/base/clock';
+import { Emitter } from '#core/base/emitter';
+import { withLock } from '#core/storage/lock';
+import { StoredFile } from '#core/storage/stored-file';
 import type { Keychain } from './keychain';
 
 const ACCOUNT = 'secret/';

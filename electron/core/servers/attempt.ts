@@ -3,12 +3,12 @@ import { messageOf } from '#shared/errors';
 import { failure, FailureError, type Cause, type Failure } from '#shared/failure';
 import { say, type Message } from '#shared/message';
 import type { AttemptStep, MalwareVerdict } from '#shared/server';
-import { discover, type ListName } from '../catalog/discover';
-import { sleep, type Clock } from '../clock';
-import type { ServerEntry } from '../config/loaded-config';
-import type { Connect, Connection, ConnectOptions } from '../connections/connection';
-import type { MalwareCheck } from '../malware/check';
-import { malwareFailure } from '../malware/refusal';
+import { discover, type ListName } from '#core/catalog/listing/discover';
+import { sleep, type Clock } from '#core/base/clock';
+import type { ServerEntry } from '#core/config/loaded-config';
+import type { Connect, Connection, ConnectOptions } from '#core/connections/connection';
+import type { MalwareCheck } from '#core/malware/check';
+import { malwareFailure } from '#core/malware/refusal';
 
 export interface AttemptServices {
   clock: Clock;

@@ -1,11 +1,11 @@
 import type { ToolPolicy, ToolsetLists } from '#shared/config';
 import { TalariaError } from '#shared/errors';
 import { say } from '#shared/message';
-import { buildCatalog, type Catalog, type CatalogSource } from '../catalog/catalog';
-import { serverPrefix } from '../catalog/names';
-import type { LoadedConfig } from '../config/loaded-config';
-import { Emitter } from '../emitter';
-import type { Payload } from '../json/payload';
+import { buildCatalog, type Catalog, type CatalogSource } from '#core/catalog/catalog';
+import { serverPrefix } from '#core/catalog/names';
+import type { LoadedConfig } from '#core/config/loaded-config';
+import { Emitter } from '#core/base/emitter';
+import type { Payload } from '#core/base/payload';
 import { ManagedServer, type ServerServices } from './managed-server';
 
 const NO_FILTER: ToolPolicy = { include: null, exclude: null, ask: null, resources: true, prompts: true };

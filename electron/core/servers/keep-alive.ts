@@ -1,7 +1,7 @@
 import type { ServerPolicy } from '#shared/config';
-import type { Cancel, Clock } from '../clock';
-import type { Connection } from '../connections/connection';
-import { EMPTY_PAYLOAD } from '../json/payload';
+import type { Cancel, Clock } from '#core/base/clock';
+import type { Connection } from '#core/connections/connection';
+import { EMPTY_PAYLOAD } from '#core/base/payload';
 
 const PATIENCE_SECONDS = { least: 3, most: 15 };
 

@@ -1,6 +1,6 @@
 import type { ServerPolicy } from '#shared/config';
 import type { LifespanView } from '#shared/lifespan';
-import type { Cancel, Clock } from '../clock';
+import type { Cancel, Clock } from '#core/base/clock';
 
 export interface LifespanOptions {
   clock: Clock;

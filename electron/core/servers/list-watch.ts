@@ -1,7 +1,7 @@
 import { say } from '#shared/message';
-import { discover, type ListName } from '../catalog/discover';
-import type { Clock } from '../clock';
-import type { Connection } from '../connections/connection';
+import { discover, type ListName } from '#core/catalog/listing/discover';
+import type { Clock } from '#core/base/clock';
+import type { Connection } from '#core/connections/connection';
 import { toFailure, type Established } from './attempt';
 import type { Listing } from './listing';
 import { Refresher } from './refresher';

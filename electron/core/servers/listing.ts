@@ -3,14 +3,14 @@ import type { Offering, ToolDefinition } from '#shared/catalog';
 import type { ServerPolicy } from '#shared/config';
 import type { JsonObject } from '#shared/json';
 import type { Message } from '#shared/message';
-import { conceal } from '../catalog/conceal';
-import { Pins } from '../catalog/pins';
-import { scanTool } from '../catalog/scan';
-import { digest, type ListingFile, type StoredListing } from '../catalog/stored-listing';
-import type { Cancel, Clock } from '../clock';
-import type { ServerEntry } from '../config/loaded-config';
-import { redact } from '../config/report';
-import type { Scrubber } from '../secrets/scrubber';
+import { conceal } from '#core/catalog/listing/conceal';
+import { Pins } from '#core/catalog/listing/pins';
+import { scanTool } from '#core/catalog/scan/scan';
+import { digest, type ListingFile, type StoredListing } from '#core/catalog/listing/stored-listing';
+import type { Cancel, Clock } from '#core/base/clock';
+import type { ServerEntry } from '#core/config/loaded-config';
+import { redact } from '#core/config/report';
+import type { Scrubber } from '#core/secrets/scrubber';
 import { connectionSettings } from './needs-restart';
 
 /** A first list is scanned and stored this much later, as agents are waiting for it and for other servers'. */

@@ -1,5 +1,5 @@
-import type { Cancel, Clock } from '../clock';
-import { Emitter } from '../emitter';
+import type { Cancel, Clock } from '#core/base/clock';
+import { Emitter } from '#core/base/emitter';
 import type { Fleet } from './fleet';
 
 const SETTLED_AFTER_MS = 120_000;

@@ -1,5 +1,5 @@
-import type { Cancel } from '../clock';
-import type { Connection } from '../connections/connection';
+import type { Cancel } from '#core/base/clock';
+import type { Connection } from '#core/connections/connection';
 
 /** The resources that anyone watches on one link. They outlive its connections. */
 export class Subscriptions {

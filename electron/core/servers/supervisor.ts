@@ -1,8 +1,8 @@
 import type { ServerConfig } from '#shared/config';
 import { failure, type Failure } from '#shared/failure';
 import type { Retry, ServerStatus } from '#shared/server';
-import { sleep, type Cancel, type Clock } from '../clock';
-import type { Connection } from '../connections/connection';
+import { sleep, type Cancel, type Clock } from '#core/base/clock';
+import type { Connection } from '#core/connections/connection';
 import { toFailure } from './attempt';
 import { KeepAlive } from './keep-alive';
 import { isWorthRetrying, MENDED_BY_SIGNING_IN, RetryBudget } from './retry-budget';

@@ -1,8 +1,8 @@
 import type { AttemptStep, TestReport } from '#shared/server';
-import { scrubFailure } from '../activity/scrub-event';
-import type { ServerEntry } from '../config/loaded-config';
-import { METHOD_NOT_FOUND } from '../questions/question';
-import type { Scrubber } from '../secrets/scrubber';
+import { scrubFailure } from '#core/activity/scrub-event';
+import type { ServerEntry } from '#core/config/loaded-config';
+import { METHOD_NOT_FOUND } from '#core/questions/question';
+import type { Scrubber } from '#core/secrets/scrubber';
 import { attempt, toFailure } from './attempt';
 import type { LinkServices } from './link';
 

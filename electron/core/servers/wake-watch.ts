@@ -1,4 +1,4 @@
-import type { Cancel, Clock } from '../clock';
+import type { Cancel, Clock } from '#core/base/clock';
 
 const LOOK_EVERY_MS = 5000;
 const SLEPT_AFTER_MS = 3 * LOOK_EVERY_MS;

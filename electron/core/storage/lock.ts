@@ -1,7 +1,7 @@
 import { dirname } from 'node:path';
 import { systemCodeOf, TalariaError } from '#shared/errors';
 import { say } from '#shared/message';
-import { type Clock, sleep } from '../clock';
+import { type Clock, sleep } from '#core/base/clock';
 import { makeFolder, removeUnfinishedWrites } from './write';
 
 /** A lock that its holder has not touched for this long was left by a killed process. */

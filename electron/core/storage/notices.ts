@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { TalariaError } from '#shared/errors';
 import { say, type Message, type PhraseId } from '#shared/message';
-import { Emitter } from '../emitter';
+import { Emitter } from '#core/base/emitter';
 import { readVersioned, SET_ASIDE } from './stored-file';
 
 const POLL_MS = 3000;

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import pLimit from 'p-limit';
 import { DEFAULT_SETTINGS, settingsSchema, type Settings } from '#shared/settings';
-import { Emitter } from '../emitter';
+import { Emitter } from '#core/base/emitter';
 import { StoredFile } from './stored-file';
 
 /** The user's settings. Only what they chose is stored, so a default can improve in a later release. */

@@ -1,7 +1,7 @@
 import { existsSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import { StoreError, type StoreFault } from '#core/activity/history-store';
-import { Emitter } from '#core/emitter';
+import { Emitter } from '#core/base/emitter';
 import { messageOf } from '#shared/errors';
 import { Database } from './database';
 import { Pace } from './pace';

@@ -1,4 +1,4 @@
-import type { Fetch } from '#core/network';
+import type { Fetch } from '#core/base/network';
 import type { Incoming, Outgoing } from './exchange';
 
 export type Send = (

@@ -1,5 +1,5 @@
 import type { ChildProcess } from 'node:child_process';
-import { sleep, type Clock } from '#core/clock';
+import { sleep, type Clock } from '#core/base/clock';
 import type { Exit } from '#core/connections/launcher';
 import { readProcessTable, withDescendants, type ProcessRow } from './process-table';
 import { killWindowsTree } from './windows';

@@ -1,6 +1,6 @@
 import { homedir } from 'node:os';
 import { delimiter, resolve } from 'node:path';
-import { sleep, type Clock } from '#core/clock';
+import { sleep, type Clock } from '#core/base/clock';
 import type { LocalEndpoint } from '#shared/config';
 import { failure, FailureError } from '#shared/failure';
 import { foldersOf, safeEnvironment, type Environment } from './environment';

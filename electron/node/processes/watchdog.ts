@@ -1,6 +1,6 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import { Socket } from 'node:net';
-import type { Cancel, Clock } from '#core/clock';
+import type { Cancel, Clock } from '#core/base/clock';
 import { foldersOf } from './environment';
 import { POSIX_WATCHDOG } from './watchdog-script';
 import { powerShell, WINDOWS_WATCHDOG } from './windows';

@@ -11,7 +11,7 @@ import { cpuMs, residentMb } from '../support/usage.mjs';
 const AT_ONCE = 32;
 const CALLS = { warmUp: 4000, inTurn: 500, atOnce: 8000 };
 
-const { connectToHost } = await importSource('electron/node/control-socket.ts');
+const { connectToHost } = await importSource('electron/node/sockets/control-socket.ts');
 
 /** Searches the whole history, without a pause, for a word that is not in it. */
 async function searchUntil(home, signal) {

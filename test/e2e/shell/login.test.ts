@@ -3,7 +3,7 @@ import { existsSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } fro
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { connectToHost } from '#node/control-socket';
+import { connectToHost } from '#node/sockets/control-socket';
 import { appHome, launchApp } from '../../support/desktop';
 import { untilServersAre } from '../../support/desktop-command';
 import { appWindows } from '../../support/desktop-screen';

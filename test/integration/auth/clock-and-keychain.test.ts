@@ -4,7 +4,7 @@ import { dirname } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { Auth } from '#core/auth/auth';
 import { Scrubber } from '#core/secrets/scrubber';
-import { createNetwork } from '#node/network';
+import { createNetwork } from '#node/network/network';
 import { TalariaError } from '#shared/errors';
 import { say } from '#shared/message';
 import { failureOf, NEVER, remote } from '../../support/connect';

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { connectToHost } from '#node/control-socket';
+import { connectToHost } from '#node/sockets/control-socket';
 import { createMachine } from '../../support/cli';
 import { startKeyring } from '../../support/keyring';
 import { authorize, browse } from '../../support/oauth-provider';

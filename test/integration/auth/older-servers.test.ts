@@ -1,7 +1,7 @@
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { SSEServerTransport } from '@modelcontextprotocol/sdk/server/sse.js';
 import { expect, it } from 'vitest';
-import { createLocalHost } from '#node/local-host';
+import { createLocalHost } from '#node/host/local-host';
 import { createMachine } from '../../support/cli';
 import { browse, listen, startProvider } from '../../support/oauth-provider';
 import { openHost, protectedSetup } from '../../support/signing-in';

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { Payload } from '#core/json/payload';
+import { Payload } from '#core/base/payload';
 import { LIMITS } from '#shared/limits';
 import { connect, failureOf, program, remote } from '../../support/connect';
 import { openStream, startScripted, startScriptedSse } from '../../support/http-servers';

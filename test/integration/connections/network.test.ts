@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { pipeline } from 'node:stream';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { createNetwork } from '#node/network';
+import { createNetwork } from '#node/network/network';
 import { createCertificates } from '../../support/certificates';
 import { createMachine } from '../../support/cli';
 import { attempt, connect, failureOf, remote } from '../../support/connect';

@@ -1,5 +1,5 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { Payload } from '#core/json/payload';
+import { Payload } from '#core/base/payload';
 import { connect, failureOf, local, NEVER, remote, textOf } from '../../support/connect';
 import { everythingServer, startEverythingOverHttp } from '../../support/servers';
 

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { describe, expect, test } from 'vitest';
-import { Payload } from '#core/json/payload';
+import { Payload } from '#core/base/payload';
 import { LIMITS } from '#shared/limits';
 import { attempt, connect, failureOf, NEVER, program, textOf } from '../../support/connect';
 import { FakeClock } from '../../support/fake-clock';

@@ -2,7 +2,7 @@ import { appendFileSync, existsSync, readdirSync, readFileSync, statSync, writeF
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { parse } from 'yaml';
-import { createLocalHost } from '#node/local-host';
+import { createLocalHost } from '#node/host/local-host';
 import { createMachine } from '../../support/cli';
 import { runHost } from '../../support/host';
 import { fixture } from '../../support/servers';

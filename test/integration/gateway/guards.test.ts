@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { request } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
-import { bindGatewayPort } from '#node/gateway-port';
+import { bindGatewayPort } from '#node/host/gateway-port';
 import { LIMITS } from '#shared/limits';
 import { rpc, send, startGateway, textOf } from '../../support/gateway';
 import { fixture } from '../../support/servers';

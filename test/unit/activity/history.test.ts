@@ -4,7 +4,7 @@ import { DatabaseSync } from '@photostructure/sqlite';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { matches } from '#core/activity/event-fields';
-import { Payload } from '#core/json/payload';
+import { Payload } from '#core/base/payload';
 import { Database } from '#node/history/database';
 import { migrate } from '#node/history/schema';
 import { failure } from '#shared/failure';

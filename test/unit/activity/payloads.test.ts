@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { keptPayloads } from '#core/activity/payloads';
-import { Payload } from '#core/json/payload';
+import { Payload } from '#core/base/payload';
 import { Scrubber } from '#core/secrets/scrubber';
 import { KEPT_PAYLOAD_LENGTH } from '#shared/history';
 import { callDetail, filesHolding, openHistory } from '../../support/history';

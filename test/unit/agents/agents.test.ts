@@ -2,8 +2,8 @@ import { mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { Agents } from '#core/gateway/agents/agents';
-import { systemClock } from '#node/system-clock';
+import { Agents } from '#core/agents/agents';
+import { systemClock } from '#node/host/system-clock';
 
 test('a host follows what another process writes, and announces only the agents that changed', async () => {
   const home = mkdtempSync(join(tmpdir(), 'agents-'));

@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { AppDocument } from '#core/apps/connect/app-document';
 import { pointEntry } from '#core/apps/connect/own-entries';
 import { revert } from '#core/apps/connect/revert';
-import { readAt, same, toReading } from '#core/config/edit/reading';
+import { readAt, same, toReading } from '#core/editing/yaml/reading';
 import { APP_IDS } from '#shared/import';
 import { APP_FILES, appOf } from '../../support/app-files';
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { blanksOf } from '#core/apps/blanks';
+import { blanksOf } from '#core/apps/import/blanks';
 import { variableFor } from '#shared/variable-names';
 
 test.each([

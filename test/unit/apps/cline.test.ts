@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { findApps } from '#core/apps/files';
+import { findApps } from '#core/apps/import/files';
 
 test('what `cline mcp add` writes is found and imported, without the tokens that Cline keeps there', async () => {
   const userHome = mkdtempSync(join(tmpdir(), 'home-'));

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { APPS, pathsOf } from '#core/apps/apps';
-import { findApps, readImportFile } from '#core/apps/files';
+import { findApps, readImportFile } from '#core/apps/import/files';
 import { APP_IDS } from '#shared/import';
 import { folderWith } from '../../support/config-folder';
 

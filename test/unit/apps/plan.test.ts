@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { planImport } from '#core/apps/plan';
-import { readSnippet } from '#core/apps/snippet';
+import { planImport } from '#core/apps/import/plan';
+import { readSnippet } from '#core/apps/import/snippet';
 import { readPlainEntry } from '#core/config/entry';
 
 const from = (app, mcpServers) => ({ ...readSnippet(JSON.stringify({ mcpServers })), app });

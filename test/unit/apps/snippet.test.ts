@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { readSnippet } from '#core/apps/snippet';
+import { readSnippet } from '#core/apps/import/snippet';
 
 const entries = (text) =>
   Object.fromEntries(readSnippet(text).servers.map(({ name, entry }) => [name, entry]));

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { FileStore } from '#core/auth/file-store';
 import { NO_GRANT } from '#core/auth/stored-grant';
-import { systemClock } from '#node/system-clock';
+import { systemClock } from '#node/host/system-clock';
 import { failureOf } from '../../support/connect';
 
 const TOKENS = { access_token: 'first-token', token_type: 'Bearer', refresh_token: null, expires_at: 1.5 };

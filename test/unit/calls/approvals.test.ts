@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { approvalRule, Approvals } from '#core/calls/approvals';
+import { approvalRule, Approvals } from '#core/call-path/approvals';
 import { Call } from '#core/calls/call';
-import { Pins } from '#core/catalog/pins';
-import { Payload } from '#core/json/payload';
+import { Pins } from '#core/catalog/listing/pins';
+import { Payload } from '#core/base/payload';
 import { Scrubber } from '#core/secrets/scrubber';
 import { FakeClock } from '../../support/fake-clock';
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { Deadline } from '#core/calls/deadline';
-import { sleep } from '#core/clock';
+import { sleep } from '#core/base/clock';
 import { FakeClock } from '../../support/fake-clock';
 
 function started() {

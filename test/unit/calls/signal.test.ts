@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { Aborter, onAbort, toAbortSignal } from '#core/signal';
+import { Aborter, onAbort, toAbortSignal } from '#core/base/signal';
 
 // The light one is held to what the real one does.
 test.each([Aborter, AbortController])(

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { diffTools, pinOf } from '#core/catalog/changes';
+import { diffTools, pinOf } from '#core/catalog/listing/changes';
 import { tool } from '../../support/catalog';
 
 test('a pin ignores key order and fields that a model does not read', () => {

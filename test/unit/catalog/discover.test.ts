@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest';
-import { pinOf } from '#core/catalog/changes';
-import { discover } from '#core/catalog/discover';
-import { exportTools } from '#core/catalog/export';
-import { toolList } from '#core/catalog/long-integers';
-import { Payload } from '#core/json/payload';
+import { pinOf } from '#core/catalog/listing/changes';
+import { discover } from '#core/catalog/listing/discover';
+import { exportTools } from '#core/catalog/schemas/export';
+import { toolList } from '#core/catalog/listing/long-integers';
+import { Payload } from '#core/base/payload';
 import { catalogOf, idsOf, namesOf, offering, source, tool } from '../../support/catalog';
 
 const ALL = { tools: {}, resources: {}, prompts: {} };

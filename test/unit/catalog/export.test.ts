@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { exportTools } from '#core/catalog/export';
+import { exportTools } from '#core/catalog/schemas/export';
 import { tool } from '../../support/catalog';
 
 const exported = (definition, format) => exportTools([{ name: 'mcp_s_t', definition }], format)[0];

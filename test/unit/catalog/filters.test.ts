@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { globMatcher } from '#core/catalog/glob';
+import { globMatcher } from '#core/base/glob';
 import { catalogOf, idsOf, namesOf, source } from '../../support/catalog';
 
 const BOTH = { resources: {}, prompts: {} };

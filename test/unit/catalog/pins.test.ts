@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { Pins } from '#core/catalog/pins';
+import { Pins } from '#core/catalog/listing/pins';
 
 const tool = (name, description = 'as approved') => ({ name, description, inputSchema: { type: 'object' } });
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { scanTool } from '#core/catalog/scan';
+import { scanTool } from '#core/catalog/scan/scan';
 import { tool } from '../../support/catalog';
 
 // The sample sentences and the rules that they are filed under are model-labelled.

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { ToolSearch } from '#core/catalog/search';
+import { ToolSearch } from '#core/catalog/search/search';
 
 const tool = (server, name, description, properties = {}) => ({
   name: `mcp_${server}_${name}`,

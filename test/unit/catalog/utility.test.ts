@@ -1,7 +1,7 @@
 import { CallToolResultSchema } from '@modelcontextprotocol/sdk/types.js';
 import { expect, test } from 'vitest';
 import { utilityRequest, utilityResult } from '#core/catalog/utility';
-import { Payload } from '#core/json/payload';
+import { Payload } from '#core/base/payload';
 import { offering } from '../../support/catalog';
 
 const offered = offering({

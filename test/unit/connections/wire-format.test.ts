@@ -7,7 +7,7 @@ import { statelessHeaders } from '#core/connections/http/mcp-headers';
 import { stamp } from '#core/connections/rpc/meta';
 import { exitFailure } from '#core/connections/stdio/exit-failure';
 import { readLines } from '#core/connections/stdio/lines';
-import { Payload } from '#core/json/payload';
+import { Payload } from '#core/base/payload';
 
 describe('lines', () => {
   test('are the same however the bytes are cut into chunks', async () => {

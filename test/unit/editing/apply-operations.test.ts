@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { applyOperations } from '#core/config/edit/apply-operations';
+import { applyOperations } from '#core/editing/yaml/apply-operations';
 import { parseConfig } from '#core/config/parse';
 import { operationSchema } from '#shared/edits';
 

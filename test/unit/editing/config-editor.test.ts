@@ -14,7 +14,7 @@ import {
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterEach, beforeEach, describe, expect, test } from 'vitest';
-import { ConfigEditor } from '#core/config/edit/config-editor';
+import { ConfigEditor } from '#core/editing/config-editor';
 import { parseConfig } from '#core/config/parse';
 import { FakeClock } from '../../support/fake-clock';
 

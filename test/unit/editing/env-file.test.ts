@@ -2,7 +2,7 @@ import { mkdtemp, readdir, readFile, rm, stat, writeFile } from 'node:fs/promise
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterEach, beforeEach, expect, test } from 'vitest';
-import { setEnvValues } from '#core/config/edit/env-file';
+import { setEnvValues } from '#core/editing/secrets/env-file';
 import { readEnvFile } from '#core/config/env-file';
 import { FakeClock } from '../../support/fake-clock';
 

@@ -1,8 +1,8 @@
 import { describe, expect, test, vi } from 'vitest';
 import { parseAllDocuments } from 'yaml';
-import { applyOperations } from '#core/config/edit/apply-operations';
-import { redactor } from '#core/config/edit/redact';
-import { requireNoNewErrors } from '#core/config/edit/validate';
+import { applyOperations } from '#core/editing/yaml/apply-operations';
+import { redactor } from '#core/editing/secrets/redact';
+import { requireNoNewErrors } from '#core/editing/yaml/validate';
 import { parseConfig } from '#core/config/parse';
 
 // A parse is nearly all the cost of an edit, so counting them stands in for a clock.

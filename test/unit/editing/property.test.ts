@@ -3,8 +3,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
-import { applyOperations } from '#core/config/edit/apply-operations';
-import { ConfigEditor } from '#core/config/edit/config-editor';
+import { applyOperations } from '#core/editing/yaml/apply-operations';
+import { ConfigEditor } from '#core/editing/config-editor';
 import { FakeClock } from '../../support/fake-clock';
 import { configsWithAnEdit, intendedReading, referenceReading } from '../../support/generated-config';
 

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { toolFilter } from '#core/catalog/filters';
-import { applyOperations } from '#core/config/edit/apply-operations';
-import { toggleTool } from '#core/config/edit/toggle-tool';
+import { applyOperations } from '#core/editing/yaml/apply-operations';
+import { toggleTool } from '#core/editing/toggle-tool';
 import { parseConfig } from '#core/config/parse';
 
 const TOOLS = ['get_a', 'get_b', 'get_c', 'put', 'no'];

@@ -2,7 +2,7 @@ import { mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { hostEnvironment, rememberDesktopSession } from '#node/desktop-session';
+import { hostEnvironment, rememberDesktopSession } from '#node/host/desktop-session';
 
 test('a newer release’s note of the desktop is neither used nor replaced', () => {
   const home = mkdtempSync(join(tmpdir(), 'session-'));

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { loginFormat } from '#node/login-item/formats';
+import { loginFormat } from '#node/install/login-item/formats';
 
 const launch = {
   command: '/my apps/talaria',

@@ -4,8 +4,8 @@ import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { readPlainEntry } from '#core/config/entry';
 import { isOwnGateway } from '#core/config/own-gateway';
-import { findInstallation, lastingPath } from '#node/installation';
-import { ownCommand } from '#node/own-command';
+import { findInstallation, lastingPath } from '#node/install/installation';
+import { ownCommand } from '#node/install/own-command';
 
 const AS_NODE = { ELECTRON_RUN_AS_NODE: '1' };
 const electron = { versions: { electron: '45.0.0' }, platform: 'linux', env: {} };

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Payload } from '#core/json/payload';
-import { itemSpans } from '#core/json/spans';
+import { Payload } from '#core/base/payload';
+import { itemSpans } from '#core/base/spans';
 
 const seeded = { seed: 7411, numRuns: 300 };
 const objects = fc.dictionary(

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { loadConfig } from '#core/config/load';
 import { chooseModel } from '#core/sampling/choose-model';
-import { readModelBlock } from '#core/sampling/model/config-model';
+import { readModelBlock } from '#core/config/model-block';
 import { ModelStore } from '#core/sampling/model/model-store';
 import { Scrubber } from '#core/secrets/scrubber';
 import { normalizeBaseUrl } from '#shared/model';

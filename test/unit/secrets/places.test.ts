@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { orNoKeychain } from '#core/editing/outcomes';
-import { SecretPlaces } from '#core/secrets/secret-places';
+import { SecretPlaces } from '#core/editing/secrets/secret-places';
 import { StoredSecrets } from '#core/secrets/stored-secrets';
 import { TalariaError } from '#shared/errors';
 import { say } from '#shared/message';

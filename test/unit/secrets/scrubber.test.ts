@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { Payload } from '#core/json/payload';
+import { Payload } from '#core/base/payload';
 import { isSecretName, REDACTED, Scrubber, scrubPayload } from '#core/secrets/scrubber';
 
 function knowing(...secrets) {

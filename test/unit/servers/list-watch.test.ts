@@ -1,5 +1,5 @@
 import { expect, test, vi } from 'vitest';
-import { Payload } from '#core/json/payload';
+import { Payload } from '#core/base/payload';
 import { ListWatch } from '#core/servers/list-watch';
 import { FakeClock } from '../../support/fake-clock';
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { sleep } from '#core/clock';
+import { sleep } from '#core/base/clock';
 import { Refresher } from '#core/servers/refresher';
 import { FakeClock } from '../../support/fake-clock';
 

@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { expect, test, vi } from 'vitest';
 import { Scrubber } from '#core/secrets/scrubber';
-import { servePort } from '#core/state/serve-port';
-import { StateFeed } from '#core/state/state-feed';
+import { servePort } from '#core/host/state/serve-port';
+import { StateFeed } from '#core/host/state/state-feed';
 import { HostClient } from '#shared/contract/client';
 import { followState } from '#shared/contract/follow-state';
 import { FakeClock } from '../../support/fake-clock';

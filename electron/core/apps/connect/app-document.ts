@@ -6,7 +6,7 @@ import {
   same,
   type Reading,
   type ReadingMap,
-} from '#core/config/edit/reading';
+} from '#core/editing/yaml/reading';
 import { UnreadableError } from '#core/config/problems';
 import { TalariaError } from '#shared/errors';
 import { say } from '#shared/message';

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { rm, rmdir, stat } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { EditableFile } from '#core/config/edit/editable-file';
+import { EditableFile } from '#core/editing/editable-file';
 import { explained, unlessMissing } from '#core/storage/file-errors';
 import { targetOf } from '#core/storage/paths';
 import { makeFolder, requireWritable } from '#core/storage/write';

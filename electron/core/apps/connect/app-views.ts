@@ -2,7 +2,7 @@ import { UnreadableError } from '#core/config/problems';
 import type { AppView } from '#shared/connect';
 import { TalariaError } from '#shared/errors';
 import { APPS, type App } from '../apps';
-import { readDocument } from '../documents';
+import { readDocument } from '../import/documents';
 import type { AppDocument } from './app-document';
 import { AppFile, isInstalled, pathOf } from './app-file';
 import { hasBridgeEntry, isOwnEntry } from './own-entries';

@@ -5,7 +5,7 @@ import type { ConnectionChange } from '#shared/connect';
 import { TalariaError } from '#shared/errors';
 import { say, type Message } from '#shared/message';
 import type { App } from '../apps';
-import { readDocument } from '../documents';
+import { readDocument } from '../import/documents';
 import { AppBackups } from './app-backups';
 import type { AppDocument } from './app-document';
 import { AppFile, isInstalled, pathOf } from './app-file';

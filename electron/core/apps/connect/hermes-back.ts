@@ -1,6 +1,6 @@
-import { same } from '#core/config/edit/reading';
+import { same } from '#core/editing/yaml/reading';
 import { say } from '#shared/message';
-import { freeName } from '../plan';
+import { freeName } from '../import/plan';
 import { AppBackups } from './app-backups';
 import type { AppDocument } from './app-document';
 import type { KeyChange } from './formats/format';

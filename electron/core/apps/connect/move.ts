@@ -9,7 +9,7 @@ import type { FileChange } from '#shared/connect';
 import { entrySchema, type Operation } from '#shared/edits';
 import type { ImportItem } from '#shared/import';
 import { say, type Message } from '#shared/message';
-import { planImport } from '../plan';
+import { planImport } from '../import/plan';
 import type { AppDocument } from './app-document';
 import { sortOut } from './obstacles';
 import type { ConnectParts } from './parts';

@@ -1,10 +1,10 @@
-import { readAt } from '#core/config/edit/reading';
+import { readAt } from '#core/editing/yaml/reading';
 import { expandEntry } from '#core/config/load';
 import { isOwnGateway } from '#core/config/own-gateway';
 import type { Problem } from '#shared/config';
 import { say, type Message } from '#shared/message';
-import { readDocument } from '../documents';
-import type { FoundServer } from '../found';
+import { readDocument } from '../import/documents';
+import type { FoundServer } from '../import/found';
 import type { AppDocument } from './app-document';
 import { BRIDGE_ENTRY, isOwnEntry } from './own-entries';
 import type { ConnectParts } from './parts';

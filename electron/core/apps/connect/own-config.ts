@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { ConfigEditor } from '#core/config/edit/config-editor';
+import { ConfigEditor } from '#core/editing/config-editor';
 import { ownConfigPath } from '#core/config/locate';
 import { AppDocument } from './app-document';
 import type { ConnectParts } from './parts';

@@ -1,6 +1,6 @@
-import { isMapReading, keysOf, readAt, toReading, type Reading } from '#core/config/edit/reading';
+import { isMapReading, keysOf, readAt, toReading, type Reading } from '#core/editing/yaml/reading';
 import type { EditEntry } from '#shared/edits';
-import { ENDPOINT_KEYS } from '../entry-shapes';
+import { ENDPOINT_KEYS } from '../import/entry-shapes';
 import type { AppDocument } from './app-document';
 import type { KeyChange } from './formats/format';
 import type { ConnectionRecord, Route } from './records';

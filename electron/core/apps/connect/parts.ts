@@ -1,8 +1,8 @@
-import type { Clock } from '#core/clock';
+import type { Clock } from '#core/base/clock';
 import type { ConfigSources } from '#core/config/loaded-config';
 import type { ConfigStore } from '#core/config/store';
 import type { Editing } from '#core/editing/editing';
-import type { Agents } from '#core/gateway/agents/agents';
+import type { Agents } from '#core/agents/agents';
 import type { Scrubber } from '#core/secrets/scrubber';
 import type { Launch } from '#shared/agents';
 import type { Machine } from '#shared/contract/connect';

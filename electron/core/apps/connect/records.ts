@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { z } from 'zod';
 import { APP_IDS, type AppId } from '#shared/import';
-import { StoredFile } from '../../storage/stored-file';
+import { StoredFile } from '#core/storage/stored-file';
 
 /** An entry of an app, with the server of Talaria's config that it leads to. */
 export type Route = [entry: string, server: string];

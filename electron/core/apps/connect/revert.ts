@@ -1,5 +1,5 @@
-import { textMerges } from '#core/config/edit/merge';
-import { keysOf, readAt, same } from '#core/config/edit/reading';
+import { textMerges } from '#core/editing/yaml/merge';
+import { keysOf, readAt, same } from '#core/editing/yaml/reading';
 import { LIMITS } from '#shared/limits';
 import type { AppDocument } from './app-document';
 import type { KeyChange } from './formats/format';

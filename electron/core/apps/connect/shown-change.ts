@@ -2,7 +2,7 @@ import { structuredPatch } from 'diff';
 import { replaceSecret, secretsIn } from '#core/config/secret-values';
 import { isSecretName, REDACTED, type Scrubber } from '#core/secrets/scrubber';
 import type { FileChange } from '#shared/connect';
-import { readDocument } from '../documents';
+import { readDocument } from '../import/documents';
 import type { AppDocument } from './app-document';
 
 const CONTEXT_LINES = 2;

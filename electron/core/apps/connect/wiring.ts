@@ -1,5 +1,5 @@
-import { isMapReading, readAt, replacedAt, toReading, type Reading } from '#core/config/edit/reading';
-import { bridgeLaunch } from '#core/gateway/agents/bridge-launch';
+import { isMapReading, readAt, replacedAt, toReading, type Reading } from '#core/editing/yaml/reading';
+import { bridgeLaunch } from '#core/agents/bridge-launch';
 import type { EditEntry } from '#shared/edits';
 import type { AppDocument } from './app-document';
 import type { KeyChange } from './formats/format';

@@ -1,5 +1,5 @@
 import { isObject, type JsonObject } from '#shared/json';
-import { EMPTY_PAYLOAD } from '../../json/payload';
+import { EMPTY_PAYLOAD } from '#core/base/payload';
 import type { Connection, ConnectOptions, Era, Listener } from '../connection';
 
 /** What a server says about itself, in either era. */

@@ -1,5 +1,5 @@
 import { isObject, type JsonObject } from '#shared/json';
-import { EMPTY_PAYLOAD, Payload } from '../../json/payload';
+import { EMPTY_PAYLOAD, Payload } from '#core/base/payload';
 import type { Answer, ConnectOptions } from '../connection';
 import { excerpt, isBadRequest, notMcp, rejected } from '../failures';
 import type { Peer } from '../rpc/peer';

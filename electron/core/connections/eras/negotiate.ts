@@ -1,9 +1,9 @@
-import type { Clock } from '../../clock';
-import { EMPTY_PAYLOAD } from '../../json/payload';
+import type { Clock } from '#core/base/clock';
+import { EMPTY_PAYLOAD } from '#core/base/payload';
 import type { ConnectOptions } from '../connection';
 import { hasCause } from '../failures';
 import type { Peer } from '../rpc/peer';
-import { within } from '../waiting';
+import { within } from '#core/base/waiting';
 import type { Greeting } from './greeting';
 import { initialize } from './legacy';
 import { discover, envelopeFor } from './stateless';

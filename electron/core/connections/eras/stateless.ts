@@ -1,6 +1,6 @@
 import { isList, isObject } from '#shared/json';
-import type { Clock } from '../../clock';
-import { EMPTY_PAYLOAD, type Payload } from '../../json/payload';
+import type { Clock } from '#core/base/clock';
+import { EMPTY_PAYLOAD, type Payload } from '#core/base/payload';
 import type { Answer, ConnectOptions } from '../connection';
 import { notMcp, rejected } from '../failures';
 import { META, metaOf, type Envelope } from '../rpc/meta';

@@ -1,12 +1,12 @@
 import type { JsonObject } from '#shared/json';
-import { sleep, type Clock } from '../../clock';
-import { Payload } from '../../json/payload';
-import { onAbort } from '../../signal';
+import { sleep, type Clock } from '#core/base/clock';
+import { Payload } from '#core/base/payload';
+import { onAbort } from '#core/base/signal';
 import type { Listener } from '../connection';
 import { METHOD_NOT_FOUND } from '../rpc/messages';
 import type { Envelope } from '../rpc/meta';
 import type { Peer } from '../rpc/peer';
-import { HEALTHY_STREAM_MS, reopenDelay, within } from '../waiting';
+import { HEALTHY_STREAM_MS, reopenDelay, within } from '#core/base/waiting';
 
 interface SubscriptionOptions {
   peer: Peer;

@@ -1,7 +1,7 @@
 import type { RemoteEndpoint } from '#shared/config';
 import { failure, FailureError } from '#shared/failure';
 import { say } from '#shared/message';
-import type { Network } from '../../network';
+import type { Network } from '#core/base/network';
 import { failureIn } from '../failures';
 
 const HUNG_UP = /other side closed|ECONNRESET|EPIPE/;

@@ -3,7 +3,7 @@ import { unescape } from 'node:querystring';
 import type { RemoteEndpoint } from '#shared/config';
 import { FailureError } from '#shared/failure';
 import { say, type Message } from '#shared/message';
-import type { Fetch, Network } from '../../network';
+import type { Fetch, Network } from '#core/base/network';
 import type { Credentials } from '../connection';
 import { discard } from './bodies';
 import { networkError } from './http-failure';

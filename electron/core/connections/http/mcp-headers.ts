@@ -1,6 +1,6 @@
 import { Buffer } from 'node:buffer';
 import { isObject } from '#shared/json';
-import type { Payload } from '../../json/payload';
+import type { Payload } from '#core/base/payload';
 import { headerParameters } from '../header-parameters';
 import type { Call } from '../rpc/channel';
 

@@ -1,10 +1,10 @@
 import { setMaxListeners } from 'node:events';
-import { sleep, type Cancel, type Clock } from '../../clock';
+import { sleep, type Cancel, type Clock } from '#core/base/clock';
 import { dropped, failureIn, hasCause } from '../failures';
 import type { Call, Channel, Receiver, SessionKeeper } from '../rpc/channel';
 import { parseMessages } from '../rpc/messages';
 import type { Log } from '../throttled-log';
-import { within } from '../waiting';
+import { within } from '#core/base/waiting';
 import { discard, isEventStream, readErrorText, readText } from './bodies';
 import { EventCursor } from './event-cursor';
 import type { HttpClient } from './http-client';

@@ -1,6 +1,6 @@
 import type { ConnectionView } from '#shared/server';
 import type { Failure } from '#shared/failure';
-import type { Payload } from '../../json/payload';
+import type { Payload } from '#core/base/payload';
 import type { RequestOptions } from '../connection';
 import type { Incoming } from './messages';
 import type { Envelope } from './meta';

@@ -1,8 +1,8 @@
 import { Buffer } from 'node:buffer';
 import { isObject } from '#shared/json';
 import { LIMITS } from '#shared/limits';
-import { EMPTY_PAYLOAD, Payload } from '../../json/payload';
-import { itemSpans } from '../../json/spans';
+import { EMPTY_PAYLOAD, Payload } from '#core/base/payload';
+import { itemSpans } from '#core/base/spans';
 import type { Answer } from '../connection';
 
 export const METHOD_NOT_FOUND = -32601;

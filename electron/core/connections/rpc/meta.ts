@@ -1,5 +1,5 @@
 import { isObject, type JsonObject } from '#shared/json';
-import { EMPTY_PAYLOAD, type Payload } from '../../json/payload';
+import { EMPTY_PAYLOAD, type Payload } from '#core/base/payload';
 
 const PREFIX = 'io.modelcontextprotocol/';
 

@@ -1,8 +1,8 @@
 import { messageOf } from '#shared/errors';
 import { FailureError, type Failure } from '#shared/failure';
 import { LIMITS } from '#shared/limits';
-import { InFlight } from '../../in-flight';
-import { Payload } from '../../json/payload';
+import { InFlight } from '#core/base/in-flight';
+import { Payload } from '#core/base/payload';
 import type { Answer, Listener, RequestOptions } from '../connection';
 import { dropped, excerpt, notMcp, tooLarge } from '../failures';
 import type { Log } from '../throttled-log';

@@ -1,6 +1,6 @@
 import { messageOf } from '#shared/errors';
 import { LIMITS } from '#shared/limits';
-import { EMPTY_PAYLOAD, type Payload } from '../../json/payload';
+import { EMPTY_PAYLOAD, type Payload } from '#core/base/payload';
 import type { Answer, Listener } from '../connection';
 import { tooLarge } from '../failures';
 import { answerText, errorAnswer, INTERNAL_ERROR, isTooLarge } from './messages';

@@ -3,7 +3,7 @@ import type { Readable, Writable } from 'node:stream';
 import { StringDecoder } from 'node:string_decoder';
 import { setImmediate } from 'node:timers';
 import { LIMITS } from '#shared/limits';
-import { onOneLine } from '../../json/spans';
+import { onOneLine } from '#core/base/spans';
 
 /** What is known of a line that passed the limit, each time more of it has been dropped. */
 export interface LongLine {

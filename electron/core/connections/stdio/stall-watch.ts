@@ -1,4 +1,4 @@
-import type { Cancel, Clock } from '../../clock';
+import type { Cancel, Clock } from '#core/base/clock';
 
 // Silence may be a long download, so most of the attempt's time passes before the probe is blamed.
 const SHARE_OF_TIMEOUT = 2 / 3;

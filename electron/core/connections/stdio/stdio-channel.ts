@@ -1,13 +1,13 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { Failure } from '#shared/failure';
 import { LIMITS } from '#shared/limits';
-import type { Clock } from '../../clock';
+import type { Clock } from '#core/base/clock';
 import { dropped, tooLarge } from '../failures';
 import type { ServerProcess } from '../launcher';
 import type { Call, Channel, Receiver } from '../rpc/channel';
 import { parseMessages } from '../rpc/messages';
 import type { Log } from '../throttled-log';
-import { within } from '../waiting';
+import { within } from '#core/base/waiting';
 import { exitFailure } from './exit-failure';
 import { readLines, type LongLine } from './lines';
 import { Outbox } from './outbox';

@@ -1,9 +1,9 @@
 import { randomInt } from 'node:crypto';
 import { say } from '#shared/message';
-import type { Answer } from '../../connections/connection';
-import { notificationText, requestText } from '../../connections/rpc/messages';
-import type { Payload } from '../../json/payload';
-import { onAbort } from '../../signal';
+import type { Answer } from '#core/connections/connection';
+import { notificationText, requestText } from '#core/connections/rpc/messages';
+import type { Payload } from '#core/base/payload';
+import { onAbort } from '#core/base/signal';
 import { CODE, refusal } from '../messages';
 import type { Outlet } from '../outlet';
 

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { Cancel, Clock } from '../../clock';
+import type { Cancel, Clock } from '#core/base/clock';
 import type { AgentRequest } from '../messages';
 import type { ResumableCall } from './resumable-call';
 

@@ -1,8 +1,8 @@
 // A result crosses between the eras with its own text, but for the few members that only one era has.
 import { isList, isObject } from '#shared/json';
-import type { Answer } from '../../connections/connection';
-import { answerText } from '../../connections/rpc/messages';
-import { META, metaOf, withoutMeta } from '../../connections/rpc/meta';
+import type { Answer } from '#core/connections/connection';
+import { answerText } from '#core/connections/rpc/messages';
+import { META, metaOf, withoutMeta } from '#core/connections/rpc/meta';
 import { CODE, prepend, type AgentRequest } from '../messages';
 
 /** An answer as it is sent. */

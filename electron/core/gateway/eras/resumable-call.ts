@@ -1,11 +1,11 @@
 import { say } from '#shared/message';
-import { isAtLeast, isLogLevel, LOG_LEVEL_META } from '../../calls/log-levels';
-import type { Cancel } from '../../clock';
-import type { Answer } from '../../connections/connection';
-import { notificationText } from '../../connections/rpc/messages';
-import { metaOf } from '../../connections/rpc/meta';
-import { EMPTY_PAYLOAD, Payload } from '../../json/payload';
-import { Aborter, onAbort } from '../../signal';
+import { isAtLeast, isLogLevel, LOG_LEVEL_META } from '#core/call-path/log-levels';
+import type { Cancel } from '#core/base/clock';
+import type { Answer } from '#core/connections/connection';
+import { notificationText } from '#core/connections/rpc/messages';
+import { metaOf } from '#core/connections/rpc/meta';
+import { EMPTY_PAYLOAD, Payload } from '#core/base/payload';
+import { Aborter, onAbort } from '#core/base/signal';
 import { progressRelay, type Job, type OpenRequest } from '../job';
 import { CODE, refusal } from '../messages';
 import { offer } from '../outlet';

@@ -1,11 +1,11 @@
 import { isList, isObject } from '#shared/json';
 import { say } from '#shared/message';
-import type { Answer } from '../../connections/connection';
-import { LISTS } from '../../connections/eras/greeting';
-import { notificationText } from '../../connections/rpc/messages';
-import { META, metaOf } from '../../connections/rpc/meta';
-import { Payload } from '../../json/payload';
-import { onAbort } from '../../signal';
+import type { Answer } from '#core/connections/connection';
+import { LISTS } from '#core/connections/eras/greeting';
+import { notificationText } from '#core/connections/rpc/messages';
+import { META, metaOf } from '#core/connections/rpc/meta';
+import { Payload } from '#core/base/payload';
+import { onAbort } from '#core/base/signal';
 import { settledView, type Job, type OpenRequest } from '../job';
 import { CODE, DONE, refusal, unknownMethod, type AgentRequest } from '../messages';
 import { METHODS } from '../methods/index';

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { messageOf } from '#shared/errors';
 import { say } from '#shared/message';
-import { answerText } from '../../connections/rpc/messages';
+import { answerText } from '#core/connections/rpc/messages';
 import { LEGACY_VERSIONS } from '../eras/legacy';
 import { isStateless, STATELESS_VERSION, unsupportedVersion } from '../eras/stateless';
 import { CODE, readMessages, refusalText, type AgentMessage, type AgentRequest } from '../messages';

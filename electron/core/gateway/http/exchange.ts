@@ -1,6 +1,6 @@
 import { Buffer } from 'node:buffer';
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { onOneLine } from '../../json/spans';
+import { onOneLine } from '#core/base/spans';
 import { isBackedUp, type Backlog, type Exchange, type Outlet } from '../outlet';
 
 export function sendJson(response: ServerResponse, status: number, text: string): void {

@@ -4,7 +4,7 @@ import { unescape } from 'node:querystring';
 import type { Agent } from '#shared/agents';
 import { LIMITS } from '#shared/limits';
 import { say, type Message } from '#shared/message';
-import type { Agents } from '../agents/agents';
+import type { Agents } from '#core/agents/agents';
 
 /** Ends a request before it reaches a session. */
 export class HttpRefusal extends Error {

@@ -1,6 +1,6 @@
 import type { ServerResponse } from 'node:http';
-import type { Cancel, Clock } from '../../clock';
-import { InFlight } from '../../in-flight';
+import type { Cancel, Clock } from '#core/base/clock';
+import { InFlight } from '#core/base/in-flight';
 import type { Conversation } from '../conversation';
 import { HttpExchange } from './exchange';
 

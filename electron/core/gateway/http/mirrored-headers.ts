@@ -1,9 +1,9 @@
 import { Buffer } from 'node:buffer';
 import type { IncomingHttpHeaders } from 'node:http';
 import { say } from '#shared/message';
-import type { Answer } from '../../connections/connection';
-import { statelessHeaders } from '../../connections/http/mcp-headers';
-import { META, metaOf } from '../../connections/rpc/meta';
+import type { Answer } from '#core/connections/connection';
+import { statelessHeaders } from '#core/connections/http/mcp-headers';
+import { META, metaOf } from '#core/connections/rpc/meta';
 import { envelopeFault, STATELESS_VERSION } from '../eras/stateless';
 import { CODE, refusal, type AgentRequest } from '../messages';
 import type { View } from '../view/view';

@@ -1,5 +1,5 @@
 import { say } from '#shared/message';
-import type { Answer } from '../../connections/connection';
+import type { Answer } from '#core/connections/connection';
 import { settledView, type Job } from '../job';
 import { CODE, refusal } from '../messages';
 import type { ListMethod } from '../view/view';

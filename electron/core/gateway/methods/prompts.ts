@@ -1,7 +1,7 @@
 import { TalariaError } from '#shared/errors';
 import { say } from '#shared/message';
-import type { Answer } from '../../connections/connection';
-import { EMPTY_PAYLOAD, Payload } from '../../json/payload';
+import type { Answer } from '#core/connections/connection';
+import { EMPTY_PAYLOAD, Payload } from '#core/base/payload';
 import { forward, settledView, textParam, type Job } from '../job';
 import { locate, unknownResource } from './resources';
 

@@ -1,7 +1,7 @@
 import { TalariaError } from '#shared/errors';
 import { isList, isObject } from '#shared/json';
 import { say } from '#shared/message';
-import type { Answer } from '../../connections/connection';
+import type { Answer } from '#core/connections/connection';
 import { forward, settledView, textParam, type Job } from '../job';
 import { CODE, refusal } from '../messages';
 import type { Session } from '../session';

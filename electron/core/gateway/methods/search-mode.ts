@@ -1,19 +1,19 @@
 import { TalariaError } from '#shared/errors';
 import { isObject } from '#shared/json';
 import { say } from '#shared/message';
-import { toolError } from '../../calls/call';
-import { CALL_TOOL, SEARCH_LIMIT, SEARCH_TOOL } from '../../catalog/built-ins';
-import { toolList } from '../../catalog/long-integers';
-import { byIdentity } from '../../catalog/memo';
-import type { Answer } from '../../connections/connection';
-import { EMPTY_PAYLOAD, Payload } from '../../json/payload';
+import { toolError } from '#core/calls/call';
+import { CALL_TOOL, SEARCH_LIMIT, SEARCH_TOOL } from '#core/catalog/search/built-ins';
+import { toolList } from '#core/catalog/listing/long-integers';
+import { byIdentity } from '#core/base/memo';
+import type { Answer } from '#core/connections/connection';
+import { EMPTY_PAYLOAD, Payload } from '#core/base/payload';
 import { settledView, textParam, type Job } from '../job';
 import type { View } from '../view/view';
 import { callTool } from './tools';
 
 // A view lasts until the catalog or the agent's rights change, and so does its index.
 const searchOf = byIdentity(async ({ sees, catalog }: View) => {
-  const { ToolSearch } = await import('../../catalog/search');
+  const { ToolSearch } = await import('#core/catalog/search/search');
   return new ToolSearch(catalog.exposed.filter(({ server }) => sees(server)));
 });
 

@@ -1,8 +1,8 @@
 import { TalariaError } from '#shared/errors';
 import { isList, isObject } from '#shared/json';
 import { say } from '#shared/message';
-import type { Answer } from '../../connections/connection';
-import type { ManagedServer } from '../../servers/managed-server';
+import type { Answer } from '#core/connections/connection';
+import type { ManagedServer } from '#core/servers/managed-server';
 import { onServer, textParam, type Job } from '../job';
 import type { Session } from '../session';
 

@@ -1,7 +1,7 @@
 import type { PromptDefinition } from '#shared/catalog';
-import { exposedName, withHash } from '../../catalog/names';
-import { Payload } from '../../json/payload';
-import type { ManagedServer } from '../../servers/managed-server';
+import { exposedName, withHash } from '#core/catalog/names';
+import { Payload } from '#core/base/payload';
+import type { ManagedServer } from '#core/servers/managed-server';
 
 export interface PromptShelf {
   list: () => Payload;

@@ -1,6 +1,6 @@
 import type { Offering } from '#shared/catalog';
-import { Payload } from '../../json/payload';
-import type { ManagedServer } from '../../servers/managed-server';
+import { Payload } from '#core/base/payload';
+import type { ManagedServer } from '#core/servers/managed-server';
 
 /** A resource under the URI that its own server knows it by. */
 export interface Located {

@@ -1,7 +1,7 @@
 import { failureOf } from '#shared/server';
-import { sleep } from '../../clock';
-import type { ManagedServer } from '../../servers/managed-server';
-import { onAbort, type Signal } from '../../signal';
+import { sleep } from '#core/base/clock';
+import type { ManagedServer } from '#core/servers/managed-server';
+import { onAbort, type Signal } from '#core/base/signal';
 import type { GatewayServices } from '../services';
 import type { View } from './view';
 

@@ -1,8 +1,8 @@
 import type { CatalogTool } from '#shared/catalog';
-import type { Catalog } from '../../catalog/catalog';
-import { toolList } from '../../catalog/long-integers';
-import { shortenName } from '../../catalog/names';
-import type { Payload } from '../../json/payload';
+import type { Catalog } from '#core/catalog/catalog';
+import { toolList } from '#core/catalog/listing/long-integers';
+import { shortenName } from '#core/catalog/names';
+import type { Payload } from '#core/base/payload';
 
 /** The tools of one endpoint, under the names that one agent knows them by. */
 export interface ToolShelf {

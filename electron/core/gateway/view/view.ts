@@ -1,11 +1,11 @@
 import type { Agent } from '#shared/agents';
 import type { JsonObject } from '#shared/json';
 import { lazy } from '#shared/lazy';
-import { BUILT_IN_TOOLS } from '../../catalog/built-ins';
-import type { Catalog } from '../../catalog/catalog';
-import { serversNamed, toolsetSwitch } from '../../catalog/toolsets';
-import { Payload } from '../../json/payload';
-import type { ManagedServer } from '../../servers/managed-server';
+import { BUILT_IN_TOOLS } from '#core/catalog/search/built-ins';
+import type { Catalog } from '#core/catalog/catalog';
+import { serversNamed, toolsetSwitch } from '#core/catalog/toolsets';
+import { Payload } from '#core/base/payload';
+import type { ManagedServer } from '#core/servers/managed-server';
 import type { GatewayServices } from '../services';
 import { originalPrompts, prefixedPrompts, type PromptShelf } from './prompts';
 import { mergedResources, originalResources, type ResourceShelf } from './resources';

@@ -3,7 +3,7 @@ import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
 import type { LanguageModel } from 'ai';
 import type { JsonObject } from '#shared/json';
 import { PROVIDERS } from '#shared/model';
-import type { Network } from '../../network';
+import type { Network } from '#core/base/network';
 import type { Access } from './model-store';
 
 // The library would print its warnings, partly on stdout, which belongs to the commands.

@@ -11,11 +11,11 @@ import {
   type ModelView,
   type Provider,
 } from '#shared/model';
-import { Emitter } from '../../emitter';
-import type { Keychain } from '../../secrets/keychain';
-import type { Scrubber } from '../../secrets/scrubber';
-import { StoredFile } from '../../storage/stored-file';
-import { readModelBlock } from './config-model';
+import { Emitter } from '#core/base/emitter';
+import type { Keychain } from '#core/secrets/keychain';
+import type { Scrubber } from '#core/secrets/scrubber';
+import { StoredFile } from '#core/storage/stored-file';
+import { readModelBlock } from '#core/config/model-block';
 
 /** A provider or a model with its key, so it never leaves the host. */
 export type Access<Target extends Provider = ModelSetting> = Target & { key: string | null };

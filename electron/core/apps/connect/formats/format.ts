@@ -1,4 +1,4 @@
-import type { Path, Reading } from '#core/config/edit/reading';
+import type { Path, Reading } from '#core/editing/yaml/reading';
 
 /** `null` removes the key. */
 export interface KeyChange {

@@ -1,5 +1,5 @@
 import { createScanner, parseTree, type Node } from 'jsonc-parser';
-import { isMapReading, Literal, replacedAt, type Reading } from '#core/config/edit/reading';
+import { isMapReading, Literal, replacedAt, type Reading } from '#core/editing/yaml/reading';
 import {
   applySplices,
   deletion,
@@ -8,7 +8,7 @@ import {
   lineBreakOf,
   startsLine,
   type Splice,
-} from '#core/config/edit/splice';
+} from '#core/editing/yaml/splice';
 import { readJsonTree } from '#core/config/json-tree';
 import type { EditableFormat, KeyChange } from './format';
 import { readingOfTree } from './tree-reading';

@@ -1,6 +1,6 @@
 import { parse } from 'smol-toml';
-import type { Path } from '#core/config/edit/reading';
-import { nextLine } from '#core/config/edit/splice';
+import type { Path } from '#core/editing/yaml/reading';
+import { nextLine } from '#core/editing/yaml/splice';
 import { isObject } from '#shared/json';
 
 /** A table's header, or a key with its value. It takes whole lines, from `start` to `end`. */

@@ -5,9 +5,9 @@ import {
   replacedAt,
   type Path,
   type Reading,
-} from '#core/config/edit/reading';
-import { applySplices, deletion, insertion, lineBreakOf, type Splice } from '#core/config/edit/splice';
-import { readTomlTree } from '../../toml-tree';
+} from '#core/editing/yaml/reading';
+import { applySplices, deletion, insertion, lineBreakOf, type Splice } from '#core/editing/yaml/splice';
+import { readTomlTree } from '../../import/toml-tree';
 import type { EditableFormat, KeyChange } from './format';
 import { statementsOf, type Statement } from './toml-statements';
 import { readingOfTree } from './tree-reading';

@@ -1,4 +1,4 @@
-import { Literal, type Reading } from '#core/config/edit/reading';
+import { Literal, type Reading } from '#core/editing/yaml/reading';
 import { isNothing, type Tree } from '#core/config/tree';
 
 export function readingOfTree(tree: Tree): Reading {

@@ -1,6 +1,6 @@
-import { applyChanges } from '#core/config/edit/apply-operations';
-import { readingOf } from '#core/config/edit/validate';
-import { lineBreakOf } from '#core/config/edit/splice';
+import { applyChanges } from '#core/editing/yaml/apply-operations';
+import { readingOf } from '#core/editing/yaml/validate';
+import { lineBreakOf } from '#core/editing/yaml/splice';
 import { readYamlTree } from '#core/config/yaml-tree';
 import type { EditableFormat } from './format';
 import { readingOfTree } from './tree-reading';

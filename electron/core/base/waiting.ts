@@ -1,0 +1,18 @@
+import type { Clock } from './clock';
+
+/** What `work` gives, or `undefined` if it takes longer than `ms`. */
+export function within<T>(clock: Clock, ms: number, work: Promise<T>): Promise<T | undefined> {
+  return new Promise((resolve, reject) => {
+    const cancel = clock.after(ms, () => resolve(undefined));
+    work.then(resolve, reject).finally(cancel);
+  });
+}
+
+/** A stream that lasted this long did not fail, however it ended. */
+export const HEALTHY_STREAM_MS = 10_000;
+const FIRST_REOPEN_MS = 1000;
+const LONGEST_REOPEN_MS = 30_000;
+
+/** The wait before a stream is opened again, after so many tries that came to nothing. */
+export const reopenDelay = (failures: number): number =>
+  Math.min(FIRST_REOPEN_MS * 2 ** failures, LONGEST_REOPEN_MS);

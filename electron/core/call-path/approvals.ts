@@ -1,0 +1,115 @@
+import type { ApprovalsView, Decision, PendingCall } from '#shared/approvals';
+import type { CatalogTool } from '#shared/catalog';
+import { LIMITS } from '#shared/limits';
+import { say } from '#shared/message';
+import { globMatcher } from '#core/base/glob';
+import type { Clock } from '#core/base/clock';
+import { Emitter } from '#core/base/emitter';
+import { EMPTY_PAYLOAD, type Payload } from '#core/base/payload';
+import { scrubPayload, type Scrubber } from '#core/secrets/scrubber';
+import type { ManagedServer } from '#core/servers/managed-server';
+import { Unanswered, type Call } from '#core/calls/call';
+
+const PATIENCE_SECONDS = 300;
+const SHOWN = { calls: 20, argumentCharacters: 20_000 };
+
+/** The key that makes this tool's calls wait for the user, if any does. */
+export function approvalRule(
+  { policy, listing }: ManagedServer,
+  { utility, definition }: CatalogTool,
+): 'tools.ask' | 'trust' | null {
+  if (utility || listing.pins.allowed.has(definition.name)) return null;
+  if (policy.tools.ask?.some((pattern) => globMatcher(pattern)(definition.name))) return 'tools.ask';
+  return policy.trust === 'untrusted' && definition.annotations?.readOnlyHint !== true ? 'trust' : null;
+}
+
+interface Waiting {
+  shown: PendingCall;
+  server: ManagedServer;
+  settle: (verdict: Decision | 'expired') => void;
+}
+
+/** The calls that wait for the user's yes or no. */
+export class Approvals {
+  readonly changed = new Emitter();
+  private readonly waiting = new Map<number, Waiting>();
+  private lastId = 0;
+
+  constructor(
+    private readonly clock: Clock,
+    private readonly scrubber: Scrubber,
+    /** Only the desktop app has someone to ask. */
+    private readonly canAsk: boolean,
+  ) {}
+
+  get view(): ApprovalsView {
+    return {
+      calls: [...this.waiting.values()].slice(0, SHOWN.calls).map(({ shown }) => shown),
+      waiting: this.waiting.size,
+    };
+  }
+
+  /** Resolves if the user allows the call, and otherwise rejects with what its caller is told. */
+  async request(
+    server: ManagedServer,
+    tool: CatalogTool,
+    call: Call,
+    params: Payload,
+    rule: string,
+  ): Promise<void> {
+    const values = {
+      server: server.name,
+      tool: call.label,
+      rule,
+      seconds: PATIENCE_SECONDS,
+      limit: LIMITS.waitingCalls,
+    };
+    if (!this.canAsk) throw new Unanswered('refused', say('calls:approval.nobody', values));
+    if (this.waiting.size >= LIMITS.waitingCalls)
+      throw new Unanswered('refused', say('calls:approval.tooMany', values));
+    call.signal.throwIfAborted();
+
+    const shown = this.describe(tool, call, params);
+    const verdict = await new Promise<Decision | 'expired'>((resolve) => {
+      const settle: Waiting['settle'] = (outcome) => {
+        cancelTimer();
+        if (this.waiting.delete(shown.id)) this.changed.emit();
+        resolve(outcome);
+      };
+      const cancelTimer = this.clock.after(PATIENCE_SECONDS * 1000, () => settle('expired'));
+      call.signal.addEventListener('abort', () => settle('deny'));
+      this.waiting.set(shown.id, { shown, server, settle });
+      this.changed.emit();
+    });
+    call.signal.throwIfAborted();
+    if (verdict === 'deny' || verdict === 'expired')
+      throw new Unanswered('refused', say(`calls:approval.${verdict}`, values));
+  }
+
+  /** A call that has ended meanwhile needs no decision, so an unknown id is no error. */
+  decide(id: number, decision: Decision): void {
+    const decided = this.waiting.get(id);
+    decided?.settle(decision);
+    if (!decided || decision !== 'always') return;
+    const { server, shown } = decided;
+    server.listing.pins.allowed.add(shown.tool);
+    server.listing.changed();
+    for (const other of this.waiting.values()) {
+      if (other.server === server && other.shown.tool === shown.tool) other.settle('once');
+    }
+  }
+
+  private describe({ server, definition }: CatalogTool, call: Call, params: Payload): PendingCall {
+    const { text } = scrubPayload(this.scrubber, params.member('arguments') ?? EMPTY_PAYLOAD);
+    return {
+      id: ++this.lastId,
+      server,
+      tool: definition.name,
+      description: this.scrubber.scrub(definition.description ?? '').slice(0, 500),
+      agent: call.caller.name,
+      arguments: text.slice(0, SHOWN.argumentCharacters),
+      omitted: Math.max(0, text.length - SHOWN.argumentCharacters),
+      expiresAt: this.clock.now() + PATIENCE_SECONDS * 1000,
+    };
+  }
+}

@@ -1,0 +1,112 @@
+import type { CatalogTool, Offering, UtilityName } from '#shared/catalog';
+import { isObject, type JsonObject } from '#shared/json';
+import { discover, type ListName } from '#core/catalog/listing/discover';
+import { utilityRequest, utilityResult } from '#core/catalog/utility';
+import type { Answer, Connection, RequestOptions } from '#core/connections/connection';
+import { metaOf, withoutMeta } from '#core/connections/rpc/meta';
+import { Payload } from '#core/base/payload';
+import type { AskableAgent } from '#core/questions/question';
+import type { Link } from '#core/servers/link';
+import { toAbortSignal } from '#core/base/signal';
+import { toolError, type Call } from '#core/calls/call';
+import { completeInputRounds } from './input-rounds';
+import { isLogLevel, LOG_LEVEL_META, widenLogLevel } from './log-levels';
+
+/** A call whose turn has come. */
+export interface Turn {
+  call: Call;
+  link: Link;
+  connection: Connection;
+}
+
+const LIST_OF: Partial<Record<UtilityName, ListName>> = {
+  list_resources: 'resources',
+  list_prompts: 'prompts',
+};
+
+export function send(
+  { call, link, connection }: Turn,
+  method: string,
+  params: Payload,
+  inputSchema?: JsonObject,
+): Promise<Answer> {
+  const options: RequestOptions = {
+    signal: call.signal,
+    inputSchema,
+    // Progress is asked for even when the caller does not want it, because it keeps a slow call alive.
+    onProgress(progress) {
+      call.deadline.extend();
+      call.options.onProgress?.(progress);
+    },
+    listener: {
+      onNotification: (name, values) => link.notified(name, values, [call]),
+      onRequest: (name, values, signal) => link.requested(name, values, signal, [call]),
+    },
+  };
+  if (connection.era === 'stateless')
+    return sendInRounds({ call, link, connection }, method, params, options);
+
+  const level = metaOf(params)[LOG_LEVEL_META];
+  if (!isLogLevel(level)) return connection.request(method, params, options);
+  widenLogLevel(connection, level);
+  return connection.request(method, withoutMeta(params, LOG_LEVEL_META), options);
+}
+
+/** Between rounds nothing runs on the server, so the call gives up its turn: its agent may never come back. */
+function sendInRounds(
+  { call, link, connection }: Turn,
+  method: string,
+  params: Payload,
+  options: RequestOptions,
+): Promise<Answer> {
+  const { agent } = call.options;
+  const { queue, supervisor } = link;
+  options.capabilities = link.capabilitiesFor(agent ?? null);
+
+  async function sendRound(round: Payload): Promise<Answer> {
+    call.signal.throwIfAborted();
+    if (!queue.running.has(call)) {
+      // The server may have been stopped as idle while the user thought.
+      supervisor.demand();
+      if (!queue.tryEnter(call)) await queue.enter(call);
+    }
+    return (supervisor.connection ?? connection).request(method, round, options);
+  }
+
+  async function ask(key: string, name: string, values: Payload): Promise<Answer> {
+    queue.leave(call);
+    const asked: AskableAgent | undefined = agent && {
+      ...agent,
+      ask: (question, relayed, signal) => agent.ask(question, relayed, signal, key),
+    };
+    const answer = await link.ask([call], asked ?? null, name, values, toAbortSignal(call.signal));
+    call.signal.throwIfAborted();
+    return answer;
+  }
+
+  return completeInputRounds(params, sendRound, ask);
+}
+
+async function sendUtility(turn: Turn, utility: UtilityName, args: unknown): Promise<Answer> {
+  const { connection, call } = turn;
+  // Lists are read afresh: many servers change them without saying so.
+  const list = LIST_OF[utility];
+  const { lists, notes } = await discover(connection, toAbortSignal(call.signal), list ? [list] : [], {
+    needsAnswers: true,
+  });
+  if (list && !lists[list])
+    return { result: Payload.of(toolError(notes.map(({ message }) => message).join('\n'))) };
+  const { capabilities } = connection;
+  const offering: Offering = { capabilities, tools: [], resources: [], templates: [], prompts: [], ...lists };
+  const request = utilityRequest(utility, isObject(args) ? args : {}, offering);
+  if (request.result) return { result: request.result };
+  const answer = await send(turn, request.method, request.params);
+  return answer.result ? { result: utilityResult(utility, answer.result) } : answer;
+}
+
+/** Sends a tool call under the tool's original name. `params` are those of `tools/call`. */
+export function sendTool(turn: Turn, tool: CatalogTool, params: Payload): Promise<Answer> {
+  if (tool.utility) return sendUtility(turn, tool.utility, params.value.arguments);
+  const { name, inputSchema } = tool.definition;
+  return send(turn, 'tools/call', params.value.name === name ? params : params.with({ name }), inputSchema);
+}

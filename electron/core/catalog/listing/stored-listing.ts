@@ -1,0 +1,96 @@
+import { createHash } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import pLimit from 'p-limit';
+import { z } from 'zod';
+import type { Offering } from '#shared/catalog';
+import { StoredFile } from '#core/storage/stored-file';
+import { readPrompt, readResource, readTemplate, readTool, type Reader } from './definitions';
+import type { PinRecord } from './pins';
+
+/** What is remembered of a server between runs. Its tools are `pins.seen`. */
+export interface StoredListing {
+  /** Stands for the command or URL that listed this. */
+  source: string;
+  offering: Omit<Offering, 'tools'>;
+  pins: PinRecord;
+}
+
+// The file is read with the same care as a server's answer.
+function definition<Definition>(read: Reader<Definition>): z.ZodType<Definition> {
+  return z.unknown().transform((item, context) => {
+    const reading = read(item);
+    if ('definition' in reading) return reading.definition;
+    context.addIssue(reading.flaw);
+    return z.NEVER;
+  });
+}
+
+const schema: z.ZodType<StoredListing> = z.object({
+  source: z.string(),
+  offering: z.object({
+    capabilities: z.record(z.string(), z.unknown()),
+    resources: z.array(definition(readResource)),
+    templates: z.array(definition(readTemplate)),
+    prompts: z.array(definition(readPrompt)),
+  }),
+  pins: z.object({
+    seen: z.array(definition(readTool)).nullable(),
+    held: z.array(z.object({ name: z.string(), approved: definition(readTool).nullable() })),
+    allowed: z.array(z.string()),
+  }),
+});
+
+export function digest(value: unknown): string {
+  return createHash('sha256').update(JSON.stringify(value)).digest('hex').slice(0, 32);
+}
+
+/** One server's file under `catalogs/`. Two configs may use one name for different servers, so both name it. */
+export class ListingFile {
+  private readonly file: StoredFile<StoredListing>;
+  private saved: StoredListing | undefined;
+  private next: StoredListing | undefined;
+  private isReadable = true;
+  private readonly inTurn = pLimit(1);
+  /** Resolves when everything given to `save` is on disk. */
+  saving: Promise<void> = Promise.resolve();
+
+  constructor(
+    home: string,
+    configPath: string,
+    server: string,
+    private readonly onError: (error: unknown) => void,
+  ) {
+    this.file = new StoredFile(join(home, 'catalogs', `${digest([configPath, server])}.json`), {
+      version: 1,
+      schema,
+    });
+  }
+
+  /** `lost` when there is a file that cannot be used. */
+  load(): StoredListing | 'lost' | undefined {
+    if (!existsSync(this.file.path)) return undefined;
+    try {
+      return (this.saved = this.file.read()) ?? 'lost';
+    } catch (error) {
+      // It may be a newer release's, which must find it as it was.
+      this.isReadable = false;
+      this.onError(error);
+      return 'lost';
+    }
+  }
+
+  save(listing: StoredListing): void {
+    if (!this.isReadable) return;
+    this.next = listing;
+    this.saving = this.inTurn(() => this.writeNewest()).catch(this.onError);
+  }
+
+  private async writeNewest(): Promise<void> {
+    const { next } = this;
+    if (!next || isDeepStrictEqual(next, this.saved)) return;
+    await this.file.write(next);
+    this.saved = next;
+  }
+}

@@ -1,0 +1,69 @@
+import type { EditPreview, Operation } from '#shared/edits';
+import { TalariaError } from '#shared/errors';
+import { say } from '#shared/message';
+import type { TypedSecret } from '#shared/secrets';
+import { referenceTo, variableFor } from '#shared/variable-names';
+import { parseConfig } from '#core/config/parse';
+import { replaceSecret } from '#core/config/secret-values';
+import { substitute } from '#core/config/variables';
+import { literalSecretsOf } from './literal-secrets';
+import type { SecretNamer } from './secret-namer';
+import { mapOperation, variablesOf } from '../values';
+
+function replaceVariables(operations: Operation[], texts: Map<string, string>): Operation[] {
+  return operations.map((step) => mapOperation(step, (text) => substitute(text, (name) => texts.get(name))));
+}
+
+/** For the user who chose to leave secrets in the file. */
+export function inlineSecrets(operations: Operation[], typed: TypedSecret[]): Operation[] {
+  const used = variablesOf(operations);
+  const stray = typed.find(({ name }) => !used.includes(name));
+  if (stray) throw new TalariaError('invalid', say('editing:secrets.needsPlace', { name: stray.name }));
+  return replaceVariables(operations, new Map(typed.map(({ name, value }) => [name, value])));
+}
+
+/**
+ * `operations` with a `${NAME}` for each typed secret, and for each literal one that they would bring into the
+ * file. `namer` is left holding what to store.
+ */
+export async function divertSecrets(
+  operations: Operation[],
+  typed: TypedSecret[],
+  { before, after }: EditPreview,
+  namer: SecretNamer,
+): Promise<Operation[]> {
+  const [old, now] = [parseConfig(before), parseConfig(after)];
+  const edited = new Set(operations.map((step) => (step.op === 'rename' ? step.to : step.server)));
+  const usedBy = (servers: string[]): Set<string> =>
+    new Set(
+      servers.flatMap((server) => {
+        const entry = now.entries.get(server);
+        return entry && 'written' in entry ? variablesOf(entry.written) : [];
+      }),
+    );
+  const servers = [...now.entries.keys()];
+  const usedByAny = usedBy(servers);
+  const usedByOthers = usedBy(edited.size > 0 ? servers.filter((server) => !edited.has(server)) : []);
+
+  const renamed = new Map<string, string>();
+  for (const secret of typed) {
+    const name = await namer.nameFor(secret, usedByOthers);
+    if (name !== secret.name && !variablesOf(operations).includes(secret.name))
+      throw new TalariaError('conflict', say('editing:secrets.taken', { name: secret.name }));
+    if (name !== secret.name) renamed.set(secret.name, referenceTo(name));
+  }
+  let diverted = replaceVariables(operations, renamed);
+
+  const known = literalSecretsOf(old);
+  const formerName = (server: string): string =>
+    operations.find((step) => step.op === 'rename' && step.to === server)?.server ?? server;
+  for (const { server, key, name, value } of literalSecretsOf(now)) {
+    const names = [server, formerName(server)];
+    if (known.some((secret) => names.includes(secret.server) && secret.value === value)) continue;
+    const variable = await namer.nameFor({ name: variableFor(server, name), value }, usedByAny);
+    const change = (text: string, under: string): string =>
+      key.split('.')[0] === under ? replaceSecret(text, value, referenceTo(variable)) : text;
+    diverted = diverted.map((step) => (names.includes(step.server) ? mapOperation(step, change) : step));
+  }
+  return diverted;
+}

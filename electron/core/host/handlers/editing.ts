@@ -1,0 +1,65 @@
+import type { Handlers } from '#shared/contract/declare';
+import type { editingMethods } from '#shared/contract/editing';
+import type { importMethods } from '#shared/contract/import';
+import type { secretMethods } from '#shared/contract/secrets';
+import type { EditPreview } from '#shared/edits';
+import { toggleTool } from '#core/editing/toggle-tool';
+import { parseConfig } from '#core/config/parse';
+import type { Editing } from '#core/editing/editing';
+import { orNoKeychain, orRefused } from '#core/editing/outcomes';
+import type { Host } from '../host';
+import { tryConnection } from '#core/servers/trial';
+
+const asPreview = (texts: EditPreview): EditPreview & { kind: 'preview' } => ({ kind: 'preview', ...texts });
+
+export function editingHandlers(
+  host: Host,
+  editing: () => Promise<Editing>,
+): Handlers<typeof editingMethods & typeof secretMethods & typeof importMethods> {
+  const { fleet, scrubber } = host;
+  return {
+    'config.edit': async (edit) => (await editing()).writer.apply(edit),
+    async 'config.toggleTool'({ server, tool, on }) {
+      const { writer, inTurn } = await editing();
+      // Each switch is worked out from the filter that the one before it left, or that a hand edit did.
+      return inTurn(async () => {
+        const { version: base } = await writer.editor.read();
+        await host.config.reload();
+        const { policy, listing } = fleet.get(server);
+        const names = listing.offering?.tools.map(({ name }) => name) ?? [];
+        return writer.apply({ base, operations: toggleTool(server, policy.tools, names, tool, on) });
+      });
+    },
+    'config.undo': async ({ id }) => (await editing()).writer.undo(id),
+
+    'config.entry': async ({ name }) => (await editing()).forms.read(name),
+    'config.preview': async (form) => orRefused((await editing()).forms.preview(form).then(asPreview)),
+    async 'config.test'({ server, ...form }, { report, signal }) {
+      const entry = await orRefused((await editing()).forms.expand(server, form));
+      if ('kind' in entry) return entry;
+      const services = { ...host.serverServices, scrubber };
+      return { kind: 'tested', report: await tryConnection(services, server, entry, report, signal) };
+    },
+    'config.submit': async (form) => orRefused(orNoKeychain((await editing()).forms.submit(form))),
+
+    'config.readText': async () => (await editing()).writer.editor.read(),
+    'config.checkText': ({ text }) => parseConfig(text).problems,
+    'config.previewText': async (edit) =>
+      orRefused((await editing()).writer.editor.preview(edit).then(asPreview)),
+    'config.saveText': async (edit) => orRefused((await editing()).writer.replaceText(edit)),
+    'config.versions': async () => (await editing()).writer.editor.versions(),
+    'config.readVersion': async ({ id }) => (await editing()).writer.editor.readVersion(id),
+    'config.restore': async ({ id }) => (await editing()).writer.restore(id),
+
+    'secrets.overview': async () => (await editing()).secrets.overview(),
+    'secrets.set': async ({ place, ...secret }) => (await editing()).secrets.set(secret, place),
+    'secrets.remove': async ({ name }) => (await editing()).secrets.remove(name),
+    'secrets.moveOut': async ({ purge, place }) =>
+      orNoKeychain((await editing()).secrets.moveOut(purge, place)),
+
+    async 'import.read'(source) {
+      const { previewImport } = await import('#core/apps/import/import-preview');
+      return previewImport(source, host.services, await editing());
+    },
+  };
+}

@@ -1,0 +1,50 @@
+import type { Handlers } from '#shared/contract/declare';
+import type { desktopMethods } from '#shared/contract/desktop';
+import type { historyMethods } from '#shared/contract/history';
+import { reportOf } from '#core/config/report';
+import type { Host } from '../host';
+
+export function historyHandlers(
+  host: Host,
+  desktop: Handlers<typeof desktopMethods>,
+): Handlers<typeof historyMethods> {
+  const { history, scrubber, fleet, services } = host;
+  return {
+    'activity.list': async (query, { signal }) =>
+      (await history.page({ ...query, order: 'newest' }, signal)).events.reverse(),
+    'history.page': (query, { signal }) => history.page(query, signal),
+    'history.summary': () => history.summary(),
+    'history.chart': ({ server, range }, { signal }) => history.chart(server, range, signal),
+    async 'history.export'({ filter, format }, { signal, report, origin }) {
+      // The path comes from the system's dialog, so a window cannot name a file to overwrite.
+      const file = { name: `talaria-activity.${format}`, text: '' };
+      const path = await desktop['desktop.saveFile'](file, { signal, origin, report });
+      if (path === null) return null;
+      const { exportToFile } = await import('#core/activity/export-file');
+      return { path, count: await exportToFile(history, { path, filter, format, signal, report }) };
+    },
+    'history.clear': ({ undoable }) => history.clear(undoable),
+    'history.undoClear': () => history.undoClear(),
+    async 'support.bundle'(_, { signal }) {
+      const { supportBundle } = await import('#core/activity/support-bundle');
+      const state = { snapshot: host.feed.snapshot(), config: reportOf(host.config.current) };
+      return supportBundle(
+        { ...state, history, scrubber, now: services.clock.now(), userHome: services.userHome },
+        signal,
+      );
+    },
+    async 'servers.memory'() {
+      const trees = fleet.all.map(({ name, links }) => ({
+        server: name,
+        pids: links.flatMap(({ supervisor }) => supervisor.connection?.view.pid ?? []),
+      }));
+      const memory = await services.memoryOfTrees(trees.flatMap(({ pids }) => pids));
+      return trees
+        .map(({ server, pids }) => ({
+          server,
+          bytes: pids.reduce((sum, pid) => sum + (memory.get(pid) ?? 0), 0),
+        }))
+        .filter(({ bytes }) => bytes > 0);
+    },
+  };
+}

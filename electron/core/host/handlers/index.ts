@@ -1,0 +1,65 @@
+import type { Handlers } from '#shared/contract/declare';
+import type { desktopMethods } from '#shared/contract/desktop';
+import type { Contract } from '#shared/contract/index';
+import { TalariaError } from '#shared/errors';
+import { say } from '#shared/message';
+import type { Browser } from '#core/auth/auth';
+import type { Host } from '../host';
+import { agentHandlers } from './agents';
+import { approvalHandlers } from './approvals';
+import { authHandlers } from './auth';
+import { connectHandlers } from './connect';
+import { editingHandlers } from './editing';
+import { fixHandlers } from './fixes';
+import { historyHandlers } from './history';
+import { hostHandlers } from './host';
+import { samplingHandlers } from './sampling';
+import { serverHandlers } from './servers';
+
+export type DesktopHandlers = Handlers<typeof desktopMethods>;
+
+function needsDesktop(): never {
+  throw new TalariaError('unavailable', say('errors:needsDesktop'));
+}
+
+function staysPut(): never {
+  throw new TalariaError('conflict', say('errors:isDesktop'));
+}
+
+const WINDOWLESS: DesktopHandlers = {
+  'desktop.show': needsDesktop,
+  'desktop.drawn': needsDesktop,
+  'desktop.watchRoutes': needsDesktop,
+  'desktop.openLink': needsDesktop,
+  'desktop.openConfig': needsDesktop,
+  'desktop.copy': needsDesktop,
+  'desktop.saveFile': needsDesktop,
+  'desktop.chooseFile': needsDesktop,
+};
+
+/** What the process around the host answers for. */
+export interface Surroundings {
+  desktop?: DesktopHandlers;
+  browser?: Browser;
+  /** Given by a host that makes way for the desktop app. */
+  handOver?: () => Promise<void>;
+}
+
+export function createHandlers(
+  host: Host,
+  { desktop = WINDOWLESS, handOver = staysPut }: Surroundings,
+): Handlers<Contract> {
+  return {
+    ...hostHandlers(host, handOver),
+    ...serverHandlers(host),
+    ...editingHandlers(host, () => host.editing()),
+    ...agentHandlers(host),
+    ...connectHandlers(host),
+    ...approvalHandlers(host),
+    ...authHandlers(host),
+    ...samplingHandlers(host),
+    ...fixHandlers(host),
+    ...historyHandlers(host, desktop),
+    ...desktop,
+  };
+}

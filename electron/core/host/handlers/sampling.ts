@@ -1,0 +1,27 @@
+import type { Handlers } from '#shared/contract/declare';
+import type { samplingMethods } from '#shared/contract/sampling';
+import type { Host } from '../host';
+
+export function samplingHandlers(host: Host): Handlers<typeof samplingMethods> {
+  const { models, questions, fleet, calls } = host;
+  const { clock, network } = host.services;
+  return {
+    'model.save': ({ key, ...setting }) => models.save(setting, key),
+    'model.forget': () => models.forget(),
+    async 'model.test'({ draft }, { signal }) {
+      const { testModel } = await import('#core/sampling/model/probe');
+      const access = draft ? await models.accessTo(draft, draft.key) : await models.access();
+      return testModel({ clock, network }, access, signal);
+    },
+    async 'model.list'({ key, ...provider }, { signal }) {
+      const { listModels } = await import('#core/sampling/model/probe');
+      return listModels({ clock, network }, await models.accessTo(provider, key), signal);
+    },
+    'questions.read': ({ id }) => questions.read(id),
+    'questions.answer': ({ id, action, content }) => questions.answer(id, action, content),
+    async 'ask.send'(input, { signal, report }) {
+      const { converse } = await import('#core/ask/converse');
+      return converse({ clock, network, fleet, calls }, await models.access(), input, report, signal);
+    },
+  };
+}

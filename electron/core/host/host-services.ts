@@ -1,0 +1,39 @@
+import type { HistoryStore } from '#core/activity/history-store';
+import type { Launch } from '#shared/agents';
+import type { Browser } from '#core/auth/auth';
+import type { Clock } from '#core/base/clock';
+import type { ConfigSources } from '#core/config/load';
+import type { Launcher } from '#core/connections/launcher';
+import type { Network } from '#core/base/network';
+import type { Keychain } from '#core/secrets/keychain';
+
+/** All that the host needs from the machine. Tests pass their own. */
+export interface HostServices extends Omit<ConfigSources, 'gatewayPort' | 'storedSecret'> {
+  clock: Clock;
+  launcher: Launcher;
+  network: Network;
+  historyStore: HistoryStore;
+  /** The bytes that each of these processes uses, together with all it started. */
+  memoryOfTrees: (pids: number[]) => Promise<Map<number, number>>;
+  keychain: Keychain;
+  browser?: Browser;
+  /** Talaria's own folder. */
+  home: string;
+  version: string;
+  pid: number;
+  /** How another app runs `talaria` for this home. */
+  talariaCommand: () => Launch;
+  setStartAtLogin: (on: boolean) => Promise<void>;
+  platform: NodeJS.Platform;
+}
+
+export interface HostOptions {
+  /** A `command` host lives for one command: it connects only what is asked for, never retries and watches nothing. */
+  mode: 'desktop' | 'serve' | 'command';
+  /** `--config`. */
+  configFlag?: string;
+  /** `--port`. */
+  portFlag?: number;
+  /** Start with the reference servers in place of the user's. */
+  samples?: boolean;
+}

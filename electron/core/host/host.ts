@@ -1,0 +1,234 @@
+import { dirname, join } from 'node:path';
+import { lazy } from '#shared/lazy';
+import type { GatewayView } from '#shared/state';
+import { ActivityLog } from '#core/activity/activity-log';
+import { History } from '#core/activity/history';
+import { HermesFollower } from '#core/apps/connect/hermes-follower';
+import { Auth } from '#core/auth/auth';
+import { followFleet } from './follow-fleet';
+import { Approvals } from '#core/call-path/approvals';
+import type { Call } from '#core/calls/call';
+import { CallPath } from '#core/call-path/call-path';
+import { sleep } from '#core/base/clock';
+import { ConfigChoice } from './config-choice';
+import type { ConfigSources } from '#core/config/load';
+import { profileOf } from '#core/config/locate';
+import type { LoadedConfig } from '#core/config/loaded-config';
+import { ConfigStore } from '#core/config/store';
+import { openConnection } from '#core/connections/open';
+import type { Editing } from '#core/editing/editing';
+import { Emitter } from '#core/base/emitter';
+import { Agents } from '#core/agents/agents';
+import { Gateway } from '#core/gateway/gateway';
+import type { HostOptions, HostServices } from './host-services';
+import { Allowances } from '#core/malware/allowances';
+import { MalwareCheck } from '#core/malware/check';
+import { createAnswerer } from '#core/servers/answerer';
+import { QuestionDesk } from '#core/questions/question-desk';
+import { ModelStore } from '#core/sampling/model/model-store';
+import { Sampler } from '#core/sampling/sampler';
+import { Scrubber } from '#core/secrets/scrubber';
+import { StoredSecrets } from '#core/secrets/stored-secrets';
+import { Fleet } from '#core/servers/fleet';
+import type { ServerServices } from '#core/servers/managed-server';
+import { StartUp } from '#core/servers/start-up';
+import { publishState } from './state/host-state';
+import type { StateFeed } from './state/state-feed';
+import { StorageNotices } from '#core/storage/notices';
+import { SettingsStore } from '#core/storage/settings-store';
+
+const DRAIN_POLL_MS = 50;
+const LULL_PATIENCE_MS = 30_000;
+
+/** Everything that Talaria does, behind no particular face. It connects nothing until `start`. */
+export class Host {
+  readonly scrubber = new Scrubber();
+  readonly serverServices: ServerServices;
+  readonly activity: ActivityLog;
+  readonly history: History;
+  readonly fleet: Fleet;
+  readonly auth: Auth;
+  readonly allowances: Allowances;
+  readonly malware: MalwareCheck;
+  readonly approvals: Approvals;
+  readonly calls: CallPath;
+  readonly models: ModelStore;
+  readonly sampler: Sampler;
+  readonly questions = new QuestionDesk();
+  readonly agents: Agents;
+  readonly gateway: Gateway;
+  readonly storageNotices: StorageNotices;
+  readonly feed: StateFeed;
+
+  readonly startUp = new StartUp();
+  readonly gatewayChanged = new Emitter();
+  gatewayView: GatewayView = { state: 'off' };
+
+  private readonly hermes = new HermesFollower(this);
+
+  private constructor(
+    readonly services: HostServices,
+    readonly options: HostOptions,
+    readonly settings: SettingsStore,
+    readonly choice: ConfigChoice,
+    readonly sources: ConfigSources,
+    readonly config: ConfigStore,
+    readonly storedSecrets: StoredSecrets,
+  ) {
+    const { clock, network, env, version } = services;
+    const { scrubber } = this;
+    const activity = (this.activity = new ActivityLog(clock, scrubber));
+    const keepsPayloads = (): boolean => settings.current.keepPayloads;
+    this.history = new History({ clock, store: services.historyStore, activity, scrubber, keepsPayloads });
+    const auth = (this.auth = new Auth({
+      ...services,
+      scrubber,
+      resident: options.mode !== 'command',
+      language: () => settings.current.language,
+      storeChoice: () => env.TALARIA_TOKEN_STORE || settings.current.tokenStore,
+      tokenFolder: () => join(dirname(profileOf(config.current.location)), 'mcp-tokens'),
+      isHermesConnected: () => config.current.location.hermesProfile !== undefined,
+    }));
+    const models = (this.models = new ModelStore({
+      ...services,
+      scrubber,
+      block: () => config.current.model,
+    }));
+    const sampler = (this.sampler = new Sampler({ ...services, models, activity, scrubber }));
+    const desk = options.mode === 'desktop' ? this.questions : null;
+    const allowances = (this.allowances = new Allowances(services.home));
+    this.malware = new MalwareCheck({
+      baseUrl: env.TALARIA_OSV_URL,
+      postJson: network.postJson,
+      clock,
+      allowances,
+    });
+    this.serverServices = {
+      clock,
+      version,
+      activity,
+      scrubber,
+      home: services.home,
+      answerer: createAnswerer({ clock, models, sampler, desk }),
+      credentials: (server, entry) => auth.credentialsFor(server, entry),
+      resident: options.mode !== 'command',
+      connect: (connectOptions) => openConnection(services, connectOptions),
+      malware: this.malware,
+    };
+    const fleet = (this.fleet = new Fleet(this.serverServices));
+    this.agents = new Agents(services.home, clock);
+    const approvals = (this.approvals = new Approvals(clock, scrubber, options.mode === 'desktop'));
+    this.calls = new CallPath({ clock, fleet, activity, scrubber, approvals });
+    const { calls, agents } = this;
+    this.gateway = new Gateway({
+      clock,
+      fleet,
+      calls,
+      agents,
+      scrubber,
+      version,
+      toolsets: () => config.current.toolsets,
+    });
+    this.storageNotices = new StorageNotices(services.home);
+    this.feed = publishState(this);
+  }
+
+  static async open(services: HostServices, options: HostOptions): Promise<Host> {
+    const settings = new SettingsStore(services.home);
+    const choice = new ConfigChoice(services, options, settings);
+    const secrets = new StoredSecrets(services.keychain, services.home, services.clock);
+    const sources: ConfigSources = {
+      ...services,
+      storedSecret: (name) => (options.mode === 'command' ? secrets.get(name) : secrets.forStart(name)),
+      gatewayPort: () => options.portFlag ?? settings.current.port,
+    };
+    const config = await ConfigStore.open(await choice.locate(), sources, services.clock);
+    const host = new Host(services, options, settings, choice, sources, config, secrets);
+    await host.agents.load();
+    host.models.load();
+    host.sampler.load();
+    return host;
+  }
+
+  /** Where the gateway listens, or where it will when a host runs. */
+  get gatewayUrl(): string {
+    return this.gatewayView.state === 'listening'
+      ? this.gatewayView.url
+      : `http://127.0.0.1:${this.sources.gatewayPort()}/mcp`;
+  }
+
+  start(): void {
+    const { activity, fleet, auth, settings, config } = this;
+    const reconcileAuth = followFleet(auth, fleet);
+    auth.happened.on((name, event, failure) => activity.record(name, { kind: 'auth', event, failure }));
+    settings.changed.on(reconcileAuth);
+    config.onChange(() => {
+      this.applyConfig();
+      reconcileAuth();
+      this.hermes.follow();
+    });
+    this.storedSecrets.arrivedLate.on(() => void config.reload());
+    this.sampler.start();
+    if (this.serverServices.resident) {
+      config.watch();
+      this.agents.watch();
+      this.hermes.follow();
+    }
+    this.applyConfig();
+    reconcileAuth();
+    this.startUp.watch(fleet, this.services.clock);
+    if (this.serverServices.resident) this.storageNotices.watch();
+  }
+
+  async stop(): Promise<void> {
+    this.startUp.stop();
+    this.gateway.close();
+    this.config.close();
+    this.storageNotices.close();
+    await this.hermes.settled();
+    await Promise.all([this.fleet.stop(), this.agents.close()]);
+    await this.sampler.stop();
+    await this.auth.stop();
+    await this.history.close();
+  }
+
+  /** Resolves when the calls of this moment have ended, at the next lull or when none has come for a while. */
+  async drain(): Promise<void> {
+    const { clock } = this.services;
+    const calls = (): Call[] =>
+      this.fleet.all.flatMap(({ links }) => links).flatMap(({ queue }) => queue.all);
+    const pending = calls();
+    while (pending.some((call) => !call.hasEnded)) await sleep(clock, DRAIN_POLL_MS);
+    const giveUpAt = clock.elapsed() + LULL_PATIENCE_MS;
+    while (calls().length > 0 && clock.elapsed() < giveUpAt) await sleep(clock, DRAIN_POLL_MS);
+  }
+
+  readonly editing = lazy(async (): Promise<Editing> =>
+    (await import('#core/editing/editing')).createEditing(this),
+  );
+
+  /** Reads the config because the user asked, and so also asks a keychain that has just refused. */
+  reload(): Promise<LoadedConfig> {
+    this.storedSecrets.forgetFailures();
+    return this.config.reload();
+  }
+
+  /** Moves to another config file if the settings now point at one. */
+  async relocate(): Promise<void> {
+    const location = await this.choice.locate();
+    const { path, hermesProfile } = this.config.current.location;
+    if (location.path !== path || location.hermesProfile !== hermesProfile)
+      await this.config.switchTo(location);
+  }
+
+  setGateway(view: GatewayView): void {
+    this.gatewayView = view;
+    this.gatewayChanged.emit();
+  }
+
+  private applyConfig(): void {
+    const loaded = this.config.current;
+    this.scrubber.setSecrets('config', loaded.secrets);
+    this.fleet.reconcile(loaded);
+  }
+}

@@ -1,0 +1,94 @@
+import { keysOf } from '#shared/keys-of';
+import type { ServerView } from '#shared/server';
+import type { Slices } from '#shared/state';
+import type { Emitter } from '#core/base/emitter';
+import { agentViews } from '#core/agents/views';
+import type { StateSources } from './state-sources';
+import { viewOf, viewOfBroken } from './server-view';
+import { StateFeed } from './state-feed';
+
+function slicesOf(host: StateSources): Slices {
+  const { services, fleet } = host;
+  const { location, exists, version, parses, problems, entries } = host.config.current;
+  const { hermesPath } = host.choice;
+  const { exposed } = fleet.catalog;
+  const serverNames = [...entries.keys()];
+  return {
+    host: {
+      version: services.version,
+      pid: services.pid,
+      home: services.home,
+      desktop: host.options.mode === 'desktop',
+      settled: host.startUp.isSettled,
+      tokenStoreOverride: services.env.TALARIA_TOKEN_STORE || null,
+    },
+    settings: host.settings.current,
+    config: {
+      ...location,
+      exists,
+      version,
+      parses,
+      problems,
+      hermesPath: hermesPath === (location.hermesProfile ?? location.path) ? null : hermesPath,
+    },
+    serverNames,
+    catalog: {
+      revision: fleet.revision,
+      tools: exposed.length,
+      tokens: exposed.reduce((sum, tool) => sum + tool.tokens, 0),
+    },
+    gateway: host.gatewayView,
+    agents: agentViews(host.agents, fleet.catalog, serverNames),
+    approvals: host.approvals.view,
+    questions: host.questions.waiting,
+    model: host.models.view,
+    history: host.history.view,
+    storageNotices: host.storageNotices.view,
+  };
+}
+
+function serverOf(host: StateSources, name: string): ServerView | undefined {
+  const server = host.fleet.find(name);
+  if (server) return viewOf(server, host);
+  const entry = host.config.current.entries.get(name);
+  return entry && 'problem' in entry ? viewOfBroken(name, entry.problem, host.fleet.reconciledAt) : undefined;
+}
+
+/** The state that windows, the tray and commands see, and what makes each part of it stale. */
+export function publishState(host: StateSources): StateFeed {
+  const { fleet, agents, config } = host;
+  const feed = new StateFeed(host.services.clock, {
+    slices: () => slicesOf(host),
+    server: (name) => serverOf(host, name),
+  });
+
+  const staleAfter: { [Name in keyof Slices]: Pick<Emitter<unknown[]>, 'on'>[] } = {
+    host: [host.startUp.settled],
+    settings: [host.settings.changed],
+    config: [fleet.reconciled],
+    serverNames: [fleet.reconciled],
+    catalog: [fleet.catalogChanged],
+    gateway: [host.gatewayChanged],
+    agents: [agents.changed, agents.lastCalls.changed, fleet.catalogChanged],
+    approvals: [host.approvals.changed],
+    questions: [host.questions.changed],
+    model: [host.models.changed, fleet.reconciled],
+    history: [host.history.changed],
+    storageNotices: [host.storageNotices.changed],
+  };
+  for (const slice of keysOf(staleAfter)) {
+    for (const change of staleAfter[slice]) change.on(() => feed.sliceChanged(slice));
+  }
+
+  for (const change of [fleet.serverChanged, host.sampler.changed, host.auth.changed])
+    change.on((name) => feed.serverChanged(name));
+  // One server's new tool can take a name from any other.
+  fleet.catalogChanged.on(() => {
+    for (const name of config.current.entries.keys()) feed.serverChanged(name);
+  });
+  host.activity.recorded.on((event) => {
+    feed.happened(event);
+    if (event.kind === 'call') feed.serverChanged(event.server);
+  });
+  return feed;
+}

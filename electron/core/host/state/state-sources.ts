@@ -1,0 +1,41 @@
+import type { GatewayView } from '#shared/state';
+import type { ActivityLog } from '#core/activity/activity-log';
+import type { History } from '#core/activity/history';
+import type { Auth } from '#core/auth/auth';
+import type { Approvals } from '#core/call-path/approvals';
+import type { ConfigChoice } from '../config-choice';
+import type { ConfigStore } from '#core/config/store';
+import type { Emitter } from '#core/base/emitter';
+import type { Agents } from '#core/agents/agents';
+import type { HostOptions, HostServices } from '../host-services';
+import type { QuestionDesk } from '#core/questions/question-desk';
+import type { ModelStore } from '#core/sampling/model/model-store';
+import type { Sampler } from '#core/sampling/sampler';
+import type { Scrubber } from '#core/secrets/scrubber';
+import type { Fleet } from '#core/servers/fleet';
+import type { StartUp } from '#core/servers/start-up';
+import type { StorageNotices } from '#core/storage/notices';
+import type { SettingsStore } from '#core/storage/settings-store';
+
+/** The parts of the host that its state is read from. */
+export interface StateSources {
+  services: HostServices;
+  options: HostOptions;
+  settings: SettingsStore;
+  choice: ConfigChoice;
+  config: ConfigStore;
+  scrubber: Scrubber;
+  activity: ActivityLog;
+  history: History;
+  fleet: Fleet;
+  startUp: StartUp;
+  auth: Auth;
+  approvals: Approvals;
+  questions: QuestionDesk;
+  models: ModelStore;
+  sampler: Sampler;
+  agents: Agents;
+  storageNotices: StorageNotices;
+  gatewayView: GatewayView;
+  gatewayChanged: Emitter;
+}

@@ -1,0 +1,111 @@
+import { setMaxListeners } from 'node:events';
+import { homedir } from 'node:os';
+import type { Surroundings } from '#core/host/handlers/index';
+import { Host } from '#core/host/host';
+import type { HostOptions } from '#core/host/host-services';
+import type { Network } from '#core/base/network';
+import type { Origin } from '#core/host/state/serve-port';
+import { HostClient } from '#shared/contract/client';
+import type { HostMessage, HostPort } from '#shared/contract/port';
+import { lazy } from '#shared/lazy';
+import { version } from '../../../package.json';
+import { commandForApps } from '../install/command-for-apps';
+import { createHistoryStore } from '../history/sqlite-store';
+import { createKeychain } from '../keychain/keychain';
+import { setStartAtLogin } from '../install/login-item/login-item';
+import { createLoginShellEnv } from '../processes/login-shell';
+import { createLauncher } from '../processes/launcher';
+import { memoryOfTrees } from '../processes/memory';
+import { systemClock as clock } from './system-clock';
+
+// One signal often has a listener for each server or call, which Node would report as a leak.
+setMaxListeners(0);
+
+const PRELOAD_MS = 3000;
+
+export interface LocalHost {
+  core: Host;
+  connect: (send: (message: HostMessage) => void, origin: Origin) => HostPort;
+  /** A client in this same process. */
+  client: () => HostClient;
+  /** Resolves when every server's processes are gone. */
+  stop: () => Promise<void>;
+}
+
+function networkAtFirstUse(env: NodeJS.ProcessEnv): Network {
+  const network = lazy(async () => (await import('../network/network')).createNetwork(env));
+  return {
+    fetch: async (...request) => (await network()).fetch(...request),
+    postJson: async (...request) => (await network()).postJson(...request),
+    withTls: async (...settings) => (await network()).withTls(...settings),
+  };
+}
+
+/** Agents do not use the contract, so the servers start without waiting for its schemas and handlers. */
+function contractAtFirstUse(core: Host, surroundings: Surroundings): LocalHost['connect'] {
+  const loaded = lazy(async (): Promise<LocalHost['connect']> => {
+    const { createHandlers } = await import('#core/host/handlers/index');
+    const { servePort } = await import('#core/host/state/serve-port');
+    const handlers = createHandlers(core, surroundings);
+    return (send, origin) => servePort(handlers, core.scrubber, send, origin);
+  });
+  // An upgrade may replace these files, and the host must still be able to hand over.
+  setTimeout(() => void loaded(), PRELOAD_MS).unref();
+  return (send, origin) => {
+    const port = lazy(async () => (await loaded())(send, origin));
+    return {
+      receive: (message) => void port().then(({ receive }) => receive(message)),
+      close: () => void port().then(({ close }) => close()),
+    };
+  };
+}
+
+/** Builds a host in this process from the real machine's parts. The caller starts it. */
+export async function createLocalHost(
+  home: string,
+  env: NodeJS.ProcessEnv,
+  options: HostOptions,
+  surroundings: Surroundings,
+  launchAfter = Promise.resolve(),
+): Promise<LocalHost> {
+  const loginShellEnv = createLoginShellEnv(env);
+  // Every local server waits for its answer, so it runs while the config is read.
+  if (options.mode !== 'command') void launchAfter.then(loginShellEnv);
+  const launcher = createLauncher({ env, clock, loginShellEnv });
+  const core = await Host.open(
+    {
+      clock,
+      launcher: { launch: (endpoint) => launchAfter.then(() => launcher.launch(endpoint)) },
+      network: networkAtFirstUse(env),
+      browser: surroundings.browser,
+      keychain: createKeychain(home, { env }),
+      historyStore: createHistoryStore(home),
+      memoryOfTrees,
+      home,
+      version,
+      pid: process.pid,
+      talariaCommand: () => commandForApps(home, env),
+      setStartAtLogin: (on) => setStartAtLogin(on, home, env, options.samples),
+      platform: process.platform,
+      env,
+      userHome: homedir(),
+      loginShellEnv,
+    },
+    options,
+  );
+  const connect = contractAtFirstUse(core, surroundings);
+
+  return {
+    core,
+    connect,
+    client() {
+      let deliver: (message: HostMessage) => void;
+      const port = connect((message) => deliver(message), options.mode === 'desktop' ? 'panel' : 'cli');
+      return new HostClient({ send: port.receive, onMessage: (listener) => (deliver = listener) });
+    },
+    async stop() {
+      await core.stop();
+      await launcher.close();
+    },
+  };
+}

@@ -1,0 +1,134 @@
+import { once } from 'node:events';
+import type { Server, Socket } from 'node:net';
+import { networkInterfaces } from 'node:os';
+import type { Browser } from '#core/auth/auth';
+import type { DesktopHandlers } from '#core/host/handlers/index';
+import { watchForWake } from '#core/servers/wake-watch';
+import { TalariaError } from '#shared/errors';
+import { openBridgeSocket } from '../sockets/bridge-socket';
+import { connectToHost, CONTROL_SOCKET, serveSocket, type HostSession } from '../sockets/control-socket';
+import { holdGatewayPort } from './gateway-port';
+import { talariaHome } from './home';
+import { createLocalHost, type LocalHost } from './local-host';
+import { otherConfigError } from '../sockets/other-config';
+import { claim } from '../sockets/private-socket';
+import { surviveFaults } from './survive-faults';
+import { systemClock } from './system-clock';
+
+export interface StartOptions {
+  env: NodeJS.ProcessEnv;
+  config?: string;
+  port?: number;
+  demo?: boolean;
+  /** Given by the desktop app, which takes over from a windowless host. */
+  desktop?: DesktopHandlers;
+  browser?: Browser;
+  /** Local servers wait for this, because starting them would hold the first window up. */
+  launchAfter?: Promise<void>;
+}
+
+export interface RunningHost extends Pick<LocalHost, 'core' | 'connect' | 'client' | 'stop'> {
+  home: string;
+  wake: () => void;
+  /** Resolves when it has stopped, whether by `stop` or by handing over to the app. */
+  stopped: Promise<'hand-over' | 'quit'>;
+}
+
+export type Started = { role: 'host'; host: RunningHost } | ({ role: 'guest' } & HostSession);
+
+const addresses = (): string[] =>
+  Object.values(networkInterfaces()).flatMap((list = []) => list.map(({ address }) => address));
+
+async function run(home: string, control: Server, options: StartOptions): Promise<RunningHost> {
+  const { env, desktop, demo } = options;
+  const stopping = new AbortController();
+  const sockets = new Set<Socket>();
+
+  async function handOver(): Promise<void> {
+    await (await opening).core.drain();
+    stopping.abort('hand-over');
+  }
+
+  const mode = desktop ? 'desktop' : 'serve';
+  // A demo must not take the port of the Talaria that the user really runs.
+  const portFlag = options.port ?? (demo ? 0 : undefined);
+  const opening = createLocalHost(
+    home,
+    env,
+    { mode, configFlag: options.config, portFlag, samples: demo },
+    desktop ? { desktop, browser: options.browser } : { handOver },
+    options.launchAfter,
+  );
+  const ready = opening.then(async (local) => {
+    const gateway = await holdGatewayPort(local.core);
+    local.core.start();
+    return { local, gateway, bridges: await openBridgeSocket(local.core, local.client()) };
+  });
+
+  // Commands can knock from the moment the socket is claimed.
+  control.on('connection', (socket) => {
+    sockets.add(socket);
+    socket.on('close', () => sockets.delete(socket)).on('error', () => socket.destroy());
+    ready.then(
+      ({ local }) => serveSocket(socket, (send) => local.connect(send, 'cli')),
+      () => socket.destroy(),
+    );
+  });
+
+  const { local, gateway, bridges } = await ready;
+  const stopSurviving = surviveFaults(local.core.scrubber);
+  const wake = (): void => local.core.fleet.wake();
+  const stopWatching = watchForWake(systemClock, addresses, wake);
+  const stopped = once(stopping.signal, 'abort').then(async () => {
+    stopWatching();
+    const reason = stopping.signal.reason === 'hand-over' ? 'hand-over' : 'quit';
+    bridges.close(reason);
+    gateway.close();
+    await local.stop();
+    // Last, so that the next host finds the port free and the old servers gone.
+    control.close();
+    for (const socket of sockets) socket.destroy();
+    stopSurviving();
+    return reason;
+  });
+  const stop = async (): Promise<void> => {
+    stopping.abort();
+    await stopped;
+  };
+  return { ...local, home, wake, stop, stopped };
+}
+
+/** Whether the host behind `session` stays. A windowless one makes way for the app. */
+async function stays({ client, closed }: HostSession, { desktop }: StartOptions): Promise<boolean> {
+  try {
+    const { host } = await client.call('host.identify', {});
+    if (!desktop || host.desktop) return true;
+    await client.call('host.handOver', {});
+  } catch (error) {
+    if (!(error instanceof TalariaError && error.code === 'unavailable')) throw error;
+  }
+  await closed;
+  return false;
+}
+
+/** Becomes the one host of this home, or a guest of the host that it already has. */
+export async function startHost(options: StartOptions): Promise<Started> {
+  const home = talariaHome(options.env);
+  for (;;) {
+    const control = await claim(home, CONTROL_SOCKET);
+    if (control) {
+      try {
+        return { role: 'host', host: await run(home, control, options) };
+      } catch (error) {
+        control.close();
+        throw error;
+      }
+    }
+    const session = await connectToHost(home);
+    if (!session || !(await stays(session, options))) continue;
+    const error = await otherConfigError(session.client, options.config);
+    if (!error) return { role: 'guest', ...session };
+    session.close();
+    throw error;
+  }
+}

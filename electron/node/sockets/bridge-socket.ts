@@ -1,0 +1,97 @@
+import { rmSync, writeFileSync } from 'node:fs';
+import type { Socket } from 'node:net';
+import { z } from 'zod';
+import type { Host } from '#core/host/host';
+import type { HostClient } from '#shared/contract/client';
+import { say, type Message } from '#shared/message';
+import { BRIDGE_SOCKET, BRIDGE_VERSION, quitMarker, type Hello, type Welcome } from './bridge-protocol';
+import { rememberDesktopSession } from '../host/desktop-session';
+import { otherConfigError } from './other-config';
+import { claim } from './private-socket';
+
+const LONGEST_HELLO = 64 * 1024;
+
+const helloSchema = z.object({
+  version: z.literal(BRIDGE_VERSION),
+  cwd: z.string(),
+  agent: z.string().optional(),
+  server: z.string().optional(),
+  config: z.string().optional(),
+});
+
+export interface BridgeSocket {
+  /** After `quit`, running bridges wait for the next host and start none. */
+  close: (why: 'quit' | 'hand-over') => void;
+}
+
+/** A bridge sends nothing more until it is welcomed, so no MCP is lost in reading this far. */
+function readHello(socket: Socket): Promise<Hello | undefined> {
+  return new Promise((resolve) => {
+    let bytes = Buffer.alloc(0);
+    socket.on('data', function collect(chunk: Buffer) {
+      bytes = Buffer.concat([bytes, chunk]);
+      if (!chunk.includes('\n') && bytes.length < LONGEST_HELLO) return;
+      socket.off('data', collect).pause();
+      try {
+        resolve(helloSchema.parse(JSON.parse(bytes.toString())));
+      } catch {
+        resolve(undefined);
+      }
+    });
+  });
+}
+
+async function refusalOf(
+  { agent, server, config }: Hello,
+  host: Host,
+  client: HostClient,
+): Promise<Message | null> {
+  const otherConfig = await otherConfigError(client, config);
+  if (otherConfig) return otherConfig;
+  if (agent !== undefined && !host.agents.byName(agent)) return say('access:unknown', { name: agent });
+  if (server !== undefined && !host.config.current.entries.has(server))
+    return say('errors:unknownServer', { server });
+  return null;
+}
+
+/** Lets bridges in, and hands each one's stream to the gateway. The caller is this home's one host. */
+export async function openBridgeSocket(host: Host, client: HostClient): Promise<BridgeSocket> {
+  const { home, env } = host.services;
+  const sockets = new Set<Socket>();
+  const line = (welcome: Welcome): string => `${JSON.stringify(welcome)}\n`;
+
+  async function admit(socket: Socket): Promise<void> {
+    const hello = await readHello(socket);
+    const refusal = hello ? await refusalOf(hello, host, client) : say('bridge:otherVersion');
+    if (refusal) socket.end(line({ refused: refusal.message }), () => socket.destroy());
+    if (refusal || !hello || socket.destroyed) return;
+    socket.write(line({ config: host.options.configFlag, port: host.options.portFlag }));
+    const { agent = null, server = null, cwd } = hello;
+    await host.gateway.serveStream(socket, { agent, server, cwd });
+  }
+
+  rmSync(quitMarker(home), { force: true });
+  rememberDesktopSession(home, env);
+  const server = await claim(home, BRIDGE_SOCKET);
+  server?.on('connection', (socket) => {
+    sockets.add(socket);
+    socket.on('close', () => sockets.delete(socket)).on('error', () => socket.destroy());
+    admit(socket).catch(() => socket.destroy());
+  });
+
+  return {
+    close(why) {
+      try {
+        if (why === 'quit') writeFileSync(quitMarker(home), '');
+      } catch {
+        // A home that is full or gone must not keep Talaria from quitting.
+      }
+      server?.close();
+      for (const socket of sockets) {
+        // The answers of this turn are still held back.
+        socket.uncork();
+        socket.destroy();
+      }
+    },
+  };
+}
