@@ -9,6 +9,22 @@ const LAYERS = {
   'electron/main': ['electron/preload', 'electron/node', 'electron/core', 'shared'],
 };
 
+/** The rooms of `electron/core/`, from the ground floor up. A room imports only from the floors below its own. */
+const FLOORS = [
+  ['base'],
+  ['storage', 'connections'],
+  ['secrets', 'malware'],
+  ['config', 'catalog', 'activity'],
+  ['auth', 'questions', 'agents', 'projects', 'editing'],
+  ['sampling', 'calls', 'apps'],
+  ['servers'],
+  ['call-path', 'fixes'],
+  ['gateway', 'ask', 'hermes'],
+  ['host'],
+];
+
+const inRooms = (rooms) => `^electron/core/(${rooms.join('|')})/`;
+
 const rule = (name, from, to) => ({ name, severity: 'error', from, to });
 
 export default {
@@ -24,6 +40,16 @@ export default {
         },
       ),
     ),
+    ...FLOORS.flatMap((rooms, floor) =>
+      rooms.map((room) =>
+        rule(
+          `room-${room}`,
+          { path: inRooms([room]) },
+          { path: '^electron/core/', pathNot: inRooms([room, ...FLOORS.slice(0, floor).flat()]) },
+        ),
+      ),
+    ),
+    rule('room-without-a-floor', {}, { path: '^electron/core/', pathNot: inRooms(FLOORS.flat()) }),
     rule('no-cycles', {}, { circular: true }),
     rule('no-unresolved-imports', {}, { couldNotResolve: true }),
     rule(
