@@ -1,7 +1,6 @@
-import { join } from 'node:path';
 import { screen, type BrowserWindow } from 'electron';
 import { z } from 'zod';
-import { StoredFile } from '#core/storage/stored-file';
+import { homeFile, type StoredFile } from '#core/storage/stored-file';
 import { messageOf } from '#shared/errors';
 import { DEFAULT_SIZE, MINIMUM_SIZE } from './create-window';
 
@@ -24,7 +23,7 @@ export class WindowSize {
   ) {}
 
   static open(home: string): WindowSize {
-    const file = new StoredFile(join(home, 'window.json'), { version: 1, schema });
+    const file = homeFile(home, 'window.json', schema);
     let size: Size | undefined;
     try {
       size = file.read();

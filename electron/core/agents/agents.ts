@@ -1,6 +1,5 @@
 import { hash, randomBytes } from 'node:crypto';
 import { unwatchFile, watchFile } from 'node:fs';
-import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import pLimit from 'p-limit';
 import { z } from 'zod';
@@ -10,7 +9,7 @@ import { say } from '#shared/message';
 import type { Cancel, Clock } from '#core/base/clock';
 import { withLock } from '#core/storage/lock';
 import { Emitter } from '#core/base/emitter';
-import { StoredFile } from '#core/storage/stored-file';
+import { homeFile, type StoredFile } from '#core/storage/stored-file';
 import { LastCalls } from './last-calls';
 
 /** Commands change agents through the host, at once. Only what another process writes waits for a look. */
@@ -59,7 +58,7 @@ export class Agents {
     private readonly clock: Clock,
   ) {
     const schema = z.object({ agents: z.array(recordSchema) });
-    this.file = new StoredFile(join(home, 'agents.json'), { version: 1, schema });
+    this.file = homeFile(home, 'agents.json', schema);
     this.lastCalls = new LastCalls(home, clock);
   }
 

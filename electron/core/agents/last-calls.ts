@@ -1,8 +1,7 @@
-import { join } from 'node:path';
 import { z } from 'zod';
 import type { Cancel, Clock } from '#core/base/clock';
 import { Emitter } from '#core/base/emitter';
-import { StoredFile } from '#core/storage/stored-file';
+import { homeFile, type StoredFile } from '#core/storage/stored-file';
 
 const SAVE_AFTER_MS = 2000;
 
@@ -20,7 +19,7 @@ export class LastCalls {
     home: string,
     private readonly clock: Clock,
   ) {
-    this.file = new StoredFile(join(home, 'agent-calls.json'), { version: 1, schema: storedSchema });
+    this.file = homeFile(home, 'agent-calls.json', storedSchema);
   }
 
   load(): void {

@@ -1,10 +1,9 @@
-import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import pLimit from 'p-limit';
 import { z } from 'zod';
 import type { Clock } from '#core/base/clock';
 import type { Keychain } from '#core/secrets/keychain';
-import { StoredFile } from '#core/storage/stored-file';
+import { homeFile, type StoredFile } from '#core/storage/stored-file';
 import { isAccountOf } from './keychain-store';
 
 /** Long enough for an undo, a restored backup, or a spell with another config. */
@@ -25,7 +24,7 @@ export class KnownSignIns {
 
   constructor(private readonly services: { home: string; clock: Clock; keychain: Keychain }) {
     const schema = z.object({ known: z.array(entrySchema) });
-    this.file = new StoredFile(join(services.home, 'sign-ins.json'), { version: 1, schema });
+    this.file = homeFile(services.home, 'sign-ins.json', schema);
   }
 
   get settled(): Promise<unknown> {

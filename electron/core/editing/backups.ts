@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { type SavedVersion, savedVersionSchema } from '#shared/edits';
 import { unlessMissing } from '#core/storage/file-errors';
+import { BACKUP_INDEX } from '#core/storage/formats';
 import { SET_ASIDE, StoredFile } from '#core/storage/stored-file';
 import { makeFolder, writeAtomically } from '#core/storage/write';
 import { versionOf } from '#core/config/version';
@@ -32,7 +33,7 @@ export class Backups {
     private readonly configPath: string,
   ) {
     this.#folder = join(root, versionOf(configPath));
-    this.#index = new StoredFile(join(this.#folder, INDEX), { version: 1, schema: indexSchema });
+    this.#index = new StoredFile(join(this.#folder, INDEX), BACKUP_INDEX, indexSchema);
   }
 
   /** Oldest first. */

@@ -1,9 +1,8 @@
-import { join } from 'node:path';
 import pLimit from 'p-limit';
 import { z } from 'zod';
 import { REFUSAL_REASONS } from '#shared/sampling';
 import type { Clock } from '#core/base/clock';
-import { StoredFile } from '#core/storage/stored-file';
+import { homeFile, type StoredFile } from '#core/storage/stored-file';
 
 const daySchema = z.object({
   server: z.string(),
@@ -29,7 +28,7 @@ export class Ledger {
     private readonly clock: Clock,
   ) {
     const schema = z.object({ servers: z.array(daySchema) });
-    this.file = new StoredFile(join(home, 'sampling.json'), { version: 1, schema });
+    this.file = homeFile(home, 'sampling.json', schema);
   }
 
   load(): void {

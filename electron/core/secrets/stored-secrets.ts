@@ -1,12 +1,11 @@
 import { randomUUID } from 'node:crypto';
-import { join } from 'node:path';
 import { z } from 'zod';
 import { TalariaError } from '#shared/errors';
 import { say } from '#shared/message';
 import type { Clock } from '#core/base/clock';
 import { Emitter } from '#core/base/emitter';
 import { withLock } from '#core/storage/lock';
-import { StoredFile } from '#core/storage/stored-file';
+import { homeFile, type StoredFile } from '#core/storage/stored-file';
 import type { Keychain } from './keychain';
 
 const ACCOUNT = 'secret/';
@@ -39,7 +38,7 @@ export class StoredSecrets {
     home: string,
     private readonly clock: Clock,
   ) {
-    this.index = new StoredFile(join(home, 'secrets.json'), { version: 1, schema: indexSchema });
+    this.index = homeFile(home, 'secrets.json', indexSchema);
   }
 
   names(): string[] {

@@ -4,24 +4,12 @@ import { isDeepStrictEqual } from 'node:util';
 import { TalariaError } from '#shared/errors';
 import { say, type Message, type PhraseId } from '#shared/message';
 import { Emitter } from '#core/base/emitter';
+import { BACKUP_INDEX, CATALOG_FILE, HOME_FILES, versionOf, type StoredFormat } from './formats';
 import { readVersioned, SET_ASIDE } from './stored-file';
 
 const POLL_MS = 3000;
 
-/** Each JSON file at the top of the home: the newest version that this release reads, and what goes with it. */
-export const HOME_FILES = new Map<string, { version: number; loss: PhraseId }>([
-  ['agent-calls.json', { version: 1, loss: 'storage:loss.agentCalls' }],
-  ['agents.json', { version: 1, loss: 'storage:loss.agents' }],
-  ['allowed-advisories.json', { version: 1, loss: 'storage:loss.advisories' }],
-  ['connections.json', { version: 1, loss: 'storage:loss.connections' }],
-  ['desktop-session.json', { version: 1, loss: 'storage:loss.desktopSession' }],
-  ['model.json', { version: 1, loss: 'storage:loss.model' }],
-  ['sampling.json', { version: 1, loss: 'storage:loss.sampling' }],
-  ['secrets.json', { version: 1, loss: 'storage:loss.secrets' }],
-  ['settings.json', { version: 1, loss: 'storage:loss.settings' }],
-  ['sign-ins.json', { version: 1, loss: 'storage:loss.signIns' }],
-  ['window.json', { version: 1, loss: 'storage:loss.window' }],
-]);
+const homeFiles = new Map<string, StoredFormat>(Object.entries(HOME_FILES));
 
 interface Folder {
   path: string;
@@ -39,11 +27,11 @@ function namesIn(folder: string): string[] {
 function foldersOf(home: string): Folder[] {
   const backups = join(home, 'backups');
   return [
-    { path: home, lossOf: (file) => HOME_FILES.get(file)?.loss },
-    { path: join(home, 'catalogs'), lossOf: () => 'storage:loss.catalog' },
+    { path: home, lossOf: (file) => homeFiles.get(file)?.loss },
+    { path: join(home, 'catalogs'), lossOf: () => CATALOG_FILE.loss },
     ...namesIn(backups).map((name): Folder => ({
       path: join(backups, name),
-      lossOf: () => 'storage:loss.backups',
+      lossOf: () => BACKUP_INDEX.loss,
     })),
   ];
 }
@@ -57,9 +45,9 @@ function setAsideIn({ path, lossOf }: Folder): Message[] {
 }
 
 function refusedIn(home: string): Message[] {
-  return [...HOME_FILES].flatMap(([file, { version }]) => {
+  return [...homeFiles].flatMap(([file, format]) => {
     try {
-      readVersioned(join(home, file), version);
+      readVersioned(join(home, file), versionOf(format));
       return [];
     } catch (error) {
       if (!(error instanceof TalariaError)) throw error;

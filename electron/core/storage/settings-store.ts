@@ -1,8 +1,7 @@
-import { join } from 'node:path';
 import pLimit from 'p-limit';
 import { DEFAULT_SETTINGS, settingsSchema, type Settings } from '#shared/settings';
 import { Emitter } from '#core/base/emitter';
-import { StoredFile } from './stored-file';
+import { homeFile, type StoredFile } from './stored-file';
 
 /** The user's settings. Only what they chose is stored, so a default can improve in a later release. */
 export class SettingsStore {
@@ -13,7 +12,7 @@ export class SettingsStore {
 
   constructor(home: string) {
     const schema = settingsSchema.partial().loose();
-    this.file = new StoredFile(join(home, 'settings.json'), { version: 1, schema });
+    this.file = homeFile(home, 'settings.json', schema);
     this.chosen = this.file.read() ?? {};
   }
 

@@ -1,16 +1,12 @@
 import { existsSync, readFileSync, renameSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { dirname, join } from 'node:path';
 import type { z } from 'zod';
 import { messageOf, systemCodeOf, TalariaError } from '#shared/errors';
 import { isObject, type JsonObject } from '#shared/json';
 import { say } from '#shared/message';
 import { explained } from './file-errors';
+import { HOME_FILES, versionOf, type StoredFormat } from './formats';
 import { makeFolder, PRIVATE_FILE, writeAtomically } from './write';
-
-export interface StoredFormat<Value> {
-  version: number;
-  schema: z.ZodType<Value>;
-}
 
 /** Matches the name of a file that was set aside, and captures the name that it had. */
 export const SET_ASIDE = /^(.+\.json)\.damaged(?:-\d+)?$/;
@@ -32,6 +28,15 @@ export function readVersioned(path: string, known: number): JsonObject | undefin
   return value;
 }
 
+/** The fields as the newest version has them, or `undefined` if the file names no version. */
+function upgraded(
+  { version, ...fields }: JsonObject,
+  { upgrades = [] }: StoredFormat,
+): JsonObject | undefined {
+  if (typeof version !== 'number' || !Number.isInteger(version) || version < 1) return undefined;
+  return upgrades.slice(version - 1).reduce((older, upgrade) => upgrade(older), fields);
+}
+
 function setAside(path: string): void {
   let free = `${path}.damaged`;
   for (let number = 2; existsSync(free); number++) free = `${path}.damaged-${number}`;
@@ -51,16 +56,19 @@ export class StoredFile<Value extends object> {
 
   constructor(
     readonly path: string,
-    private readonly format: StoredFormat<Value>,
+    private readonly format: StoredFormat,
+    private readonly schema: z.ZodType<Value>,
   ) {}
 
-  /** `undefined` when there is no file. A damaged one is set aside, where `noticesOf` finds it. */
+  /**
+   * `undefined` when there is no file. A damaged one is set aside, where `noticesOf` finds it.
+   * An older one is upgraded as it is read, and stays as it is on disk until the next write.
+   */
   read(): Value | undefined {
-    const { path, format } = this;
+    const { path, format, schema } = this;
     this.mayReplace = false;
-    const stored = readVersioned(path, format.version);
-    const { version, ...fields } = stored ?? {};
-    const value = version === format.version ? format.schema.safeParse(fields).data : undefined;
+    const stored = readVersioned(path, versionOf(format));
+    const value = stored && schema.safeParse(upgraded(stored, format)).data;
     if (stored && !value) setAside(path);
     this.mayReplace = true;
     return value;
@@ -69,10 +77,18 @@ export class StoredFile<Value extends object> {
   async write(value: Value): Promise<void> {
     const { path, format } = this;
     if (!this.mayReplace) this.read();
-    const text = `${JSON.stringify({ version: format.version, ...value }, null, 2)}\n`;
+    const text = `${JSON.stringify({ version: versionOf(format), ...value }, null, 2)}\n`;
     await explained(path, async () => {
       await makeFolder(dirname(path));
       await writeAtomically(path, text, { mode: PRIVATE_FILE });
     });
   }
+}
+
+export function homeFile<Value extends object>(
+  home: string,
+  name: keyof typeof HOME_FILES,
+  schema: z.ZodType<Value>,
+): StoredFile<Value> {
+  return new StoredFile(join(home, name), HOME_FILES[name], schema);
 }

@@ -1,10 +1,12 @@
 // An agent starts its servers with a bare environment, or with one full of its own secrets. Neither suits a host.
 import { readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { HOME_FILES, versionOf } from '#core/storage/formats';
 import { isObject } from '#shared/json';
 import { safeEnvironment, type Environment } from '../processes/environment';
 
-const VERSION = 1;
+const FILE = 'desktop-session.json';
+const VERSION = versionOf(HOME_FILES[FILE]);
 const STARTED_BY_BRIDGE = 'TALARIA_STARTED_BY_BRIDGE';
 
 /** These name the screen and the keyring of one login, so a bridge that has them has the newer ones. */
@@ -15,7 +17,7 @@ const SURROUNDINGS =
   /^(PATH|SHELL|TMPDIR|LANG|LANGUAGE|LC_\w+|XDG_\w+_(HOME|DIRS|DESKTOP|TYPE)|DESKTOP_SESSION|(HTTPS?|ALL|NO)_PROXY|NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR))$/i;
 const WITH_PASSWORD = /:[^/]*@/;
 
-const pathIn = (home: string): string => join(home, 'desktop-session.json');
+const pathIn = (home: string): string => join(home, FILE);
 const hasScreen = (env: Environment): boolean => Boolean(env.DISPLAY || env.WAYLAND_DISPLAY);
 
 function pick(env: Record<string, unknown>, ...kinds: RegExp[]): Record<string, string> {

@@ -13,9 +13,10 @@ import { Allowances } from '#core/malware/allowances';
 import { Ledger } from '#core/sampling/ledger';
 import { ModelStore } from '#core/sampling/model/model-store';
 import { StoredSecrets } from '#core/secrets/stored-secrets';
-import { HOME_FILES, noticesOf, StorageNotices } from '#core/storage/notices';
+import { HOME_FILES, versionOf } from '#core/storage/formats';
+import { noticesOf, StorageNotices } from '#core/storage/notices';
 import { SettingsStore } from '#core/storage/settings-store';
-import { StoredFile } from '#core/storage/stored-file';
+import { homeFile, StoredFile } from '#core/storage/stored-file';
 import { hostEnvironment } from '#node/host/desktop-session';
 import { systemClock as clock } from '#node/host/system-clock';
 import { WindowSize } from '../../../electron/main/window-size';
@@ -71,8 +72,10 @@ const READERS = {
 const readerOf = (file) => READERS[file.split(/[/\\]/)[0]];
 const sentences = () => noticesOf(home).map(({ message }) => message);
 
-test('every file that a notice can be about has a sample', () => {
-  expect(FILES).toEqual(expect.arrayContaining([...HOME_FILES.keys()]));
+test('every file of the first release is still declared', () => {
+  expect(Object.keys(HOME_FILES)).toEqual(
+    expect.arrayContaining(FILES.filter((file) => basename(file) === file)),
+  );
 });
 
 test.each(FILES)('%s from the first release opens', async (file) => {
@@ -94,21 +97,50 @@ test.each(FILES.filter((file) => file !== 'desktop-session.json'))(
   },
 );
 
-test.each([...HOME_FILES])(
+test.each(Object.entries(HOME_FILES))(
   'a newer release’s %s is left alone, and the user is told',
-  async (file, { version }) => {
+  async (file, format) => {
     const path = join(home, file);
-    const newer = JSON.stringify({ version: version + 1 });
+    const newer = JSON.stringify({ version: versionOf(format) + 1 });
     writeFileSync(path, newer);
     vi.spyOn(console, 'error').mockImplementation(() => {});
-    await Promise.allSettled([Promise.resolve().then(readerOf(file)[0])]);
+    await Promise.allSettled([
+      Promise.resolve().then(readerOf(file)?.[0] ?? (() => homeFile(home, file, z.object({})).read())),
+    ]);
     expect(readFileSync(path, 'utf8')).toBe(newer);
     expect(sentences()).toEqual([expect.stringContaining(`${path} was written by a newer Talaria`)]);
   },
 );
 
 describe('a stored file', () => {
-  const open = () => new StoredFile(join(home, 'window.json'), { version: 1, schema: z.object({}) });
+  const open = () => homeFile(home, 'window.json', z.object({}));
+  const upgrades = [({ size }) => ({ width: size }), ({ width }) => ({ widths: [width] })];
+  const third = () =>
+    new StoredFile(join(home, 'sizes.json'), { upgrades }, z.object({ widths: z.array(z.number()) }));
+
+  test.each([
+    { version: 1, size: 7 },
+    { version: 2, width: 7 },
+    { version: 3, widths: [7] },
+  ])(
+    'of version $version is read through the upgrades after it, and written as the newest',
+    async (stored) => {
+      const file = third();
+      writeFileSync(file.path, JSON.stringify(stored));
+      const value = file.read();
+      expect(value).toEqual({ widths: [7] });
+      expect(JSON.parse(readFileSync(file.path, 'utf8'))).toEqual(stored);
+      await file.write(value);
+      expect(JSON.parse(readFileSync(file.path, 'utf8'))).toEqual({ version: 3, widths: [7] });
+    },
+  );
+
+  test.each([0, -1, 1.5, '1', undefined])('of version %s is damaged', (version) => {
+    const file = third();
+    writeFileSync(file.path, JSON.stringify({ version, size: 7, widths: [7] }));
+    expect(file.read()).toBeUndefined();
+    expect(readFileSync(`${file.path}.damaged`, 'utf8')).toContain('widths');
+  });
 
   test('never replaces a newer release’s, whether or not it was read first', async () => {
     const file = open();

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { z } from 'zod';
 import { APP_IDS, type AppId } from '#shared/import';
+import { HOME_FILES } from '#core/storage/formats';
 import { StoredFile } from '#core/storage/stored-file';
 
 /** An entry of an app, with the server of Talaria's config that it leads to. */
@@ -44,7 +45,7 @@ export class ConnectionRecords {
   constructor(home: string) {
     const schema = z.object({ connections: z.array(recordSchema) });
     this.path = join(home, 'connections.json');
-    this.file = new StoredFile(this.path, { version: 1, schema });
+    this.file = new StoredFile(this.path, HOME_FILES['connections.json'], schema);
   }
 
   all(): ConnectionRecord[] {

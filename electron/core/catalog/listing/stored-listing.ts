@@ -5,6 +5,7 @@ import { isDeepStrictEqual } from 'node:util';
 import pLimit from 'p-limit';
 import { z } from 'zod';
 import type { Offering } from '#shared/catalog';
+import { CATALOG_FILE } from '#core/storage/formats';
 import { StoredFile } from '#core/storage/stored-file';
 import { readPrompt, readResource, readTemplate, readTool, type Reader } from './definitions';
 import type { PinRecord } from './pins';
@@ -62,10 +63,11 @@ export class ListingFile {
     server: string,
     private readonly onError: (error: unknown) => void,
   ) {
-    this.file = new StoredFile(join(home, 'catalogs', `${digest([configPath, server])}.json`), {
-      version: 1,
+    this.file = new StoredFile(
+      join(home, 'catalogs', `${digest([configPath, server])}.json`),
+      CATALOG_FILE,
       schema,
-    });
+    );
   }
 
   /** `lost` when there is a file that cannot be used. */

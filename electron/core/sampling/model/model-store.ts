@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import pLimit from 'p-limit';
 import { z } from 'zod';
 import type { ModelBlock } from '#shared/config';
@@ -14,7 +13,7 @@ import {
 import { Emitter } from '#core/base/emitter';
 import type { Keychain } from '#core/secrets/keychain';
 import type { Scrubber } from '#core/secrets/scrubber';
-import { StoredFile } from '#core/storage/stored-file';
+import { homeFile, type StoredFile } from '#core/storage/stored-file';
 import { readModelBlock } from '#core/config/model-block';
 
 /** A provider or a model with its key, so it never leaves the host. */
@@ -42,7 +41,7 @@ export class ModelStore {
   private readonly keysSeen = new Set<string>();
 
   constructor(private readonly services: ModelStoreServices) {
-    this.file = new StoredFile(join(services.home, 'model.json'), { version: 1, schema: storedSchema });
+    this.file = homeFile(services.home, 'model.json', storedSchema);
   }
 
   load(): void {
