@@ -1,3 +1,9 @@
+/** The sections of a server's Settings form, in order. */
+export const FORM_GROUPS = ['server', 'tools', 'signIn', 'tls', 'lifetime', 'breaker', 'requests'] as const;
+export type FormGroup = (typeof FORM_GROUPS)[number];
+
+export const SCOPES = ['machine', 'project', 'session'] as const;
+
 export type KeySpec = (
   | { kind: 'flag'; default: boolean }
   | { kind: 'text'; default: null; secret?: true }
@@ -7,12 +13,17 @@ export type KeySpec = (
   | { kind: 'seconds' | 'integer'; default: number | null; min: number; max: number }
   | { kind: 'choice'; default: string | null; choices: readonly string[] }
   /** A list of texts. One text is a list of one. */
-  | { kind: 'names'; default: null }
+  | { kind: 'names'; default: null; emptyIfUnset?: true }
   /** A list of texts. One text is a JSON list or a shell line. */
   | { kind: 'arguments'; default: null }
   /** Texts by name. */
   | { kind: 'variables' | 'headers'; default: null }
-) & { only?: 'local' | 'remote' };
+) & {
+  group: FormGroup;
+  only?: 'local' | 'remote';
+  /** A change needs a new connection. Any other key applies to the running one. */
+  restarts?: true;
+};
 
 /** Just under the longest wait that a timer can hold. */
 const MAX_SECONDS = 2_000_000;
@@ -26,54 +37,81 @@ const SECONDS = { kind: 'seconds', min: 0.001, max: MAX_SECONDS } as const;
 const OPTIONAL_SECONDS = { ...SECONDS, min: 0, default: null } as const;
 const COUNT = { kind: 'integer', min: 1, max: Number.MAX_SAFE_INTEGER } as const;
 
-/** Every key of an entry of `mcp_servers`, dotted. Validation and defaults follow from this table. */
+const LOCAL = { only: 'local', restarts: true } as const;
+const REMOTE = { only: 'remote', restarts: true } as const;
+
+/**
+ * Every key of an entry of `mcp_servers`, dotted, in the order of the form. Its type, validation, default
+ * and field all follow from its row; its label and help are in `keys.json`.
+ */
 export const CONFIG_KEYS = {
-  command: { ...TEXT, only: 'local' },
-  args: { kind: 'arguments', default: null, only: 'local' },
-  env: { kind: 'variables', default: null, only: 'local' },
-  cwd: { ...TEXT, only: 'local' },
-  url: { kind: 'url', default: null, only: 'remote' },
-  headers: { kind: 'headers', default: null, only: 'remote' },
-  transport: { kind: 'choice', default: null, choices: ['stdio', 'http', 'sse'] },
-  protocol: { kind: 'choice', default: 'auto', choices: ['auto', 'legacy', 'stateless'] },
-  ssl_verify: { kind: 'flag-or-path', default: true, only: 'remote' },
-  client_cert: { ...TEXT, only: 'remote' },
-  client_key: { ...TEXT, only: 'remote' },
-  enabled: ON,
-  shared: ON,
-  timeout: { ...SECONDS, default: 120 },
-  connect_timeout: { ...SECONDS, default: 60 },
-  supports_parallel_tool_calls: OFF,
-  keepalive_interval: { ...SECONDS, default: 180 },
-  lazy: OFF,
-  idle_timeout_seconds: OPTIONAL_SECONDS,
-  max_lifetime_seconds: OPTIONAL_SECONDS,
-  'tools.include': NAMES,
-  'tools.exclude': NAMES,
-  'tools.ask': NAMES,
-  'tools.resources': ON,
-  'tools.prompts': ON,
-  trust: { kind: 'choice', default: 'full', choices: ['full', 'untrusted'] },
-  on_tool_change: { kind: 'choice', default: 'warn', choices: ['warn', 'hold'] },
-  'circuit_breaker.threshold': { ...COUNT, default: 3 },
-  'circuit_breaker.cooldown': { ...SECONDS, min: 0, default: 60 },
-  'circuit_breaker.count_errors': OFF,
-  auth: { kind: 'choice', default: null, choices: ['oauth'], only: 'remote' },
-  'oauth.client_id': { ...TEXT, only: 'remote' },
-  'oauth.client_secret': { ...TEXT, secret: true, only: 'remote' },
-  'oauth.scope': { ...TEXT, only: 'remote' },
-  'oauth.redirect_port': { kind: 'integer', min: 0, max: 65_535, default: 0, only: 'remote' },
-  'oauth.client_name': { ...TEXT, only: 'remote' },
-  'sampling.enabled': ON,
-  'sampling.model': TEXT,
-  'sampling.allowed_models': NAMES,
-  'sampling.max_tokens_cap': { ...COUNT, default: 4096 },
-  'sampling.timeout': { ...SECONDS, default: 30 },
-  'sampling.max_rpm': { ...COUNT, default: 10 },
-  'sampling.max_tool_rounds': { ...COUNT, min: 0, default: 5 },
-  'sampling.max_tokens_per_day': { ...COUNT, min: 0, default: 500_000 },
-  'elicitation.enabled': ON,
-  'elicitation.timeout': { ...SECONDS, default: 300 },
+  command: { ...TEXT, ...LOCAL, group: 'server' },
+  args: { kind: 'arguments', default: null, ...LOCAL, group: 'server' },
+  env: { kind: 'variables', default: null, ...LOCAL, group: 'server' },
+  cwd: { ...TEXT, ...LOCAL, group: 'server' },
+  url: { kind: 'url', default: null, ...REMOTE, group: 'server' },
+  headers: { kind: 'headers', default: null, ...REMOTE, group: 'server' },
+  auth: { kind: 'choice', default: null, choices: ['oauth'], ...REMOTE, group: 'server' },
+  enabled: { ...ON, group: 'server' },
+  scope: { kind: 'choice', default: null, choices: SCOPES, restarts: true, group: 'server' },
+
+  timeout: { ...SECONDS, default: 120, group: 'tools' },
+  supports_parallel_tool_calls: { ...OFF, group: 'tools' },
+  'tools.include': { ...NAMES, group: 'tools' },
+  'tools.exclude': { ...NAMES, group: 'tools' },
+  'tools.ask': { ...NAMES, group: 'tools' },
+  'tools.resources': { ...ON, group: 'tools' },
+  'tools.prompts': { ...ON, group: 'tools' },
+  trust: { kind: 'choice', default: 'full', choices: ['full', 'untrusted'], group: 'tools' },
+  on_tool_change: { kind: 'choice', default: 'warn', choices: ['warn', 'hold'], group: 'tools' },
+
+  'oauth.client_id': { ...TEXT, ...REMOTE, group: 'signIn' },
+  'oauth.client_secret': { ...TEXT, secret: true, ...REMOTE, group: 'signIn' },
+  'oauth.scope': { ...TEXT, ...REMOTE, group: 'signIn' },
+  'oauth.redirect_port': { kind: 'integer', min: 0, max: 65_535, default: 0, ...REMOTE, group: 'signIn' },
+  'oauth.client_name': { ...TEXT, ...REMOTE, group: 'signIn' },
+
+  ssl_verify: { kind: 'flag-or-path', default: true, ...REMOTE, group: 'tls' },
+  client_cert: { ...TEXT, ...REMOTE, group: 'tls' },
+  client_key: { ...TEXT, ...REMOTE, group: 'tls' },
+
+  transport: {
+    kind: 'choice',
+    default: null,
+    choices: ['stdio', 'http', 'sse'],
+    restarts: true,
+    group: 'lifetime',
+  },
+  protocol: {
+    kind: 'choice',
+    default: 'auto',
+    choices: ['auto', 'legacy', 'stateless'],
+    restarts: true,
+    group: 'lifetime',
+  },
+  connect_timeout: { ...SECONDS, default: 60, group: 'lifetime' },
+  keepalive_interval: { ...SECONDS, default: 180, group: 'lifetime' },
+  lazy: { ...OFF, group: 'lifetime' },
+  idle_timeout_seconds: { ...OPTIONAL_SECONDS, group: 'lifetime' },
+  max_lifetime_seconds: { ...OPTIONAL_SECONDS, group: 'lifetime' },
+  inherit_env: { ...OFF, ...LOCAL, group: 'lifetime' },
+  shared: { ...ON, group: 'lifetime' },
+
+  'circuit_breaker.threshold': { ...COUNT, default: 3, group: 'breaker' },
+  'circuit_breaker.cooldown': { ...SECONDS, min: 0, default: 60, group: 'breaker' },
+  'circuit_breaker.count_errors': { ...OFF, group: 'breaker' },
+
+  // Both switches are announced as capabilities in the handshake.
+  'sampling.enabled': { ...ON, restarts: true, group: 'requests' },
+  'sampling.model': { ...TEXT, group: 'requests' },
+  'sampling.allowed_models': { ...NAMES, emptyIfUnset: true, group: 'requests' },
+  'sampling.max_tokens_cap': { ...COUNT, default: 4096, group: 'requests' },
+  'sampling.timeout': { ...SECONDS, default: 30, group: 'requests' },
+  'sampling.max_rpm': { ...COUNT, default: 10, group: 'requests' },
+  'sampling.max_tool_rounds': { ...COUNT, min: 0, default: 5, group: 'requests' },
+  'sampling.max_tokens_per_day': { ...COUNT, min: 0, default: 500_000, group: 'requests' },
+  'elicitation.enabled': { ...ON, restarts: true, group: 'requests' },
+  'elicitation.timeout': { ...SECONDS, default: 300, group: 'requests' },
 } as const satisfies Record<string, KeySpec>;
 
 export type KeyTable = typeof CONFIG_KEYS;
@@ -81,6 +119,40 @@ export type ConfigKey = keyof KeyTable;
 export type KeyOfKind<Kind extends KeySpec['kind']> = {
   [Key in ConfigKey]: KeyTable[Key]['kind'] extends Kind ? Key : never;
 }[ConfigKey];
+
+/** Which kind of server a key is for. */
+export type Side = 'local' | 'remote' | 'both';
+
+type KeyOn<Wanted extends Side> = {
+  [Key in ConfigKey]: (KeyTable[Key] extends { only: infer Only } ? Only : 'both') extends Wanted
+    ? Key
+    : never;
+}[ConfigKey];
+
+type ValueOf<Spec extends KeySpec> = {
+  flag: boolean;
+  text: string | null;
+  url: string | null;
+  'flag-or-path': boolean | string;
+  seconds: number | Extract<Spec['default'], null>;
+  integer: number | Extract<Spec['default'], null>;
+  choice: Spec extends { choices: readonly (infer Choice)[] } ? Choice | Spec['default'] : never;
+  names: Spec extends { emptyIfUnset: true } ? string[] : string[] | null;
+  arguments: string[];
+  variables: Record<string, string>;
+  headers: Record<string, string>;
+}[Spec['kind']];
+
+export type KeyValue<Key extends ConfigKey> = ValueOf<KeyTable[Key]>;
+
+type Head<Key> = Key extends `${infer Parent}.${string}` ? Parent : Key;
+
+/** The keys of one side with their values, nested as they are in the file. */
+export type KeyValues<Wanted extends Side> = {
+  [Name in Head<KeyOn<Wanted>>]: Name extends ConfigKey
+    ? KeyValue<Name>
+    : { [Key in ConfigKey as Key extends `${Name}.${infer Child}` ? Child : never]: KeyValue<Key> };
+};
 
 export function isConfigKey(key: string): key is ConfigKey {
   return Object.hasOwn(CONFIG_KEYS, key);

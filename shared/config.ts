@@ -1,84 +1,36 @@
+import type { KeyValues, SCOPES } from './config-keys';
 import type { Message } from './message';
 
 // Field names are the config file's own keys, and times are in seconds.
 
-export interface LocalEndpoint {
+/** Who shares one instance of a server: everyone, the agents in one project, or nobody. */
+export type Scope = (typeof SCOPES)[number];
+
+/** A `cwd` of `null` is the instance's own folder. */
+export interface LocalEndpoint extends KeyValues<'local'> {
   transport: 'stdio';
   command: string;
-  args: string[];
-  env: Record<string, string>;
-  /** `null` is the user's home. */
-  cwd: string | null;
 }
 
-export interface TlsSettings {
-  /** A string is the path of a CA file. */
-  ssl_verify: boolean | string;
-  client_cert: string | null;
-  client_key: string | null;
-}
-
-export interface OAuthSettings {
-  client_id: string | null;
-  client_secret: string | null;
-  scope: string | null;
-  redirect_port: number;
-  client_name: string | null;
-}
-
-export interface RemoteEndpoint extends TlsSettings {
+export interface RemoteEndpoint extends KeyValues<'remote'> {
   transport: 'http' | 'sse';
   /** The entry names no transport, so the older HTTP+SSE is tried when streamable HTTP is refused. */
   sse_fallback: boolean;
   url: string;
-  headers: Record<string, string>;
-  auth: 'oauth' | null;
-  oauth: OAuthSettings;
 }
 
-export interface ToolPolicy {
-  include: string[] | null;
-  exclude: string[] | null;
-  ask: string[] | null;
-  resources: boolean;
-  prompts: boolean;
+export interface ServerPolicy extends Omit<KeyValues<'both'>, 'transport'> {
+  scope: Scope;
+  /** The entry names no scope, which then follows from `shared` and `${workspaceFolder}`. */
+  scope_inferred: boolean;
 }
 
-export interface BreakerPolicy {
-  threshold: number;
-  cooldown: number;
-  count_errors: boolean;
-}
-
-export interface SamplingPolicy {
-  enabled: boolean;
-  model: string | null;
-  allowed_models: string[];
-  max_tokens_cap: number;
-  timeout: number;
-  max_rpm: number;
-  max_tool_rounds: number;
-  max_tokens_per_day: number;
-}
-
-export interface ServerPolicy {
-  enabled: boolean;
-  shared: boolean;
-  protocol: 'auto' | 'legacy' | 'stateless';
-  timeout: number;
-  connect_timeout: number;
-  supports_parallel_tool_calls: boolean;
-  keepalive_interval: number;
-  lazy: boolean;
-  idle_timeout_seconds: number | null;
-  max_lifetime_seconds: number | null;
-  tools: ToolPolicy;
-  trust: 'full' | 'untrusted';
-  on_tool_change: 'warn' | 'hold';
-  circuit_breaker: BreakerPolicy;
-  sampling: SamplingPolicy;
-  elicitation: { enabled: boolean; timeout: number };
-}
+/** A string in `ssl_verify` is the path of a CA file. */
+export type TlsSettings = Pick<RemoteEndpoint, 'ssl_verify' | 'client_cert' | 'client_key'>;
+export type OAuthSettings = RemoteEndpoint['oauth'];
+export type ToolPolicy = ServerPolicy['tools'];
+export type BreakerPolicy = ServerPolicy['circuit_breaker'];
+export type SamplingPolicy = ServerPolicy['sampling'];
 
 /** One entry of `mcp_servers`, with every default filled in. */
 export type ServerConfig = (LocalEndpoint | RemoteEndpoint) & ServerPolicy;

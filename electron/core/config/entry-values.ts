@@ -1,4 +1,12 @@
-import { CONFIG_KEYS, type ConfigKey, type KeyOfKind, type KeyTable } from '#shared/config-keys';
+import {
+  CONFIG_KEYS,
+  KEY_NAMES,
+  type ConfigKey,
+  type KeySpec,
+  type KeyValues,
+  type Side,
+} from '#shared/config-keys';
+import { isObject, type JsonObject } from '#shared/json';
 import { say, type Message } from '#shared/message';
 import { readJsonList } from './json-tree';
 import type { Problems } from './problems';
@@ -11,9 +19,11 @@ import { hasForeignVariable, hasVariable } from './variables';
 export type Expand = (text: string, key: ConfigKey, line: number) => string;
 
 const PAIRS = {
-  env: { name: /^[^=\0]+$/, value: /^[^\0]*$/ },
+  variables: { name: /^[^=\0]+$/, value: /^[^\0]*$/ },
   headers: { name: /^[\w!#$%&'*+.^`|~-]+$/, value: /^[\t\x20-\x7e\x80-\xff]*$/ },
 };
+
+type SpecOf<Kind> = KeySpec & { kind: Kind };
 
 /** Reads each kind of key from one entry. A bad value is reported, and reads as the default. */
 export class EntryValues {
@@ -24,7 +34,9 @@ export class EntryValues {
     private readonly entry: Block,
     private readonly problems: Problems,
     /** Without it, a value that holds a variable cannot be judged yet. */
-    private readonly expand?: Expand,
+    private readonly expand: Expand | undefined,
+    /** Is shown each text that is read, as it is written. */
+    private readonly onText: (text: string) => void,
   ) {
     for (const [key, field] of fieldsOf(entry)) {
       if (!key.includes('.')) this.fields.set(key, field);
@@ -36,12 +48,52 @@ export class EntryValues {
     return this.fields.get(key);
   }
 
-  text(key: KeyOfKind<'text'>): string | null {
+  /** Every key of one side. The table gives both the type and the way to read each. */
+  all<Wanted extends Side>(side: Wanted): KeyValues<Wanted>;
+  all(side: Side): JsonObject {
+    const values: JsonObject = {};
+    for (const key of KEY_NAMES) {
+      const { only }: KeySpec = CONFIG_KEYS[key];
+      if ((only ?? 'both') !== side) continue;
+      const [name = key, child] = key.split('.');
+      const siblings = values[name];
+      values[name] = child ? { ...(isObject(siblings) && siblings), [child]: this.one(key) } : this.one(key);
+    }
+    return values;
+  }
+
+  private one(key: ConfigKey): unknown {
+    const spec: KeySpec = CONFIG_KEYS[key];
+    switch (spec.kind) {
+      case 'flag':
+        return this.flag(key) ?? spec.default;
+      case 'text':
+        return this.text(key);
+      case 'url':
+        return this.url(key);
+      case 'flag-or-path':
+        return this.flagOrPath(key) ?? spec.default;
+      case 'seconds':
+      case 'integer':
+        return this.number(key, spec);
+      case 'choice':
+        return this.choice(key, spec) ?? spec.default;
+      case 'names':
+        return this.names(key) ?? (spec.emptyIfUnset ? [] : null);
+      case 'arguments':
+        return this.arguments(key);
+      case 'variables':
+      case 'headers':
+        return this.pairs(key, spec.kind);
+    }
+  }
+
+  private text(key: ConfigKey): string | null {
     const text = this.scalar(key)?.text;
     return text?.trim() ? text : null;
   }
 
-  url(key: KeyOfKind<'url'>): string | null {
+  private url(key: ConfigKey): string | null {
     const value = this.scalar(key);
     const url = value?.text.trim();
     if (!value || !url) return null;
@@ -49,44 +101,41 @@ export class EntryValues {
     return url;
   }
 
-  flag(key: KeyOfKind<'flag'>): boolean {
-    const flag = this.convert(
+  private flag(key: ConfigKey): boolean | undefined {
+    return this.convert(
       key,
       ({ text }) => flagOf(text),
       () => say('config:value.flag', { key }),
     );
-    return flag ?? CONFIG_KEYS[key].default;
   }
 
-  flagOrPath(key: KeyOfKind<'flag-or-path'>): boolean | string {
+  private flagOrPath(key: ConfigKey): boolean | string | undefined {
     const text = this.scalar(key)?.text;
-    return text ? (flagOf(text) ?? text) : CONFIG_KEYS[key].default;
+    return text ? (flagOf(text) ?? text) : undefined;
   }
 
-  number<Key extends KeyOfKind<'seconds' | 'integer'>>(key: Key): number | KeyTable[Key]['default'] {
-    const { kind, min, max } = CONFIG_KEYS[key];
+  private number(key: ConfigKey, spec: SpecOf<'seconds' | 'integer'>): number | null {
+    const { kind, min, max } = spec;
     const read = (value: Text): number | undefined => {
       const number = numberOf(value) ?? NaN;
       return number >= min && number <= max && (kind === 'seconds' || number % 1 === 0) ? number : undefined;
     };
     const range = kind === 'integer' && max === Number.MAX_SAFE_INTEGER ? 'count' : kind;
     const complain = (): Message => say(`config:value.${range}`, { key, min, max });
-    return this.convert(key, read, complain) ?? CONFIG_KEYS[key].default;
+    const number = this.convert(key, read, complain) ?? spec.default;
+    // A limit that is off unless it is set is also turned off by 0.
+    return number === 0 && spec.default === null ? null : number;
   }
 
-  choice<Key extends KeyOfKind<'choice'>>(
-    key: Key,
-  ): KeyTable[Key]['choices'][number] | KeyTable[Key]['default'] {
-    const choices: readonly KeyTable[Key]['choices'][number][] = CONFIG_KEYS[key].choices;
-    const choice = this.convert(
+  private choice(key: ConfigKey, { choices }: SpecOf<'choice'>): string | undefined {
+    return this.convert(
       key,
-      ({ text }) => choices.find((known) => known === choiceOf(text)),
+      ({ text }) => choices.find((known) => choiceOf(known) === choiceOf(text)),
       () => say('config:value.choice', { key, choices: choices.join(', ') }),
     );
-    return choice ?? CONFIG_KEYS[key].default;
   }
 
-  names(key: KeyOfKind<'names'>): string[] | null {
+  private names(key: ConfigKey): string[] | null {
     const value = this.field(key)?.value;
     if (!value) return null;
     if (value.kind !== 'text') return this.items(key, value);
@@ -96,7 +145,7 @@ export class EntryValues {
     return value.text === '' ? null : [this.read(key, value)];
   }
 
-  arguments(key: KeyOfKind<'arguments'>): string[] {
+  private arguments(key: ConfigKey): string[] {
     const field = this.field(key);
     if (!field) return [];
     const { line, value } = field;
@@ -107,20 +156,20 @@ export class EntryValues {
     return (words ?? []).map((text) => this.read(key, { ...value, text }));
   }
 
-  pairs(key: KeyOfKind<'variables' | 'headers'>): Record<string, string> {
+  private pairs(key: ConfigKey, kind: keyof typeof PAIRS): Record<string, string> {
     const block = this.field(key)?.value;
     if (block?.kind !== 'block') {
       if (block) this.refuse(key, say('config:value.pairs', { key }));
       return {};
     }
     const pairs = [...block.fields].flatMap(([name, { line, value }]): [string, string][] => {
-      if (!PAIRS[key].name.test(name)) {
+      if (!PAIRS[kind].name.test(name)) {
         this.problems.error(line, key, say('config:value.pairName', { key }));
       } else if (value.kind !== 'text') {
         this.problems.error(line, key, say('config:value.single', { key: `${key}.${name}` }));
       } else if (value.text !== '' || !value.bare) {
         const text = this.read(key, value);
-        if (PAIRS[key].value.test(text.trim())) return [[name, key === 'headers' ? text.trim() : text]];
+        if (PAIRS[kind].value.test(text.trim())) return [[name, kind === 'headers' ? text.trim() : text]];
         this.problems.error(line, key, say('config:value.pairValue', { key: `${key}.${name}` }));
       }
       return [];
@@ -168,6 +217,7 @@ export class EntryValues {
     // An argument may be a script, whose own shell understands these.
     if (key !== 'args' && hasForeignVariable(text))
       this.problems.warn(line, key, say('config:variable.foreign', { key }));
+    this.onText(text);
     return this.expand ? this.expand(text, key, line) : text;
   }
 

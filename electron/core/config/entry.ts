@@ -1,11 +1,21 @@
-import type { LocalEndpoint, Problem, RemoteEndpoint, ServerConfig, ServerPolicy } from '#shared/config';
-import { CONFIG_KEYS, KEY_NAMES, type KeySpec } from '#shared/config-keys';
+import type {
+  LocalEndpoint,
+  Problem,
+  RemoteEndpoint,
+  Scope,
+  ServerConfig,
+  ServerPolicy,
+} from '#shared/config';
+import { CONFIG_KEYS, KEY_NAMES, type KeySpec, type KeyValue, type KeyValues } from '#shared/config-keys';
 import { say } from '#shared/message';
 import { checkKeys, shownKey } from './entry-keys';
 import { EntryValues, type Expand } from './entry-values';
 import { byLine, isError, Problems } from './problems';
 import { isWebAddress } from './scalars';
 import { fieldAt, textAt, treeOf, type Field } from './tree';
+import { variablesIn, WORKSPACE_FOLDER } from './variables';
+
+type NamedTransport = KeyValue<'transport'>;
 
 export type EntryReading = ({ config: ServerConfig } | { config: null; error: Problem }) & {
   problems: Problem[];
@@ -22,10 +32,15 @@ export function readEntry(name: string, { line, value, hides }: Field, expand?: 
     return { config: null, error, problems: problems.all };
   }
   checkKeys(value, problems);
-  const values = new EntryValues(value, problems, expand);
+  const variables = new Set<string>();
+  const values = new EntryValues(value, problems, expand, (text) => {
+    for (const variable of variablesIn(text)) variables.add(variable);
+  });
+  const { transport, ...policy } = values.all('both');
   const isRemote = fieldAt(value, 'url') && textAt(value, 'url')?.trim() !== '';
-  const endpoint = isRemote ? readRemote(values, problems, line) : readLocal(values, problems, line);
-  const config = { ...endpoint, ...readPolicy(values) };
+  const endpoint = (isRemote ? readRemote : readLocal)(values, transport, problems, line);
+  const config = { ...endpoint, ...policy, ...scopeOf(policy, variables.has(WORKSPACE_FOLDER)) };
+  checkScope(config, variables.has(WORKSPACE_FOLDER), values, problems);
   warnOfIgnoredKeys(config, values, problems);
   const error = byLine(problems.all).find(isError);
   return error ? { config: null, error, problems: problems.all } : { config, problems: problems.all };
@@ -36,9 +51,14 @@ export function readPlainEntry(name: string, entry: unknown, line = 1): EntryRea
   return readEntry(name, { line, value: treeOf(entry, line) });
 }
 
-function readLocal(values: EntryValues, problems: Problems, entryLine: number): LocalEndpoint {
-  const command = values.text('command')?.trim() ?? '';
-  const transport = values.choice('transport');
+function readLocal(
+  values: EntryValues,
+  transport: NamedTransport,
+  problems: Problems,
+  entryLine: number,
+): LocalEndpoint {
+  const local = values.all('local');
+  const command = local.command?.trim() ?? '';
   const field = values.field('command');
   if (transport === 'http' || transport === 'sse') {
     const line = values.field('transport')?.line ?? entryLine;
@@ -48,13 +68,7 @@ function readLocal(values: EntryValues, problems: Problems, entryLine: number): 
   } else if (field?.value.kind === 'text') {
     checkCommand(field.value.text.trim(), field.line, problems);
   }
-  return {
-    transport: 'stdio',
-    command,
-    args: values.arguments('args'),
-    env: values.pairs('env'),
-    cwd: values.text('cwd'),
-  };
+  return { transport: 'stdio', ...local, command };
 }
 
 /** A path may hold spaces, so one that only seems to be followed by arguments is given the benefit of the doubt. */
@@ -68,28 +82,22 @@ function checkCommand(command: string, line: number, problems: Problems): void {
   }
 }
 
-function readRemote(values: EntryValues, problems: Problems, entryLine: number): RemoteEndpoint {
-  const transport = values.choice('transport');
+function readRemote(
+  values: EntryValues,
+  transport: NamedTransport,
+  problems: Problems,
+  entryLine: number,
+): RemoteEndpoint {
   if (transport === 'stdio' && !values.field('command')) {
     const line = values.field('transport')?.line ?? entryLine;
     problems.error(line, 'transport', say('config:entry.transportNeeds', { transport, key: 'command' }));
   }
+  const remote = values.all('remote');
   const endpoint: RemoteEndpoint = {
     transport: transport === 'sse' ? 'sse' : 'http',
     sse_fallback: transport !== 'http' && transport !== 'sse',
-    url: values.url('url') ?? '',
-    headers: values.pairs('headers'),
-    ssl_verify: values.flagOrPath('ssl_verify'),
-    client_cert: values.text('client_cert'),
-    client_key: values.text('client_key'),
-    auth: values.choice('auth'),
-    oauth: {
-      client_id: values.text('oauth.client_id'),
-      client_secret: values.text('oauth.client_secret'),
-      scope: values.text('oauth.scope'),
-      redirect_port: values.number('oauth.redirect_port'),
-      client_name: values.text('oauth.client_name'),
-    },
+    ...remote,
+    url: remote.url ?? '',
   };
   if (endpoint.client_key && !endpoint.client_cert) {
     const line = values.field('client_key')?.line ?? entryLine;
@@ -98,48 +106,36 @@ function readRemote(values: EntryValues, problems: Problems, entryLine: number):
   return endpoint;
 }
 
-function readPolicy(values: EntryValues): ServerPolicy {
-  const unlessZero = (seconds: number | null): number | null => (seconds === 0 ? null : seconds);
-  return {
-    enabled: values.flag('enabled'),
-    shared: values.flag('shared'),
-    protocol: values.choice('protocol'),
-    timeout: values.number('timeout'),
-    connect_timeout: values.number('connect_timeout'),
-    supports_parallel_tool_calls: values.flag('supports_parallel_tool_calls'),
-    keepalive_interval: values.number('keepalive_interval'),
-    lazy: values.flag('lazy'),
-    idle_timeout_seconds: unlessZero(values.number('idle_timeout_seconds')),
-    max_lifetime_seconds: unlessZero(values.number('max_lifetime_seconds')),
-    tools: {
-      include: values.names('tools.include'),
-      exclude: values.names('tools.exclude'),
-      ask: values.names('tools.ask'),
-      resources: values.flag('tools.resources'),
-      prompts: values.flag('tools.prompts'),
-    },
-    trust: values.choice('trust'),
-    on_tool_change: values.choice('on_tool_change'),
-    circuit_breaker: {
-      threshold: values.number('circuit_breaker.threshold'),
-      cooldown: values.number('circuit_breaker.cooldown'),
-      count_errors: values.flag('circuit_breaker.count_errors'),
-    },
-    sampling: {
-      enabled: values.flag('sampling.enabled'),
-      model: values.text('sampling.model'),
-      allowed_models: values.names('sampling.allowed_models') ?? [],
-      max_tokens_cap: values.number('sampling.max_tokens_cap'),
-      timeout: values.number('sampling.timeout'),
-      max_rpm: values.number('sampling.max_rpm'),
-      max_tool_rounds: values.number('sampling.max_tool_rounds'),
-      max_tokens_per_day: values.number('sampling.max_tokens_per_day'),
-    },
-    elicitation: {
-      enabled: values.flag('elicitation.enabled'),
-      timeout: values.number('elicitation.timeout'),
-    },
-  };
+function scopeOf(
+  { scope, shared }: Pick<KeyValues<'both'>, 'scope' | 'shared'>,
+  needsProject: boolean,
+): Pick<ServerPolicy, 'scope' | 'scope_inferred'> {
+  const ifShared: Scope = needsProject ? 'project' : 'machine';
+  return { scope: scope ?? (shared ? ifShared : 'session'), scope_inferred: scope === null };
+}
+
+function checkScope(
+  config: ServerConfig,
+  needsProject: boolean,
+  values: EntryValues,
+  problems: Problems,
+): void {
+  const { scope } = config;
+  const [named, shared, inherits] = [
+    values.field('scope'),
+    values.field('shared'),
+    values.field('inherit_env'),
+  ];
+  if (named && needsProject && scope === 'machine')
+    problems.error(named.line, 'scope', say('config:entry.machineHasNoProject'));
+  if (shared && !config.shared && scope !== 'session')
+    problems.warn(shared.line, 'shared', say('config:entry.scopeWins', { scope }));
+  if (inherits && config.transport === 'stdio' && config.inherit_env && scope !== 'session')
+    problems.warn(
+      inherits.line,
+      'inherit_env',
+      say('config:entry.needs', { key: 'inherit_env', other: 'scope: session' }),
+    );
 }
 
 function warnOfIgnoredKeys(config: ServerConfig, values: EntryValues, problems: Problems): void {

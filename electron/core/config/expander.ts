@@ -11,7 +11,7 @@ import { expandHome } from './locate';
 import { byLine, Problems } from './problems';
 import { isSecret, secretsIn } from './secret-values';
 import type { Field } from './tree';
-import { substitute, variablesIn } from './variables';
+import { substitute, variablesIn, WORKSPACE_FOLDER } from './variables';
 
 export interface Expansion {
   entry: ServerEntry | BrokenEntry;
@@ -50,17 +50,17 @@ export class Expander {
     const unset = new Problems(name);
     const unsetNames = new Set<string>();
     for (const { variable, key, line } of uses) {
+      if (variable === WORKSPACE_FOLDER) continue;
       if ((await this.resolve(variable)) !== undefined || unsetNames.has(variable)) continue;
       unsetNames.add(variable);
       const reason = this.unreadable.get(variable);
-      unset.warn(
-        line,
-        key,
-        reason === undefined
-          ? say('config:variable.unset', { name: variable })
-          : say('editing:secrets.unreadable', { name: variable, reason }),
-      );
+      if (reason !== undefined)
+        unset.warn(line, key, say('editing:secrets.unreadable', { name: variable, reason }));
+      else if (asWritten.config?.scope === 'session' && !asWritten.config.scope_inferred)
+        unset.note(line, key, say('config:variable.fromSession', { name: variable }));
+      else unset.warn(line, key, say('config:variable.unset', { name: variable }));
     }
+
     const isPlain = uses.length === 0 && inHome.length === 0;
     const reading = isPlain ? asWritten : readEntry(name, source, (text) => this.expand(text));
     const keepTexts: Expand = (text, key) =>
@@ -71,7 +71,8 @@ export class Expander {
     if (!reading.config) return { entry: { problem: reading.error }, problems };
     const { config } = reading;
     for (const { value } of secretsIn(config)) this.keepSecret(value);
-    return { entry: { written: written.config, config, unset: [...unsetNames] }, problems };
+    const needsProject = uses.some(({ variable }) => variable === WORKSPACE_FOLDER);
+    return { entry: { written: written.config, config, unset: [...unsetNames], needsProject }, problems };
   }
 
   /** Only `.env` and the environment are asked: most configs have a model, and few servers ever use it. */

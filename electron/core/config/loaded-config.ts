@@ -7,6 +7,8 @@ export interface ServerEntry {
   config: ServerConfig;
   /** Variables that had no value and stayed literal. */
   unset: string[];
+  /** It uses `${workspaceFolder}`, which is still literal in `config`. */
+  needsProject: boolean;
 }
 
 /** An entry that could not be read, with its first error. */

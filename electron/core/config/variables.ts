@@ -1,5 +1,8 @@
 const REFERENCE = /\$\{(?:env:)?([A-Za-z_][\w.-]*)\}/g;
 
+/** Stays as written until an instance starts, whose project it then names. */
+export const WORKSPACE_FOLDER = 'workspaceFolder';
+
 export function variablesIn(text: string): string[] {
   return [...text.matchAll(REFERENCE)].flatMap(([, name]) => name ?? []);
 }

@@ -6,12 +6,11 @@ import type { Message } from '#shared/message';
 import { conceal } from '#core/catalog/listing/conceal';
 import { Pins } from '#core/catalog/listing/pins';
 import { scanTool } from '#core/catalog/scan/scan';
-import { digest, type ListingFile, type StoredListing } from '#core/catalog/listing/stored-listing';
+import { sourceOf, type ListingFile, type StoredListing } from '#core/catalog/listing/stored-listing';
 import type { Cancel, Clock } from '#core/base/clock';
 import type { ServerEntry } from '#core/config/loaded-config';
 import { redact } from '#core/config/report';
 import type { Scrubber } from '#core/secrets/scrubber';
-import { connectionSettings } from './needs-restart';
 
 /** A first list is scanned and stored this much later, as agents are waiting for it and for other servers'. */
 const FIRST_FILING_MS = 1000;
@@ -119,6 +118,6 @@ export class Listing {
   }
 
   private currentSource(): string {
-    return digest(connectionSettings(redact(this.options.entry().written)));
+    return sourceOf(redact(this.options.entry().written));
   }
 }

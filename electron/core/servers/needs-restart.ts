@@ -1,28 +1,18 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { ServerConfig } from '#shared/config';
+import { CONFIG_KEYS, KEY_NAMES, type KeySpec } from '#shared/config-keys';
+import { isObject } from '#shared/json';
 
-export function connectionSettings(config: ServerConfig): unknown[] {
-  const endpoint =
-    config.transport === 'stdio'
-      ? [config.command, config.args, config.env, config.cwd]
-      : [
-          config.url,
-          config.headers,
-          config.sse_fallback,
-          config.ssl_verify,
-          config.client_cert,
-          config.client_key,
-          config.auth,
-          config.oauth,
-        ];
-  // The last two are announced as capabilities in the handshake.
-  return [
-    config.transport,
-    ...endpoint,
-    config.protocol,
-    config.sampling.enabled,
-    config.elicitation.enabled,
-  ];
+const RESTARTING = KEY_NAMES.filter((key) => {
+  const spec: KeySpec = CONFIG_KEYS[key];
+  return spec.restarts;
+});
+
+function connectionSettings(config: ServerConfig): unknown[] {
+  // `sse_fallback` is what becomes of leaving `transport` out.
+  return [...RESTARTING, 'sse_fallback'].map((key) =>
+    key.split('.').reduce<unknown>((block, name) => (isObject(block) ? block[name] : undefined), config),
+  );
 }
 
 /** Whether an edit changed the connection itself. A filter or a limit applies to the running one. */

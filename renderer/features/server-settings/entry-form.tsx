@@ -1,8 +1,8 @@
 import { Fragment, useRef, useState, type ReactNode } from 'react';
 import { flushSync } from 'react-dom';
+import { CONFIG_KEYS, FORM_GROUPS, KEY_NAMES } from '#shared/config-keys';
 import type { Problem } from '#shared/config';
 import type { FormEdit } from '#shared/edits';
-import { keysOf } from '#shared/keys-of';
 import { useT } from '../../stores/language';
 import { toast } from '../../stores/toasts';
 import { Button } from '../../ui/button';
@@ -18,7 +18,6 @@ import { NoKeychainDialog } from '../settings/no-keychain-dialog';
 import { shownValue, sideOf, updateDraft, type Draft } from './drafts';
 import { ReviewDialog, TestDraft } from './form-dialogs';
 import styles from './form.module.css';
-import { GROUP_OF, GROUPS } from './groups';
 import { KeyGroup } from './key-group';
 import { useEntryForm } from './use-entry-form';
 import { partsOf, specOf } from './values';
@@ -42,7 +41,7 @@ export function EntryForm({ id, server, draft, reload }: EntryFormProps): ReactN
   const side = sideOf(draft);
 
   // A key of the other side stays in sight while it is set, so that it can be reset.
-  const keys = keysOf(GROUP_OF).filter(
+  const keys = KEY_NAMES.filter(
     (key) => (specOf(key).only ?? side) === side || partsOf(key, shownValue(draft, key)).size > 0,
   );
   const matches = matcher(query);
@@ -112,8 +111,8 @@ export function EntryForm({ id, server, draft, reload }: EntryFormProps): ReactN
         <div ref={body} className={styles.form}>
           <OtherProblems problems={problems.filter(({ key }) => !keys.some((known) => known === key))} />
           {found.length === 0 && <NoMatches onClear={() => setQuery('')} />}
-          {GROUPS.map((group) => {
-            const own = found.filter((key) => GROUP_OF[key] === group);
+          {FORM_GROUPS.map((group) => {
+            const own = found.filter((key) => CONFIG_KEYS[key].group === group);
             return (
               <Fragment key={group}>
                 {own.length > 0 && (

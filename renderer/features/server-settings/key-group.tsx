@@ -1,19 +1,21 @@
 import { ChevronRight } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { Problem } from '#shared/config';
-import type { ConfigKey } from '#shared/config-keys';
+import type { ConfigKey, FormGroup } from '#shared/config-keys';
 import { useT } from '../../stores/language';
 import { Badge } from '../../ui/badge';
 import { Text } from '../../ui/layout';
 import { Segmented } from '../../ui/tabs';
 import { shownValue, sideOf, withSide } from './drafts';
 import styles from './form.module.css';
-import { EVERYDAY_GROUPS, type Group } from './groups';
 import { KeyField, type FormState } from './key-field';
 import { partsOf } from './values';
 
+/** The rest start folded. */
+const EVERYDAY_GROUPS: readonly FormGroup[] = ['server', 'tools'];
+
 interface KeyGroupProps extends FormState {
-  group: Group;
+  group: FormGroup;
   keys: ConfigKey[];
   problems: Problem[];
   isSearched: boolean;

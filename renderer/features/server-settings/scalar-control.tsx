@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { ConfigKey, KeyOfKind, KeyTable } from '#shared/config-keys';
+import { CONFIG_KEYS, KEY_NAMES, type ConfigKey, type KeyOfKind, type KeyTable } from '#shared/config-keys';
 import { useT, type TextKey } from '../../stores/language';
 import { Input, Select, Switch } from '../../ui/field';
 import styles from './form.module.css';
@@ -9,19 +9,10 @@ import { specOf } from './values';
 type Choice = KeyTable[KeyOfKind<'choice'>]['choices'][number];
 
 const CHOICE_LABELS = new Map<string, TextKey>(
-  Object.entries({
-    stdio: 'keys:choice.stdio',
-    http: 'keys:choice.http',
-    sse: 'keys:choice.sse',
-    auto: 'keys:choice.auto',
-    legacy: 'keys:choice.legacy',
-    stateless: 'keys:choice.stateless',
-    full: 'keys:choice.full',
-    untrusted: 'keys:choice.untrusted',
-    warn: 'keys:choice.warn',
-    hold: 'keys:choice.hold',
-    oauth: 'keys:choice.oauth',
-  } satisfies Record<Choice, TextKey>),
+  KEY_NAMES.flatMap((key): readonly Choice[] => {
+    const spec = CONFIG_KEYS[key];
+    return 'choices' in spec ? spec.choices : [];
+  }).map((choice) => [choice, `keys:choice.${choice}`]),
 );
 
 interface ScalarProps {

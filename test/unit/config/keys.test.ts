@@ -23,7 +23,10 @@ function sampleFor(spec) {
 
 describe.each(KEY_NAMES)('%s', (key) => {
   const spec = CONFIG_KEYS[key];
-  const base = spec.only === 'local' ? { command: 'run' } : { url: 'https://x.test', client_cert: 'c.pem' };
+  const base =
+    spec.only === 'local'
+      ? { command: 'run', scope: 'session' }
+      : { url: 'https://x.test', client_cert: 'c.pem' };
   const readWith = (value) =>
     readPlainEntry('a', {
       ...base,

@@ -5,6 +5,7 @@ import { isDeepStrictEqual } from 'node:util';
 import pLimit from 'p-limit';
 import { z } from 'zod';
 import type { Offering } from '#shared/catalog';
+import type { ServerConfig } from '#shared/config';
 import { CATALOG_FILE } from '#core/storage/formats';
 import { StoredFile } from '#core/storage/stored-file';
 import { readPrompt, readResource, readTemplate, readTool, type Reader } from './definitions';
@@ -45,6 +46,20 @@ const schema: z.ZodType<StoredListing> = z.object({
 
 export function digest(value: unknown): string {
   return createHash('sha256').update(JSON.stringify(value)).digest('hex').slice(0, 32);
+}
+
+function endpointOf(config: ServerConfig): unknown[] {
+  if (config.transport === 'stdio') return [config.command, config.args, config.env, config.cwd];
+  const { client_id, client_secret, scope, redirect_port, client_name } = config.oauth;
+  const oauth = { client_id, client_secret, scope, redirect_port, client_name };
+  const { url, headers, sse_fallback, ssl_verify, client_cert, client_key, auth } = config;
+  return [url, headers, sse_fallback, ssl_verify, client_cert, client_key, auth, oauth];
+}
+
+/** The `source` of a listing. It is part of the stored format: another key here would discard every stored list. */
+export function sourceOf(config: ServerConfig): string {
+  const { transport, protocol, sampling, elicitation } = config;
+  return digest([transport, ...endpointOf(config), protocol, sampling.enabled, elicitation.enabled]);
 }
 
 /** One server's file under `catalogs/`. Two configs may use one name for different servers, so both name it. */
