@@ -1,0 +1,43 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+
+export const PROJECT_FILE = '.talaria.yaml';
+
+/** Where desktop apps are installed or keep their data. Started from a launcher, an app runs its servers there. */
+const APP_FOLDERS = [
+  /\.app(\/Contents(\/|$)|$)/,
+  /^\/(Applications|snap|app\/(bin|extra)|usr\/(bin|lib\w*|share)|tmp\/\.mount_[^/]+)(\/|$)/,
+  /\/Library\/Application Support(\/|$)/,
+  /^[A-Z]:\\(Windows|Program Files[^\\]*)(\\|$)|\\AppData\\(Roaming|Local\\(?!Temp\b))/i,
+];
+
+/** One spelling for each folder. One that is gone keeps the spelling that it was given. */
+export function realFolder(folder: string): string {
+  try {
+    return realpathSync.native(folder);
+  } catch {
+    return resolve(folder);
+  }
+}
+
+export function isInside(path: string, folder: string): boolean {
+  const way = relative(folder, path);
+  return way.split(sep)[0] !== '..' && !isAbsolute(way);
+}
+
+/** An Electron app can be unpacked anywhere. */
+const isAppFolder = (folder: string): boolean =>
+  APP_FOLDERS.some((pattern) => pattern.test(folder)) || existsSync(join(folder, 'resources.pak'));
+
+/**
+ * The nearest folder upward, below the home, that has a project file or `.git`; else the folder itself.
+ * The home, what lies above it and an app's own folder are in no project.
+ */
+export function projectOf(folder: string, userHome: string): string | null {
+  const [start, home] = [realFolder(folder), realFolder(userHome)];
+  const isTooHigh = (path: string): boolean => isInside(home, path) || path === dirname(path);
+  for (let path = start; !isTooHigh(path); path = dirname(path)) {
+    if (existsSync(join(path, PROJECT_FILE)) || existsSync(join(path, '.git'))) return path;
+  }
+  return isTooHigh(start) || isAppFolder(start) ? null : start;
+}
