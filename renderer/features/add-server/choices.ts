@@ -1,7 +1,9 @@
+import type { Scope } from '#shared/config';
 import type { EditEntry, EditValue, Operation } from '#shared/edits';
 import type { Blank, ImportDraft } from '#shared/import';
 import type { TypedSecret } from '#shared/secrets';
 import { referenceTo, variableFor } from '#shared/variable-names';
+import { suggestScope } from './suggest-scope';
 
 export type NewDraft = ImportDraft & { entry: EditEntry };
 
@@ -9,11 +11,17 @@ export type NewDraft = ImportDraft & { entry: EditEntry };
 export interface Choices {
   leftOut: ReadonlySet<string>;
   names: ReadonlyMap<string, string>;
+  scopes: ReadonlyMap<string, Scope>;
   /** By the `id` of an opening. */
   values: ReadonlyMap<string, string>;
 }
 
-export const NO_CHOICES: Choices = { leftOut: new Set(), names: new Map(), values: new Map() };
+export const NO_CHOICES: Choices = {
+  leftOut: new Set(),
+  names: new Map(),
+  scopes: new Map(),
+  values: new Map(),
+};
 
 export const isNew = (draft: ImportDraft): draft is NewDraft => draft.entry !== null;
 
@@ -84,6 +92,17 @@ export function entryOf(draft: NewDraft, choices: Choices): EditEntry {
   }, draft.entry);
 }
 
+/** Until the user chooses, it follows what they fill in. */
+export const scopeOf = (draft: NewDraft, choices: Choices): Scope =>
+  choices.scopes.get(draft.name) ?? suggestScope(draft.name, entryOf(draft, choices));
+
+function scopedEntryOf(draft: NewDraft, choices: Choices): EditEntry {
+  // `shared` is the older way to say the same.
+  const { scope: written, shared, ...entry } = entryOf(draft, choices);
+  const scope = scopeOf(draft, choices);
+  return 'url' in entry && scope === 'machine' ? entry : { ...entry, scope };
+}
+
 export function editOf(
   drafts: NewDraft[],
   choices: Choices,
@@ -92,7 +111,7 @@ export function editOf(
     operations: drafts.map((draft) => ({
       op: 'add',
       server: nameOf(draft, choices),
-      entry: entryOf(draft, choices),
+      entry: scopedEntryOf(draft, choices),
     })),
     secrets: drafts
       .flatMap((draft) => openingsOf(draft, choices))

@@ -18,7 +18,7 @@ export function describeEntry({ command, args, url, env, headers, ...rest }: Edi
   target: string;
   details: string[];
 } {
-  const { supports_parallel_tool_calls, ...others } = rest;
+  const { supports_parallel_tool_calls, scope, shared, ...others } = rest;
   const words = url === undefined ? [command ?? '', args ?? []].flat() : [url];
   return {
     target: shown(words.map(word).join(' ')),

@@ -12,6 +12,7 @@ import { describeEntry } from './describe-entry';
 import { DraftFields } from './draft-fields';
 import styles from './drafts.module.css';
 import { InView } from './in-view';
+import { ScopeChoice } from './scope-choice';
 
 interface Props {
   draft: NewDraft;
@@ -105,6 +106,7 @@ export function DraftCard({ draft, foundIn, optional, nameError, choices, onChan
         ))}
       </div>
       {chosen && <DraftFields draft={draft} choices={choices} onChange={onChange} />}
+      {chosen && <ScopeChoice draft={draft} choices={choices} onChange={onChange} />}
       {status.state !== 'idle' && (running || testedEdit === JSON.stringify(edit)) && (
         <InView key={status.state}>
           <TestResult status={status} />

@@ -1,7 +1,7 @@
 import { appendFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { stringify } from 'yaml';
+import { parse, stringify } from 'yaml';
 import { appHome, launchApp } from '../../support/desktop';
 import { runningServers, untilServersAre } from '../../support/desktop-command';
 import { fixture } from '../../support/servers';
@@ -36,6 +36,7 @@ test('a README snippet is tested, saved and has a tool switched off, and nothing
   await dialog.getByText('Another server has this name.').waitFor();
   await dialog.getByLabel('Name', { exact: true }).fill('weather');
   await dialog.getByLabel('API_KEY').fill('typed-in-the-form');
+  await dialog.getByLabel('Who shares it').selectOption('Everyone on this machine');
   await button(dialog, 'Test connection').click();
   await dialog.getByText(/\d+ tools/).waitFor({ timeout: 60_000 });
   expect(await axe()).toEqual([]);
@@ -58,12 +59,51 @@ test('a README snippet is tested, saved and has a tool switched off, and nothing
       API_KEY: \${WEATHER_API_KEY}
       OTHER: \${OWN_KEY}
     supports_parallel_tool_calls: true
+    scope: machine
     tools:
       exclude:
         - crash
 `);
   expect(textOf(envPath)).toBe('OWN_KEY=already-mine\nWEATHER_API_KEY=typed-in-the-form\n');
   expect((await runningServers(home)).slice(0, 2).map(({ pid }) => pid)).toEqual(pids);
+});
+
+test('each draft shows who will share it, and is saved with what it shows', async () => {
+  const { page, configPath, axe, screenshot } = await launchApp({
+    config: { mcp_servers: { notes: fixture() } },
+  });
+  const off = (command, ...args) => ({ command, args, disabled: true });
+  const mcpServers = {
+    git: off('git-server', '--repository', '${workspaceRoot}'),
+    pages: off('playwright-server'),
+    files: off('files-server', '<folder>'),
+    tracker: { url: 'http://127.0.0.1:9/mcp', disabled: true },
+  };
+  await button(page, 'Add server').click();
+  const dialog = page.getByRole('dialog');
+  await dialog.getByLabel('Command, URL or snippet').fill(JSON.stringify({ mcpServers }));
+  const choice = (name) => dialog.getByRole('listitem', { name }).getByLabel('Who shares it');
+  const shown = () => Promise.all(Object.keys(mcpServers).map((name) => choice(name).inputValue()));
+  expect(await shown()).toEqual(['project', 'session', 'project', 'machine']);
+  expect(await choice('git').getByRole('option').count()).toBe(2);
+  expect(await dialog.getByLabel('workspaceFolder').count()).toBe(0);
+  await screenshot('add-server-scopes');
+
+  await dialog.getByLabel('<folder>').fill('/srv/notes');
+  await choice('git').selectOption('Nobody: one for each agent');
+  expect(await shown()).toEqual(['session', 'session', 'machine', 'machine']);
+  expect(await axe()).toEqual([]);
+  await screenshot('add-server-scopes-changed');
+  await button(dialog, 'Add 4 servers').click();
+  await dialog.waitFor({ state: 'detached' });
+  const { git, pages, files, tracker } = parse(textOf(configPath)).mcp_servers;
+  expect([git, pages, files, tracker].map(({ scope }) => scope)).toEqual([
+    'session',
+    'session',
+    'machine',
+    undefined,
+  ]);
+  expect(git.args).toEqual(['--repository', '${workspaceFolder}']);
 });
 
 test('First run imports what other apps have with one button, and Undo takes it back', async () => {

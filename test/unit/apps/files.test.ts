@@ -102,8 +102,15 @@ test("a project's servers keep its folder, and are marked as bound to it", async
     ['site/.mcp.json', join(folder, 'site')],
   ]) {
     const { servers } = await readImportFile(join(folder, file));
-    expect(servers).toMatchObject([{ projectBound: true, entry: { cwd, args: [`${cwd}/db`] } }]);
+    expect(servers).toMatchObject([{ projectBound: true, entry: { cwd, args: ['${workspaceFolder}/db'] } }]);
   }
+});
+
+test("a project's server that names the open folder follows it to other projects", async () => {
+  const servers = { x: { command: 'run', args: ['${workspaceFolder}'] } };
+  const folder = folderWith({ '.vscode/mcp.json': JSON.stringify({ servers }) });
+  const [{ config }] = (await readImportFile(join(folder, '.vscode/mcp.json'))).servers;
+  expect(config).toMatchObject({ scope: 'project', cwd: null, args: ['${workspaceFolder}'] });
 });
 
 test("one app's broken or empty file does not hide another's servers", async () => {

@@ -100,11 +100,15 @@ describe('a piece of config', () => {
     [{ command: 'run', autoApprove: ['a'], timeout: 1800 }, { timeout: 1800 }, ['entry.leftBehind']],
     [{ command: 'run', env: { A: '${input:my-key}' } }, { env: { A: '${MY_KEY}' } }, ['variable.input']],
     [{ command: 'run', args: ['${A:-x}'] }, { args: ['${A}'] }, ['variable.fallback']],
-    [
-      { command: 'run', args: ['${workspaceFolder}'] },
-      { args: ['${workspaceFolder}'] },
-      ['variable.project'],
-    ],
+    ...[
+      '${workspaceFolder}',
+      '${workspaceRoot}',
+      '${CLAUDE_PROJECT_DIR:-.}',
+      '${env:PWD}',
+      '$(pwd)',
+      '%CD%',
+    ].map((folder) => [{ command: 'run', args: [`${folder}/db`] }, { args: ['${workspaceFolder}/db'] }, []]),
+    [{ command: 'node', args: ['${workspaceFolder}/mcp.js'] }, { command: 'node' }, ['entry.projectCode']],
     [{ command: 'run', env: { KEY: '<YOUR_KEY>' } }, { env: { KEY: '<YOUR_KEY>' } }, ['entry.placeholder']],
     [{ command: 'node', args: ['dist/index.js'] }, { command: 'node' }, ['entry.relative']],
     [

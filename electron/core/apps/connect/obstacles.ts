@@ -22,7 +22,7 @@ async function obstacle(
 ): Promise<Message | null> {
   const reported = (id: string): Problem | undefined =>
     problems.find(({ server, phrase }) => server === name && phrase.id === id);
-  if (projectBound || reported('apps:variable.project')) return say('connect:stays.project');
+  if (projectBound) return say('connect:stays.project');
   if (!config.enabled) return say('connect:stays.disabled');
   const key =
     APP_ONLY_KEYS.find((known) => readAt(document.entry(name), [known]) !== null) ??

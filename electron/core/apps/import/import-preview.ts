@@ -8,6 +8,7 @@ import { findApps, readImportFile } from './files';
 import type { Found } from './found';
 import { planImport } from './plan';
 import { readSnippet } from './snippet';
+import { WORKSPACE_FOLDER } from '#core/config/variables';
 import type { FormParts } from '#core/editing/forms';
 import { variablesOf } from '#core/editing/values';
 
@@ -16,6 +17,8 @@ export type ImportSource = z.infer<(typeof importMethods)['import.read']['input'
 /** A snippet must not be able to hide what it runs by writing `key=` in front of it. */
 const couldBeCode = (key: string, text: string): boolean =>
   (key === 'command' || key === 'args') && /[\s;|`(]/.test(text);
+
+const isUsers = (variable: string): boolean => variable !== WORKSPACE_FOLDER;
 
 async function read(source: ImportSource, machine: AppContext): Promise<Found[]> {
   if (source.from === 'apps') return findApps(machine);
@@ -40,7 +43,7 @@ export async function previewImport(
     drafts.push({
       ...item,
       entry,
-      variables: addition ? await secretPlaces.uses(variablesOf(addition.entry)) : [],
+      variables: addition ? await secretPlaces.uses(variablesOf(addition.entry).filter(isUsers)) : [],
       blanks: entry ? blanksOf(entry) : [],
     });
   }

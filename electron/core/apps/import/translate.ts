@@ -2,6 +2,7 @@ import { readEntry, readPlainEntry } from '#core/config/entry';
 import { shownKey } from '#core/config/entry-keys';
 import { Problems } from '#core/config/problems';
 import { fieldAt, textAt, type Field } from '#core/config/tree';
+import { variablesIn, WORKSPACE_FOLDER } from '#core/config/variables';
 import type { Problem, ServerConfig } from '#shared/config';
 import { KEY_NAMES } from '#shared/config-keys';
 import { isList, isObject, type JsonObject } from '#shared/json';
@@ -29,6 +30,11 @@ const UNAMBIGUOUS = KEY_NAMES.filter(
   (key) => /[._]/.test(key) || ['protocol', 'shared', 'lazy'].includes(key),
 );
 const GOOSE_OWN = ['builtin', 'platform', 'frontend', 'inline_python'];
+const RELATIVE = /^\.\.?([/\\]|$)|^[\w.-][\w./\\-]*\.([cm]?[jt]s|py|jar|sh)$/;
+const PROJECT_SCRIPT = /^\$\{workspaceFolder\}.*\.([cm]?[jt]s|py|jar|sh|dll|csproj)$/;
+
+const usesProject = (entry: JsonObject): boolean =>
+  textsIn(entry).flatMap(variablesIn).includes(WORKSPACE_FOLDER);
 
 export function hasEndpoint({ value }: Field): boolean {
   return [...URL_KEYS, ...COMMAND_KEYS].some((key) => fieldAt(value, ...key.split('.')));
@@ -65,15 +71,21 @@ export function translate(candidate: Candidate): Reading {
 function translateForeign({ source, dialect, project }: Candidate, problems: Problems): JsonObject {
   const foreign = new ForeignEntry(source.value);
   const entry = { ...translateEndpoint(foreign, dialect), ...translatePolicy(foreign, dialect, problems) };
-  if (project !== undefined && 'command' in entry) entry.cwd = inProject(project, entry.cwd);
   if ('url' in entry) entry.auth ??= foreign.text('auth');
   copyKeys(foreign, UNAMBIGUOUS, entry);
   if (entry.supports_parallel_tool_calls === false) entry.supports_parallel_tool_calls = undefined;
   for (const [key, line] of foreign.leftBehind()) {
     if (!LABELS.includes(key)) problems.warn(line, key, say('apps:entry.leftBehind', { key }));
   }
-  const place = { dialect, project, line: source.line, problems };
-  return withoutEmpties(entry, (value) => mapTexts(value, (text) => translateVariables(text, place)));
+  const place = { dialect, line: source.line, problems };
+  const translated = withoutEmpties(entry, (value) =>
+    mapTexts(value, (text) => translateVariables(text, place)),
+  );
+  // An entry that names the open project follows it. Any other stays with the project that it came from.
+  const followsProject = usesProject(translated) && !textsIn(translated).some((text) => RELATIVE.test(text));
+  if (project !== undefined && 'command' in entry && !followsProject)
+    translated.cwd = inProject(project, translated.cwd);
+  return translated;
 }
 
 function inProject(project: string, cwd: unknown): unknown {
@@ -108,8 +120,10 @@ function finish(
   }
   const isRelative = config.transport === 'stdio' && hasRelativePath(config.command, config.args, config.cwd);
   if (isRelative) notes.warn(line, null, say('apps:entry.relative'));
+  if (config.transport === 'stdio' && runsProjectCode(config.command, config.args))
+    notes.warn(line, null, say('apps:entry.projectCode'));
   if (project !== undefined) notes.note(line, null, say('apps:entry.project', { project }));
-  const projectBound = isRelative || project !== undefined || /\$\{workspace/.test(JSON.stringify(entry));
+  const projectBound = isRelative || project !== undefined || usesProject(entry);
   // The same variable may stand in several values.
   const distinct = new Map(
     [...problems, ...notes.all].map((problem) => [`${problem.line} ${problem.message}`, problem]),
@@ -122,7 +136,10 @@ function textsIn(value: unknown): string[] {
   return isList(value) || isObject(value) ? Object.values(value).flatMap(textsIn) : [];
 }
 
+function runsProjectCode(command: string, args: string[]): boolean {
+  return variablesIn(command).includes(WORKSPACE_FOLDER) || args.some((arg) => PROJECT_SCRIPT.test(arg));
+}
+
 function hasRelativePath(command: string, args: string[], cwd: string | null): boolean {
-  const relative = /^\.\.?([/\\]|$)|^[\w-][\w./\\-]*\.([cm]?[jt]s|py|jar|sh)$/;
-  return cwd === null ? [command, ...args].some((word) => relative.test(word)) : /^[\w.](?!:)/.test(cwd);
+  return cwd === null ? [command, ...args].some((word) => RELATIVE.test(word)) : /^[\w.](?!:)/.test(cwd);
 }
