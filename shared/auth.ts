@@ -27,6 +27,8 @@ export interface AuthView {
   store: TokenStoreKind;
   /** `null` while signed out, and until the store has been read. */
   grant: GrantView | null;
+  /** How many grants later sign-ins replaced. Signing out revokes them too. */
+  replaced: number;
   signIn: SignInView | null;
   /** Scopes that the server asked for, which take another sign-in. */
   missingScopes: string[];
@@ -48,5 +50,5 @@ export type AuthEvent =
   | 'moved'
   | 'signed-out';
 
-/** What became of the tokens at the provider. Talaria's own copy is gone in every case. */
+/** What became of the tokens at the provider: of several grants, the worst. Talaria's own copy is gone in every case. */
 export type Revocation = 'revoked' | 'not-offered' | 'not-asked' | 'failed' | 'not-signed-in';

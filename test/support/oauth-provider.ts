@@ -129,8 +129,8 @@ export async function startProvider({
         ...provider.tokenRequests.flatMap(({ code, code_verifier }) => [code, code_verifier]),
       ].filter(Boolean),
     check: (token) => oidc.AccessToken.find(token),
-    isGrantAlive: async () =>
-      (await oidc.RefreshToken.find(provider.issued.at(-1).refresh_token))?.isValid ?? false,
+    isGrantAlive: async (nth = -1) =>
+      (await oidc.RefreshToken.find(provider.issued.at(nth).refresh_token))?.isValid ?? false,
     /** Ends the access tokens without telling their holder. */
     expireTokens: () => destroyAll(oidc.AccessToken, 'access_token'),
     revokeGrants: () =>

@@ -64,6 +64,7 @@ export class Account {
     return {
       store: store.kind,
       grant: viewOfGrant(held),
+      replaced: held.replaced.length,
       signIn: this.pending?.view ?? null,
       missingScopes: held.tokens ? held.notes.missingScopes : [],
       failure: failure ?? this.signInFailure ?? this.grant.refreshFailure,
@@ -119,7 +120,7 @@ export class Account {
   async moveFrom(source: TokenStore): Promise<void> {
     await source.locked(async () => {
       const grant = await source.read();
-      await this.vault.exclusively(() => this.vault.write(grant));
+      await this.grant.adopt(grant);
       await source.write(NO_GRANT);
     });
     this.record('moved');

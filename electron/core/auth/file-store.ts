@@ -11,9 +11,11 @@ import { damaged, FORMAT_VERSION, inStore, refuseNewerFormat } from './store-fai
 import {
   clientSchema,
   fingerprint,
+  isEmpty,
   NO_GRANT,
   notesSchema,
   parseJson,
+  revocableSchema,
   tokensSchema,
   type StoredGrant,
   type TokenStore,
@@ -21,7 +23,12 @@ import {
 
 const POLL_MS = 1000;
 
-const bindingSchema = z.object({ url: z.string(), clientId: z.string().nullable(), notes: notesSchema });
+const bindingSchema = z.object({
+  url: z.string(),
+  clientId: z.string().nullable(),
+  notes: notesSchema,
+  replaced: z.array(revocableSchema).default([]),
+});
 
 /** The name that Hermes gives a server's files. */
 function stemOf(server: string): string {
@@ -119,30 +126,29 @@ export class FileStore implements TokenStore {
     const client = await this.readAs(clientSchema, this.paths.client);
     const binding = await this.readAs(bindingSchema, this.paths.binding);
     if (binding && binding.url !== this.url) return NO_GRANT;
+    const grant = { ...NO_GRANT, tokens, client, replaced: binding?.replaced ?? [] };
     // With another registration, Hermes has signed in anew, and the notes are about an older grant.
-    if (binding?.clientId === (client?.client_id ?? null)) return { tokens, client, notes: binding.notes };
-    const grant = { ...NO_GRANT, tokens, client };
+    if (binding?.clientId === (client?.client_id ?? null)) return { ...grant, notes: binding.notes };
     if (tokens && !binding) await this.bind(grant);
     return grant;
   }
 
   private async writeFiles(grant: StoredGrant): Promise<void> {
-    const isEmpty = !grant.tokens && !grant.client;
     const binding = bindingSchema.safeParse(await readJson(this.paths.binding)).data;
     const isForOtherUrl = binding !== undefined && binding.url !== this.url;
-    if (isEmpty && isForOtherUrl) return;
+    if (isEmpty(grant) && isForOtherUrl) return;
     // Old tokens go first, so that a crash never leaves them unbound or bound to the new URL.
     if (!grant.tokens || isForOtherUrl) await put(this.paths.tokens, null);
     await put(this.paths.client, grant.client);
-    await (isEmpty ? put(this.paths.binding, null) : this.bind(grant));
+    await (isEmpty(grant) ? put(this.paths.binding, null) : this.bind(grant));
     await put(this.paths.tokens, grant.tokens);
     // Another writer may have come in between, so the next look reads the file.
     this.seen = undefined;
   }
 
-  private bind({ client, notes }: StoredGrant): Promise<void> {
+  private bind({ client, notes, replaced }: StoredGrant): Promise<void> {
     const clientId = client?.client_id ?? null;
-    return put(this.paths.binding, { version: FORMAT_VERSION, url: this.url, clientId, notes });
+    return put(this.paths.binding, { version: FORMAT_VERSION, url: this.url, clientId, notes, replaced });
   }
 
   private async readAs<Value>(schema: z.ZodType<Value>, path: string): Promise<Value | null> {

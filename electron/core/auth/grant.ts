@@ -7,7 +7,7 @@ import { freshnessOf } from './expiry';
 import type { Provider } from './provider';
 import type { ProviderServices } from './provider-fetch';
 import { covers, unite } from './scopes';
-import { NO_GRANT, type Client, type StoredGrant } from './stored-grant';
+import { NO_GRANT, revocablesOf, type Client, type Revocable, type StoredGrant } from './stored-grant';
 import { unlessDamaged, type Vault } from './vault';
 
 /** How long a call waits for an early refresh before it goes ahead with the token that is still good. */
@@ -74,6 +74,14 @@ export class Grant {
     return true;
   }
 
+  /** Stores a new grant, and keeps the one before it for `signOut`. */
+  adopt(next: StoredGrant): Promise<void> {
+    return this.vault.exclusively(async () => {
+      const before = await this.vault.read().catch(unlessDamaged);
+      await this.vault.write({ ...next, replaced: [...next.replaced, ...revocablesOf(before)] });
+    });
+  }
+
   async signOut(endpoint: RemoteEndpoint): Promise<Revocation> {
     const grant = await this.vault.exclusively(async () => {
       const last = await this.vault.read().catch(unlessDamaged);
@@ -81,16 +89,20 @@ export class Grant {
       return last;
     });
     this.refreshFailure = null;
+    const grants = revocablesOf(grant);
+    if (grants.length === 0) return 'not-signed-in';
+    const answers = await Promise.allSettled(grants.map((each) => this.revoke(each, endpoint)));
+    const refusal = answers.find((answer) => answer.status === 'rejected');
+    this.record('signed-out', refusal && failureIn(refusal.reason));
+    if (refusal) return 'failed';
+    return answers.every((answer) => 'value' in answer && answer.value) ? 'revoked' : 'not-offered';
+  }
+
+  private async revoke(grant: Revocable, endpoint: RemoteEndpoint): Promise<boolean> {
     const client = clientOf(grant, endpoint);
-    if (!grant.tokens) return 'not-signed-in';
-    try {
-      const revoked = client && (await (await this.providerOf(grant, endpoint)).revoke(client, grant.tokens));
-      this.record('signed-out');
-      return revoked ? 'revoked' : 'not-offered';
-    } catch (error) {
-      this.record('signed-out', failureIn(error));
-      return 'failed';
-    }
+    return (
+      client !== null && (await this.providerOf({ ...grant, resource: null }, endpoint)).revoke(client, grant)
+    );
   }
 
   private mayTryNow(): boolean {
@@ -127,7 +139,7 @@ export class Grant {
       if (isNews) this.record('refresh-failed', this.refreshFailure);
       throw error;
     };
-    const provider = await this.providerOf(grant, endpoint).catch(failed);
+    const provider = await this.providerOf(notes, endpoint).catch(failed);
     const answer = await provider.refresh(client, tokens.refresh_token).catch(failed);
     this.refreshFailure = null;
 
@@ -135,7 +147,7 @@ export class Grant {
       // Hermes takes no lock, so it may just have spent this refresh token and stored the next.
       const latest = this.replacementIn(await this.vault.read(), tokens.access_token);
       return (
-        latest ?? this.giveUp({ tokens: null, client: answer === 'client' ? null : grant.client, notes })
+        latest ?? this.giveUp({ ...grant, tokens: null, client: answer === 'client' ? null : grant.client })
       );
     }
     const { issuer, resource } = provider.facts;
@@ -161,7 +173,10 @@ export class Grant {
     return new FailureError(failure('sign-in-needed', { server: this.server }));
   }
 
-  private async providerOf({ notes }: StoredGrant, endpoint: RemoteEndpoint): Promise<Provider> {
+  private async providerOf(
+    notes: Pick<StoredGrant['notes'], 'issuer' | 'resource'>,
+    endpoint: RemoteEndpoint,
+  ): Promise<Provider> {
     const { Provider } = await import('./provider');
     return notes.issuer === null
       ? Provider.discover(this.services, endpoint, this.challenge)
@@ -169,6 +184,6 @@ export class Grant {
   }
 }
 
-function clientOf({ client }: StoredGrant, { oauth }: RemoteEndpoint): Client | null {
+function clientOf({ client }: Pick<StoredGrant, 'client'>, { oauth }: RemoteEndpoint): Client | null {
   return client ?? (oauth.client_id === null ? null : { client_id: oauth.client_id });
 }

@@ -9,9 +9,11 @@ import { damaged, FORMAT_VERSION, inStore, refuseNewerFormat } from './store-fai
 import {
   clientSchema,
   fingerprint,
+  isEmpty,
   NO_GRANT,
   notesSchema,
   parseJson,
+  revocableSchema,
   tokensSchema,
   type TokenStore,
 } from './stored-grant';
@@ -20,6 +22,7 @@ const entrySchema = z.object({
   tokens: tokensSchema.nullable(),
   client: clientSchema.nullable(),
   notes: notesSchema,
+  replaced: z.array(revocableSchema).default([]),
 });
 
 /** One keychain entry for each server name and URL. The keychain itself is the home's own. */
@@ -54,10 +57,9 @@ export function keychainStore(
       return data;
     },
     write(grant) {
-      const writing =
-        (grant.tokens ?? grant.client)
-          ? keychain.set(account, JSON.stringify({ version: FORMAT_VERSION, ...grant }))
-          : keychain.delete(account);
+      const writing = isEmpty(grant)
+        ? keychain.delete(account)
+        : keychain.set(account, JSON.stringify({ version: FORMAT_VERSION, ...grant }));
       return inStore(writing.catch(explain));
     },
     // Commands that run with no host each have a host of their own, on the same home.

@@ -26,7 +26,14 @@ import type { Fetch } from '#core/base/network';
 import { probeForChallenge } from './probe';
 import { providerFetch, requireSecure, type ProviderServices } from './provider-fetch';
 import { splitScopes } from './scopes';
-import { clientSchema, parseJson, tokensSchema, type Client, type Tokens } from './stored-grant';
+import {
+  clientSchema,
+  parseJson,
+  tokensSchema,
+  type Client,
+  type Revocable,
+  type Tokens,
+} from './stored-grant';
 
 const AUTH_METHODS = ['none', 'client_secret_post', 'client_secret_basic'];
 const REJECTIONS = new Map<string, Rejection>([
@@ -204,7 +211,7 @@ export class Provider {
   }
 
   /** RFC 7009, which the SDK lacks. Answers `false` if the provider lacks it too. */
-  async revoke(client: Client, tokens: Tokens): Promise<boolean> {
+  async revoke(client: Client, { token, kind }: Revocable): Promise<boolean> {
     const { revocationEndpoint, metadata } = this.facts;
     if (revocationEndpoint === undefined) return false;
     const information = this.optionsFor(client).clientInformation;
@@ -216,9 +223,7 @@ export class Provider {
         'authorization',
         `Basic ${Buffer.from(`${client_id}:${client_secret}`).toString('base64')}`,
       );
-    // Revoking the refresh token ends the grant, and with it the access token.
-    const token_type_hint = tokens.refresh_token ? 'refresh_token' : 'access_token';
-    const body = new URLSearchParams({ token: tokens[token_type_hint] ?? '', token_type_hint, client_id });
+    const body = new URLSearchParams({ token, token_type_hint: kind, client_id });
     if (method === 'client_secret_post') body.set('client_secret', client_secret);
     const response = await this.fetch(revocationEndpoint, { method: 'POST', headers, body });
     return response.ok || explain(`HTTP ${response.status} from the revocation endpoint`);

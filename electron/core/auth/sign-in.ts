@@ -106,7 +106,7 @@ export class SignIn {
       const proof = { authorizationCode, codeVerifier: verifier, redirectUri, iss };
       const tokens = await provider.exchange(client, proof);
       const notes = { ...NO_GRANT.notes, issuer, resource, askedScopes: scopes };
-      await grant.vault.exclusively(() => grant.vault.write({ tokens, client, notes }));
+      await grant.adopt({ ...NO_GRANT, tokens, client, notes });
     } catch (error) {
       if (client === stored.client && !stored.tokens) await this.forgetRegistration();
       throw error;
@@ -138,7 +138,8 @@ export class SignIn {
     const { vault } = this.grant;
     await vault
       .exclusively(async () => {
-        if (!(await vault.read()).tokens) await vault.write(NO_GRANT);
+        const { tokens, replaced } = await vault.read();
+        if (!tokens) await vault.write({ ...NO_GRANT, replaced });
       })
       .catch(() => undefined);
   }

@@ -33,6 +33,15 @@ export const notesSchema = z.object({
   refreshedAt: z.number().nullable(),
 });
 
+/** All that it takes to revoke a grant. */
+export const revocableSchema = z.object({
+  token: z.string(),
+  kind: z.enum(['refresh_token', 'access_token']),
+  client: clientSchema.nullable(),
+  issuer: z.string().nullable(),
+});
+
+export type Revocable = z.infer<typeof revocableSchema>;
 export type Tokens = z.infer<typeof tokensSchema>;
 export type Client = z.infer<typeof clientSchema>;
 
@@ -40,6 +49,11 @@ export interface StoredGrant {
   tokens: Tokens | null;
   client: Client | null;
   notes: z.infer<typeof notesSchema>;
+  /**
+   * The grants that later sign-ins replaced, kept until sign-out. They are not revoked sooner, because
+   * a provider may then end all of the user's grants to the client, the new one included. Google does.
+   */
+  replaced: Revocable[];
 }
 
 export const NO_GRANT: StoredGrant = {
@@ -53,13 +67,26 @@ export const NO_GRANT: StoredGrant = {
     refreshes: 0,
     refreshedAt: null,
   },
+  replaced: [],
 };
+
+export const isEmpty = ({ tokens, client, replaced }: StoredGrant): boolean =>
+  !tokens && !client && replaced.length === 0;
+
+/** Every grant that may still be alive at a provider, the newest first. */
+export function revocablesOf({ tokens, client, notes: { issuer }, replaced }: StoredGrant): Revocable[] {
+  if (!tokens) return replaced;
+  // Revoking the refresh token ends the grant, and with it the access token.
+  const kind = tokens.refresh_token ? 'refresh_token' : 'access_token';
+  const token = tokens[kind] ?? '';
+  return [{ token, kind, client, issuer }, ...replaced.filter((other) => other.token !== token)];
+}
 
 /** Keeps the grant of one server at one URL. Its methods reject with a `FailureError`. */
 export interface TokenStore {
   kind: TokenStoreKind;
   read: () => Promise<StoredGrant>;
-  /** A grant with neither tokens nor a registration leaves nothing behind. */
+  /** An empty grant leaves nothing behind. */
   write: (grant: StoredGrant) => Promise<void>;
   /** Runs `work` while no other Talaria process changes this grant. */
   locked: <Result>(work: () => Promise<Result>) => Promise<Result>;

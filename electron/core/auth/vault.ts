@@ -66,8 +66,13 @@ export class Vault {
   }
 
   private hold(grant: StoredGrant): void {
-    const { tokens, client } = (this.held = grant);
-    this.events.onSecrets([tokens?.access_token, tokens?.refresh_token, client?.client_secret]);
+    const { tokens, client, replaced } = (this.held = grant);
+    this.events.onSecrets([
+      tokens?.access_token,
+      tokens?.refresh_token,
+      client?.client_secret,
+      ...replaced.map(({ token }) => token),
+    ]);
     this.events.onChange();
   }
 

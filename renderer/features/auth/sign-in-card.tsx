@@ -40,6 +40,11 @@ export function SignInCard({ server: { name, auth, status } }: { server: ServerV
       {auth.signIn && <PendingSignIn name={name} signIn={auth.signIn} />}
       {grant && <GrantFacts grant={grant} store={store} />}
       {!grant && !auth.signIn && <Text tone="neutral">{t(`signIn:signedOut.${store}`)}</Text>}
+      {auth.replaced > 0 && (
+        <Text small tone="neutral">
+          {t('signIn:replaced', { count: auth.replaced })}
+        </Text>
+      )}
     </Card>
   );
 }
@@ -59,7 +64,7 @@ function Buttons({ name, auth }: { name: string; auth: AuthView }): ReactNode {
       >
         {t(auth.signIn ? 'common:cancel' : grant ? 'signIn:again' : 'signIn:signIn')}
       </Button>
-      {grant && !auth.signIn && (
+      {(grant !== null || auth.replaced > 0) && !auth.signIn && (
         <ActionButton small action={() => signOut(name)}>
           {t('signIn:signOut')}
         </ActionButton>

@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { createCertificates } from '../../support/certificates';
 import { createMachine } from '../../support/cli';
 import { authorize, browse, listen, startProvider } from '../../support/oauth-provider';
-import { openHost, protectedSetup } from '../../support/signing-in';
+import { filesHolding, openHost, protectedSetup } from '../../support/signing-in';
 
 const redirectOf = (url) => new URL(new URL(url).searchParams.get('redirect_uri'));
 const withParameter = (url, name, value) => {
@@ -284,6 +284,48 @@ describe('signing out', () => {
     expect(['json', 'client.json', 'talaria.json'].map(tokenFile).filter(existsSync)).toEqual([]);
     await host.reaches('needs-auth');
     expect(await host.client.call('auth.signOut', { name: 'notes' })).toBe('not-signed-in');
+  });
+
+  it('also revokes the grants that later sign-ins replaced, after a restart and at any provider', async () => {
+    const { provider, server, machine, host } = await setup();
+    await host.signIn();
+    await host.signIn();
+    const other = (server.provider = await startProvider());
+    await host.signIn();
+    await host.stop();
+    const alive = () =>
+      Promise.all([provider.isGrantAlive(0), provider.isGrantAlive(1), other.isGrantAlive()]);
+    expect(await alive()).toEqual([true, true, true]);
+
+    const again = await openHost(machine);
+    await expect.poll(() => again.view().auth.replaced).toBe(2);
+    expect(await again.client.call('auth.signOut', { name: 'notes' })).toBe('revoked');
+    expect(await alive()).toEqual([false, false, false]);
+    expect(filesHolding(machine.folder, provider.secrets())).toEqual([]);
+  });
+
+  it('does not say that access is revoked while a replaced grant may live', async () => {
+    const { provider, server, host } = await setup();
+    await host.signIn();
+    const other = (server.provider = await startProvider());
+    await host.signIn();
+    provider.down();
+    expect(await host.client.call('auth.signOut', { name: 'notes' })).toBe('failed');
+    expect(await other.isGrantAlive()).toBe(false);
+  });
+
+  it('revokes a replaced grant after the newer one was rejected and a sign-in was cancelled', async () => {
+    const { provider, host } = await setup();
+    await host.signIn();
+    await host.signIn();
+    await provider.expireTokens();
+    const body = { error: 'invalid_grant' };
+    provider.intercept = (context, next) =>
+      context.path === '/token' ? Object.assign(context, { status: 400, body }) : next();
+    expect(await host.call()).toContain('not signed in');
+    await host.begin();
+    expect(await host.client.call('auth.signOut', { name: 'notes' })).toBe('revoked');
+    expect(await provider.isGrantAlive(0)).toBe(false);
   });
 
   it('revokes at a provider that only has an OpenID document', async () => {
