@@ -19,8 +19,14 @@ export interface RemoteEndpoint extends KeyValues<'remote'> {
   url: string;
 }
 
+export type ToolFilter = Pick<KeyValues<'both'>['tools'], 'include' | 'exclude'>;
+
 export interface ServerPolicy extends Omit<KeyValues<'both'>, 'transport'> {
   scope: Scope;
+  tools: KeyValues<'both'>['tools'] & {
+    /** The filter of the user's entry that a project's own replaces. A tool must pass both. */
+    within?: ToolFilter;
+  };
   /** The entry names no scope, which then follows from `shared` and `${workspaceFolder}`. */
   scope_inferred: boolean;
 }

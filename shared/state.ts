@@ -5,6 +5,7 @@ import type { ConfigLocation, Problem } from './config';
 import type { HistoryView } from './history';
 import type { Message } from './message';
 import type { ModelView } from './model';
+import type { ProjectView } from './projects';
 import type { WaitingQuestion } from './questions';
 import type { ServerView } from './server';
 import type { Settings } from './settings';
@@ -49,6 +50,7 @@ export interface Slices {
   /** In the order of the config file. A name that leaves this list is a server that was removed. */
   serverNames: string[];
   agents: AgentView[];
+  projects: ProjectView[];
 }
 
 export interface Snapshot {

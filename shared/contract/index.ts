@@ -10,6 +10,7 @@ import { fixMethods } from './fixes';
 import { historyMethods } from './history';
 import { hostMethods } from './host';
 import { importMethods } from './import';
+import { projectMethods } from './projects';
 import { samplingMethods } from './sampling';
 import { secretMethods } from './secrets';
 import { serverMethods } from './servers';
@@ -21,6 +22,7 @@ export const contract = {
   ...editingMethods,
   ...secretMethods,
   ...importMethods,
+  ...projectMethods,
   ...agentMethods,
   ...connectMethods,
   ...approvalMethods,

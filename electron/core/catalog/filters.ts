@@ -1,4 +1,4 @@
-import type { ToolPolicy } from '#shared/config';
+import type { ToolFilter, ToolPolicy } from '#shared/config';
 import { globMatcher, isGlob } from '#core/base/glob';
 
 /** Tests an original tool name against a list of names and globs. */
@@ -8,10 +8,16 @@ function listMatcher(patterns: string[]): (name: string) => boolean {
   return (name) => literals.has(name) || globs.some((matches) => matches(name));
 }
 
-/** Whether the policy lets a native tool through. `include` wins when both lists are set. */
-export function toolFilter({ include, exclude }: ToolPolicy): (name: string) => boolean {
+/** `include` wins when both lists are set. */
+function passing({ include, exclude }: ToolFilter): (name: string) => boolean {
   const isListed = listMatcher(include ?? exclude ?? []);
   return include ? isListed : (name) => !isListed(name);
+}
+
+/** Whether the policy lets a native tool through. */
+export function toolFilter(policy: ToolPolicy): (name: string) => boolean {
+  const filters = [policy, ...(policy.within ? [policy.within] : [])].map(passing);
+  return (name) => filters.every((passes) => passes(name));
 }
 
 /** The entries of the list in force that match none of these tools, which is usually a typo. */

@@ -14,14 +14,19 @@ export function envPathOf(configPath: string): string {
   return join(dirname(configPath), '.env');
 }
 
+/** Empty if there is no such file. Throws `UnreadableError`. */
+export async function readEnvText(path: string): Promise<string> {
+  // A folder of this name is a Python environment.
+  const isFolder = (await stat(path).catch(() => null))?.isDirectory();
+  return isFolder ? '' : ((await readTextFile(path)) ?? '');
+}
+
 /** The variables of a `.env` file. Throws `UnreadableError`. */
 export async function readEnvFile(
   path: string,
   env: Record<string, string | undefined>,
 ): Promise<Map<string, string>> {
-  // A folder of this name is a Python environment.
-  const isFolder = (await stat(path).catch(() => null))?.isDirectory();
-  return parseEnv(isFolder ? '' : ((await readTextFile(path)) ?? ''), env);
+  return parseEnv(await readEnvText(path), env);
 }
 
 /** The variables beside a config and, over them, those of a connected Hermes. Throws `UnreadableError`. */

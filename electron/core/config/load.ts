@@ -16,6 +16,27 @@ export type { ConfigSources };
 export async function loadConfig(location: ConfigLocation, sources: ConfigSources): Promise<LoadedConfig> {
   const { exists, text = '', parsed } = await readConfig(location);
   const { expander, envProblems } = await openExpander(location, sources);
+  const { entries, problems } = await expandEntries(parsed, expander, sources);
+  const { hermesProfile: path } = location;
+  const model = parsed.model ?? (path ? (await readConfig({ path, origin: 'hermes' })).parsed.model : null);
+  return {
+    location,
+    exists,
+    version: versionOf(text),
+    parses: parsed.parses,
+    entries,
+    toolsets: parsed.toolsets,
+    model: model && expander.model(model),
+    problems: byLine([...envProblems, ...problems]),
+    secrets: [...expander.secrets],
+  };
+}
+
+export async function expandEntries(
+  parsed: ParsedConfig,
+  expander: Expander,
+  sources: ConfigSources,
+): Promise<Pick<LoadedConfig, 'entries' | 'problems'>> {
   const entries: LoadedConfig['entries'] = new Map();
   const expandedProblems = new Map<string | null, Problem[]>();
   for (const [name, found] of parsed.entries) {
@@ -34,20 +55,8 @@ export async function loadConfig(location: ConfigLocation, sources: ConfigSource
       expandedProblems.set(name, problems);
     }
   }
-  const { hermesProfile: path } = location;
-  const model = parsed.model ?? (path ? (await readConfig({ path, origin: 'hermes' })).parsed.model : null);
   const otherProblems = parsed.problems.filter(({ server }) => !expandedProblems.has(server));
-  return {
-    location,
-    exists,
-    version: versionOf(text),
-    parses: parsed.parses,
-    entries,
-    toolsets: parsed.toolsets,
-    model: model && expander.model(model),
-    problems: byLine([...envProblems, ...otherProblems, ...[...expandedProblems.values()].flat()]),
-    secrets: [...expander.secrets],
-  };
+  return { entries, problems: [...otherProblems, ...[...expandedProblems.values()].flat()] };
 }
 
 /** Validates and expands an entry that is not saved yet, just as it would be in the config at `location`. */

@@ -24,6 +24,7 @@ import type { HostOptions, HostServices } from './host-services';
 import { Allowances } from '#core/malware/allowances';
 import { MalwareCheck } from '#core/malware/check';
 import { createAnswerer } from '#core/servers/answerer';
+import { Projects } from '#core/projects/projects';
 import { QuestionDesk } from '#core/questions/question-desk';
 import { ModelStore } from '#core/sampling/model/model-store';
 import { Sampler } from '#core/sampling/sampler';
@@ -46,6 +47,7 @@ export class Host {
   readonly serverServices: ServerServices;
   readonly activity: ActivityLog;
   readonly history: History;
+  readonly projects: Projects;
   readonly fleet: Fleet;
   readonly auth: Auth;
   readonly allowances: Allowances;
@@ -115,6 +117,20 @@ export class Host {
       connect: (connectOptions) => openConnection(services, connectOptions),
       malware: this.malware,
     };
+    const { resident } = this.serverServices;
+    const projects = (this.projects = new Projects({
+      ...services,
+      sources,
+      config,
+      storedSecrets,
+      resident,
+    }));
+    projects.changed.on(() =>
+      scrubber.setSecrets(
+        'projects',
+        projects.all.flatMap(({ secrets }) => secrets),
+      ),
+    );
     const fleet = (this.fleet = new Fleet(this.serverServices));
     this.agents = new Agents(services.home, clock);
     const approvals = (this.approvals = new Approvals(clock, scrubber, options.mode === 'desktop'));
@@ -145,6 +161,7 @@ export class Host {
     const config = await ConfigStore.open(await choice.locate(), sources, services.clock);
     const host = new Host(services, options, settings, choice, sources, config, secrets);
     await host.agents.load();
+    await host.projects.load();
     host.models.load();
     host.sampler.load();
     return host;
@@ -167,7 +184,7 @@ export class Host {
       reconcileAuth();
       this.hermes.follow();
     });
-    this.storedSecrets.arrivedLate.on(() => void config.reload());
+    this.storedSecrets.arrivedLate.on(() => void Promise.all([config.reload(), this.projects.load()]));
     this.sampler.start();
     if (this.serverServices.resident) {
       config.watch();
@@ -184,6 +201,7 @@ export class Host {
     this.startUp.stop();
     this.gateway.close();
     this.config.close();
+    this.projects.close();
     this.storageNotices.close();
     await this.hermes.settled();
     await Promise.all([this.fleet.stop(), this.agents.close()]);
@@ -208,8 +226,9 @@ export class Host {
   );
 
   /** Reads the config because the user asked, and so also asks a keychain that has just refused. */
-  reload(): Promise<LoadedConfig> {
+  async reload(): Promise<LoadedConfig> {
     this.storedSecrets.forgetFailures();
+    await this.projects.load();
     return this.config.reload();
   }
 

@@ -21,6 +21,7 @@ export const HOME_FILES = {
   'connections.json': { loss: 'storage:loss.connections' },
   'desktop-session.json': { loss: 'storage:loss.desktopSession' },
   'model.json': { loss: 'storage:loss.model' },
+  'projects.json': { loss: 'storage:loss.projects' },
   'sampling.json': { loss: 'storage:loss.sampling' },
   'secrets.json': { loss: 'storage:loss.secrets' },
   'settings.json': { loss: 'storage:loss.settings' },

@@ -16,6 +16,7 @@ import history from './history.json';
 import install from './install.json';
 import keychain from './keychain.json';
 import mending from './mending.json';
+import projects from './projects.json';
 import sampling from './sampling.json';
 import storage from './storage.json';
 
@@ -37,6 +38,7 @@ export const host: typeof english = {
   install,
   keychain,
   mending,
+  projects,
   sampling,
   storage,
 };

@@ -13,6 +13,7 @@ import { editingHandlers } from './editing';
 import { fixHandlers } from './fixes';
 import { historyHandlers } from './history';
 import { hostHandlers } from './host';
+import { projectHandlers } from './projects';
 import { samplingHandlers } from './sampling';
 import { serverHandlers } from './servers';
 
@@ -53,6 +54,7 @@ export function createHandlers(
     ...hostHandlers(host, handOver),
     ...serverHandlers(host),
     ...editingHandlers(host, () => host.editing()),
+    ...projectHandlers(host),
     ...agentHandlers(host),
     ...connectHandlers(host),
     ...approvalHandlers(host),

@@ -8,6 +8,7 @@ import type { ConfigStore } from '#core/config/store';
 import type { Emitter } from '#core/base/emitter';
 import type { Agents } from '#core/agents/agents';
 import type { HostOptions, HostServices } from '../host-services';
+import type { Projects } from '#core/projects/projects';
 import type { QuestionDesk } from '#core/questions/question-desk';
 import type { ModelStore } from '#core/sampling/model/model-store';
 import type { Sampler } from '#core/sampling/sampler';
@@ -35,6 +36,7 @@ export interface StateSources {
   models: ModelStore;
   sampler: Sampler;
   agents: Agents;
+  projects: Projects;
   storageNotices: StorageNotices;
   gatewayView: GatewayView;
   gatewayChanged: Emitter;

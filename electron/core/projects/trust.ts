@@ -1,0 +1,122 @@
+import { z } from 'zod';
+import type { Clock } from '#core/base/clock';
+import { withLock } from '#core/storage/lock';
+import { homeFile, type StoredFile } from '#core/storage/stored-file';
+import type { Operation } from '#shared/edits';
+import type { Claim } from './claims';
+import type { ProjectFile } from './project-file';
+
+/** As many as there are edits to undo. */
+const MOST_FORMER = 50;
+
+const grantSchema = z.object({
+  /** Of the file's text, by which a worktree's file is known to be identical. */
+  version: z.string(),
+  servers: z.array(z.object({ name: z.string(), digest: z.string() })),
+  /** Digests that an edit through Talaria replaced, and that an undo may bring back. */
+  former: z.array(z.string()),
+});
+const storedSchema = z.object({
+  projects: z.array(z.object({ path: z.string(), grant: grantSchema.nullable() })),
+});
+
+/** What the user has allowed one project. */
+export type Grant = z.infer<typeof grantSchema>;
+
+/** By project. `null` where the user withdrew trust, which also keeps a worktree from inheriting it. */
+export type Grants = Map<string, Grant | null>;
+
+export class TrustStore {
+  private readonly file: StoredFile<z.infer<typeof storedSchema>>;
+
+  constructor(
+    home: string,
+    private readonly clock: Clock,
+  ) {
+    this.file = homeFile(home, 'projects.json', storedSchema);
+  }
+
+  /** A file that cannot be read trusts nothing. Its notice says why, and writing it is refused. */
+  read(): Grants {
+    try {
+      return this.grants();
+    } catch {
+      return new Map();
+    }
+  }
+
+  /** `undefined` forgets the project. */
+  async set(project: string, grant: Grant | null | undefined): Promise<void> {
+    await withLock(this.file.path, this.clock, async () => {
+      const grants = this.grants();
+      if (grant === undefined) grants.delete(project);
+      else grants.set(project, grant);
+      await this.file.write({ projects: [...grants].map(([path, kept]) => ({ path, grant: kept })) });
+    });
+  }
+
+  private grants(): Grants {
+    return new Map(this.file.read()?.projects.map(({ path, grant }) => [path, grant]));
+  }
+}
+
+export const digestsOf = (grant: Grant | null | undefined): Map<string, string> =>
+  new Map(grant?.servers.map(({ name, digest }) => [name, digest]));
+
+export function grantFor({ version, claims }: ProjectFile): Grant {
+  return { version, servers: [...claims].map(([name, { digest }]) => ({ name, digest })), former: [] };
+}
+
+/** An entry with an error runs nothing, so a slip in one does not stop the others. */
+export function covers(grant: Grant, { parsed, claims }: ProjectFile): boolean {
+  const allowed = digestsOf(grant);
+  return (
+    parsed.parses &&
+    [...claims].every(([name, { digest }]) => allowed.get(name) === digest) &&
+    [...allowed.keys()].every((name) => parsed.entries.has(name))
+  );
+}
+
+/** The servers that hold nothing but what the user has trusted or has just typed. */
+function seenAfter(operations: Operation[], trusted: string[]): Set<string> {
+  const seen = new Set(trusted);
+  for (const step of operations) {
+    if (step.op === 'add') seen.add(step.server);
+    else if (step.op === 'remove') seen.delete(step.server);
+    else if (step.op === 'rename' && seen.delete(step.server)) seen.add(step.to);
+  }
+  return seen;
+}
+
+/** Carries `grant` over an edit made through Talaria. `operations` is `null` for an undo, where nothing is typed. */
+export function grantAfterEdit(
+  grant: Grant,
+  before: ProjectFile,
+  after: ProjectFile,
+  operations: Operation[] | null,
+): Grant {
+  const allowed = digestsOf(grant);
+  const trusted = [...before.claims].filter(([name, { digest }]) => allowed.get(name) === digest);
+  const names = trusted.map(([name]) => name);
+  const seen = operations ? seenAfter(operations, names) : new Set();
+  const shown = new Set(
+    trusted.flatMap(([, { variables }]) =>
+      variables.flatMap(({ name, value, isCredential }) => (value === null || isCredential ? [] : name)),
+    ),
+  );
+  // Typing `${PATH}` is not seeing what the project's `.env` makes of it.
+  const takesNothingUnseen = ({ variables }: Claim): boolean =>
+    variables.every(({ name, value, isCredential }) => value === null || shown.has(name) || isCredential);
+
+  for (const name of before.parsed.entries.keys()) if (!after.parsed.entries.has(name)) allowed.delete(name);
+  for (const [name, claim] of after.claims) {
+    if ((seen.has(name) && takesNothingUnseen(claim)) || grant.former.includes(claim.digest))
+      allowed.set(name, claim.digest);
+  }
+  const replaced = grant.servers.filter(({ name, digest }) => allowed.get(name) !== digest);
+  return {
+    version: after.version,
+    servers: [...allowed].map(([name, digest]) => ({ name, digest })),
+    former: [...grant.former, ...replaced.map(({ digest }) => digest)].slice(-MOST_FORMER),
+  };
+}

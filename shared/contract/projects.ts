@@ -1,0 +1,17 @@
+import { z } from 'zod';
+import type { ProjectReview, ProjectView } from '../projects';
+import { typed } from './declare';
+
+/** Any folder of the project, as an absolute path. */
+const inProject = z.object({ folder: z.string().min(1) });
+
+export const projectMethods = {
+  /** Reads every project's file again first. The project of `folder` is listed too, if it has a file. */
+  'projects.list': { input: inProject.partial(), output: typed<ProjectView[]>() },
+  /** Runs nothing and asks no keychain. Rejects if there is no file, or it does not parse. */
+  'projects.review': { input: inProject, output: typed<ProjectReview>() },
+  /** Rejects with `conflict` if the file no longer asks for what the review with this digest showed. */
+  'projects.trust': { input: inProject.extend({ digest: z.string() }), output: typed<ProjectView>() },
+  /** Stops the project's own servers. A project whose file is gone is forgotten. */
+  'projects.untrust': { input: inProject, output: typed<ProjectView>() },
+};
