@@ -9,11 +9,12 @@ type Occasion<Of extends 'protocol' | 'connection-lost'> = keyof (typeof host.fa
 
 const EXCERPT_LENGTH = 2000;
 
+/** A copy, since a slice would keep the whole text in memory. */
 export const excerpt = (text: string): string =>
-  text.length > EXCERPT_LENGTH ? `${text.slice(0, EXCERPT_LENGTH)}…` : text;
+  text.length > EXCERPT_LENGTH ? `${structuredClone(text.slice(0, EXCERPT_LENGTH))}…` : text;
 
-export const tooLarge = (): FailureError =>
-  new FailureError(failure('message-too-large', { megabytes: LIMITS.messageBytes / 2 ** 20 }));
+export const tooLarge = (limit: number = LIMITS.messageBytes): FailureError =>
+  new FailureError(failure('message-too-large', { megabytes: Math.floor(limit / 2 ** 20) }));
 
 /** The server answered a greeting with an error. `reason` is in its own words. */
 export const rejected = (reason: string, evidence: string): FailureError =>

@@ -1,9 +1,9 @@
 import type { Offering } from '#shared/catalog';
 import { messageOf } from '#shared/errors';
 import { failure, FailureError, type Cause, type Failure } from '#shared/failure';
-import { say, type Message } from '#shared/message';
+import { say } from '#shared/message';
 import type { AttemptStep, MalwareVerdict } from '#shared/server';
-import { discover, type ListName } from '#core/catalog/listing/discover';
+import { discover, type ListName, type ListNote } from '#core/catalog/listing/discover';
 import { sleep, type Clock } from '#core/base/clock';
 import type { ServerEntry } from '#core/config/loaded-config';
 import type { Connect, Connection, ConnectOptions } from '#core/connections/connection';
@@ -25,7 +25,7 @@ export interface AttemptOptions extends Omit<ConnectOptions, 'config' | 'clientV
 export interface Established {
   connection: Connection;
   offering: Offering;
-  notes: Message[];
+  notes: ListNote[];
   /** Lists that were too slow to wait for. */
   unread: ListName[];
 }

@@ -59,7 +59,7 @@ export class ListWatch {
       this.retries = 0;
       listing.replace(
         { ...listing.offering, ...lists },
-        names.includes('tools') ? notes : listing.notes,
+        [...listing.notes.filter(({ list }) => !names.includes(list)), ...notes],
         'list-changed',
       );
     } catch (error) {

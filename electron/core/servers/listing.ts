@@ -2,8 +2,8 @@ import type { ActivityDetail, RefreshReason } from '#shared/activity';
 import type { Offering, ToolDefinition } from '#shared/catalog';
 import type { ServerPolicy } from '#shared/config';
 import type { JsonObject } from '#shared/json';
-import type { Message } from '#shared/message';
 import { conceal } from '#core/catalog/listing/conceal';
+import type { ListNote } from '#core/catalog/listing/discover';
 import { Pins } from '#core/catalog/listing/pins';
 import { scanTool } from '#core/catalog/scan/scan';
 import { sourceOf, type ListingFile, type StoredListing } from '#core/catalog/listing/stored-listing';
@@ -33,7 +33,7 @@ const holdsChanges = ({ trust, on_tool_change }: ServerPolicy): boolean =>
 export class Listing {
   readonly pins: Pins;
   offering: Offering | null = null;
-  notes: Message[] = [];
+  notes: ListNote[] = [];
   /** The offering is from an earlier run, and the server has not confirmed it yet. */
   isRestored = false;
   private source = '';
@@ -62,7 +62,7 @@ export class Listing {
     return this.source === this.currentSource();
   }
 
-  replace(offering: Offering, notes: Message[], reason: RefreshReason): void {
+  replace(offering: Offering, notes: ListNote[], reason: RefreshReason): void {
     const { clock, record, entry, onChange } = this.options;
     const isFirst = this.pins.record.seen === null;
     const tools = this.concealed(offering.tools);

@@ -29,6 +29,7 @@ const MENDED_ONLY_BY_THE_USER = new Set<Cause>([
   'unknown-token-store',
   'too-many-tools',
   'too-many-pages',
+  'list-too-large',
 ]);
 
 export function isWorthRetrying(cause: Cause): boolean {

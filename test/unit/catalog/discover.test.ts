@@ -35,6 +35,19 @@ test('only lists that are both wanted and offered are asked for', async () => {
   expect(lists).toStrictEqual({ resources: [], templates: [], prompts: [] });
 });
 
+test('a server that announces nothing is asked for its tools, and may have none', async () => {
+  const toolsOf = async (answer, capabilities = {}) =>
+    (
+      await discover(
+        connection(() => answer, capabilities),
+        signal,
+      )
+    ).lists.tools;
+  expect(await toolsOf({ tools: [tool('a')] })).toEqual([tool('a')]);
+  expect(await toolsOf({ code: -32601 })).toEqual([]);
+  expect(await toolsOf({ ...EMPTY, tools: [tool('a')] }, { prompts: {} })).toEqual([]);
+});
+
 test('no list waits for another', () => {
   const server = connection(() => new Promise(() => {}), ALL);
   void discover(server, signal);

@@ -8,7 +8,7 @@ test.each([
   [Infinity, 4, []],
 ])('a changed list that fails %d times is read %d times', async (failures, reads, names) => {
   const clock = new FakeClock();
-  const listing = { replace: (offering) => (listing.offering = offering) };
+  const listing = { notes: [], replace: (offering) => (listing.offering = offering) };
   const request = vi.fn(async () =>
     request.mock.calls.length <= failures
       ? { error: Payload.of({ code: -32603, message: 'busy' }) }
@@ -24,4 +24,20 @@ test.each([
   await clock.advance(600_000);
   expect(request).toHaveBeenCalledTimes(reads);
   expect(listing.offering.tools.map(({ name }) => name)).toEqual(names);
+});
+
+test('a list that is read late has its refusal noted, beside the notes on the others', async () => {
+  const clock = new FakeClock();
+  const listing = { replace: (offering, notes) => Object.assign(listing, { offering, notes }) };
+  const request = async () => ({ error: Payload.of({ code: -32603, message: 'busy' }) });
+  const connection = { request, era: 'legacy', view: {}, capabilities: { prompts: {} } };
+  const notes = [{ list: 'tools', message: 'A tool is skipped' }];
+  const watch = new ListWatch({ clock, listing, timeoutSeconds: () => 60, log: () => {} });
+  watch.connected({ connection, offering: {}, notes, unread: ['prompts'] }, new AbortController().signal);
+  watch.notified('notifications/prompts/list_changed');
+  await clock.advance(1000);
+  expect(listing.notes.map(({ message }) => message)).toEqual([
+    'A tool is skipped',
+    'prompts/list could not be read: busy',
+  ]);
 });

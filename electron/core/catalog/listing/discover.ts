@@ -1,19 +1,23 @@
 import type { Offering } from '#shared/catalog';
 import { messageOf } from '#shared/errors';
+import { FailureError } from '#shared/failure';
 import type { JsonObject } from '#shared/json';
-import { LIMITS } from '#shared/limits';
 import { say, type Message } from '#shared/message';
 import type { Connection } from '#core/connections/connection';
+import { hasCause } from '#core/connections/failures';
 import { readPrompt, readResource, readTemplate, readTool, readToolWithHeaders } from './definitions';
-import { ListRefusal, readList, type ListKind } from './read-list';
+import { ListOverflow, ListRefusal, OTHER_LIMITS, readList, TOOL_LIMITS, type ListKind } from './read-list';
 
 /** Each is also the name of its capability. `resources` covers the templates too. */
 export type ListName = 'tools' | 'resources' | 'prompts';
 
+/** It says which list it is about, so that reading that list again replaces it. */
+export type ListNote = Message & { list: ListName };
+
 export interface Discovery {
   /** A list that was not asked for, or that failed, is absent. One that the server does not offer is empty. */
   lists: Partial<Omit<Offering, 'capabilities'>>;
-  notes: Message[];
+  notes: ListNote[];
 }
 
 const TOOLS = {
@@ -21,17 +25,34 @@ const TOOLS = {
   member: 'tools',
   identity: 'name',
   read: readTool,
-  maxItems: LIMITS.toolsPerServer,
+  limits: TOOL_LIMITS,
 };
-const RESOURCES = { method: 'resources/list', member: 'resources', identity: 'uri', read: readResource };
+const RESOURCES = {
+  method: 'resources/list',
+  member: 'resources',
+  identity: 'uri',
+  read: readResource,
+  limits: OTHER_LIMITS,
+};
 const TEMPLATES = {
   method: 'resources/templates/list',
   member: 'resourceTemplates',
   identity: 'uriTemplate',
   read: readTemplate,
   isOptional: true,
+  limits: OTHER_LIMITS,
 };
-const PROMPTS = { method: 'prompts/list', member: 'prompts', identity: 'name', read: readPrompt };
+const PROMPTS = {
+  method: 'prompts/list',
+  member: 'prompts',
+  identity: 'name',
+  read: readPrompt,
+  limits: OTHER_LIMITS,
+};
+
+const LIST_NAMES: ListName[] = ['tools', 'resources', 'prompts'];
+
+const about = (list: ListName, notes: Message[]): ListNote[] => notes.map((note) => ({ ...note, list }));
 
 /**
  * Rejects with a `FailureError` if the tools cannot be listed. Any other list that fails is a note, unless
@@ -40,21 +61,32 @@ const PROMPTS = { method: 'prompts/list', member: 'prompts', identity: 'name', r
 export async function discover(
   connection: Pick<Connection, 'request' | 'capabilities' | 'era' | 'view'>,
   signal: AbortSignal,
-  wanted: ListName[] = ['tools', 'resources', 'prompts'],
+  wanted = LIST_NAMES,
   { needsAnswers = false } = {},
 ): Promise<Discovery> {
+  // A server that announces nothing has most likely forgotten to. One that announces something is believed.
+  const isSilent = LIST_NAMES.every((name) => !connection.capabilities[name]);
+
   async function read<Definition extends JsonObject>(
     name: ListName,
     kind: ListKind<Definition>,
   ): Promise<{ items?: Definition[]; notes: Message[] }> {
     if (!wanted.includes(name)) return { notes: [] };
-    if (!connection.capabilities[name]) return { items: [], notes: [] };
+    const isGuess = isSilent && name === 'tools';
+    if (!connection.capabilities[name] && !isGuess) return { items: [], notes: [] };
     try {
       return await readList(connection, kind, signal);
     } catch (error) {
-      const isRefusal = error instanceof ListRefusal;
-      if (name === 'tools' || signal.aborted || (needsAnswers && !isRefusal)) throw error;
-      const reason = isRefusal ? error.reason : messageOf(error);
+      if (isGuess && (error instanceof ListRefusal || hasCause(error, 'http-error', 'endpoint-not-found')))
+        return { items: [], notes: [] };
+      const wasAnswered = error instanceof ListRefusal || error instanceof ListOverflow;
+      if (name === 'tools' || signal.aborted || (needsAnswers && !wasAnswered)) throw error;
+      const reason =
+        error instanceof ListRefusal
+          ? error.reason
+          : error instanceof FailureError
+            ? error.failure.summary
+            : messageOf(error);
       return { notes: [say('catalog:list.failed', { method: kind.method, reason })] };
     }
   }
@@ -73,6 +105,10 @@ export async function discover(
       ...(templates.items && { templates: templates.items }),
       ...(prompts.items && { prompts: prompts.items }),
     },
-    notes: [tools, resources, templates, prompts].flatMap((list) => list.notes),
+    notes: [
+      ...about('tools', tools.notes),
+      ...about('resources', [...resources.notes, ...templates.notes]),
+      ...about('prompts', prompts.notes),
+    ],
   };
 }

@@ -1,14 +1,37 @@
 import { isDeepStrictEqual } from 'node:util';
-import { failure, FailureError } from '#shared/failure';
+import { failure, FailureError, type Failure } from '#shared/failure';
 import { isList, isObject, type JsonObject } from '#shared/json';
 import { LIMITS } from '#shared/limits';
 import { say, type Message } from '#shared/message';
 import type { Connection } from '#core/connections/connection';
 import { METHOD_NOT_FOUND } from '#core/connections/rpc/messages';
+import { weightOf } from '#core/connections/rpc/weight';
 import { Payload } from '#core/base/payload';
 import { MAX_NESTING, type Flaw, type Reader } from './definitions';
 import { withLongIntegers } from './long-integers';
 import { clip, notesAbout } from './notes';
+
+/** Both are summed over the pages. */
+interface ListLimits {
+  items: number;
+  bytes: number;
+  tooMany: () => Failure;
+}
+
+export const TOOL_LIMITS: ListLimits = {
+  items: LIMITS.toolsPerServer,
+  bytes: LIMITS.toolListBytes,
+  tooMany: () => failure('too-many-tools', { limit: LIMITS.toolsPerServer }),
+};
+
+export const OTHER_LIMITS: ListLimits = {
+  items: LIMITS.itemsPerList,
+  bytes: LIMITS.listBytes,
+  tooMany: () => ({
+    ...failure('list-too-large'),
+    summary: say('failures:list-too-large.items', { limit: LIMITS.itemsPerList }),
+  }),
+};
 
 export interface ListKind<Definition> {
   method: string;
@@ -19,7 +42,7 @@ export interface ListKind<Definition> {
   read: Reader<Definition>;
   /** Servers often announce the capability and leave this method out. */
   isOptional?: boolean;
-  maxItems?: number;
+  limits: ListLimits;
 }
 
 export interface ListReading<Definition> {
@@ -45,24 +68,30 @@ export class ListRefusal extends FailureError {
   }
 }
 
+/** The list runs past a limit. */
+export class ListOverflow extends FailureError {}
+
 async function fetchPage(
   connection: Requester,
-  { method, member, isOptional }: ListKind<unknown>,
-  cursor: unknown,
+  { method, member, isOptional, limits }: ListKind<unknown>,
+  { cursor, weight }: { cursor: unknown; weight: number },
   signal: AbortSignal,
-): Promise<{ items: unknown[]; nextCursor?: unknown }> {
+): Promise<{ items: unknown[]; nextCursor?: unknown; weight: number }> {
   const { result, error } = await connection.request(method, Payload.of({ cursor }), { signal });
   if (error) {
     // The protocol allows an empty cursor, but some servers mean "no more" by it.
-    if (cursor === '' || (isOptional && error.value.code === METHOD_NOT_FOUND)) return { items: [] };
+    if (cursor === '' || (isOptional && error.value.code === METHOD_NOT_FOUND)) return { items: [], weight };
     const { message } = error.value;
     throw new ListRefusal(method, clip(typeof message === 'string' ? message : error.text, 1000));
   }
+  const total = weight + weightOf(result.text);
+  if (total > limits.bytes)
+    throw new ListOverflow(failure('list-too-large', { megabytes: limits.bytes / 2 ** 20 }));
   // Go writes an empty list as `null`.
   const items = result.value[member] === null ? [] : result.value[member];
   if (!isList(items)) throw new ListRefusal(method, say('catalog:list.missing', { member }));
   const { nextCursor } = result.value;
-  return { items: member === 'tools' ? withLongIntegers(items, result) : items, nextCursor };
+  return { items: member === 'tools' ? withLongIntegers(items, result) : items, nextCursor, weight: total };
 }
 
 /** Keeps what is usable of a list. Of two items with one identity the later wins. */
@@ -75,7 +104,7 @@ class Sieve<Definition extends JsonObject> {
   constructor(private readonly list: ListKind<Definition>) {}
 
   add(raw: unknown): void {
-    const { identity, read, maxItems = Infinity } = this.list;
+    const { identity, read, limits } = this.list;
     const id = isObject(raw) ? raw[identity] : undefined;
     this.seen++;
     const item = typeof id === 'string' && id ? clip(id) : `#${this.seen}`;
@@ -92,8 +121,7 @@ class Sieve<Definition extends JsonObject> {
         this.blemishes.set(item, { kind: 'duplicate', item });
       this.kept.set(id, definition);
     }
-    if (this.kept.size + this.skipped > maxItems)
-      throw new FailureError(failure('too-many-tools', { limit: maxItems }));
+    if (this.kept.size + this.skipped > limits.items) throw new ListOverflow(limits.tooMany());
   }
 
   finish(lastNotes: Message[] = []): ListReading<Definition> {
@@ -113,13 +141,15 @@ export async function readList<Definition extends JsonObject>(
 ): Promise<ListReading<Definition>> {
   const sieve = new Sieve(kind);
   const cursors = new Set<unknown>();
+  let weight = 0;
   for (let cursor: unknown; cursors.size < LIMITS.pagesPerList; cursors.add(cursor)) {
-    const page = await fetchPage(connection, kind, cursor, signal);
+    const page = await fetchPage(connection, kind, { cursor, weight }, signal);
+    weight = page.weight;
     for (const item of page.items) sieve.add(item);
     cursor = page.nextCursor;
     if (typeof cursor !== 'string' && typeof cursor !== 'number') return sieve.finish();
     if (cursors.has(cursor))
       return sieve.finish(cursors.has('') ? [] : [say('catalog:list.looping', { method: kind.method })]);
   }
-  throw new FailureError(failure('too-many-pages', { limit: LIMITS.pagesPerList }));
+  throw new ListOverflow(failure('too-many-pages', { limit: LIMITS.pagesPerList }));
 }

@@ -20,6 +20,7 @@ interface Waiting {
 
 // The handshake cannot be cancelled, and nothing may precede it.
 const UNCANCELLABLE = new Set(['initialize', 'server/discover', 'ping']);
+const BACKLOG = `the server has left ${LIMITS.waitingCalls} messages or ${LIMITS.messageBytes / 2 ** 20} MiB unread`;
 
 /** Talaria's end of a JSON-RPC conversation: it matches answers to calls and routes all else. */
 export class Peer implements Receiver {
@@ -30,7 +31,7 @@ export class Peer implements Receiver {
   private readonly serverRequests = new ServerRequests((text) => void this.send(text));
   private announceLoss?: (failure: Failure | null) => void;
   private nextId = 1;
-  private undelivered = 0;
+  private readonly undelivered = { messages: 0, length: 0 };
 
   constructor(
     readonly channel: Channel,
@@ -110,15 +111,20 @@ export class Peer implements Receiver {
 
   private async send(text: string): Promise<void> {
     if (this.ended.aborted) return;
+    const { undelivered } = this;
+    undelivered.messages++;
+    undelivered.length += text.length;
     try {
-      // A server that asks and asks, but takes no answers, must not make them pile up.
-      if (this.undelivered++ >= LIMITS.waitingCalls) throw new Error('the server is not reading');
       if (isTooLarge(text)) throw tooLarge();
+      // A server that asks and asks, but takes no answers, must not make them pile up.
+      if (undelivered.messages > LIMITS.waitingCalls || undelivered.length > LIMITS.messageBytes)
+        throw new Error(BACKLOG);
       await this.channel.send(text);
     } catch (error) {
       this.log('protocol', `A message was not delivered: ${messageOf(error)}`);
     } finally {
-      this.undelivered--;
+      undelivered.messages--;
+      undelivered.length -= text.length;
     }
   }
 

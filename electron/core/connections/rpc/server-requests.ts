@@ -4,10 +4,12 @@ import { EMPTY_PAYLOAD, type Payload } from '#core/base/payload';
 import type { Answer, Listener } from '../connection';
 import { tooLarge } from '../failures';
 import { answerText, errorAnswer, INTERNAL_ERROR, isTooLarge } from './messages';
+import { weightOf } from './weight';
 
 /** The requests that a server has made of Talaria and that wait for an answer. Ids are source text. */
 export class ServerRequests {
-  private readonly open = new Map<string, AbortController>();
+  private readonly open = new Map<string, { request: AbortController; weight: number }>();
+  private weight = 0;
 
   constructor(private readonly send: (text: string) => void) {}
 
@@ -16,13 +18,16 @@ export class ServerRequests {
       this.reply(id, { result: EMPTY_PAYLOAD });
       return;
     }
-    if (this.open.size >= LIMITS.waitingCalls) {
-      this.reply(id, errorAnswer(INTERNAL_ERROR, `${LIMITS.waitingCalls} requests are already waiting`));
+    this.withdraw(id);
+    const weight = id.length + method.length + weightOf(params.text);
+    const refusal = this.refusalOf(weight);
+    if (refusal) {
+      this.reply(id, errorAnswer(INTERNAL_ERROR, refusal));
       return;
     }
-    this.withdraw(id);
     const request = new AbortController();
-    this.open.set(id, request);
+    this.open.set(id, { request, weight });
+    this.weight += weight;
     let answer: Answer;
     try {
       answer = await listener.onRequest(method, params, request.signal);
@@ -30,17 +35,29 @@ export class ServerRequests {
       answer = errorAnswer(INTERNAL_ERROR, messageOf(error));
     }
     if (request.signal.aborted) return;
-    this.open.delete(id);
+    this.forget(id);
     this.reply(id, answer);
   }
 
   withdraw(id: string): void {
-    this.open.get(id)?.abort();
-    this.open.delete(id);
+    this.open.get(id)?.request.abort();
+    this.forget(id);
   }
 
   withdrawAll(): void {
     for (const id of this.open.keys()) this.withdraw(id);
+  }
+
+  private refusalOf(weight: number): string | undefined {
+    const { waitingCalls, waitingRequestBytes } = LIMITS;
+    if (this.open.size >= waitingCalls) return `${waitingCalls} requests are already waiting`;
+    if (this.weight + weight <= waitingRequestBytes) return undefined;
+    return `Waiting requests would pass the limit of ${waitingRequestBytes / 2 ** 20} MiB`;
+  }
+
+  private forget(id: string): void {
+    this.weight -= this.open.get(id)?.weight ?? 0;
+    this.open.delete(id);
   }
 
   private reply(id: string, answer: Answer): void {

@@ -1,18 +1,20 @@
 import { stripVTControlCharacters } from 'node:util';
-import type { Failure } from '#shared/failure';
+import type { Failure, FailureError } from '#shared/failure';
 import { LIMITS } from '#shared/limits';
 import type { Clock } from '#core/base/clock';
-import { dropped, tooLarge } from '../failures';
+import { dropped, excerpt, tooLarge } from '../failures';
 import type { ServerProcess } from '../launcher';
 import type { Call, Channel, Receiver } from '../rpc/channel';
 import { parseMessages } from '../rpc/messages';
+import { tooHeavyToParse } from '../rpc/weight';
 import type { Log } from '../throttled-log';
 import { within } from '#core/base/waiting';
 import { exitFailure } from './exit-failure';
+import { LastOutput } from './last-output';
 import { readLines, type LongLine } from './lines';
 import { Outbox } from './outbox';
 
-const EVIDENCE_LINES = 20;
+const ID_REACH = 256;
 const EXIT_AFTER_PIPE_MS = 1000;
 const OUTPUT_AFTER_EXIT_MS = 250;
 const ENDLESS_LINE_BYTES = 4 * LIMITS.messageBytes;
@@ -22,12 +24,15 @@ const LEADING_ID = /^\s*\{(?:\s*"jsonrpc"\s*:\s*"2\.0"\s*,)?\s*"id"\s*:\s*"?(\d+
 const TRAILING_ID = /"id"\s*:\s*"?(\d+)"?\s*(?:,\s*"jsonrpc"\s*:\s*"2\.0"\s*)?\}\s*$/;
 const ANSWER_START = /^\s*\{[^{]*"(?:result|error)"\s*:/;
 
+const withoutColours = (line: string): string =>
+  line.includes('\x1b') ? stripVTControlCharacters(line) : line;
+
 /** A local server: one message to a line, over its standard input and output. */
 export class StdioChannel implements Channel {
   readonly view: Channel['view'];
   hasAnswered = false;
   private readonly outbox: Outbox;
-  private readonly lastStderr: string[] = [];
+  private readonly lastOutput = new LastOutput();
 
   constructor(
     private readonly child: ServerProcess,
@@ -40,13 +45,8 @@ export class StdioChannel implements Channel {
 
   start(receiver: Receiver): void {
     const stdout = readLines(this.child.stdout, LIMITS.messageBytes, {
-      onLine: (line) => {
-        for (const message of parseMessages(line)) {
-          this.hasAnswered ||= message.kind === 'answer';
-          receiver.receive(message);
-        }
-      },
-      onLongLine: (line, isNew) => this.refuse(line, isNew, receiver),
+      onLine: (line) => this.read(line, receiver),
+      onLongLine: (line, isNew) => this.refuse(line, isNew, receiver, tooLarge()),
     });
     const stderr = readLines(this.child.stderr, LIMITS.stderrLineBytes, {
       onLine: (line) => this.keepStderr(line),
@@ -74,20 +74,40 @@ export class StdioChannel implements Channel {
     return this.child.stop();
   }
 
+  private read(line: string, receiver: Receiver): void {
+    const refusal = tooHeavyToParse(line);
+    if (refusal) {
+      const ends = { head: excerpt(line), tail: line.slice(-ID_REACH) };
+      this.refuse({ ...ends, bytes: line.length, ended: true }, true, receiver, refusal);
+      return;
+    }
+    for (const message of parseMessages(line)) {
+      this.hasAnswered ||= message.kind === 'answer';
+      // Some servers say on stdout why they cannot start.
+      if (message.kind === 'junk') this.lastOutput.add(withoutColours(excerpt(message.text)));
+      receiver.receive(message);
+    }
+  }
+
   private keepStderr(raw: string): void {
-    const line = (raw.includes('\x1b') ? stripVTControlCharacters(raw) : raw).trimEnd();
+    const line = withoutColours(raw).trimEnd();
     if (line === '') return;
-    if (this.lastStderr.push(line) > EVIDENCE_LINES) this.lastStderr.shift();
+    this.lastOutput.add(line);
     this.log('stderr', line);
   }
 
-  private refuse({ head, tail, bytes, ended }: LongLine, isNew: boolean, receiver: Receiver): void {
-    if (isNew) this.log('protocol', tooLarge().message);
-    if (bytes > ENDLESS_LINE_BYTES) receiver.lose(tooLarge().failure);
+  private refuse(
+    { head, tail, bytes, ended }: LongLine,
+    isNew: boolean,
+    receiver: Receiver,
+    refusal: FailureError,
+  ): void {
+    if (isNew) this.log('protocol', refusal.message);
+    if (bytes > ENDLESS_LINE_BYTES) receiver.lose(refusal.failure);
     if (!(isNew || ended) || !ANSWER_START.test(head)) return;
     const id = LEADING_ID.exec(head)?.[1] ?? (ended ? TRAILING_ID.exec(tail)?.[1] : undefined);
-    if (id !== undefined) receiver.fail(Number(id), tooLarge());
-    else if (ended) receiver.fail('all', tooLarge());
+    if (id !== undefined) receiver.fail(Number(id), refusal);
+    else if (ended) receiver.fail('all', refusal);
   }
 
   /** The exit and the ends of the pipes come in any order, and a grandchild may keep the pipes open. */
@@ -95,9 +115,9 @@ export class StdioChannel implements Channel {
     const { exited, stdin } = this.child;
     await Promise.race([exited, stdout, new Promise((resolve) => stdin.on('error', resolve))]);
     const exit = await within(this.clock, EXIT_AFTER_PIPE_MS, exited);
-    if (!exit) return dropped('pipeClosed', [...this.lastStderr]).failure;
+    if (!exit) return dropped('pipeClosed', this.lastOutput.lines).failure;
     void this.child.stop();
     await within(this.clock, OUTPUT_AFTER_EXIT_MS, Promise.all([stdout, stderr]));
-    return exitFailure(exit, [...this.lastStderr], this.hasAnswered);
+    return exitFailure(exit, this.lastOutput.lines, this.hasAnswered);
   }
 }
