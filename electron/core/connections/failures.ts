@@ -38,6 +38,16 @@ export const failureIn = (error: unknown): Failure =>
 export const hasCause = (error: unknown, ...causes: Cause[]): boolean =>
   error instanceof FailureError && causes.includes(error.failure.cause);
 
+/** A server's answer with an HTTP status that has no cause of its own. */
+export class HttpError extends FailureError {
+  constructor(
+    readonly status: number,
+    evidence: string[],
+  ) {
+    super(failure('http-error', { status }, evidence));
+  }
+}
+
 /** Whether an HTTP server found fault with what a request held. */
-export const isBadRequest = (error: unknown): boolean =>
-  [400, 422].includes(Number(failureIn(error).summary.phrase.values.status));
+export const isBadRequest = (error: unknown): error is HttpError =>
+  error instanceof HttpError && [400, 422].includes(error.status);

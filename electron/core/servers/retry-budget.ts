@@ -24,6 +24,7 @@ const MENDED_ONLY_BY_THE_USER = new Set<Cause>([
   'malware',
   'tls-file',
   'redirected',
+  'foreign-endpoint',
   ...MENDED_BY_SIGNING_IN,
   'keychain-unavailable',
   'unknown-token-store',

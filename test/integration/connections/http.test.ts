@@ -67,16 +67,23 @@ describe('sessions', () => {
 
   test.each([
     [400, () => 'Invalid or expired session ID'],
+    [400, (id) => JSON.stringify({ jsonrpc: '2.0', id, error: { code: -32000, message: '会话不存在' } })],
     [401, () => 'Unauthorized: Session not found'],
+    [410, () => ''],
+    [422, () => 'Unexpected message, expect initialize request'],
     [
       404,
       (id) => JSON.stringify({ jsonrpc: '2.0', id, error: { code: -32001, message: 'No such session' } }),
     ],
-  ])('a session is renewed after HTTP %i that names it', async (status, body) => {
-    const server = await onCall(
-      (response, id) => server.sessions.size === 1 && response.writeHead(status).end(body(id)),
+  ])('a session is renewed after HTTP %i, whatever its words', async (status, body) => {
+    const server = await startScripted(
+      ({ headers: { 'mcp-session-id': session }, message }, response) =>
+        session && !server.sessions.has(session) && response.writeHead(status).end(body(message?.id)),
     );
-    expect((await (await connect(remote(server.url))).call('any')).result).toBeDefined();
+    const { call } = await connect(remote(server.url));
+    server.sessions.clear();
+    expect((await call('any')).result).toBeDefined();
+    expect(server.posted('initialize')).toHaveLength(2);
   });
 
   test('a call that is answered under HTTP 404 is not sent again', async () => {
@@ -107,7 +114,7 @@ describe('sessions', () => {
   });
 
   test('an error that merely speaks of a session is the call’s answer', async () => {
-    const error = { code: -32602, message: 'The argument session is required' };
+    const error = { code: -32602, message: 'Invalid session ID: no such browser session' };
     const server = await onCall((response, id) => answerJson(response, id, { error }, 400));
     expect((await (await connect(remote(server.url))).call('any')).error.value).toEqual(error);
     expect(server.posted('tools/call')).toHaveLength(1);
@@ -265,8 +272,9 @@ describe('the older SSE transport', () => {
   test('posts nothing to an endpoint on another origin', async () => {
     const other = await startScripted();
     const server = await startScriptedSse({ endpoint: other.url });
-    const { opening } = attempt(remote(server.url, { transport: 'sse', sse_fallback: false }));
-    expect([(await failureOf(opening)).cause, other.requests]).toEqual(['protocol', []]);
+    const { cause, summary } = await failureOf(attempt(remote(server.url)).opening);
+    expect([cause, other.requests]).toEqual(['foreign-endpoint', []]);
+    expect(summary.message).toContain(other.host);
   });
 });
 

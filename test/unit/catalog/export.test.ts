@@ -30,6 +30,19 @@ test.each([
   [{ enum: ['a', 1] }, { enum: ['a', 1] }],
   [{ description: 'Any value' }, { description: 'Any value' }],
   [{ type: 'string', required: true }, STRING],
+  [{ type: 'any', description: 'A value' }, { description: 'A value' }],
+  [{ type: 'int' }, { type: 'integer' }],
+  [{ type: 'String' }, STRING],
+  [{ type: ['str', 'string', null] }, { type: ['string', 'null'] }],
+  [{ type: ['string', 'Date'] }, {}],
+  [
+    { type: 'list', items: { type: 'dict' } },
+    { type: 'array', items: { type: 'object', properties: {} } },
+  ],
+  [
+    { type: 'Colour', enum: ['red'] },
+    { type: 'string', enum: ['red'] },
+  ],
 ])('the parameter %j becomes %j', (schema, expected) => {
   expect(property(schema)).toEqual(expected);
 });

@@ -1,6 +1,6 @@
 import { isList, isObject, type JsonObject } from '#shared/json';
 import { inlineRefs } from './inline-refs';
-import { asList, IN_PLACE, mapSubschemas, propertiesOf } from './json-schema';
+import { asList, IN_PLACE, isTypeName, mapSubschemas, propertiesOf } from './json-schema';
 
 const requiredOf = (schema: JsonObject): unknown[] => (isList(schema.required) ? schema.required : []);
 const schemasIn = (value: unknown): JsonObject[] => asList(value).filter(isObject);
@@ -9,6 +9,30 @@ const schemasIn = (value: unknown): JsonObject[] => asList(value).filter(isObjec
 function declaredNames(schema: JsonObject): string[] {
   const branches = IN_PLACE.flatMap((keyword) => schemasIn(schema[keyword]));
   return [...Object.keys(propertiesOf(schema)), ...branches.flatMap(declaredNames)];
+}
+
+/** The names that servers take over from their own language. */
+const TYPE_ALIASES = Object.entries({
+  integer: /^(u?int\d*|[iu]\d+|long|bigint)$/,
+  number: /^(float\d*|f\d+|double|decimal)$/,
+  string: /^(str|text)$/,
+  boolean: /^bool$/,
+  array: /^(list|tuple|set)$/,
+  object: /^(dict|map|record)$/,
+  null: /^(none|nil)$/,
+});
+
+function typeNamed(written: unknown): string | undefined {
+  const name = typeof written === 'string' ? written.toLowerCase() : JSON.stringify(written ?? null);
+  return isTypeName(name) ? name : TYPE_ALIASES.find(([, aliases]) => aliases.test(name))?.[0];
+}
+
+/** A name that means nothing, such as `any`, may stand for any value, so then no type is given. */
+function validType(type: unknown): unknown {
+  if (type === undefined || type === null) return undefined;
+  const names = [...new Set(asList(type).map(typeNamed))];
+  if (names.length === 0 || names.includes(undefined)) return undefined;
+  return isList(type) ? names : names[0];
 }
 
 /** A schema that gives no hint stays without a type, since it accepts anything. */
@@ -25,7 +49,7 @@ function repair(schema: JsonObject, inherited?: Set<unknown>): JsonObject {
   const { type, required, ...repaired } = mapSubschemas(schema, (subschema, keyword) =>
     repair(subschema, IN_PLACE.includes(keyword) ? declared : undefined),
   );
-  const knownType = type ?? impliedType(schema);
+  const knownType = validType(type) ?? impliedType(schema);
   if (asList(knownType).includes('object')) repaired.properties = propertiesOf(repaired);
   if (isList(repaired.items)) {
     // A tuple as older drafts wrote it.

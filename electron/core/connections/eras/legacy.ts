@@ -1,11 +1,14 @@
 import { isObject, type JsonObject } from '#shared/json';
 import { EMPTY_PAYLOAD, Payload } from '#core/base/payload';
-import type { Answer, ConnectOptions } from '../connection';
-import { excerpt, isBadRequest, notMcp, rejected } from '../failures';
+import type { ConnectOptions } from '../connection';
+import { excerpt, isBadRequest, notMcp, rejected, type HttpError } from '../failures';
 import type { Peer } from '../rpc/peer';
 import { announceListsChanged, clientInfo, greeting, offers, type Dialect, type Greeting } from './greeting';
 
 const VERSIONS = ['2025-11-25', '2025-06-18', '2025-03-26', '2024-11-05', '2024-10-07'];
+// A date that is part of a timestamp is no version.
+const VERSION_NAME = /\b20\d\d-\d\d-\d\d\b(?! \d)/g;
+const BAD_REQUEST_CODES = [-32600, -32602];
 const SET_LEVEL = 'logging/setLevel';
 
 /** `undefined` if `capabilities` does not announce tools in sampling. */
@@ -15,22 +18,53 @@ function withoutSamplingTools(capabilities: JsonObject): JsonObject | undefined 
   return tools === undefined ? undefined : { ...capabilities, sampling };
 }
 
-async function askToInitialize(peer: Peer, options: ConnectOptions, signal: AbortSignal): Promise<Answer> {
-  const ask = (capabilities: JsonObject): Promise<Answer> => {
-    const params = { protocolVersion: VERSIONS[0], capabilities, clientInfo: clientInfo(options) };
-    return peer.request('initialize', Payload.of(params), { signal });
-  };
-  const modest = withoutSamplingTools(options.capabilities);
-  if (!modest) return ask(options.capabilities);
-  if (options.learned.rejectsSamplingTools) return ask(modest);
+/** What a server says when it turns a handshake down, as an error or under HTTP 400. */
+const wordsOf = (refusal: Payload | HttpError): string =>
+  refusal instanceof Payload ? refusal.text : refusal.failure.evidence.join();
 
-  const first = await ask(options.capabilities).catch((error: unknown) => {
-    if (!isBadRequest(error)) throw error;
-  });
-  if (first?.result) return first;
-  const second = await ask(modest);
-  if (second.result) options.learned.rejectsSamplingTools = true;
-  return second;
+/** A server should offer its own version in place of one that it does not know. Some refuse, and may name theirs. */
+function versionsToTry(refusal: Payload | HttpError): string[] {
+  const [newest, ...older] = VERSIONS;
+  const named =
+    wordsOf(refusal)
+      .match(VERSION_NAME)
+      ?.filter((version) => version !== newest) ?? [];
+  if (named.length > 0) return older.filter((version) => named.includes(version)).slice(0, 1);
+  const blamesRequest =
+    !(refusal instanceof Payload) || BAD_REQUEST_CODES.includes(Number(refusal.value.code));
+  return blamesRequest ? older : [];
+}
+
+/** Asks for less and less until the server agrees. If it never does, its first refusal is the reason. */
+async function askToInitialize(peer: Peer, options: ConnectOptions, signal: AbortSignal): Promise<Payload> {
+  const { learned } = options;
+  const modest = withoutSamplingTools(options.capabilities);
+  const announcements = modest
+    ? [...(learned.rejectsSamplingTools ? [] : [options.capabilities]), modest]
+    : [options.capabilities];
+  const versions = VERSIONS.slice(0, 1);
+  let firstRefusal: Payload | HttpError | undefined;
+
+  for (const protocolVersion of versions) {
+    for (const capabilities of announcements) {
+      const params = Payload.of({ protocolVersion, capabilities, clientInfo: clientInfo(options) });
+      const { result, error } = await peer
+        .request('initialize', params, { signal })
+        .catch((thrown: unknown) => {
+          if (isBadRequest(thrown)) return { result: undefined, error: thrown };
+          throw thrown;
+        });
+      if (result) {
+        if (capabilities === modest) learned.rejectsSamplingTools = true;
+        return result;
+      }
+      if (!firstRefusal) versions.push(...versionsToTry(error));
+      firstRefusal ??= error;
+    }
+  }
+  throw firstRefusal instanceof Payload
+    ? rejected(`initialize: ${String(firstRefusal.value.message)}`, firstRefusal.text)
+    : (firstRefusal ?? notMcp('noResult'));
 }
 
 /** The handshake of every version up to 2025-11-25. */
@@ -39,8 +73,7 @@ export async function initialize(
   options: ConnectOptions,
   signal = peer.ended,
 ): Promise<Greeting> {
-  const { result, error } = await askToInitialize(peer, options, signal);
-  if (error) throw rejected(`initialize: ${String(error.value.message)}`, error.text);
+  const result = await askToInitialize(peer, options, signal);
   const { protocolVersion, serverInfo } = result.value;
   if (typeof protocolVersion !== 'string' || !VERSIONS.includes(protocolVersion))
     throw notMcp(

@@ -6,6 +6,7 @@ import { say, type Message } from '#shared/message';
 import type { Fetch, Network } from '#core/base/network';
 import type { Credentials } from '../connection';
 import { discard } from './bodies';
+import { Cookies } from './cookies';
 import { networkError } from './http-failure';
 
 export interface HttpRequest {
@@ -48,8 +49,10 @@ function configuredHeaders({ headers }: RemoteEndpoint, { username, password }: 
   return configured;
 }
 
-/** Requests to one server's origin, with its headers, TLS settings and credentials. */
+/** Requests to one server's origin, with its headers, TLS settings, credentials and cookies. */
 export class HttpClient {
+  private readonly cookies = new Cookies();
+
   private constructor(
     readonly url: URL,
     private readonly headers: Headers,
@@ -113,9 +116,13 @@ export class HttpClient {
     if (token) headers.set('authorization', `Bearer ${token}`);
 
     for (let redirects = 0; ; redirects++) {
+      const cookies = [this.headers.get('cookie'), await this.cookies.headerFor(url)].filter(Boolean);
+      if (cookies.length > 0) headers.set('cookie', cookies.join('; '));
+      else headers.delete('cookie');
       const response = await this.fetch(url, { ...request, headers }).catch((error: unknown) => {
         throw networkError(error, this.url);
       });
+      await this.cookies.keep(response, url);
       const location = REDIRECTS.has(response.status) ? response.headers.get('location') : null;
       const next = location === null ? null : this.resolve(location, url);
       if (!next || redirects === MAX_REDIRECTS) return response;

@@ -1,7 +1,7 @@
 import { messageOf, systemCodeOf } from '#shared/errors';
 import { failure, FailureError, type Failure } from '#shared/failure';
 import { say } from '#shared/message';
-import { excerpt, hasCause, notMcp } from '../failures';
+import { excerpt, hasCause, HttpError, notMcp } from '../failures';
 
 const DNS = /^(ENOTFOUND|EAI_\w+)$/;
 const UNREACHABLE = /^(ECONNREFUSED|EHOSTUNREACH|ENETUNREACH|EHOSTDOWN|ENETDOWN|EADDRNOTAVAIL)$/;
@@ -75,7 +75,7 @@ export function responseError(response: Response, body: string): FailureError {
   if (status === 403) return new FailureError(failure('forbidden', {}, evidence));
   if (status === 404 || status === 405)
     return new FailureError(failure('endpoint-not-found', { status }, evidence));
-  if (!response.ok) return new FailureError(failure('http-error', { status }, evidence));
+  if (!response.ok) return new HttpError(status, evidence);
   if (mediaType(response) === 'text/html') return new FailureError(failure('web-page', {}, evidence));
   return notMcp('noAnswer', { code: status, type: excerpt(mediaType(response)) }, body);
 }

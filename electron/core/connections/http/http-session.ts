@@ -1,12 +1,29 @@
 import type { Answer } from '../connection';
 import { METHOD_NOT_FOUND, parseMessages } from '../rpc/messages';
+import { discard, readErrorText } from './bodies';
+import type { HttpClient } from './http-client';
 
-const UNKNOWN_SESSION =
-  /(no valid|invalid|missing|unknown|expired) session id|session (id )?(not found|expired)|server not initialized/i;
+export const POST_HEADERS = {
+  'content-type': 'application/json',
+  accept: 'application/json, text/event-stream',
+};
 
-/** Some servers give any "not found" of their own the status 404. They have read the call, and may have run it. */
-const answersCall = (body: string, id?: number): boolean =>
-  !/session/i.test(body) && parseMessages(body).some((each) => each.kind === 'answer' && each.id === id);
+/** The specification has 404 for a session that is gone. Servers also use the others, each in words of its own. */
+const SUSPECT_STATUSES = [400, 401, 404, 410, 422];
+/** Harmless, and unlike `ping` known to every server that has tools. */
+const PROBE = '{"jsonrpc":"2.0","id":"session-check","method":"tools/list"}';
+
+interface Refusal {
+  response: Response;
+  body: string;
+  /** Of the call that was refused. */
+  id?: number;
+}
+
+function errorIn(body: string): { id: unknown; code: unknown } | undefined {
+  const [message] = parseMessages(body);
+  return message?.kind === 'answer' ? { id: message.id, code: message.answer?.error?.value.code } : undefined;
+}
 
 /** The session of a legacy server. A new one replaces it, so a request can tell whether its own is still current. */
 export class HttpSession {
@@ -26,11 +43,27 @@ export class HttpSession {
     if (typeof version === 'string') this.version = version;
   }
 
-  /** The specification says 404. Servers built from the SDK's examples say 400, Rust ones 401, and both name the session. */
-  isExpiredBy({ status }: Response, body: string, callId?: number): boolean {
-    if (this.id === null) return false;
-    return status === 404
-      ? !body.includes(String(METHOD_NOT_FOUND)) && !answersCall(body, callId)
-      : (status === 400 || status === 401) && UNKNOWN_SESSION.test(body);
+  /**
+   * A refusal may be of the session or of the request, which the server may then have run. It is of the session if a
+   * harmless request is refused in the same way.
+   */
+  async isExpiredBy(
+    { response, body, id }: Refusal,
+    client: HttpClient,
+    signal: AbortSignal,
+  ): Promise<boolean> {
+    const { status, headers } = response;
+    if (this.id === null || !SUSPECT_STATUSES.includes(status) || headers.has('www-authenticate'))
+      return false;
+    const error = errorIn(body);
+    if (error?.code === METHOD_NOT_FOUND) return false;
+    const answersCall = id !== undefined && error?.id === id;
+    if (status === 404 && !answersCall) return true;
+
+    const request = { headers: { ...POST_HEADERS, ...this.headers }, body: PROBE, signal };
+    const probed = await client.send({ ...request, method: 'POST' }, 0);
+    if (probed.status === status) return errorIn(await readErrorText(probed))?.code === error?.code;
+    await discard(probed);
+    return false;
   }
 }

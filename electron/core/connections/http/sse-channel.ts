@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
-import { dropped, failureIn, notMcp } from '../failures';
+import { failure, FailureError } from '#shared/failure';
+import { dropped, excerpt, failureIn } from '../failures';
 import type { Call, Channel, Receiver } from '../rpc/channel';
 import { parseMessages } from '../rpc/messages';
 import { carriesMessage, isEventStream, readErrorText, readEvents } from './bodies';
@@ -68,7 +69,9 @@ export class SseChannel implements Channel {
 
   private inboxAt(location: string, streamUrl: string): URL {
     const url = this.client.resolve(location, streamUrl);
-    if (!url) throw notMcp('foreignEndpoint', {}, location);
-    return url;
+    if (url) return url;
+    // The rest of the address holds the session's id.
+    const origin = URL.parse(location, streamUrl)?.origin ?? excerpt(location);
+    throw new FailureError(failure('foreign-endpoint', { origin, own: this.client.url.origin }));
   }
 }

@@ -48,7 +48,7 @@ export async function keepStandingStream(stream: StandingStream): Promise<void> 
   async function heedRefusal(response: Response): Promise<boolean> {
     const body = await readErrorText(response);
     // A 404 for the first request only means that the server has no route for GET.
-    if (wasOpen && session.isExpiredBy(response, body)) {
+    if (wasOpen && (await session.isExpiredBy({ response, body }, client, signal))) {
       stream.onExpired();
       return false;
     }

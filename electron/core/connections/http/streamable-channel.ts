@@ -9,11 +9,10 @@ import { discard, isEventStream, readErrorText, readText } from './bodies';
 import { EventCursor } from './event-cursor';
 import type { HttpClient } from './http-client';
 import { isGone, networkError, responseError } from './http-failure';
-import { HttpSession } from './http-session';
+import { HttpSession, POST_HEADERS } from './http-session';
 import { statelessHeaders } from './mcp-headers';
 import { keepStandingStream } from './standing-stream';
 
-const POST_HEADERS = { 'content-type': 'application/json', accept: 'application/json, text/event-stream' };
 const GOODBYE_MS = 1000;
 const RENEWAL_MS = 60_000;
 // What a server sends before its stream is open is lost, but some send no headers until their first event.
@@ -103,7 +102,7 @@ export class StreamableChannel implements Channel {
 
     if (isEventStream(response)) return this.followStream(call, session, response, signal);
     const body = await (response.ok ? readText(response) : readErrorText(response));
-    if (session.isExpiredBy(response, body, call.id)) {
+    if (!response.ok && (await session.isExpiredBy({ response, body, id: call.id }, this.client, signal))) {
       // The server turned the call away unread, so sending it again cannot run it twice.
       this.posted.delete(call);
       if (!mayRenew) throw responseError(response, body);

@@ -9,6 +9,7 @@ import type { Log } from '../throttled-log';
 import type { Call, Channel, Receiver } from './channel';
 import { isTooLarge, notificationText, ownId, requestText, type Incoming } from './messages';
 import { META, metaOf, stamp, withoutMeta, type Envelope } from './meta';
+import { NamelessErrors } from './nameless-errors';
 import { ServerRequests } from './server-requests';
 
 interface Waiting {
@@ -29,6 +30,7 @@ export class Peer implements Receiver {
   private readonly life = new AbortController();
   private readonly waiting = new InFlight<Waiting>();
   private readonly serverRequests = new ServerRequests((text) => void this.send(text));
+  private readonly namelessErrors = new NamelessErrors();
   private announceLoss?: (failure: Failure | null) => void;
   private nextId = 1;
   private readonly undelivered = { messages: 0, length: 0 };
@@ -71,7 +73,7 @@ export class Peer implements Receiver {
     if (this.ended.aborted) return;
     switch (message.kind) {
       case 'answer':
-        this.settle(message.id ?? origin?.id, message.answer);
+        this.settle(message.id ?? origin?.id ?? this.soleCallRefusedBy(message.answer), message.answer);
         break;
       case 'request': {
         const listener = origin?.options.listener ?? this.listener;
@@ -111,6 +113,7 @@ export class Peer implements Receiver {
 
   private async send(text: string): Promise<void> {
     if (this.ended.aborted) return;
+    this.namelessErrors.sentOtherMessage(this.nextId);
     const { undelivered } = this;
     undelivered.messages++;
     undelivered.length += text.length;
@@ -146,8 +149,17 @@ export class Peer implements Receiver {
 
   private cancel(call: Call): void {
     this.fail(call.id, call.options.signal.reason);
-    if (this.channel.abandon(call) && !UNCANCELLABLE.has(call.method))
-      void this.notify('notifications/cancelled', Payload.of({ requestId: call.id }), call.envelope);
+    if (!this.channel.abandon(call) || UNCANCELLABLE.has(call.method)) return;
+    this.namelessErrors.gaveUpCall();
+    void this.notify('notifications/cancelled', Payload.of({ requestId: call.id }), call.envelope);
+  }
+
+  /** Over streamable HTTP, each call's answer comes on its own stream. */
+  private soleCallRefusedBy(answer: Answer | null): number | undefined {
+    const isCertain = this.channel.view.transport !== 'http' && this.namelessErrors.mustBeAboutAWaitingCall;
+    if (!answer?.error || !isCertain) return undefined;
+    const calls = [...this.waiting].filter(({ call }) => call.method !== 'subscriptions/listen');
+    return calls.length === 1 ? calls[0]?.call.id : undefined;
   }
 
   private settle(id: number | undefined, answer: Answer | null): void {
@@ -156,8 +168,12 @@ export class Peer implements Receiver {
         'protocol',
         `An answer to no request: ${excerpt((answer?.error ?? answer?.result)?.text ?? '')}`,
       );
-    } else if (answer) this.take(id)?.resolve(answer);
-    else this.fail(id, notMcp('noResult'));
+      return;
+    }
+    const waiting = this.take(id);
+    this.namelessErrors.answered(id, waiting !== undefined);
+    if (answer) waiting?.resolve(answer);
+    else waiting?.reject(notMcp('noResult'));
   }
 
   private route(method: string, params: Payload, origin?: Call): void {

@@ -16,6 +16,8 @@ export interface LongLine {
 export interface LineHandlers {
   onLine: (line: string) => void;
   onLongLine: (line: LongLine, isNew: boolean) => void;
+  /** When it is known how long the current line is, it ends there, whatever line breaks it holds. */
+  knownLength?: () => number | undefined;
 }
 
 const NEWLINE = 0x0a;
@@ -46,11 +48,18 @@ export function readLines(stream: Readable, maxBytes: number, handlers: LineHand
     if (ended) [parts, bytes, long] = [[], 0, undefined];
   }
 
+  function endOfLine(chunk: Buffer, start: number): { end: number; next: number } | undefined {
+    const length = handlers.knownLength?.();
+    const end = length === undefined ? chunk.indexOf(NEWLINE, start) : start + length - bytes;
+    if (end === -1 || end > chunk.length) return undefined;
+    return { end, next: length === undefined ? end + 1 : end };
+  }
+
   stream.on('data', (chunk: Buffer) => {
     let start = 0;
     let lines = 0;
-    for (let end; (end = chunk.indexOf(NEWLINE, start)) !== -1; start = end + 1, lines++)
-      add(chunk.subarray(start, end), true);
+    for (let line; (line = endOfLine(chunk, start)); start = line.next, lines++)
+      add(chunk.subarray(start, line.end), true);
     if (start < chunk.length) add(chunk.subarray(start), false);
     // Node reads up to 2 MB from one pipe before it turns to anything else.
     if (lines > LINES_PER_TURN) {

@@ -11,6 +11,7 @@ import type { Log } from '../throttled-log';
 import { within } from '#core/base/waiting';
 import { exitFailure } from './exit-failure';
 import { LastOutput } from './last-output';
+import { LengthHeaders } from './length-headers';
 import { readLines, type LongLine } from './lines';
 import { Outbox } from './outbox';
 
@@ -33,6 +34,7 @@ export class StdioChannel implements Channel {
   hasAnswered = false;
   private readonly outbox: Outbox;
   private readonly lastOutput = new LastOutput();
+  private readonly lengthHeaders = new LengthHeaders();
 
   constructor(
     private readonly child: ServerProcess,
@@ -45,6 +47,7 @@ export class StdioChannel implements Channel {
 
   start(receiver: Receiver): void {
     const stdout = readLines(this.child.stdout, LIMITS.messageBytes, {
+      knownLength: () => this.lengthHeaders.bodyBytes,
       onLine: (line) => this.read(line, receiver),
       onLongLine: (line, isNew) => this.refuse(line, isNew, receiver, tooLarge()),
     });
@@ -75,6 +78,7 @@ export class StdioChannel implements Channel {
   }
 
   private read(line: string, receiver: Receiver): void {
+    if (this.lengthHeaders.take(line)) return;
     const refusal = tooHeavyToParse(line);
     if (refusal) {
       const ends = { head: excerpt(line), tail: line.slice(-ID_REACH) };
@@ -82,7 +86,10 @@ export class StdioChannel implements Channel {
       return;
     }
     for (const message of parseMessages(line)) {
-      this.hasAnswered ||= message.kind === 'answer';
+      if (message.kind === 'answer') {
+        this.hasAnswered = true;
+        this.lengthHeaders.answered();
+      }
       // Some servers say on stdout why they cannot start.
       if (message.kind === 'junk') this.lastOutput.add(withoutColours(excerpt(message.text)));
       receiver.receive(message);
