@@ -71,8 +71,8 @@ export type ConfigOrigin = 'flag' | 'hermes-home' | 'settings' | 'hermes' | 'tal
 export interface ConfigLocation {
   path: string;
   origin: ConfigOrigin;
-  /** Hermes's config, while Hermes is connected. Its `model`, and the `.env` and tokens beside it, stay in use. */
-  hermesProfile?: string;
+  /** The config of another program, whose servers this file has taken over. Its `model`, and the `.env` and tokens beside it, stay in use. */
+  takenFrom?: string;
 }
 
 /** What `talaria check` prints: nothing expanded, and literal secrets redacted. */

@@ -29,13 +29,13 @@ export async function readEnvFile(
   return parseEnv(await readEnvText(path), env);
 }
 
-/** The variables beside a config and, over them, those of a connected Hermes. Throws `UnreadableError`. */
+/** The variables beside a config and, over them, those beside the one it took over. Throws `UnreadableError`. */
 export async function readEnvFiles(
-  { path, hermesProfile }: ConfigLocation,
+  { path, takenFrom }: ConfigLocation,
   env: Record<string, string | undefined>,
 ): Promise<Map<string, string>> {
   const own = await readEnvFile(envPathOf(path), env);
-  return new Map([...own, ...(hermesProfile ? await readEnvFile(envPathOf(hermesProfile), env) : [])]);
+  return new Map([...own, ...(takenFrom ? await readEnvFile(envPathOf(takenFrom), env) : [])]);
 }
 
 /** A value may use the variables above it, and those of `env`. */

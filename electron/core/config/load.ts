@@ -17,7 +17,7 @@ export async function loadConfig(location: ConfigLocation, sources: ConfigSource
   const { exists, text = '', parsed } = await readConfig(location);
   const { expander, envProblems } = await openExpander(location, sources);
   const { entries, problems } = await expandEntries(parsed, expander, sources);
-  const { hermesProfile: path } = location;
+  const { takenFrom: path } = location;
   const model = parsed.model ?? (path ? (await readConfig({ path, origin: 'hermes' })).parsed.model : null);
   return {
     location,

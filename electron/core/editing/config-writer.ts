@@ -1,5 +1,5 @@
-import { existsSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
+import type { ConfigLocation } from '#shared/config';
 import type { Edit, EditResult, Saved, SavedVersion, TextEdit } from '#shared/edits';
 import type { Clock } from '#core/base/clock';
 import { ConfigEditor } from './config-editor';
@@ -11,7 +11,7 @@ export class ConfigWriter {
 
   constructor(
     private readonly config: ConfigStore,
-    private readonly hermesPath: () => string | null,
+    private readonly isShared: (location: ConfigLocation) => boolean,
     private readonly home: string,
     private readonly clock: Clock,
   ) {}
@@ -25,21 +25,16 @@ export class ConfigWriter {
     return editor;
   }
 
-  /** Whether Hermes starts servers from the same file. */
-  get isHermesFile(): boolean {
-    const { location } = this.config.current;
-    if (location.origin === 'hermes-home') return true;
-    const hermes = this.hermesPath();
-    return (
-      hermes !== null && existsSync(location.path) && realpathSync(hermes) === realpathSync(location.path)
-    );
+  /** Whether another program starts servers from the same file. It cannot read the keychain. */
+  get isSharedFile(): boolean {
+    return this.isShared(this.config.current.location);
   }
 
   async apply(edit: Edit): Promise<Saved> {
     const { operations } = edit;
     const servers = operations.map((step) => (step.op === 'rename' ? step.to : step.server));
     const saved = await this.follow(await this.editor.apply(edit), servers);
-    return { ...saved, hermesStartsToo: operations.some(({ op }) => op === 'add') && this.isHermesFile };
+    return { ...saved, hermesStartsToo: operations.some(({ op }) => op === 'add') && this.isSharedFile };
   }
 
   async replaceText(edit: TextEdit): Promise<Saved> {

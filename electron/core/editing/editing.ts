@@ -1,4 +1,5 @@
 import pLimit from 'p-limit';
+import type { ConfigLocation } from '#shared/config';
 import type { Clock } from '#core/base/clock';
 import { SecretPlaces } from './secrets/secret-places';
 import type { StoredSecrets } from '#core/secrets/stored-secrets';
@@ -9,7 +10,7 @@ import { SecretKeeper } from './secrets/secret-keeper';
 
 export interface EditingNeeds extends Pick<FormParts, 'config' | 'sources' | 'scrubber'> {
   services: { home: string; clock: Clock };
-  choice: { hermesPath: string | null };
+  choice: { isShared: (location: ConfigLocation) => boolean };
   storedSecrets: StoredSecrets;
 }
 
@@ -21,7 +22,12 @@ export interface Editing extends FormParts {
 
 export function createEditing(needs: EditingNeeds): Editing {
   const { config, sources, scrubber, services, choice, storedSecrets } = needs;
-  const writer = new ConfigWriter(config, () => choice.hermesPath, services.home, services.clock);
+  const writer = new ConfigWriter(
+    config,
+    (location) => choice.isShared(location),
+    services.home,
+    services.clock,
+  );
   const parts: FormParts = {
     config,
     sources,
@@ -29,7 +35,7 @@ export function createEditing(needs: EditingNeeds): Editing {
     writer,
     masks: new Masks(),
     places() {
-      const usual = writer.isHermesFile ? 'env-file' : 'keychain';
+      const usual = writer.isSharedFile ? 'env-file' : 'keychain';
       return new SecretPlaces(config.current.location, usual, storedSecrets, sources, services.clock);
     },
     inTurn: pLimit(1),

@@ -3,7 +3,9 @@ import { lazy } from '#shared/lazy';
 import type { GatewayView } from '#shared/state';
 import { ActivityLog } from '#core/activity/activity-log';
 import { History } from '#core/activity/history';
-import { HermesFollower } from '#core/apps/connect/hermes-follower';
+import type { Machine } from '#shared/contract/connect';
+import type { ConnectParts } from '#core/apps/connect/parts';
+import { HermesFollower } from '#core/hermes/follower';
 import { Auth } from '#core/auth/auth';
 import { followFleet } from './follow-fleet';
 import { Approvals } from '#core/call-path/approvals';
@@ -89,7 +91,7 @@ export class Host {
       language: () => settings.current.language,
       storeChoice: () => env.TALARIA_TOKEN_STORE || settings.current.tokenStore,
       tokenFolder: () => join(dirname(profileOf(config.current.location)), 'mcp-tokens'),
-      isHermesConnected: () => config.current.location.hermesProfile !== undefined,
+      isHermesConnected: () => config.current.location.takenFrom !== undefined,
     }));
     const models = (this.models = new ModelStore({
       ...services,
@@ -225,6 +227,10 @@ export class Host {
     (await import('#core/editing/editing')).createEditing(this),
   );
 
+  async connectParts(machine?: Machine): Promise<ConnectParts> {
+    return (await import('./connect-parts')).connectParts(this, machine);
+  }
+
   /** Reads the config because the user asked, and so also asks a keychain that has just refused. */
   async reload(): Promise<LoadedConfig> {
     this.storedSecrets.forgetFailures();
@@ -235,9 +241,8 @@ export class Host {
   /** Moves to another config file if the settings now point at one. */
   async relocate(): Promise<void> {
     const location = await this.choice.locate();
-    const { path, hermesProfile } = this.config.current.location;
-    if (location.path !== path || location.hermesProfile !== hermesProfile)
-      await this.config.switchTo(location);
+    const { path, takenFrom } = this.config.current.location;
+    if (location.path !== path || location.takenFrom !== takenFrom) await this.config.switchTo(location);
   }
 
   setGateway(view: GatewayView): void {

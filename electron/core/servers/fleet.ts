@@ -67,7 +67,7 @@ export class Fleet {
   /** Touches only the servers whose entry changed. */
   reconcile({ entries, toolsets, location }: LoadedConfig): void {
     // Connecting Hermes moves its entries to another file, and they remain the servers they were.
-    const configPath = location.hermesProfile ?? location.path;
+    const configPath = location.takenFrom ?? location.path;
     // Under another config, the same name is another server.
     if (configPath !== this.configPath) this.removeAllBut(new Set());
     this.configPath = configPath;

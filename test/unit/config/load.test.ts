@@ -2,7 +2,8 @@ import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
 import { parseEnv } from '#core/config/env-file';
 import { expandEntry, loadConfig } from '#core/config/load';
-import { findHermesConfig, locateConfig } from '#core/config/locate';
+import { findHermesConfig } from '#core/hermes/profile';
+import { locateConfig } from '#core/host/config-choice';
 import { reportOf } from '#core/config/report';
 import { configSources, folderWith } from '../../support/config-folder';
 

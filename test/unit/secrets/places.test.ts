@@ -16,7 +16,7 @@ test('both .env files count as places once Hermes is connected', async () => {
   mkdirSync(join(home, 'hermes'));
   writeFileSync(join(home, '.env'), 'OWN=a');
   writeFileSync(join(home, 'hermes', '.env'), 'THEIRS=b');
-  const location = { path: join(home, 'config.yaml'), hermesProfile: join(home, 'hermes', 'config.yaml') };
+  const location = { path: join(home, 'config.yaml'), takenFrom: join(home, 'hermes', 'config.yaml') };
   const sources = { env: {}, loginShellEnv: async () => ({}) };
   const places = new SecretPlaces(location, 'keychain', new StoredSecrets({}, home), sources);
   expect([await places.sourceOf('OWN'), await places.sourceOf('THEIRS')]).toEqual(['env-file', 'env-file']);

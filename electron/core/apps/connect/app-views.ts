@@ -25,7 +25,9 @@ function standing(
   const counts = { ownServers: own.length, movedServers: live.length };
   // A demo has no records, and the entries that it finds belong to the Talaria that the user really runs.
   const isForeign = !record && parts.config.current.location.origin === 'samples';
-  const isWired = app.id === 'hermes' ? record : live.length + dead.length > 0 || hasBridgeEntry(document);
+  const isWired = parts.connectorOf(app.id).hasMainEntry
+    ? live.length + dead.length > 0 || hasBridgeEntry(document)
+    : record;
   if (isForeign || !isWired) return { ...counts, state: 'apart' };
   const wiring = new Wiring(document, [...live, ...missing], dead, parts);
   // The bridge leaves out a server that the app had an entry for, until it hears that the entry is gone.

@@ -12,7 +12,7 @@ import { AppFile, isInstalled, pathOf } from './app-file';
 import { disconnect } from './disconnect';
 import { BRIDGE_ENTRY, isOwnEntry } from './own-entries';
 import type { ConnectParts } from './parts';
-import { NO_MOVE, type Move } from './plans';
+import { NO_MOVE, type MoveRequest } from './connector';
 import { ConnectionRecords, newRecord, type ConnectionRecord } from './records';
 import { routesOf } from './routes';
 import { shownChange } from './shown-change';
@@ -24,14 +24,12 @@ const NAME_LENGTH = 50;
 const UNISSUED = 'talaria_unissued';
 const OTHERS_MAY_READ = 0o077;
 
-type PlanMove = (document: AppDocument, record: ConnectionRecord, parts: ConnectParts) => Promise<Move>;
-
-function requireConnectable(document: AppDocument, { config, sources }: ConnectParts): void {
+function requireConnectable(document: AppDocument, { config, sources, connectorOf }: ConnectParts): void {
   const { app, path, text, format } = document;
   if (config.current.location.origin === 'samples')
     throw new TalariaError('conflict', say('connect:samples'));
   const entry = document.entry(BRIDGE_ENTRY);
-  if (app.id === 'hermes' || entry === null || isOwnEntry(document, entry)) return;
+  if (!connectorOf(app.id).hasMainEntry || entry === null || isOwnEntry(document, entry)) return;
   const { servers } = readDocument(text, format.name, { app });
   if (
     !servers.some(
@@ -51,7 +49,7 @@ function notesOn({ document, mode = 0 }: AppFile, wiring: Wiring, parts: Connect
     wiring.needsToken && (mode & OTHERS_MAY_READ) !== 0 && say('connect:notes.private', values),
     replacesToken && say('connect:notes.newToken', { name: app.id }),
     !wiring.needsToken && values.count > 0 && say('connect:notes.bridges', values),
-    app.id !== 'hermes' && values.count > 0 && say('connect:notes.listedOnce'),
+    parts.connectorOf(app.id).hasMainEntry && values.count > 0 && say('connect:notes.listedOnce'),
     say('connect:notes.restart', values),
   ];
   return notes.flatMap((note) => note || []);
@@ -69,7 +67,7 @@ async function admit({ id }: App, wiring: Wiring, { agents }: ConnectParts): Pro
 /** Brings the app's file to where it leads to Talaria. What is already so is left alone. */
 export async function connect(
   app: App,
-  { plan, dryRun }: { plan?: PlanMove; dryRun: boolean },
+  { request, dryRun }: { request?: MoveRequest; dryRun: boolean },
   parts: ConnectParts,
 ): Promise<ConnectionChange> {
   const { home, clock } = parts.services;
@@ -82,7 +80,7 @@ export async function connect(
 
   const hasAgent = parts.agents.byName(app.id) !== undefined;
   let record = earlier ?? { ...newRecord(app.id, document.path), created: file.missingPart };
-  const move = plan ? await plan(document, record, parts) : NO_MOVE;
+  const move = request ? await parts.connectorOf(app.id).planMove(document, record, request, parts) : NO_MOVE;
   const { live, missing, dead } = routesOf(document, earlier, parts);
   const wiring = new Wiring(document, [...new Map([...live, ...missing, ...move.routes])], dead, parts);
   const planned = wiring.applied(wiring.knownToken ?? UNISSUED);

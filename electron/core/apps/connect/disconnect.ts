@@ -5,8 +5,6 @@ import type { App } from '../apps';
 import { AppBackups } from './app-backups';
 import type { AppDocument } from './app-document';
 import { AppFile, pathOf } from './app-file';
-import { planHermesMoveBack } from './hermes-back';
-import { planMoveBack } from './move';
 import { BRIDGE_ENTRY, hasBridgeEntry, movedEntries } from './own-entries';
 import type { ConnectParts } from './parts';
 import { ConnectionRecords, newRecord, type ConnectionRecord } from './records';
@@ -52,20 +50,18 @@ export async function disconnect(
   if (!stored && parts.config.current.location.origin === 'samples')
     throw new TalariaError('conflict', say('connect:samples'));
   const record = stored ?? newRecord(app.id, pathOf(app, parts.services));
-  // Hermes has an entry for whatever the config holds, and so holds no server there.
-  const others = records.all().filter((other) => ![app.id, 'hermes'].includes(other.app));
+  const others = records
+    .all()
+    .filter((other) => other.app !== app.id && parts.connectorOf(other.app).hasMainEntry);
   const file = await AppFile.read(app, record.path);
   const restored = await reverted(file.document, record.steps, backups);
 
   // An entry whose backup is gone still leads to Talaria, and still needs its server and its agent.
   const stuck = movedEntries(record, restored);
   const needed = new Set([...others.flatMap(({ moved }) => moved), ...stuck].map(([, server]) => server));
-  const handBack =
-    record.takenOver && stuck.length === 0
-      ? await planHermesMoveBack(restored, record.takenOver, needed, parts)
-      : undefined;
-  const back = handBack ?? (await planMoveBack(restored, record, needed, parts));
-  const after = handBack?.hermes ?? restored;
+  const request = { needed, isComplete: stuck.length === 0 };
+  const back = await parts.connectorOf(app.id).planMoveBack(restored, record, request, parts);
+  const after = back.document;
   const isChanged = after.text !== file.document.text;
   const change: ConnectionChange = {
     files: [...shownChange(file.document, after, parts.scrubber), ...back.files],
@@ -88,11 +84,10 @@ export async function disconnect(
   }
   if (stuck.length > 0) return change;
   await bequeath(record, others, records);
-  if (!handBack) await back.apply();
+  if (!back.switchesConfig) await back.apply();
   await records.set(app.id, undefined);
   await parts.relocate();
-  // Only once Hermes's file is in use again, so that no server stops on the way.
-  await handBack?.apply();
+  if (back.switchesConfig) await back.apply();
   if (parts.agents.byName(app.id))
     await (record.ownsAgent ? parts.agents.remove(app.id) : parts.agents.setDirect(app.id, []));
   await backups.prune();

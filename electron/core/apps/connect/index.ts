@@ -5,8 +5,6 @@ import { APPS, type App } from '../apps';
 import { AppFile } from './app-file';
 import { connect } from './connect';
 import { disconnect } from './disconnect';
-import { planHermesMove } from './hermes';
-import { planMove } from './move';
 import type { ConnectParts } from './parts';
 import { ConnectionRecords } from './records';
 import { Wiring } from './wiring';
@@ -34,10 +32,9 @@ export function connectApp(
   { app, move, dryRun }: { app: AppId; move: boolean; dryRun: boolean },
   parts: ConnectParts,
 ): Promise<ConnectionChange> {
-  const plan = app === 'hermes' ? planHermesMove : move ? planMove : undefined;
   return alone(parts, async () => {
     await parts.config.reload();
-    return connect(appOf(app), { plan, dryRun }, parts);
+    return connect(appOf(app), { request: { move }, dryRun }, parts);
   });
 }
 
@@ -51,10 +48,10 @@ export function disconnectApp(
   });
 }
 
-/** Adds and removes Hermes's entries to match the config. Nobody has asked, so it mends nothing else. */
-export function updateHermes(parts: ConnectParts): Promise<void> {
+/** Adds and removes an app's entries to match the config. Nobody has asked, so it mends nothing else. */
+export function updateEntries(id: AppId, parts: ConnectParts): Promise<void> {
   return alone(parts, async () => {
-    const app = appOf('hermes');
+    const app = appOf(id);
     const record = new ConnectionRecords(parts.services.home).of(app.id);
     if (!record) return;
     const { document } = await AppFile.read(app, record.path);

@@ -13,7 +13,7 @@ import { planImport } from '../import/plan';
 import type { AppDocument } from './app-document';
 import { sortOut } from './obstacles';
 import type { ConnectParts } from './parts';
-import type { ConfigPlan, Move } from './plans';
+import type { Move, MoveBack, MoveBackRequest } from './connector';
 import type { ConnectionRecord, Route } from './records';
 
 function writtenIn({ entries }: LoadedConfig | ParsedConfig, name: string): ServerConfig | null {
@@ -101,8 +101,8 @@ export async function planMove(
   }));
   const { forms, writer } = await parts.editing();
   if (items.some(({ name, secrets }) => additions.has(name) && secrets.length > 0))
-    notes.push(say(writer.isHermesFile ? 'connect:notes.secretsToFile' : 'connect:notes.secretsToKeychain'));
-  if (operations.length > 0 && writer.isHermesFile) notes.push(say('connect:notes.hermesStartsToo'));
+    notes.push(say(writer.isSharedFile ? 'connect:notes.secretsToFile' : 'connect:notes.secretsToKeychain'));
+  if (operations.length > 0 && writer.isSharedFile) notes.push(say('connect:notes.hermesStartsToo'));
 
   async function apply(): Promise<Partial<ConnectionRecord>> {
     if (operations.length === 0) return {};
@@ -120,9 +120,9 @@ export async function planMove(
 export async function planMoveBack(
   restored: AppDocument,
   { added, moved }: ConnectionRecord,
-  usedByOthers: Set<string>,
+  { needed }: MoveBackRequest,
   parts: ConnectParts,
-): Promise<ConfigPlan> {
+): Promise<MoveBack> {
   const loaded = parts.config.current;
   const returned = new Set(
     moved.filter(([entry]) => restored.entries.has(entry)).map(([, server]) => server),
@@ -130,7 +130,7 @@ export async function planMoveBack(
   const operations: Operation[] = [];
   const notes: Message[] = [];
   for (const [server, hash] of added.filter(([name]) => loaded.entries.has(name))) {
-    if (usedByOthers.has(server)) notes.push(say('connect:notes.keptShared', { server }));
+    if (needed.has(server)) notes.push(say('connect:notes.keptShared', { server }));
     else if (fingerprint(loaded, server) !== hash) notes.push(say('connect:notes.keptEdited', { server }));
     else if (!returned.has(server)) notes.push(say('connect:notes.keptOnly', { server }));
     else operations.push({ op: 'remove', server });
@@ -138,5 +138,11 @@ export async function planMoveBack(
   async function apply(): Promise<void> {
     if (operations.length > 0) await (await parts.editing()).writer.apply({ operations });
   }
-  return { notes, files: await previewOf(parts, operations), apply };
+  return {
+    document: restored,
+    switchesConfig: false,
+    notes,
+    files: await previewOf(parts, operations),
+    apply,
+  };
 }

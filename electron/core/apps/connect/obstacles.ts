@@ -8,7 +8,7 @@ import type { FoundServer } from '../import/found';
 import type { AppDocument } from './app-document';
 import { BRIDGE_ENTRY, isOwnEntry } from './own-entries';
 import type { ConnectParts } from './parts';
-import type { Move } from './plans';
+import type { Move } from './connector';
 
 /** Settings by which an app gives a server what it needs, and that Talaria has no match for. */
 const APP_ONLY_KEYS = ['envFile', 'headersHelper', 'authProviderType'];

@@ -32,7 +32,7 @@ export async function previewImport(
 ): Promise<ImportPreview> {
   const { entries, location } = await config.reload();
   const isOther = ({ app, path }: Found): boolean =>
-    source.from !== 'apps' || (path !== location.path && !(app === 'hermes' && writer.isHermesFile));
+    source.from !== 'apps' || (path !== location.path && !(app === 'hermes' && writer.isSharedFile));
   const found = (await read(source, machine)).filter(isOther);
   const { items, problems, additions } = planImport(found, entries, sources.gatewayPort());
   const secretPlaces = places();
@@ -56,6 +56,6 @@ export async function previewImport(
     drafts,
     problems,
     place: secretPlaces.usual,
-    hermesStartsToo: writer.isHermesFile,
+    hermesStartsToo: writer.isSharedFile,
   };
 }

@@ -52,7 +52,7 @@ export class SecretKeeper {
     const notes: Message[] = [];
     if (place === 'keychain' && isInEnvFile)
       notes.push(say('editing:secrets.shadowed', { name, path: places.envPath }));
-    else if (place === 'keychain' && writer.isHermesFile)
+    else if (place === 'keychain' && writer.isSharedFile)
       notes.push(say('editing:secrets.notForHermes', { name, path: places.envPath }));
     return { name, place, servers: this.usersOf(name), notes };
   }

@@ -29,7 +29,7 @@ function slicesOf(host: StateSources): Slices {
       version,
       parses,
       problems,
-      hermesPath: hermesPath === (location.hermesProfile ?? location.path) ? null : hermesPath,
+      hermesPath: hermesPath === (location.takenFrom ?? location.path) ? null : hermesPath,
     },
     serverNames,
     catalog: {

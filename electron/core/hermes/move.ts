@@ -9,19 +9,19 @@ import { isOwnGateway } from '#core/config/own-gateway';
 import { parseConfig } from '#core/config/parse';
 import { TalariaError } from '#shared/errors';
 import { say, type Message } from '#shared/message';
-import { readDocument } from '../import/documents';
-import { freeName } from '../import/plan';
-import { AppBackups } from './app-backups';
-import type { AppDocument } from './app-document';
-import type { KeyChange } from './formats/format';
-import { withAdded } from './move';
+import { readDocument } from '#core/apps/import/documents';
+import { freeName } from '#core/apps/import/plan';
+import { AppBackups } from '#core/apps/connect/app-backups';
+import type { AppDocument } from '#core/apps/connect/app-document';
+import type { KeyChange } from '#core/apps/connect/formats/format';
+import { withAdded } from '#core/apps/connect/move';
 import { openOwnConfig } from './own-config';
-import { isOwnEntry, movedEntries } from './own-entries';
-import type { ConnectParts } from './parts';
-import type { Move } from './plans';
-import { ConnectionRecords, type ConnectionRecord } from './records';
-import { newToHermes } from './routes';
-import { shownChange } from './shown-change';
+import { isOwnEntry, movedEntries } from '#core/apps/connect/own-entries';
+import type { ConnectParts } from '#core/apps/connect/parts';
+import type { Move } from '#core/apps/connect/connector';
+import { ConnectionRecords, type ConnectionRecord } from '#core/apps/connect/records';
+import { newToHermes } from './entries';
+import { shownChange } from '#core/apps/connect/shown-change';
 
 /** `own` with Hermes's whole section as it is written, comments and all, if that says the same as `wanted`. */
 function withSectionCopied(own: AppDocument, hermes: AppDocument, wanted: AppDocument): AppDocument {
@@ -44,9 +44,9 @@ function withToolsetLists(own: AppDocument, hermes: AppDocument): AppDocument {
 
 /** What becomes of the config in use. Refuses to set it aside while another app's entries lead to its servers. */
 function notesOnSwitch(own: AppDocument, wasInUse: boolean, parts: ConnectParts): Message[] {
-  const { origin, path, hermesProfile } = parts.config.current.location;
+  const { origin, path, takenFrom } = parts.config.current.location;
   if (origin === 'flag') return [say('connect:notes.flagOutranks', { path: own.path })];
-  if (hermesProfile) return [];
+  if (takenFrom) return [];
   const note = say('connect:notes.ownConfig', { path: own.path });
   if (wasInUse || path === own.path) return [note];
   const user = new ConnectionRecords(parts.services.home).all().find(({ moved }) => moved.length > 0);

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { ConfigEditor } from '#core/editing/config-editor';
 import { ownConfigPath } from '#core/config/locate';
-import { AppDocument } from './app-document';
-import type { ConnectParts } from './parts';
+import { AppDocument } from '#core/apps/connect/app-document';
+import type { ConnectParts } from '#core/apps/connect/parts';
 
 /** Talaria's own config, whether or not it is in use. It has the form of Hermes's. */
 export async function openOwnConfig(

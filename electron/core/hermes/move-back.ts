@@ -1,13 +1,13 @@
 import { same } from '#core/editing/yaml/reading';
 import { say } from '#shared/message';
-import { freeName } from '../import/plan';
-import { AppBackups } from './app-backups';
-import type { AppDocument } from './app-document';
-import type { KeyChange } from './formats/format';
+import { freeName } from '#core/apps/import/plan';
+import { AppBackups } from '#core/apps/connect/app-backups';
+import type { AppDocument } from '#core/apps/connect/app-document';
+import type { KeyChange } from '#core/apps/connect/formats/format';
 import { openOwnConfig } from './own-config';
-import type { ConnectParts } from './parts';
-import { NO_MOVE, type ConfigPlan } from './plans';
-import { shownChange } from './shown-change';
+import type { ConnectParts } from '#core/apps/connect/parts';
+import { NO_MOVE, type MoveBack } from '#core/apps/connect/connector';
+import { shownChange } from '#core/apps/connect/shown-change';
 
 /**
  * Hermes's file is about to be the one in use again, so it gets what was added, edited and removed in Talaria's own
@@ -18,11 +18,11 @@ export async function planHermesMoveBack(
   takenOver: string,
   usedByOthers: Set<string>,
   parts: ConnectParts,
-): Promise<ConfigPlan & { hermes: AppDocument }> {
+): Promise<MoveBack> {
   const texts = await new AppBackups(parts.services.home, 'hermes').read(takenOver);
   const { own, save } = await openOwnConfig(hermes, parts);
   // A config that was lost is no wish to remove every server.
-  if (!texts || own.text === '') return { ...NO_MOVE, hermes };
+  if (!texts || own.text === '') return { ...NO_MOVE, document: hermes, switchesConfig: true };
   const then = own.withText(texts.after);
   const taken = new Set([...own.entries.keys(), ...hermes.entries.keys()]);
   const changes = [...new Set([...then.entries.keys(), ...own.entries.keys()])].flatMap(
@@ -47,7 +47,8 @@ export async function planHermesMoveBack(
   notes.push(...kept.map(([server]) => say('connect:notes.keptUnused', { server, path: own.path })));
   const after = emptied.withChanges(kept.map(([name, value]) => ({ path: [name], value })));
   return {
-    hermes: updated,
+    document: updated,
+    switchesConfig: true,
     files: shownChange(own, after, parts.scrubber),
     notes,
     apply: () => save(after.text),

@@ -1,0 +1,19 @@
+import type { Connector } from '#core/apps/connect/connector';
+import { planMoveBack } from '#core/apps/connect/move';
+import { newToHermes, pointHermesEntry } from './entries';
+import { planHermesMove } from './move';
+import { planHermesMoveBack } from './move-back';
+
+/** Hermes and Talaria read the same file, so connecting Hermes is always a move, and changes the config in use. */
+export const hermesConnector: Connector = {
+  hasMainEntry: false,
+  usesConfig: ({ takenFrom }) => takenFrom !== undefined,
+  missingRoutes: (hermes, wired, parts) =>
+    newToHermes([...parts.config.current.entries.keys()], hermes, wired, parts),
+  pointEntry: pointHermesEntry,
+  planMove: (hermes, record, _request, parts) => planHermesMove(hermes, record, parts),
+  planMoveBack: (hermes, record, request, parts) =>
+    record.takenOver && request.isComplete
+      ? planHermesMoveBack(hermes, record.takenOver, request.needed, parts)
+      : planMoveBack(hermes, record, request, parts),
+};

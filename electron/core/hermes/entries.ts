@@ -1,0 +1,49 @@
+import { serversNamed } from '#core/catalog/toolsets';
+import type { AppDocument } from '#core/apps/connect/app-document';
+import type { KeyChange } from '#core/apps/connect/formats/format';
+import { isOwnEntry, pointEntry } from '#core/apps/connect/own-entries';
+import type { ConnectParts } from '#core/apps/connect/parts';
+import type { Route } from '#core/apps/connect/records';
+import { isMapReading, readAt, replacedAt, toReading, type Reading } from '#core/editing/yaml/reading';
+import type { ServerConfig } from '#shared/config';
+import type { EditEntry } from '#shared/edits';
+
+/** Hermes applies these to its own side of the connection. Everything else in an entry is now Talaria's to apply. */
+const KEPT_BY_HERMES = ['timeout', 'supports_parallel_tool_calls'];
+
+/** Hermes has no main entry, so it gets one for each server that it may use. */
+export function newToHermes(
+  servers: string[],
+  hermes: AppDocument,
+  wired: Route[],
+  { agents }: ConnectParts,
+): Route[] {
+  const reached = new Set(wired.map(([, server]) => server));
+  return [...serversNamed(agents.byName('hermes')?.toolsets ?? servers, servers)]
+    .filter((server) => !reached.has(server) && !hermes.entries.has(server))
+    .map((server) => [server, server]);
+}
+
+function policyOf(server: ServerConfig | undefined): Reading {
+  if (!server) return null;
+  const { timeout, supports_parallel_tool_calls } = server;
+  return toReading({ timeout, supports_parallel_tool_calls });
+}
+
+/** Replaces an entry that Hermes ran by itself, and only points one that Connect wrote. */
+export function pointHermesEntry(
+  hermes: AppDocument,
+  name: string,
+  endpoint: EditEntry,
+  server: ServerConfig | undefined,
+): KeyChange[] {
+  const old = hermes.entry(name);
+  if (isOwnEntry(hermes, old)) return pointEntry(hermes, name, endpoint);
+  const source = isMapReading(old) ? old : policyOf(server);
+  const value = KEPT_BY_HERMES.reduce((entry, key) => {
+    const kept = readAt(source, [key]);
+    return kept === null ? entry : replacedAt(entry, [key], kept);
+  }, toReading(endpoint));
+  // Overwriting it with a word first takes its `<<` merges along, which an edit by key would leave in force.
+  return [...(old === null ? [] : [{ path: [name], value: name }]), { path: [name], value }];
+}
