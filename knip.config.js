@@ -3,6 +3,7 @@ export default {
     'electron/{main,preload,cli}/index.ts',
     'renderer/main.tsx',
     'test/support/run/*.ts',
+    'test/agents/support/setup.ts',
     // Tests start these as programs.
     'test/fixtures/*.{js,mjs}',
     'test/fixtures/processes/*',

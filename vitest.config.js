@@ -14,6 +14,18 @@ const onDesktop = (timeout) => ({
   globalSetup: ['test/support/run/desktop-setup.ts'],
 });
 
+/** These take minutes and need the npm registry, so each runs alone, as a mode. */
+const APART = {
+  packages: [project('packages', 1, onDesktop(900_000))],
+  agents: [
+    project('agents', 1, {
+      maxWorkers: 1,
+      testTimeout: 600_000,
+      globalSetup: ['test/agents/support/setup.ts'],
+    }),
+  ],
+};
+
 export default defineConfig(({ mode }) => ({
   test: {
     // Limits are generous because they only catch a hang: no test measures time.
@@ -23,10 +35,10 @@ export default defineConfig(({ mode }) => ({
     maxWorkers: 2,
     setupFiles: ['test/support/run/sandbox.ts'],
     reporters: ['default', './test/support/run/tally-reporter.ts'],
-    // Packages take minutes to make, and need the npm registry to install.
-    projects:
-      mode === 'packages'
-        ? [project('packages', 1, onDesktop(900_000))]
-        : [project('unit', 1), project('integration', 2), project('e2e', 3, onDesktop(120_000))],
+    projects: APART[mode] ?? [
+      project('unit', 1),
+      project('integration', 2),
+      project('e2e', 3, onDesktop(120_000)),
+    ],
   },
 }));

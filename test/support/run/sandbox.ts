@@ -25,6 +25,8 @@ Object.assign(process.env, {
   TALARIA_HOME: join(sandbox, 'talaria'),
   HERMES_HOME: join(sandbox, 'hermes'),
   TALARIA_OSV_URL: 'off',
+  // Nothing listens there, so a test that forgets to start a registry fails and reaches no real one.
+  TALARIA_REGISTRY_URL: 'http://127.0.0.1:2',
   // Unset, it would make libraries look for the developer's bus.
   DBUS_SESSION_BUS_ADDRESS: `unix:path=${join(sandbox, 'no-bus')}`,
   // Only on Linux does hiding the bus hide the keychain.
