@@ -7,10 +7,12 @@ import { bridge } from './parts/bridge.mjs';
 import { calls } from './parts/calls.mjs';
 import { catalog } from './parts/catalog.mjs';
 import { desktop } from './parts/desktop.mjs';
+import { edits } from './parts/edits.mjs';
 import { growth } from './parts/growth.mjs';
+import { sessions } from './parts/sessions.mjs';
 import { rounded } from './support/statistics.mjs';
 
-const PARTS = { calls, catalog, growth, bridge, desktop };
+const PARTS = { calls, catalog, growth, edits, bridge, sessions, desktop };
 
 const { values, positionals } = parseArgs({
   options: { rounds: { type: 'string', default: '3' } },

@@ -6,23 +6,21 @@ import { Pool } from 'undici';
 const VERSION = '2025-06-18';
 const GIVE_UP_MS = 20_000;
 
-const HANDSHAKE = {
-  protocolVersion: VERSION,
-  capabilities: {},
-  clientInfo: { name: 'bench', version: '1' },
-};
+const HANDSHAKE = { protocolVersion: VERSION, clientInfo: { name: 'bench', version: '1' } };
 
 /** Matches answers to requests, over any transport. */
 export class Requests {
   #pending = new Map();
   #lastId = 0;
 
-  constructor(send) {
-    this.send = send;
+  constructor(send, { patienceMs = GIVE_UP_MS, roots } = {}) {
+    Object.assign(this, { send, patienceMs, roots });
   }
 
   received(text) {
     const { id, method, result, error } = JSON.parse(text);
+    if (method === 'roots/list')
+      this.send(JSON.stringify({ jsonrpc: '2.0', id, result: { roots: this.roots } }));
     if (method) return;
     const failure = error?.message ?? (result.isError && result.content[0].text);
     this.#settle(id, failure ? new Error(failure) : undefined, result);
@@ -32,8 +30,8 @@ export class Requests {
     const id = ++this.#lastId;
     return new Promise((resolve, reject) => {
       const timer = setTimeout(
-        () => this.#settle(id, new Error(`No answer in ${GIVE_UP_MS} ms`)),
-        GIVE_UP_MS,
+        () => this.#settle(id, new Error(`No answer in ${this.patienceMs} ms`)),
+        this.patienceMs,
       );
       this.#pending.set(id, { resolve, reject, timer });
       this.send(JSON.stringify({ jsonrpc: '2.0', id, method, params }))?.catch((error) =>
@@ -43,7 +41,7 @@ export class Requests {
   }
 
   async greet() {
-    await this.ask('initialize', HANDSHAKE);
+    await this.ask('initialize', { ...HANDSHAKE, capabilities: this.roots ? { roots: {} } : {} });
     await this.send('{"jsonrpc":"2.0","method":"notifications/initialized"}');
   }
 

@@ -9,21 +9,24 @@ export const ROOT = join(import.meta.dirname, '../../..');
 export const FIXTURE = join(ROOT, 'test/fixtures/fixture-server.mjs');
 export const CLI = join(ROOT, 'out/main/cli.js');
 
+const NO_SERVICES = { TALARIA_OSV_URL: 'off', TALARIA_REGISTRY_URL: 'http://127.0.0.1:2' };
+
 /** Runs `use` with the environment of a home that is thrown away afterwards. */
 export async function withHome(use) {
   const home = mkdtempSync(join(tmpdir(), 'talaria-bench-'));
   const { PATH } = process.env;
   try {
-    return await use({ PATH, HOME: home, TALARIA_HOME: home, HERMES_HOME: home, TALARIA_OSV_URL: 'off' });
+    return await use({ PATH, HOME: home, TALARIA_HOME: home, HERMES_HOME: home, ...NO_SERVICES });
   } finally {
     rmSync(home, { recursive: true, force: true, maxRetries: 5 });
   }
 }
 
-async function serveIn(env, servers, measure, nodeFlags) {
+/** Runs `measure` against the built `talaria serve` in a home. Without `servers`, its config stays as it is. */
+export async function serveIn(env, servers, measure, nodeFlags = []) {
   const writeConfig = (entries) =>
     writeFileSync(join(env.HERMES_HOME, 'config.yaml'), JSON.stringify({ mcp_servers: entries }));
-  writeConfig(servers);
+  if (servers) writeConfig(servers);
   const talaria = (...args) => JSON.parse(execFileSync(process.execPath, [CLI, '--json', ...args], { env }));
 
   const startedAt = performance.now();
@@ -51,6 +54,6 @@ async function serveIn(env, servers, measure, nodeFlags) {
   }
 }
 
-/** Runs `measure` against the built `talaria serve`. */
-export const withServe = (servers, measure, nodeFlags = []) =>
+/** The same, in a home of its own. */
+export const withServe = (servers, measure, nodeFlags) =>
   withHome((env) => serveIn(env, servers, measure, nodeFlags));

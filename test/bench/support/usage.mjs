@@ -29,6 +29,10 @@ export const cpuMs = (pids) =>
   10 *
   total(pids.flatMap((pid) => read(pid, 'stat').split(') ').at(-1).split(' ').slice(11, 15).map(Number)));
 
+/** The time of one process's living threads, which the scheduler counts in nanoseconds. */
+export const exactCpuMs = (pid) =>
+  total(threadsOf(pid).map((thread) => Number(read(pid, `task/${thread}/schedstat`).split(' ')[0]))) / 1e6;
+
 const megabytes = (file, line) => (pids) =>
   total(pids.map((pid) => Number(line.exec(read(pid, file))?.[1] ?? 0))) / 1024;
 
