@@ -1,11 +1,16 @@
 // Twelve published servers that start with no key and no network, each with a call that needs neither, and a part of
-// the server's own answer to it. Three can only refuse, which starts them just the same.
+// the server's own answer to it. Five can only refuse, which starts them just the same.
 const NOWHERE = '127.0.0.1:2';
 const reference = (name, version = '2026.8.31') => `@modelcontextprotocol/server-${name}@${version}`;
 
 export const SERVERS = {
   filesystem: { spec: reference('filesystem'), call: ['list_allowed_directories'], answer: /Allowed/ },
-  playwright: { spec: '@playwright/mcp@0.0.88', call: ['browser_close'], answer: /No open tabs/ },
+  playwright: {
+    spec: '@playwright/mcp@0.0.88',
+    args: ['--executable-path', '/no/browser'],
+    call: ['browser_close'],
+    answer: /no\/browser/,
+  },
   memory: { spec: reference('memory'), call: ['read_graph'], answer: /entities/ },
   thinking: {
     spec: reference('sequential-thinking'),
