@@ -62,6 +62,13 @@ export interface EditPreview {
   after: string;
 }
 
+/** One write. `before` is `null` where there was no file, and an undo has no `operations`. */
+export interface FileEdit {
+  before: string | null;
+  after: string;
+  operations: Operation[];
+}
+
 export interface EditResult {
   /** `false` when the file already said so. */
   changed: boolean;
@@ -78,6 +85,8 @@ export interface Saved extends EditResult {
   /** A server was added to a file from which Hermes starts servers too. */
   hermesStartsToo: boolean;
   kept: KeptSecret[];
+  /** Set when the file is a project's. `config.undo` needs it beside `id`. */
+  project?: string;
 }
 
 /** Nothing was written. Each problem's `key` names the field to show it beside. */

@@ -4,7 +4,7 @@ import type { HostClient } from '#shared/contract/client';
 import { say } from '#shared/message';
 import type { Common, Program } from './command';
 import { print, printJson, table, warn } from './output';
-import { withHost, withRunningHost } from './session';
+import { changeHome, withHost } from './session';
 
 function parseToolsets(text: string): string[] {
   const names = text.split(',').map((name) => name.trim());
@@ -30,18 +30,10 @@ const nameLengthOption = new Option(
   'the longest tool name it is given',
 ).argParser(parseNameLength);
 
-/** Agents belong to the home, so a host that runs another config than the command's hears of a change too. */
-export async function changeAgents<Result>(
+export const changeAgents = <Result>(
   options: Common,
   change: (client: HostClient) => Promise<Result>,
-): Promise<Result> {
-  return withHost(options, async ({ client, temporary }) => {
-    const result = await change(client);
-    if (temporary)
-      await withRunningHost({}, (running) => running.client.call('agents.list', {})).catch(() => []);
-    return result;
-  });
-}
+): Promise<Result> => changeHome(options, 'agents.list', change);
 
 async function warnOfUnknownToolsets(client: HostClient, name: string): Promise<void> {
   const agent = (await client.call('agents.list', {})).find((listed) => listed.name === name);

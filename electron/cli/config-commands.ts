@@ -1,6 +1,7 @@
 import type { ConfigReport } from '#shared/config';
 import { fail, type Common, type Program } from './command';
 import { counted, describeProblem, print, printJson, warn } from './output';
+import { inFileOption, warnIfUntrusted } from './project-option';
 import { withHost, withRunningHost, type Session } from './session';
 
 function printReport(path: string, report: ConfigReport, { json }: Common): void {
@@ -29,10 +30,21 @@ export function addConfigCommands(program: Program): void {
       printReport(configPath, await client.call(method, {}), program.opts());
     };
 
+  const checkProject =
+    (folder: string) =>
+    async ({ client }: Session): Promise<void> => {
+      const project = await client.call('projects.find', { folder });
+      printReport(project.file, await client.call('projects.check', { folder }), program.opts());
+      warnIfUntrusted(project);
+    };
+
   program
     .command('check')
     .description('read the config and report its problems; connects to nothing')
-    .action(() => withHost(program.opts(), readWith('config.check')));
+    .addOption(inFileOption)
+    .action(({ project: folder }) =>
+      withHost(program.opts(), folder === undefined ? readWith('config.check') : checkProject(folder)),
+    );
 
   program
     .command('reload')

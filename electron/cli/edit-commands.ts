@@ -1,10 +1,14 @@
 import { existsSync } from 'node:fs';
-import { isAbsolute, resolve } from 'node:path';
+import { isAbsolute, relative, resolve } from 'node:path';
 import { InvalidArgumentError } from '@commander-js/extra-typings';
+import { isInside, realFolder } from '#core/projects/project-folder';
 import type { EditEntry, Operation } from '#shared/edits';
+import type { ProjectView } from '#shared/projects';
+import { serverId } from '#shared/server-id';
 import type { Program } from './command';
-import { printSaved, warnAfterSaving } from './edit-output';
+import { fileAt, printSaved, warnAfterSaving } from './edit-output';
 import { warn } from './output';
+import { inFileOption, requireScopeFits, scopeOption, warnIfUntrusted } from './project-option';
 import { withHost } from './session';
 
 type Pairs = Record<string, string>;
@@ -29,12 +33,26 @@ function warnOfRelative(path: string, advice: string): void {
   warn(`Servers start in your home folder, where ${path} means something else. ${advice}`);
 }
 
+/** A project's file is read on other machines too, so a folder inside the project is named from there. */
+function cwdFor(cwd: string, project: ProjectView | null): string {
+  return project && isInside(realFolder(cwd), project.path)
+    ? relative(project.path, realFolder(cwd)) || '.'
+    : cwd;
+}
+
 export function addEditCommands(program: Program): void {
-  const edit = (operation: Operation, done: string): Promise<void> =>
+  const edit = (
+    folder: string | undefined,
+    done: string,
+    plan: (project: ProjectView | null) => Operation,
+  ): Promise<void> =>
     withHost(program.opts(), async ({ client }) => {
+      const { path, project } = await fileAt(client, folder);
+      const operation = plan(project);
       const { server } = operation;
-      const saved = await client.call('config.edit', { operations: [operation] });
-      await printSaved(client, program.opts(), saved, done, { server });
+      const operations = [{ ...operation, server: serverId(server, project?.path ?? null) }];
+      const saved = await client.call('config.edit', { operations });
+      printSaved(path, program.opts(), saved, done, { server });
       await warnAfterSaving(client, saved, [server]);
     });
 
@@ -48,26 +66,41 @@ export function addEditCommands(program: Program): void {
     .option('--url <url>', 'the address of a remote server')
     .option('--header <header>', 'a header to send; repeat for more', pairsSplitAt(/: */, '"Name: value"'))
     .option('--env <variable>', 'a variable to set; repeat for more', pairsSplitAt(/=/, 'NAME=value'))
-    .option('--cwd <folder>', 'the folder to run it in, if not your home', (folder) => resolve(folder))
-    .action(async (server, words, { url, header: headers, env, cwd }, self) => {
+    .option('--cwd <folder>', 'the folder to run it in, if not your home or its project', (folder) =>
+      resolve(folder),
+    )
+    .addOption(scopeOption)
+    .addOption(inFileOption)
+    .action(async (server, words, { url, header: headers, env, cwd, scope, project: folder }, self) => {
+      requireScopeFits(scope, folder, self);
       const [command, ...args] = words;
       if ((url === undefined) === (command === undefined))
         self.error('error: give either --url URL, or -- and the command to run');
       if (url === undefined ? headers : (env ?? cwd))
         self.error('error: --header goes with --url; --env and --cwd go with a command');
-      const given = { url, headers, command, args: args.length > 0 ? args : undefined, env, cwd };
-      const entry: EditEntry = {};
-      for (const [key, value] of Object.entries(given)) if (value !== undefined) entry[key] = value;
-      await edit({ op: 'add', server, entry }, `Added ${server}`);
-      const relative = cwd === undefined ? words.find(isPathFromHere) : undefined;
-      if (relative !== undefined) warnOfRelative(relative, 'Set cwd, or use a full path.');
+      await edit(folder, `Added ${server}`, (project) => {
+        const local = {
+          command,
+          args: args.length > 0 ? args : undefined,
+          env,
+          cwd: cwd && cwdFor(cwd, project),
+        };
+        const entry: EditEntry = {};
+        for (const [key, value] of Object.entries({ url, headers, ...local, scope }))
+          if (value !== undefined) entry[key] = value;
+        return { op: 'add', server, entry };
+      });
+      const startsAtHome = (cwd ?? folder) === undefined && (scope ?? 'machine') === 'machine';
+      const fromHere = startsAtHome ? words.find(isPathFromHere) : undefined;
+      if (fromHere !== undefined) warnOfRelative(fromHere, 'Set cwd, or use a full path.');
     });
 
   program
     .command('remove')
     .description('remove a server from the config')
     .argument('<name>', 'the server', parseName)
-    .action((server) => edit({ op: 'remove', server }, `Removed ${server}`));
+    .addOption(inFileOption)
+    .action((server, { project }) => edit(project, `Removed ${server}`, () => ({ op: 'remove', server })));
 
   for (const [verb, on] of [
     ['enable', true],
@@ -77,15 +110,17 @@ export function addEditCommands(program: Program): void {
       .command(verb)
       .description(on ? 'turn a server on' : 'turn a server off, and keep its entry')
       .argument('<name>', 'the server', parseName)
-      .action((server) =>
+      .addOption(inFileOption)
+      .action((server, { project: folder }) =>
         withHost(program.opts(), async ({ client }) => {
-          const { config } = await client.call('config.entry', { name: server });
+          const { path, project } = await fileAt(client, folder);
+          const id = serverId(server, project?.path ?? null);
+          const { config } = await client.call('config.entry', { name: id });
           const operations: Operation[] =
-            config?.enabled === on ? [] : [{ op: 'set', server, path: ['enabled'], value: on }];
+            config?.enabled === on ? [] : [{ op: 'set', server: id, path: ['enabled'], value: on }];
           const saved = await client.call('config.edit', { operations });
-          await printSaved(client, program.opts(), saved, `${on ? 'Enabled' : 'Disabled'} ${server}`, {
-            server,
-          });
+          printSaved(path, program.opts(), saved, `${on ? 'Enabled' : 'Disabled'} ${server}`, { server });
+          if (on) warnIfUntrusted(project);
         }),
       );
   }
@@ -96,24 +131,29 @@ export function addEditCommands(program: Program): void {
     .argument('<name>', 'the server', parseName)
     .argument('<key>', 'dotted, such as tools.exclude or env.DEBUG')
     .argument('<value>', 'YAML, such as 30 or "[a, b]"; null removes the key')
+    .addOption(inFileOption)
     // A value may start with a dash.
     .allowUnknownOption()
-    .action(async (server, key, value) => {
+    .action(async (server, key, value, { project }) => {
       const { setFromYaml } = await import('#core/editing/set-from-yaml');
       const operation = setFromYaml(server, key, value);
-      await edit(operation, `${operation.op === 'set' ? 'Set' : 'Removed'} ${server}.${key}`);
-      if (key === 'cwd' && /^\.\.?([/\\]|$)/.test(value)) warnOfRelative(value, 'Use a full path.');
+      await edit(project, `${operation.op === 'set' ? 'Set' : 'Removed'} ${server}.${key}`, () => operation);
+      if (key === 'cwd' && project === undefined && /^\.\.?([/\\]|$)/.test(value))
+        warnOfRelative(value, 'Use a full path.');
     });
 
   program
     .command('undo')
     .description('undo the last edit, and keep hand edits made since')
-    .action(() =>
+    .addOption(inFileOption)
+    .action(({ project }) =>
       withHost(program.opts(), async ({ client }) => {
-        const { undone, ...saved } = await client.call('config.undo', {});
+        const { path } = await fileAt(client, project);
+        const { undone, ...saved } = await client.call('config.undo', { project });
         const done =
           undone.keys.length > 0 ? `Undid the change to ${undone.keys.join(', ')}` : 'Undid the last change';
-        await printSaved(client, program.opts(), saved, done, { undone: undone.keys });
+        printSaved(path, program.opts(), saved, done, { undone: undone.keys });
+        await warnAfterSaving(client, saved, []);
       }),
     );
 }

@@ -1,11 +1,28 @@
 import type { HostClient } from '#shared/contract/client';
 import type { Saved } from '#shared/edits';
 import { say } from '#shared/message';
+import type { ProjectView } from '#shared/projects';
 import type { Common } from './command';
 import { counted, describeProblem, print, printJson, warn } from './output';
+import { warnIfUntrusted } from './project-option';
+
+/** The file that a command acts on: that of the project in `folder`, or else the user's config. */
+export async function fileAt(
+  client: HostClient,
+  folder: string | undefined,
+): Promise<{ path: string; project: ProjectView | null }> {
+  const project = folder === undefined ? null : await client.call('projects.find', { folder });
+  return { path: project?.file ?? (await client.call('host.identify', {})).configPath, project };
+}
 
 /** What a user should know after servers were added or changed. It goes to stderr, also with `--json`. */
 export async function warnAfterSaving(client: HostClient, saved: Saved, servers: string[]): Promise<void> {
+  if (saved.project !== undefined) {
+    for (const { name } of saved.kept)
+      warn(`A secret went to the keychain. The file names it as \${${name}}.`);
+    warnIfUntrusted(await client.call('projects.find', { folder: saved.project }));
+    return;
+  }
   if (saved.hermesStartsToo) warn(say('editing:hermesStartsToo', { count: servers.length }).message);
   if (!saved.changed || servers.length === 0) return;
   const { literal } = await client.call('secrets.overview', {});
@@ -16,14 +33,13 @@ export async function warnAfterSaving(client: HostClient, saved: Saved, servers:
     );
 }
 
-export async function printSaved(
-  client: HostClient,
+export function printSaved(
+  path: string,
   { json }: Common,
   saved: Saved,
   done: string,
   fields: object = {},
-): Promise<void> {
-  const { configPath: path } = await client.call('host.identify', {});
+): void {
   const { changed, problems } = saved;
   if (json) {
     printJson({ path, changed, ...fields, problems: problems.map(({ phrase, ...problem }) => problem) });

@@ -1,12 +1,16 @@
 import { resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
+import type { Scope } from '#shared/config';
 import type { InputOf } from '#shared/contract/index';
 import type { Operation } from '#shared/edits';
 import { TalariaError } from '#shared/errors';
 import type { ImportDraft, ImportPreview } from '#shared/import';
+import type { ProjectView } from '#shared/projects';
+import { serverId } from '#shared/server-id';
 import { fail, type Program } from './command';
-import { warnAfterSaving } from './edit-output';
+import { fileAt, warnAfterSaving } from './edit-output';
 import { counted, describeProblem, firstLine, print, printJson, table, warn } from './output';
+import { inFileOption, requireScopeFits, scopeOption } from './project-option';
 import { withHost } from './session';
 
 function rowOf({ name, config, origins }: ImportDraft): string[] {
@@ -28,6 +32,16 @@ function describe(
   else print('No other app’s config was found. Name a file: talaria import FILE');
 }
 
+/** The draft with the scope that it will have. */
+function placed(draft: ImportDraft, scope: Scope | undefined, project: ProjectView | null): ImportDraft {
+  const { entry, config } = draft;
+  if (scope)
+    return { ...draft, entry: { ...entry, scope }, config: { ...config, scope, scope_inferred: false } };
+  return project && config.scope === 'machine'
+    ? { ...draft, config: { ...config, scope: 'project' } }
+    : draft;
+}
+
 async function sourceOf(file: string | undefined): Promise<InputOf<'import.read'>> {
   if (file === undefined) return { from: 'apps' };
   return file === '-'
@@ -45,15 +59,18 @@ export function addImportCommand(program: Program): void {
       '--move-secrets',
       'keep literal secrets out of the config: in the keychain, or in .env for Hermes',
     )
-    .action((file, { dryRun = false, moveSecrets }) =>
-      withHost(program.opts(), async ({ client }) => {
-        const { configPath: path } = await client.call('host.identify', {});
-        const preview = await client.call('import.read', await sourceOf(file));
-        const added = preview.drafts.filter(({ entry }) => entry !== null);
-        const operations = added.flatMap(({ name: server, entry }): Operation[] =>
-          entry ? [{ op: 'add', server, entry }] : [],
+    .addOption(scopeOption)
+    .addOption(inFileOption)
+    .action((file, { dryRun = false, moveSecrets, scope, project: folder }, self) => {
+      requireScopeFits(scope, folder, self);
+      return withHost(program.opts(), async ({ client }) => {
+        const { path, project } = await fileAt(client, folder);
+        const preview = await client.call('import.read', { ...(await sourceOf(file)), project: folder });
+        const added = preview.drafts.flatMap((draft) => (draft.entry ? placed(draft, scope, project) : []));
+        const operations = added.flatMap(({ name, entry }): Operation[] =>
+          entry ? [{ op: 'add', server: serverId(name, project?.path ?? null), entry }] : [],
         );
-        const place = moveSecrets ? undefined : 'config';
+        const place = (moveSecrets ?? project) ? undefined : 'config';
         const saved =
           dryRun || added.length === 0
             ? undefined
@@ -72,6 +89,6 @@ export function addImportCommand(program: Program): void {
             saved,
             added.map(({ name }) => name),
           );
-      }),
-    );
+      });
+    });
 }

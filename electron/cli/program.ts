@@ -14,6 +14,7 @@ import { addEditCommands } from './edit-commands';
 import { addHostCommands } from './host-commands';
 import { addImportCommand } from './import-command';
 import { warn } from './output';
+import { addProjectCommands } from './project-commands';
 import { addSecretCommands } from './secret-commands';
 import { addServerCommands } from './server-commands';
 
@@ -30,6 +31,7 @@ export async function run(argv: string[]): Promise<number> {
   addHistoryCommands(program);
   addEditCommands(program);
   addImportCommand(program);
+  addProjectCommands(program);
   addSecretCommands(program);
   addAgentCommands(program);
   addBridgeCommands(program);

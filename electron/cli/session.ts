@@ -70,3 +70,16 @@ export async function withHost<Result>(
     warnOfStoredFiles();
   }
 }
+
+/** Agents and trust belong to the home, so a host that runs another config than the command's reads them again too. */
+export function changeHome<Result>(
+  options: Common,
+  reread: 'agents.list' | 'projects.list',
+  change: (client: HostClient) => Promise<Result>,
+): Promise<Result> {
+  return withHost(options, async ({ client, temporary }) => {
+    const result = await change(client);
+    if (temporary) await withRunningHost({}, (running) => running.client.call(reread, {})).catch(() => []);
+    return result;
+  });
+}

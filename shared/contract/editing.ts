@@ -7,7 +7,10 @@ import { noInput, serverName, typed } from './declare';
 
 const savedId = z.object({ id: z.int() });
 
-/** A method that writes resolves once the running servers follow the file. An overlap rejects with `conflict`. */
+/**
+ * A method that writes resolves once the running servers follow the file. An overlap rejects with `conflict`.
+ * An edit that names its servers by the ids of a project's own goes to that project's file.
+ */
 export const editingMethods = {
   /** For a switch or a command: writes exactly what it is given, and rejects an invalid value. */
   'config.edit': { input: editSchema, output: typed<Saved>() },
@@ -16,7 +19,10 @@ export const editingMethods = {
     output: typed<Saved>(),
   },
   /** Undoes the change `id`, or else the latest. */
-  'config.undo': { input: savedId.partial(), output: typed<Saved & { undone: SavedVersion }>() },
+  'config.undo': {
+    input: savedId.extend({ project: z.string() }).partial(),
+    output: typed<Saved & { undone: SavedVersion }>(),
+  },
 
   'config.entry': { input: serverName, output: typed<EntryView>() },
   /** The lines that `config.submit` would change and a few around them, with secrets hidden. */

@@ -3,7 +3,12 @@ import type { ConfigReport, ServerConfig } from '#shared/config';
 import type { LoadedConfig } from './loaded-config';
 import { isSecret, replaceSecret, secretsIn, type SecretValue } from './secret-values';
 
-export function reportOf({ entries, problems, secrets, parses }: LoadedConfig): ConfigReport {
+export function reportOf({
+  entries,
+  problems,
+  secrets,
+  parses,
+}: Pick<LoadedConfig, 'entries' | 'problems' | 'secrets' | 'parses'>): ConfigReport {
   const scrubber = new Scrubber();
   scrubber.setSecrets('config', secrets);
   const servers = [...entries].flatMap(([name, entry]): [string, ServerConfig][] =>

@@ -1,7 +1,16 @@
 import { rm } from 'node:fs/promises';
 import pLimit from 'p-limit';
 import type { Clock } from '#core/base/clock';
-import type { ConfigText, Edit, EditPreview, EditResult, SavedVersion, TextEdit } from '#shared/edits';
+import type {
+  ConfigText,
+  Edit,
+  EditPreview,
+  EditResult,
+  FileEdit,
+  Operation,
+  SavedVersion,
+  TextEdit,
+} from '#shared/edits';
 import { TalariaError } from '#shared/errors';
 import { say } from '#shared/message';
 import { versionOf } from '#core/config/version';
@@ -30,6 +39,8 @@ export interface ConfigEditorOptions {
   /** Holds the backups of every config file, each in a folder of its own. */
   backupsFolder: string;
   clock: Clock;
+  /** Takes each write in hand, to keep what depends on the file's exact text in step with it. */
+  aroundWrite?: (change: FileEdit, write: () => Promise<void>) => Promise<void>;
 }
 
 /** Every change that Talaria makes to one config file: lock, merge, validate, back up, write. */
@@ -58,7 +69,7 @@ export class ConfigEditor {
   apply(edit: Edit): Promise<EditResult> {
     const keys = [...new Set(edit.operations.map((operation) => nameOf(pathOf(operation))))];
     return this.#change(async (file, backups) =>
-      this.#commit(file, backups, await this.#plan(edit, file.text, backups), 'edit', keys),
+      this.#commit(file, backups, await this.#plan(edit, file.text, backups), 'edit', keys, edit.operations),
     );
   }
 
@@ -164,14 +175,18 @@ export class ConfigEditor {
     text: string | null,
     cause: SavedVersion['cause'],
     keys: string[] = [],
+    operations: Operation[] = [],
   ): Promise<EditResult> {
     const after = text ?? '';
     if (after === file.text) return { changed: false, version: this.#remember(after), id: null };
     await requireWritable(file.path);
+    const { clock, aroundWrite } = this.options;
+    const texts = { before: file.exists ? file.text : null, after };
+    const write = (): Promise<void> => (text === null ? rm(file.path) : file.replace(text));
     const id = await backups.record(
-      { time: this.options.clock.now(), cause, keys, undoable: cause !== 'undo' },
-      { before: file.exists ? file.text : null, after },
-      () => (text === null ? rm(file.path) : file.replace(text)),
+      { time: clock.now(), cause, keys, undoable: cause !== 'undo' },
+      texts,
+      () => (aroundWrite ? aroundWrite({ ...texts, operations }, write) : write()),
     );
     return { changed: true, version: this.#remember(after), id };
   }

@@ -3,14 +3,14 @@ import type { ConfigLocation } from '#shared/config';
 import type { Edit, EditResult, Saved, SavedVersion, TextEdit } from '#shared/edits';
 import type { Clock } from '#core/base/clock';
 import { ConfigEditor } from './config-editor';
-import type { ConfigStore } from '#core/config/store';
+import type { EditedConfig } from './edited-config';
 
-/** Edits whichever config is in use, and has the running servers follow each change. */
+/** Edits whichever config is in use, or a project's file, and has the running servers follow each change. */
 export class ConfigWriter {
   private readonly editors = new Map<string, ConfigEditor>();
 
   constructor(
-    private readonly config: ConfigStore,
+    private readonly config: EditedConfig,
     private readonly isShared: (location: ConfigLocation) => boolean,
     private readonly home: string,
     private readonly clock: Clock,
@@ -20,7 +20,12 @@ export class ConfigWriter {
     const { path } = this.config.current.location;
     const editor =
       this.editors.get(path) ??
-      new ConfigEditor({ path, backupsFolder: join(this.home, 'backups'), clock: this.clock });
+      new ConfigEditor({
+        path,
+        backupsFolder: join(this.home, 'backups'),
+        clock: this.clock,
+        aroundWrite: this.config.project?.keepingTrust,
+      });
     this.editors.set(path, editor);
     return editor;
   }
@@ -52,12 +57,14 @@ export class ConfigWriter {
 
   private async follow(result: EditResult, servers: string[] = []): Promise<Saved> {
     const { problems } = await this.config.reload();
+    const { project } = this.config;
     return {
       kind: 'saved',
       ...result,
       problems: problems.filter(({ server }) => server !== null && servers.includes(server)),
       hermesStartsToo: false,
       kept: [],
+      ...(project && { project: project.path }),
     };
   }
 }

@@ -1,44 +1,48 @@
 import pLimit from 'p-limit';
-import type { ConfigLocation } from '#shared/config';
 import type { Clock } from '#core/base/clock';
-import { SecretPlaces } from './secrets/secret-places';
+import type { LoadedConfig } from '#core/config/loaded-config';
+import type { ConfigStore } from '#core/config/store';
 import type { StoredSecrets } from '#core/secrets/stored-secrets';
+import type { ConfigLocation } from '#shared/config';
 import { ConfigWriter } from './config-writer';
-import { Forms, type FormParts } from './forms';
+import type { EditedConfig, EditedProjects } from './edited-config';
+import { ConfigFiles, type FormParts } from './config-files';
+import { Forms } from './forms';
 import { Masks } from './secrets/masks';
 import { SecretKeeper } from './secrets/secret-keeper';
+import { SecretPlaces } from './secrets/secret-places';
 
-export interface EditingNeeds extends Pick<FormParts, 'config' | 'sources' | 'scrubber'> {
+export interface EditingNeeds extends Pick<FormParts, 'sources' | 'scrubber'> {
+  config: ConfigStore;
   services: { home: string; clock: Clock };
   choice: { isShared: (location: ConfigLocation) => boolean };
   storedSecrets: StoredSecrets;
 }
 
-/** Every way of changing the config and its secrets. A host loads this at the first edit. */
+/** Every way of changing the config, projects' files and their secrets. A host loads this at the first edit. */
 export interface Editing extends FormParts {
+  files: ConfigFiles;
   forms: Forms;
   secrets: SecretKeeper;
 }
 
-export function createEditing(needs: EditingNeeds): Editing {
-  const { config, sources, scrubber, services, choice, storedSecrets } = needs;
-  const writer = new ConfigWriter(
-    config,
-    (location) => choice.isShared(location),
-    services.home,
-    services.clock,
-  );
-  const parts: FormParts = {
-    config,
-    sources,
-    scrubber,
-    writer,
-    masks: new Masks(),
-    places() {
+export function createEditing(needs: EditingNeeds, projects: EditedProjects): Editing {
+  const { sources, scrubber, services, choice, storedSecrets } = needs;
+  const everyEntry = (): LoadedConfig['entries'] =>
+    new Map([...needs.config.current.entries, ...projects.entries()]);
+  const common = { sources, scrubber, everyEntry, masks: new Masks(), inTurn: pLimit(1) };
+
+  function partsFor(config: EditedConfig): FormParts {
+    const writer = new ConfigWriter(config, (at) => choice.isShared(at), services.home, services.clock);
+    const places = (): SecretPlaces => {
       const usual = writer.isSharedFile ? 'env-file' : 'keychain';
       return new SecretPlaces(config.current.location, usual, storedSecrets, sources, services.clock);
-    },
-    inTurn: pLimit(1),
-  };
-  return { ...parts, forms: new Forms(parts), secrets: new SecretKeeper(parts, storedSecrets) };
+    };
+    return { ...common, config, writer, places };
+  }
+
+  const parts = partsFor(needs.config);
+  const files = new ConfigFiles(parts, needs.config, projects, partsFor);
+  const secrets = new SecretKeeper({ ...parts, config: needs.config }, storedSecrets);
+  return { ...parts, files, forms: new Forms(files), secrets };
 }

@@ -1,83 +1,90 @@
-import type { Edit, EditPreview, EntryView, FormEdit, Saved } from '#shared/edits';
-import type { SecretPlace, TypedSecret } from '#shared/secrets';
-import { InvalidEditError } from './invalid-edit';
 import { expandEntry } from '#core/config/load';
-import type { ConfigSources, ServerEntry } from '#core/config/loaded-config';
-import type { ConfigStore } from '#core/config/store';
-import type { Scrubber } from '#core/secrets/scrubber';
-import { SecretNamer } from './secrets/secret-namer';
-import type { SecretPlaces } from './secrets/secret-places';
-import type { ConfigWriter } from './config-writer';
-import { divertSecrets, inlineSecrets } from './secrets/divert-secrets';
+import type { ServerEntry } from '#core/config/loaded-config';
+import type { Edit, EditPreview, EntryView, FormEdit, Saved } from '#shared/edits';
+import { TalariaError } from '#shared/errors';
+import { say } from '#shared/message';
+import type { SecretPlace, TypedSecret } from '#shared/secrets';
+import type { ConfigFiles, FormParts } from './config-files';
 import { entryIn, viewEntry } from './entry-view';
+import { InvalidEditError } from './invalid-edit';
+import { divertSecrets, inlineSecrets } from './secrets/divert-secrets';
 import { excerptOf } from './secrets/excerpt';
-import type { Masks } from './secrets/masks';
+import { SecretNamer } from './secrets/secret-namer';
 import { entryOf, mapOperation, variablesOf } from './values';
 
-export interface FormParts {
-  config: ConfigStore;
-  sources: ConfigSources;
-  scrubber: Scrubber;
-  writer: ConfigWriter;
-  masks: Masks;
-  places: () => SecretPlaces;
-  /** Runs one piece of work at a time, so that two never pick the same free name. */
-  inTurn: <Result>(work: () => Promise<Result>) => Promise<Result>;
+async function prepare(
+  { config, writer, masks, places, everyEntry }: FormParts,
+  { base, secrets, ...form }: FormEdit,
+  place: SecretPlace | null,
+): Promise<{ edit: Edit; secrets: TypedSecret[] }> {
+  const operations = form.operations.map((step) => mapOperation(step, (text) => masks.reveal(text)));
+  if (form.place === 'config' && !config.project)
+    return { edit: { base, operations: inlineSecrets(operations, secrets) }, secrets: [] };
+  const namer = new SecretNamer(places(), place);
+  const texts = await writer.editor.preview({ base, operations });
+  const inUse = [...everyEntry().values()].flatMap((entry) =>
+    'written' in entry ? variablesOf(entry.written) : [],
+  );
+  const diverted = await divertSecrets(operations, secrets, texts, namer, inUse);
+  return { edit: { base, operations: diverted }, secrets: namer.secrets };
 }
 
-/** Reads an entry for a form, and previews, tries or saves what comes back. */
+async function submit(parts: FormParts, form: FormEdit): Promise<Saved> {
+  const { config, writer, places } = parts;
+  if (config.project && (form.place ?? 'keychain') !== 'keychain') {
+    const { secrets } = await prepare(parts, form, null);
+    if (secrets.length > 0) throw new TalariaError('invalid', say('projects:keychainOnly'));
+  }
+  const place = form.place === undefined || form.place === 'config' ? places().usual : form.place;
+  const { edit, secrets } = await prepare(parts, form, place);
+  return places().keepFor(secrets, place, () => writer.apply(edit));
+}
+
+/** Reads an entry for a form, and previews, tries or saves what comes back. Servers are named by their ids. */
 export class Forms {
-  constructor(private readonly parts: FormParts) {}
+  constructor(private readonly files: ConfigFiles) {}
 
   async read(server: string): Promise<EntryView> {
-    const { writer, masks, places } = this.parts;
-    const view = viewEntry(await writer.editor.read(), server, masks);
-    return { ...view, variables: await places().uses(variablesOf(view.written)) };
+    const { parts, name } = await this.files.ofServer(server);
+    const view = viewEntry(await parts.writer.editor.read(), name, parts.masks);
+    return { ...view, variables: await parts.places().uses(variablesOf(view.written)) };
   }
 
   async preview(form: FormEdit): Promise<EditPreview> {
-    const { writer, scrubber } = this.parts;
-    const { edit } = await this.prepare(form, null);
-    return excerptOf(await writer.editor.preview(edit), scrubber);
+    const { parts, operations } = await this.files.ofOperations(form.operations);
+    const { edit } = await prepare(parts, { ...form, operations }, null);
+    return excerptOf(await parts.writer.editor.preview(edit), parts.scrubber);
   }
 
   /** `server` as it would run after the edit. From here on its secrets are scrubbed. */
   async expand(server: string, form: FormEdit): Promise<ServerEntry> {
-    const { writer, config, sources, scrubber } = this.parts;
-    const { edit, secrets } = await this.prepare(form, null);
-    const { after } = await writer.editor.preview(edit);
-    const storedSecret = async (name: string): Promise<string | undefined> =>
-      secrets.find((secret) => secret.name === name)?.value ?? sources.storedSecret(name);
-    const written = entryOf(entryIn(after, server).value);
-    const expanded = await expandEntry(server, written, config.current.location, {
-      ...sources,
-      storedSecret,
-    });
+    const { parts, name } = await this.files.ofServer(server);
+    const { operations } = await this.files.ofOperations(form.operations);
+    const { writer, config, scrubber } = parts;
+    const { edit, secrets } = await prepare(parts, { ...form, operations }, null);
+    const texts = await writer.editor.preview(edit);
+    const storedSecret = async (variable: string): Promise<string | undefined> =>
+      secrets.find((secret) => secret.name === variable)?.value ?? parts.sources.storedSecret(variable);
+    const sources = { ...parts.sources, storedSecret };
+    const written = entryOf(entryIn(texts.after, name).value);
+    const expanded = config.project
+      ? await config.project.expand(name, { ...texts, operations: edit.operations }, sources)
+      : await expandEntry(name, written, config.current.location, sources);
     scrubber.setSecrets(`trial:${server}`, expanded.secrets);
     if ('problem' in expanded.entry) throw new InvalidEditError([expanded.entry.problem]);
     return expanded.entry;
   }
 
-  submit(form: FormEdit): Promise<Saved> {
-    const { writer, places, inTurn } = this.parts;
-    return inTurn(async () => {
-      const place = form.place === undefined || form.place === 'config' ? places().usual : form.place;
-      const { edit, secrets } = await this.prepare(form, place);
-      return places().keepFor(secrets, place, () => writer.apply(edit));
-    });
+  async submit(form: FormEdit): Promise<Saved> {
+    const { parts, operations } = await this.files.ofOperations(form.operations);
+    return parts.inTurn(() => submit(parts, { ...form, operations }));
   }
 
-  private async prepare(
-    { base, secrets, ...form }: FormEdit,
-    place: SecretPlace | null,
-  ): Promise<{ edit: Edit; secrets: TypedSecret[] }> {
-    const { writer, masks, places } = this.parts;
-    const operations = form.operations.map((step) => mapOperation(step, (text) => masks.reveal(text)));
-    if (form.place === 'config')
-      return { edit: { base, operations: inlineSecrets(operations, secrets) }, secrets: [] };
-    const namer = new SecretNamer(places(), place);
-    const texts = await writer.editor.preview({ base, operations });
-    const diverted = await divertSecrets(operations, secrets, texts, namer);
-    return { edit: { base, operations: diverted }, secrets: namer.secrets };
+  /** Writes exactly what it is given, except that no secret is written into a project's file. */
+  async apply(edit: Edit): Promise<Saved> {
+    const { parts, operations } = await this.files.ofOperations(edit.operations);
+    return parts.config.project
+      ? this.submit({ ...edit, secrets: [] })
+      : parts.writer.apply({ ...edit, operations });
   }
 }

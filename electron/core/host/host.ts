@@ -7,6 +7,7 @@ import type { Machine } from '#shared/contract/connect';
 import type { ConnectParts } from '#core/apps/connect/parts';
 import { HermesFollower } from '#core/hermes/follower';
 import { Auth } from '#core/auth/auth';
+import { editedProjects } from './edited-projects';
 import { followFleet } from './follow-fleet';
 import { Approvals } from '#core/call-path/approvals';
 import type { Call } from '#core/calls/call';
@@ -224,7 +225,7 @@ export class Host {
   }
 
   readonly editing = lazy(async (): Promise<Editing> =>
-    (await import('#core/editing/editing')).createEditing(this),
+    (await import('#core/editing/editing')).createEditing(this, editedProjects(this.projects)),
   );
 
   async connectParts(machine?: Machine): Promise<ConnectParts> {

@@ -7,13 +7,9 @@ import { Problems } from '#core/config/problems';
 import { fieldAt } from '#core/config/tree';
 import type { Problem, SamplingPolicy, ServerConfig } from '#shared/config';
 import { say } from '#shared/message';
-import { variablesOf, type ProjectFile } from './project-file';
+import { variablesOf, withProjectScope, type ProjectFile } from './project-file';
 
 export type OwnServers = Pick<LoadedConfig, 'entries' | 'problems' | 'secrets'>;
-
-function withProjectScope(config: ServerConfig): ServerConfig {
-  return config.scope === 'machine' ? { ...config, scope: 'project' } : config;
-}
 
 function withPathsIn(project: string, config: ServerConfig): ServerConfig {
   // A variable that is still there gets its value when an instance starts.

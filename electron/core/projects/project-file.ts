@@ -1,14 +1,18 @@
 import { stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { envPathOf, parseEnv, readEnvText } from '#core/config/env-file';
+import type { LoadedConfig } from '#core/config/loaded-config';
 import { parseConfig, unparsed, type ParsedConfig } from '#core/config/parse';
-import { problemOf, UnreadableError } from '#core/config/problems';
+import { problemOf, Problems, UnreadableError } from '#core/config/problems';
 import { readTextFile } from '#core/config/text-file';
 import { versionOf } from '#core/config/version';
-import type { Problem } from '#shared/config';
+import { targetOf } from '#core/storage/paths';
+import type { Problem, ServerConfig } from '#shared/config';
+import { TalariaError } from '#shared/errors';
 import { say } from '#shared/message';
+import { parseServerId } from '#shared/server-id';
 import { claimOf, type Claim } from './claims';
-import { PROJECT_FILE } from './project-folder';
+import { isInside, PROJECT_FILE } from './project-folder';
 
 /** A project's file and its `.env` at one moment. What is shown, trusted and run all comes from one of these. */
 export interface ProjectFile {
@@ -33,9 +37,21 @@ export const variablesOf = ({ claims }: ProjectFile): string[] =>
 export const isFolder = async (path: string): Promise<boolean> =>
   (await stat(path).catch(() => null))?.isDirectory() ?? false;
 
+/** A name that reads as an id could pass for another project's server. */
+function withPlainNames(parsed: ParsedConfig): ParsedConfig {
+  const [entries, problems] = [new Map(parsed.entries), [...parsed.problems]];
+  for (const [name, entry] of parsed.entries) {
+    if (parseServerId(name).project === null) continue;
+    const { line } = 'problem' in entry ? entry.problem : entry.source;
+    problems.push(new Problems(name).error(line, null, say('projects:nameLikeAnId')));
+    entries.delete(name);
+  }
+  return { ...parsed, entries, problems };
+}
+
 /** `text` is `null` where there is no file. */
 export function projectFileOf(text: string | null, envText: string): ProjectFile {
-  const parsed = parseConfig(text ?? '');
+  const parsed = withPlainNames(parseConfig(text ?? ''));
   const env = parseEnv(envText);
   const claims = new Map<string, Claim>();
   for (const [name, entry] of parsed.entries)
@@ -62,4 +78,30 @@ export async function readProjectFile(project: string): Promise<ProjectFile> {
   } catch (error) {
     return { ...file, problems: [{ ...problemOf(error), severity: 'warning' }] };
   }
+}
+
+export function withProjectScope(config: ServerConfig): ServerConfig {
+  return config.scope === 'machine' ? { ...config, scope: 'project' } : config;
+}
+
+/** The entries with no variable expanded, which takes no trust. */
+export function writtenEntries({ parsed }: ProjectFile): LoadedConfig['entries'] {
+  const entries: LoadedConfig['entries'] = new Map();
+  for (const [name, entry] of parsed.entries) {
+    if ('problem' in entry) entries.set(name, entry);
+    else {
+      const written = withProjectScope(entry.written);
+      entries.set(name, { written, config: written, unset: [], needsProject: false });
+    }
+  }
+  return entries;
+}
+
+/** A cloned folder must not be able to aim an edit at another file of the user's. */
+export async function requireEditable(project: string): Promise<void> {
+  const file = fileOf(project);
+  if (!(await isFolder(project)))
+    throw new TalariaError('not-found', say('projects:folderGone', { path: project }));
+  if (!isInside(await targetOf(file), project))
+    throw new TalariaError('invalid', say('projects:linkedOutside', { file }));
 }

@@ -3,19 +3,19 @@ import type { Clock } from '#core/base/clock';
 import { Emitter } from '#core/base/emitter';
 import { onAbort } from '#core/base/signal';
 import { readEnvText } from '#core/config/env-file';
-import type { BrokenEntry, ServerEntry } from '#core/config/loaded-config';
+import type { BrokenEntry, ConfigSources, ServerEntry } from '#core/config/loaded-config';
 import type { ConfigStore } from '#core/config/store';
 import type { ToolsetLists } from '#shared/config';
-import type { Operation } from '#shared/edits';
+import type { FileEdit } from '#shared/edits';
 import { TalariaError } from '#shared/errors';
 import { say } from '#shared/message';
 import type { ProjectReview, ProjectView, Trust } from '#shared/projects';
-import { withUsersGuards } from './own-servers';
+import { expandOwnServers, withUsersGuards } from './own-servers';
 import { Project, standingOf, type Reading } from './project';
-import { envFileOf, fileOf, isFolder, projectFileOf } from './project-file';
+import { envFileOf, fileOf, isFolder, projectFileOf, type ProjectFile } from './project-file';
 import { projectOf } from './project-folder';
 import { reviewDigestOf, reviewOf, type ReviewSources } from './review';
-import { grantAfterEdit, grantFor, TrustStore } from './trust';
+import { covers, grantAfterEdit, grantFor, TrustStore, type Grant } from './trust';
 
 export interface ProjectConfig {
   path: string;
@@ -135,25 +135,41 @@ export class Projects {
     return this.viewOf(path);
   }
 
-  /** Runs `write`, which turns the file from `before` into `after`, and carries trust over what it changed. */
-  async keepingTrust(
-    path: string,
-    change: { before: string | null; after: string; operations: Operation[] | null },
-    write: () => Promise<void>,
-  ): Promise<void> {
-    const envText = await readEnvText(envFileOf(path)).catch(() => '');
-    const [before, after] = [projectFileOf(change.before, envText), projectFileOf(change.after, envText)];
-    await this.using(path, (project) =>
+  /** Runs `write`, which makes the edit, and carries trust over what it changed. */
+  keepingTrust(path: string, edit: FileEdit, write: () => Promise<void>): Promise<void> {
+    return this.using(path, (project) =>
       project.unread(async () => {
-        // In a file that the user starts, there is nothing of anybody else's.
-        const { grant } = before.exists
-          ? await standingOf(path, before, this.store.read())
-          : { grant: grantFor(before) };
+        const { grant } = await this.afterEdit(path, edit);
         await write();
-        if (grant) await this.store.set(path, grantAfterEdit(grant, before, after, change.operations));
+        if (grant) await this.store.set(path, grant);
       }),
     );
-    await this.load();
+  }
+
+  /** `name` as it would run after an edit that is not saved yet. */
+  async expandEdited(
+    path: string,
+    name: string,
+    edit: FileEdit,
+    sources: ConfigSources,
+  ): Promise<{ entry: ServerEntry | BrokenEntry; secrets: string[] }> {
+    const { file, grant } = await this.afterEdit(path, { ...edit, before: edit.before || null });
+    if (!grant || !covers(grant, file))
+      throw new TalariaError('invalid', say('projects:notTrusted', { path }));
+    const { entries, secrets } = await expandOwnServers(path, file, sources);
+    const entry = withUsersGuards(entries, this.parts.config.current).get(name);
+    if (!entry) throw new TalariaError('not-found', say('editing:noSuchServer', { server: name }));
+    return { entry, secrets };
+  }
+
+  private async afterEdit(path: string, edit: FileEdit): Promise<{ file: ProjectFile; grant: Grant | null }> {
+    const envText = await readEnvText(envFileOf(path)).catch(() => '');
+    const [before, file] = [projectFileOf(edit.before, envText), projectFileOf(edit.after, envText)];
+    // In a file that the user starts, there is nothing of anybody else's.
+    const { grant } = before.exists
+      ? await standingOf(path, before, this.store.read())
+      : { grant: grantFor(before) };
+    return { file, grant: grant && grantAfterEdit(grant, before, file, edit.operations) };
   }
 
   private async readWhole(path: string): Promise<Reading> {

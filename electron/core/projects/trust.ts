@@ -88,17 +88,17 @@ function seenAfter(operations: Operation[], trusted: string[]): Set<string> {
   return seen;
 }
 
-/** Carries `grant` over an edit made through Talaria. `operations` is `null` for an undo, where nothing is typed. */
+/** Carries `grant` over an edit made through Talaria. An undo has no `operations`, as nothing is typed in it. */
 export function grantAfterEdit(
   grant: Grant,
   before: ProjectFile,
   after: ProjectFile,
-  operations: Operation[] | null,
+  operations: Operation[],
 ): Grant {
   const allowed = digestsOf(grant);
   const trusted = [...before.claims].filter(([name, { digest }]) => allowed.get(name) === digest);
   const names = trusted.map(([name]) => name);
-  const seen = operations ? seenAfter(operations, names) : new Set();
+  const seen = operations.length > 0 ? seenAfter(operations, names) : new Set();
   const shown = new Set(
     trusted.flatMap(([, { variables }]) =>
       variables.flatMap(({ name, value, isCredential }) => (value === null || isCredential ? [] : name)),

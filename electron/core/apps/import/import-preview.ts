@@ -9,7 +9,7 @@ import type { Found } from './found';
 import { planImport } from './plan';
 import { readSnippet } from './snippet';
 import { WORKSPACE_FOLDER } from '#core/config/variables';
-import type { FormParts } from '#core/editing/forms';
+import type { FormParts } from '#core/editing/config-files';
 import { variablesOf } from '#core/editing/values';
 
 export type ImportSource = z.infer<(typeof importMethods)['import.read']['input']>;

@@ -24,13 +24,14 @@ export function inlineSecrets(operations: Operation[], typed: TypedSecret[]): Op
 
 /**
  * `operations` with a `${NAME}` for each typed secret, and for each literal one that they would bring into the
- * file. `namer` is left holding what to store.
+ * file. `namer` is left holding what to store. `inUse` are the variables of other files, which share the keychain.
  */
 export async function divertSecrets(
   operations: Operation[],
   typed: TypedSecret[],
   { before, after }: EditPreview,
   namer: SecretNamer,
+  inUse: string[],
 ): Promise<Operation[]> {
   const [old, now] = [parseConfig(before), parseConfig(after)];
   const edited = new Set(operations.map((step) => (step.op === 'rename' ? step.to : step.server)));
@@ -42,7 +43,7 @@ export async function divertSecrets(
       }),
     );
   const servers = [...now.entries.keys()];
-  const usedByAny = usedBy(servers);
+  const usedByAny = new Set([...usedBy(servers), ...inUse]);
   const usedByOthers = usedBy(edited.size > 0 ? servers.filter((server) => !edited.has(server)) : []);
 
   const renamed = new Map<string, string>();

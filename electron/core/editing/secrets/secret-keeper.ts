@@ -19,13 +19,16 @@ import { holdsCredential, literalSecrets, literalSecretsOf } from './literal-sec
 import { SecretNamer } from './secret-namer';
 import { requireStorable } from './secret-places';
 import type { StoredSecrets } from '#core/secrets/stored-secrets';
-import type { FormParts } from '../forms';
+import type { ConfigStore } from '#core/config/store';
+import type { FormParts } from '../config-files';
 import { variablesOf } from '../values';
 
 /** What the user can do with secrets outside a form. */
 export class SecretKeeper {
   constructor(
-    private readonly parts: Pick<FormParts, 'config' | 'writer' | 'places' | 'inTurn'>,
+    private readonly parts: Pick<FormParts, 'writer' | 'places' | 'everyEntry' | 'inTurn'> & {
+      config: ConfigStore;
+    },
     private readonly stored: StoredSecrets,
   ) {}
 
@@ -109,7 +112,7 @@ export class SecretKeeper {
 
   private usersByVariable(): Map<string, string[]> {
     const users = new Map<string, string[]>();
-    for (const [server, entry] of this.parts.config.current.entries) {
+    for (const [server, entry] of this.parts.everyEntry()) {
       for (const name of new Set('written' in entry ? variablesOf(entry.written) : []))
         users.set(name, [...(users.get(name) ?? []), server]);
     }

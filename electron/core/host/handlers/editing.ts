@@ -17,20 +17,23 @@ export function editingHandlers(
   editing: () => Promise<Editing>,
 ): Handlers<typeof editingMethods & typeof secretMethods & typeof importMethods> {
   const { fleet, scrubber } = host;
+  const reachingProjects = <Result>(change: Promise<Result>): Promise<Result> =>
+    change.finally(() => host.projects.load());
   return {
-    'config.edit': async (edit) => (await editing()).writer.apply(edit),
+    'config.edit': async (edit) => (await editing()).forms.apply(edit),
     async 'config.toggleTool'({ server, tool, on }) {
-      const { writer, inTurn } = await editing();
+      const { parts, name } = await (await editing()).files.ofServer(server);
+      const { config, writer, inTurn } = parts;
       // Each switch is worked out from the filter that the one before it left, or that a hand edit did.
       return inTurn(async () => {
         const { version: base } = await writer.editor.read();
-        await host.config.reload();
+        await config.reload();
         const { policy, listing } = fleet.get(server);
-        const names = listing.offering?.tools.map(({ name }) => name) ?? [];
-        return writer.apply({ base, operations: toggleTool(server, policy.tools, names, tool, on) });
+        const names = listing.offering?.tools.map((listed) => listed.name) ?? [];
+        return writer.apply({ base, operations: toggleTool(name, policy.tools, names, tool, on) });
       });
     },
-    'config.undo': async ({ id }) => (await editing()).writer.undo(id),
+    'config.undo': async ({ id, project }) => (await (await editing()).files.of(project)).writer.undo(id),
 
     'config.entry': async ({ name }) => (await editing()).forms.read(name),
     'config.preview': async (form) => orRefused((await editing()).forms.preview(form).then(asPreview)),
@@ -52,14 +55,15 @@ export function editingHandlers(
     'config.restore': async ({ id }) => (await editing()).writer.restore(id),
 
     'secrets.overview': async () => (await editing()).secrets.overview(),
-    'secrets.set': async ({ place, ...secret }) => (await editing()).secrets.set(secret, place),
-    'secrets.remove': async ({ name }) => (await editing()).secrets.remove(name),
+    'secrets.set': async ({ place, ...secret }) =>
+      reachingProjects((await editing()).secrets.set(secret, place)),
+    'secrets.remove': async ({ name }) => reachingProjects((await editing()).secrets.remove(name)),
     'secrets.moveOut': async ({ purge, place }) =>
       orNoKeychain((await editing()).secrets.moveOut(purge, place)),
 
     async 'import.read'(source) {
       const { previewImport } = await import('#core/apps/import/import-preview');
-      return previewImport(source, host.services, await editing());
+      return previewImport(source, host.services, await (await editing()).files.of(source.project));
     },
   };
 }

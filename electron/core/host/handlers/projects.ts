@@ -1,3 +1,5 @@
+import { reportOf } from '#core/config/report';
+import { writtenEntries } from '#core/projects/project-file';
 import { projectOf } from '#core/projects/project-folder';
 import type { Handlers } from '#shared/contract/declare';
 import type { projectMethods } from '#shared/contract/projects';
@@ -11,6 +13,11 @@ export function projectHandlers({ projects, services }: Host): Handlers<typeof p
       if (here === null || projects.configOf(here)) return projects.views;
       const view = await projects.viewOf(here);
       return view.trust === 'none' ? projects.views : [...projects.views, view];
+    },
+    'projects.find': async ({ folder }) => projects.viewOf(await projects.find(folder)),
+    async 'projects.check'({ folder }) {
+      const reading = await projects.read(await projects.find(folder));
+      return reportOf({ ...reading, entries: writtenEntries(reading.file) });
     },
     'projects.review': async ({ folder }) => projects.review(await projects.find(folder)),
     'projects.trust': async ({ folder, digest }) => projects.trust(await projects.find(folder), digest),

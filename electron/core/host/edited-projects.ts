@@ -1,0 +1,37 @@
+import type { LoadedConfig } from '#core/config/loaded-config';
+import type { EditedProjects } from '#core/editing/edited-config';
+import { fileOf, requireEditable, writtenEntries } from '#core/projects/project-file';
+import type { Projects } from '#core/projects/projects';
+import type { ConfigLocation } from '#shared/config';
+import { serverId } from '#shared/server-id';
+
+/** Projects' files, as editing takes them. */
+export function editedProjects(projects: Projects): EditedProjects {
+  return {
+    async open(folder) {
+      const path = await projects.find(folder);
+      await requireEditable(path);
+      const location: ConfigLocation = { path: fileOf(path), origin: 'flag' };
+      return {
+        current: { location },
+        async reload() {
+          // A worktree's trust may hang on this project's.
+          await projects.load();
+          const { file, problems } = await projects.read(path);
+          return { location, entries: writtenEntries(file), problems };
+        },
+        project: {
+          path,
+          keepingTrust: (edit, write) => projects.keepingTrust(path, edit, write),
+          expand: (server, edit, sources) => projects.expandEdited(path, server, edit, sources),
+        },
+      };
+    },
+    entries: (): LoadedConfig['entries'] =>
+      new Map(
+        projects.all.flatMap(({ path, entries }) =>
+          [...entries].map(([name, entry]) => [serverId(name, path), entry] as const),
+        ),
+      ),
+  };
+}
