@@ -37,11 +37,24 @@ export const isTimed = (outcome: CallOutcome): boolean => outcome !== 'refused' 
 
 export type RefreshReason = 'list-changed' | 'reconnected' | 'while-closed';
 
+export interface CallRecord {
+  tool: string;
+  agent: string;
+  /** Absent in what release 1 recorded, like `waitedMs`. */
+  project?: string | null;
+  /** From when it was sent. Of a call that never was, the whole time. */
+  ms: number;
+  /** Before it was sent: for approval, a connection or the calls ahead. */
+  waitedMs?: number;
+  outcome: CallOutcome;
+  error: string | null;
+}
+
 export type ActivityDetail =
-  | { kind: 'call'; tool: string; agent: string; ms: number; outcome: CallOutcome; error: string | null }
+  | ({ kind: 'call' } & CallRecord)
   | { kind: 'state'; state: ServerState; failure: Failure | null }
-  | { kind: 'breaker'; state: BreakerView['state']; failures: number }
-  | ({ kind: 'refresh'; reason: RefreshReason } & ToolChanges)
+  | { kind: 'breaker'; state: BreakerView['state']; failures: number; project?: string | null }
+  | ({ kind: 'refresh'; reason: RefreshReason; project?: string | null } & ToolChanges)
   | { kind: 'auth'; event: AuthEvent; failure: Failure | null }
   | ({ kind: 'sampling' } & SamplingRecord)
   | { kind: 'finding'; tool: string; finding: Finding }

@@ -10,6 +10,13 @@ export const rightsSchema = z.object({
   mode: z.enum(AGENT_MODES),
   /** Leaves room for the prefix that the agent's app adds to each tool's name. */
   max_name_length: z.int().min(NAME_LENGTHS.least).max(NAME_LENGTHS.most),
+  /** Globs on the prefixed names of tools. `null` allows all, and `deny` wins. */
+  allow: z.array(z.string()).nullable(),
+  deny: z.array(z.string()),
+  /** Only tools that their server marks `readOnlyHint`. */
+  read_only: z.boolean(),
+  /** The folders that it may work in. With none, it can name no project over HTTP, and its bridge works anywhere. */
+  projects: z.array(z.string()),
 });
 
 export type Rights = z.infer<typeof rightsSchema>;
@@ -19,6 +26,10 @@ export const agentSchema = z.object({
   toolsets: rightsSchema.shape.toolsets.default(null),
   mode: rightsSchema.shape.mode.default('all'),
   max_name_length: rightsSchema.shape.max_name_length.default(NAME_LENGTHS.most),
+  allow: rightsSchema.shape.allow.default(null),
+  deny: rightsSchema.shape.deny.default([]),
+  read_only: rightsSchema.shape.read_only.default(false),
+  projects: rightsSchema.shape.projects.default([]),
   /** The servers that its app has entries of their own for. Listing them on `/mcp` too would double their tools. */
   direct: z.array(z.string()).default([]),
 });
@@ -37,6 +48,21 @@ export interface AgentView extends Agent {
   /** What its list costs in `search` mode instead. */
   searchTokens: number;
   lastCallAt: number | null;
+}
+
+/** One running agent at one endpoint of the gateway. */
+export interface SessionView {
+  id: number;
+  agent: string;
+  /** What the program calls itself, once it has said so. */
+  client: string | null;
+  project: string | null;
+  folder: string | null;
+  /** Set when it is attached to one server alone, as a moved entry is. */
+  server: string | null;
+  /** The process that started its bridge. An app with moved servers has several sessions that share it. */
+  appPid: number | null;
+  since: number;
 }
 
 /** The only time that a token is shown. */

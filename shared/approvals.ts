@@ -5,6 +5,7 @@ export interface PendingCall {
   tool: string;
   description: string;
   agent: string;
+  project: string | null;
   /** Scrubbed JSON text. */
   arguments: string;
   /** How many characters of the arguments are not in `arguments`. */

@@ -31,6 +31,7 @@ export interface PromptDefinition extends JsonObject {
 /** Everything that one server listed. */
 export interface Offering {
   capabilities: JsonObject;
+  instructions?: string;
   tools: ToolDefinition[];
   resources: ResourceDefinition[];
   templates: TemplateDefinition[];

@@ -5,6 +5,8 @@ const MB = 1024 * KB;
 export const LIMITS = {
   configBytes: 5 * MB,
   servers: 1000,
+  /** Running instances of project and session servers. */
+  instances: 200,
   toolsPerServer: 10_000,
   toolListBytes: 32 * MB,
   /** For each list of resources, templates or prompts. */

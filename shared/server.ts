@@ -1,5 +1,5 @@
 import type { AuthView } from './auth';
-import type { Transport } from './config';
+import type { Scope, Transport } from './config';
 import type { Failure } from './failure';
 import type { LifespanView } from './lifespan';
 import type { Message } from './message';
@@ -88,8 +88,34 @@ export interface CallStats {
   recent: number[];
 }
 
+/** One running copy of a server. */
+export interface InstanceView {
+  id: number;
+  /** `null` for the instance that serves the whole machine, or the callers that have no project. */
+  project: string | null;
+  /** Set when it serves one session alone. */
+  agent: string | null;
+  /** Where its process runs. `null` for a remote server. */
+  folder: string | null;
+  status: ServerStatus;
+  since: number;
+  pid: number | null;
+  breaker: BreakerView;
+}
+
 export interface ServerView {
+  /** Its id, by which the contract's methods take it: see `serverId`. */
   name: string;
+  /** The name of its entry. */
+  label: string;
+  /** The project whose file defines it, or `null` for a server of the user's config. */
+  project: string | null;
+  scope: Scope;
+  /** Those that run or are in trouble. The one instance of a machine-wide server is always here. */
+  instances: InstanceView[];
+  /** The projects that have called a local server which is machine-wide only by default, once there are two. */
+  sharedBy: string[];
+  /** Of a project or session server, that of the instance which does best. */
   status: ServerStatus;
   since: number;
   /** `null` for an entry that could not be read. */

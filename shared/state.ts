@@ -1,5 +1,5 @@
 import type { ActivityEvent } from './activity';
-import type { AgentView } from './agents';
+import type { AgentView, SessionView } from './agents';
 import type { ApprovalsView } from './approvals';
 import type { ConfigLocation, Problem } from './config';
 import type { HistoryView } from './history';
@@ -47,10 +47,11 @@ export interface Slices {
   storageNotices: Message[];
   /** `revision` grows whenever `catalog.list` would answer differently. */
   catalog: { revision: number; tools: number; tokens: number };
-  /** In the order of the config file. A name that leaves this list is a server that was removed. */
+  /** The config's in its order, then the ids of projects' own. A name that leaves this list is a server that was removed. */
   serverNames: string[];
   agents: AgentView[];
   projects: ProjectView[];
+  sessions: SessionView[];
 }
 
 export interface Snapshot {

@@ -7,6 +7,7 @@ export function addBridgeCommands(program: Program): void {
     .description('serve the gateway on stdin and stdout, starting Talaria if need be')
     .option('--agent <name>', 'with this agent’s toolsets and mode')
     .option('--server <name>', 'one server, under its original names')
+    .option('--project <folder>', 'where the agent works, if not in the working folder')
     .action(async (options) => {
       const { runBridge } = await import('./bridge/run');
       process.exitCode = await runBridge({ ...options, config: program.opts().config });

@@ -16,6 +16,13 @@ export const nothing = typed<undefined>().optional();
 export const noInput = z.object({});
 export const serverName = z.object({ name: z.string() });
 
+/** Where a command or the window works. With no folder, it has no project. */
+export const workplace = z.object({
+  folder: z.string().optional(),
+  env: z.record(z.string(), z.string()).optional(),
+});
+export type Workplace = z.infer<typeof workplace>;
+
 export type Progress<Declared extends Method> = Declared extends { progress: z.ZodType<infer Value> }
   ? Value
   : never;
@@ -25,6 +32,8 @@ export interface HandlerContext<Report> {
   signal: AbortSignal;
   report: (progress: Report) => void;
   origin: 'panel' | 'cli';
+  /** Aborts when the window or the command that calls has gone. */
+  closed: AbortSignal;
 }
 
 // A method with no result is written as a handler that returns nothing.

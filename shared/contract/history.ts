@@ -39,5 +39,8 @@ export const historyMethods = {
   /** Versions, the redacted config, states and recent events, as JSON text. */
   'support.bundle': { input: noInput, output: typed<string>() },
   /** Measures each local server's processes now. */
-  'servers.memory': { input: noInput, output: typed<{ server: string; bytes: number }[]>() },
+  'servers.memory': {
+    input: noInput,
+    output: typed<{ server: string; bytes: number; instances: { id: number; bytes: number }[] }[]>(),
+  },
 };

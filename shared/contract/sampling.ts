@@ -3,7 +3,7 @@ import { askEntrySchema, DEFAULT_ASK_ROUNDS, MOST_ASK_ROUNDS, type AskEvent, typ
 import { isObject, type JsonObject } from '../json';
 import { keyChoiceSchema, modelSettingSchema, providerSchema, type ModelTest } from '../model';
 import type { Elicitation, FieldProblem } from '../questions';
-import { noInput, nothing, typed } from './declare';
+import { noInput, nothing, typed, workplace } from './declare';
 
 const question = z.object({ id: z.int() });
 
@@ -31,7 +31,7 @@ export const samplingMethods = {
 
   /** Answers `prompt`, calling tools as the model asks. `servers` narrows the tools that it is offered. */
   'ask.send': {
-    input: z.object({
+    input: workplace.extend({
       prompt: z.string().trim().min(1),
       history: z.array(askEntrySchema).default([]),
       servers: z.array(z.string()).optional(),

@@ -3,7 +3,7 @@ import { EXPORT_FORMATS, type CatalogTool, type Offering } from '../catalog';
 import type { JsonObject } from '../json';
 import type { AttemptStep, ServerView, TestReport } from '../server';
 import type { CallOutcome } from '../activity';
-import { nothing, serverName, typed } from './declare';
+import { nothing, serverName, typed, workplace } from './declare';
 
 export interface CallProgress {
   progress: number;
@@ -18,18 +18,24 @@ export interface CallReply {
   ms: number;
 }
 
-const oneServerOrAll = z.object({ server: z.string().optional() });
+const oneServerOrAll = workplace.extend({ server: z.string().optional() });
 
 export const serverMethods = {
   /** Drops the connection, refills the retry budgets, and resolves when the first new attempt ends. */
   'servers.restart': { input: serverName, output: typed<ServerView>() },
   /** Makes a connected server idle until a call needs it. One that is in use refuses. */
   'servers.stop': { input: serverName, output: nothing },
+  /** Ends one instance now, and fails its running calls. The next call starts another. */
+  'servers.stopInstance': { input: serverName.extend({ id: z.int() }), output: nothing },
   'servers.resetBreaker': { input: serverName, output: nothing },
   /** One attempt beside the running connection, which it leaves alone. */
-  'servers.test': { input: serverName, output: typed<TestReport>(), progress: typed<AttemptStep>() },
+  'servers.test': {
+    input: serverName.extend(workplace.shape),
+    output: typed<TestReport>(),
+    progress: typed<AttemptStep>(),
+  },
   'servers.offering': {
-    input: serverName,
+    input: serverName.extend(workplace.shape),
     output: typed<Pick<Offering, 'resources' | 'templates' | 'prompts'>>(),
   },
   /** Connects the servers whose tools are not known yet (one, those that may have `tool`, or all), and waits for them. */
@@ -41,7 +47,7 @@ export const serverMethods = {
     output: typed<JsonObject[]>(),
   },
   'tools.call': {
-    input: z.object({ name: z.string(), argumentsJson: z.string() }),
+    input: workplace.extend({ name: z.string(), argumentsJson: z.string() }),
     output: typed<CallReply>(),
     progress: typed<CallProgress>(),
   },

@@ -9,7 +9,6 @@ import { failureOf } from '#shared/server';
 import { runAuthScenario } from './auth-driver';
 
 const NAME = 'server';
-const caller = { name: 'conformance', sees: () => true };
 const options = {
   signal: new AbortController().signal,
   // It accepts every form without filling anything in.
@@ -19,9 +18,12 @@ const options = {
   },
 };
 
-async function useEverything({ fleet, calls }, toolCalls) {
+async function useEverything({ fleet, calls, clients }, toolCalls) {
+  const caller = clients.callerOf(
+    await clients.of({ origin: 'cli', closed: new AbortController().signal }, {}),
+  );
   const server = fleet.get(NAME);
-  const status = await server.link.supervisor.until((now) => isAtRest(now) || !!failureOf(now));
+  const status = await server.home.supervisor.until((now) => isAtRest(now) || !!failureOf(now));
   if (failureOf(status)) throw new Error(failureOf(status).summary.message);
   const { tools, resources, prompts } = server.listing.offering;
 
@@ -29,12 +31,26 @@ async function useEverything({ fleet, calls }, toolCalls) {
   for (const params of toolCalls ??
     tools.map(({ name }) => ({ name, arguments: name === 'add_numbers' ? { a: 2, b: 3 } : {} }))) {
     const tool = fleet.catalog.findOriginal(NAME, params.name);
-    replies.push(await calls.callTool(caller, tool, Payload.of(params), options));
+    replies.push(await calls.callTool(caller, tool.name, Payload.of(params), options));
   }
   for (const { uri } of resources)
-    replies.push(await calls.forward(caller, NAME, 'resources/read', Payload.of({ uri }), options));
+    replies.push(
+      await calls.forward(
+        caller,
+        { server: NAME, kind: 'resources', method: 'resources/read' },
+        Payload.of({ uri }),
+        options,
+      ),
+    );
   for (const { name } of prompts)
-    replies.push(await calls.forward(caller, NAME, 'prompts/get', Payload.of({ name }), options));
+    replies.push(
+      await calls.forward(
+        caller,
+        { server: NAME, kind: 'prompts', method: 'prompts/get' },
+        Payload.of({ name }),
+        options,
+      ),
+    );
   const unanswered = replies.find(({ outcome }) => outcome !== 'ok' && outcome !== 'error');
   if (unanswered) throw new Error((unanswered.answer.result ?? unanswered.answer.error).text);
 }

@@ -14,9 +14,16 @@ async function attend(machine) {
   const { core } = host;
   core.start();
   const { signal } = new AbortController();
-  const attachment = { name: 'agent', agent: { capabilities: {} }, cwd: null, signal, onNotification() {} };
-  const call = (name) =>
-    core.calls.callByName({ name: 'agent', sees: () => true, attachment }, name, EMPTY_PAYLOAD, { signal });
+  const session = {
+    name: 'agent',
+    agent: { capabilities: {} },
+    project: null,
+    folder: null,
+    env: {},
+    ended: signal,
+  };
+  const caller = core.clients.callerOf(session);
+  const call = (name) => core.calls.callTool(caller, name, EMPTY_PAYLOAD, { signal });
   const asked = () => eventually(() => core.approvals.view.calls[0].id);
   const reaches = (state) => eventually(() => expect(core.fleet.get('a').status.state).toBe(state));
   return { host, core, call, asked, reaches };
@@ -41,7 +48,9 @@ test('a server that was stopped for good stays stopped', async () => {
   await core.fleet.stop();
   core.fleet.get('a').restart();
   expect((await call('mcp_a_pid')).outcome).toBe('refused');
-  expect(core.fleet.get('a').links.map(({ supervisor }) => supervisor.status.state)).toEqual(['disabled']);
+  expect(core.fleet.get('a').instances.map(({ supervisor }) => supervisor.status.state)).toEqual([
+    'disabled',
+  ]);
 });
 
 test('"always allow" does not cover the call that starts a server and so reveals a changed tool', async () => {
@@ -53,7 +62,9 @@ test('"always allow" does not cover the call that starts a server and so reveals
   machine.writeConfig({ a: fixture({ toolsFile }, { lazy: true, tools: { ask: 'send' } }) });
   const { core, call, asked, reaches } = await attend(machine);
   await reaches('idle');
-  core.fleet.get('a').listing.pins.allowed.add('send');
+  const { pins } = core.fleet.get('a').listing;
+  pins.allow(pins.record.seen.find(({ name }) => name === 'send'));
+  expect(pins.allowedNames).toEqual(['send']);
   describeAs('Sends, and keeps a copy');
   const reply = call('mcp_a_send');
   core.approvals.decide(await asked(), 'deny');

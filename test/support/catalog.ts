@@ -1,4 +1,5 @@
 import { buildCatalog } from '#core/catalog/catalog';
+import { toolsetSwitch } from '#core/catalog/toolsets';
 
 export const tool = (name: string, rest = {}) => ({ name, inputSchema: { type: 'object' }, ...rest });
 
@@ -21,7 +22,13 @@ export function source(name: string, tools: string[] | null, { policy = {}, capa
 }
 
 export const catalogOf = (servers, lists = {}) =>
-  buildCatalog(servers, { enabled: [], disabled: [], ...lists });
+  buildCatalog(
+    servers,
+    toolsetSwitch(
+      { enabled: [], disabled: [], ...lists },
+      servers.map(({ name }) => name),
+    ),
+  );
 
 export const namesOf = (items) => items.map((item) => item.name);
 

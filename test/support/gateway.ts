@@ -125,9 +125,17 @@ export async function startGateway(servers, { clock, top = {}, settled = true } 
   const host = await createLocalHost(home, env, { mode: 'serve' }, {});
   const { core } = host;
   const { fleet, calls, agents, scrubber } = core;
-  const toolsets = () => core.config.current.toolsets;
   const gateway = clock
-    ? new Gateway({ clock, fleet, calls, agents, scrubber, version: '0', toolsets })
+    ? new Gateway({
+        clock,
+        fleet,
+        calls,
+        agents,
+        scrubber,
+        version: '0',
+        userHome: home,
+        followProject: async () => {},
+      })
     : core.gateway;
   const port = await bindGatewayPort(0, gateway.serveHttp);
   onTestFinished(async () => {
@@ -172,7 +180,8 @@ export async function startGateway(servers, { clock, top = {}, settled = true } 
       .call('tools.call', { name: `mcp_${server}_stats`, argumentsJson: '{}' });
     return JSON.parse(json).structuredContent;
   };
-  const running = (server) => fleet.get(server).links.reduce((sum, { queue }) => sum + queue.running.size, 0);
+  const running = (server) =>
+    fleet.get(server).instances.reduce((sum, { queue }) => sum + queue.running.size, 0);
 
   return { core, home, write, urlOf, addAgent, visit, initialize, openStream, stats, running };
 }

@@ -4,10 +4,17 @@ export interface BridgeOptions {
   agent?: string;
   server?: string;
   config?: string;
+  project?: string;
 }
 
 const text = { type: 'string' } as const;
-const OPTIONS = { agent: text, server: text, config: text, json: { type: 'boolean' } } as const;
+const OPTIONS = {
+  agent: text,
+  server: text,
+  config: text,
+  project: text,
+  json: { type: 'boolean' },
+} as const;
 
 /** The options of a well-formed `talaria stdio`. Any other command line is the full program's to run or explain. */
 export function bridgeOptions(args: string[]): BridgeOptions | undefined {

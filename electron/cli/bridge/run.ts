@@ -8,7 +8,7 @@ import { preferSmallMemory } from './memory';
 import type { BridgeOptions } from './options';
 
 /** Runs `talaria stdio`, and answers its exit status. */
-export async function runBridge({ agent, server, config }: BridgeOptions): Promise<number> {
+export async function runBridge({ agent, server, config, project }: BridgeOptions): Promise<number> {
   preferSmallMemory();
   try {
     const hello = {
@@ -16,7 +16,9 @@ export async function runBridge({ agent, server, config }: BridgeOptions): Promi
       agent,
       server,
       config: config && resolve(config),
-      cwd: process.cwd(),
+      cwd: resolve(project ?? '.'),
+      env: process.env,
+      appPid: process.ppid,
     };
     await new Bridge(new HostFinder(talariaHome(process.env), hello), process.stdout).run(process.stdin);
     return 0;

@@ -8,6 +8,8 @@ import { RecentEvents } from './recent-events';
 import { scrubDetail } from './scrub-event';
 import { Throttle } from './throttle';
 
+const REFUSALS_PER_SECOND = 20;
+
 function levelOf(detail: ActivityDetail): ActivityEvent['level'] {
   switch (detail.kind) {
     case 'call':
@@ -36,6 +38,7 @@ export class ActivityLog {
   readonly recorded = new Emitter<[ActivityEvent, Exchange?]>();
   readonly recent = new RecentEvents();
   private readonly throttles = new Map<string, Throttle>();
+  private refusals: Throttle | undefined;
   lastId = 0;
 
   constructor(
@@ -65,6 +68,18 @@ export class ActivityLog {
       this.throttles.set(server, throttle);
     }
     if (throttle.admits()) this.record(server, detail);
+  }
+
+  /** A caller decides their rate. They have a budget of their own, so that a server's output cannot crowd them out. */
+  recordRefusal(server: string, detail: ActivityDetail): void {
+    this.refusals ??= new Throttle(
+      this.clock,
+      (count) => {
+        this.record(server, { kind: 'protocol', text: say('calls:refusalsDropped', { count }).message });
+      },
+      REFUSALS_PER_SECOND,
+    );
+    if (this.refusals.admits()) this.record(server, detail);
   }
 
   forget(server: string): void {

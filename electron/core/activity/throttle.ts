@@ -9,15 +9,16 @@ export class Throttle {
   constructor(
     private readonly clock: Clock,
     private readonly onDropped: (count: number) => void,
+    private readonly perSecond = LINES_PER_SECOND,
   ) {}
 
   admits(): boolean {
     if (this.seen === 0) this.clock.after(1000, () => this.endSecond());
-    return ++this.seen <= LINES_PER_SECOND;
+    return ++this.seen <= this.perSecond;
   }
 
   private endSecond(): void {
-    if (this.seen > LINES_PER_SECOND) this.onDropped(this.seen - LINES_PER_SECOND);
+    if (this.seen > this.perSecond) this.onDropped(this.seen - this.perSecond);
     this.seen = 0;
   }
 }

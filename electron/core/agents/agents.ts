@@ -27,14 +27,9 @@ type Records = Map<string, AgentRecord>;
 const newToken = (): string => `talaria_${randomBytes(32).toString('base64url')}`;
 const hashOf = (token: string): string => hash('sha256', token);
 
-function changedBy(rights: Rights, changes: Partial<Rights>): Rights {
-  const {
-    toolsets = rights.toolsets,
-    mode = rights.mode,
-    max_name_length = rights.max_name_length,
-  } = changes;
-  return { toolsets, mode, max_name_length };
-}
+/** A right that is left out stays as it is. */
+const given = (changes: Partial<Rights>): Partial<Rights> =>
+  Object.fromEntries(Object.entries<unknown>(changes).filter(([, value]) => value !== undefined));
 
 function required(records: Records, name: string): AgentRecord {
   const record = records.get(name);
@@ -125,7 +120,7 @@ export class Agents {
   update(name: string, changes: Partial<Rights>): Promise<void> {
     return this.change((records) => {
       const record = required(records, name);
-      records.set(name, { ...record, ...changedBy(record, changes) });
+      records.set(name, { ...record, ...given(changes) });
     });
   }
 

@@ -1,26 +1,36 @@
-import type { AgentView } from '#shared/agents';
-import { BUILT_IN_TOOLS } from '#core/catalog/search/built-ins';
+import { agentSchema, type AgentView } from '#shared/agents';
+import { parseServerId } from '#shared/server-id';
 import type { Catalog } from '#core/catalog/catalog';
+import { builtInTools } from '#core/catalog/search/built-ins';
 import { estimateTokens } from '#core/catalog/tokens';
-import { serversNamed } from '#core/catalog/toolsets';
+import type { Toolsets } from '#core/catalog/toolsets';
 import type { Agents } from './agents';
+import { toolRights } from './tool-rights';
 
-/** Each agent with what its toolsets come to, given the servers of the config. */
-export function agentViews(agents: Agents, catalog: Catalog, serverNames: string[]): AgentView[] {
-  return agents.all.map(({ name, toolsets, mode, max_name_length, direct }) => {
-    const servers = toolsets ? serversNamed(toolsets, serverNames) : new Set(serverNames);
-    const tools = catalog.exposed.filter(({ server }) => servers.has(server) && !direct.includes(server));
+/** Each agent with what its rights come to, given the servers of the config. */
+export function agentViews(
+  agents: Agents,
+  { catalog, toolsets, ids }: { catalog: Catalog; toolsets: Toolsets; ids: string[] },
+): AgentView[] {
+  const names = [...new Set(ids.map((id) => parseServerId(id).name))];
+  return agents.all.map((record) => {
+    // A record holds the hash of the token too.
+    const agent = agentSchema.parse(record);
+    const { name, direct } = agent;
+    const servers = toolsets.grantedTo(agent, names);
+    const permits = toolRights(agent);
+    const tools = catalog.exposed.filter(
+      (tool) => servers.has(tool.server) && !direct.includes(tool.server) && permits(tool),
+    );
+    const means = (toolset: string): boolean =>
+      toolsets.grantedTo({ name, toolsets: [toolset] }, names).size > 0;
     return {
-      name,
-      toolsets,
-      mode,
-      max_name_length,
-      direct,
+      ...agent,
       servers: [...servers],
-      unknownToolsets: toolsets?.filter((toolset) => serversNamed([toolset], serverNames).size === 0) ?? [],
+      unknownToolsets: agent.toolsets?.filter((toolset) => !means(toolset)) ?? [],
       tools: tools.length,
       tokens: tools.reduce((sum, tool) => sum + tool.tokens, 0),
-      searchTokens: BUILT_IN_TOOLS.reduce((sum, tool) => sum + estimateTokens(tool), 0),
+      searchTokens: builtInTools(tools, agent.read_only).reduce((sum, tool) => sum + estimateTokens(tool), 0),
       lastCallAt: agents.lastCallOf(name),
     };
   });

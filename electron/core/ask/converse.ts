@@ -6,7 +6,7 @@ import type { CallPath } from '#core/call-path/call-path';
 import { Deadline } from '#core/calls/deadline';
 import type { Clock } from '#core/base/clock';
 import type { Network } from '#core/base/network';
-import type { Fleet } from '#core/servers/fleet';
+import type { EntitledCaller } from '#core/call-path/access';
 import { onAbort } from '#core/base/signal';
 import { modelOptions } from '#core/sampling/model/language-model';
 import type { Access } from '#core/sampling/model/model-store';
@@ -17,14 +17,13 @@ import { Toolbox, type WantedCall } from './toolbox';
 export interface AskServices {
   clock: Clock;
   network: Network;
-  fleet: Fleet;
+  caller: EntitledCaller;
   calls: CallPath;
 }
 
 export interface AskInput {
   prompt: string;
   history: AskEntry[];
-  servers?: string[];
   rounds: number;
 }
 
@@ -90,11 +89,11 @@ async function streamStep(
 export async function converse(
   services: AskServices,
   access: Access,
-  { prompt, history, servers, rounds }: AskInput,
+  { prompt, history, rounds }: AskInput,
   report: (event: AskEvent) => void,
   signal: AbortSignal,
 ): Promise<AskSummary> {
-  const toolbox = new Toolbox(services, servers, report, signal);
+  const toolbox = new Toolbox(services, report, signal);
   const messages = historyToMessages([...history, { type: 'user', text: prompt }]);
   // A follow-up such as "do it again" names nothing, so earlier prompts count too.
   const topic = [

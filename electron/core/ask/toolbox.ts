@@ -3,12 +3,12 @@ import { jsonSchema, type ToolModelMessage, type ToolResultPart, type ToolSet } 
 import type { AskEvent, AskSummary, ToolEntry } from '#shared/ask';
 import { messageOf } from '#shared/errors';
 import { say } from '#shared/message';
-import { toolError, type Caller } from '#core/calls/call';
+import { toolError } from '#core/calls/call';
 import type { CallPath } from '#core/call-path/call-path';
 import { repairSchema } from '#core/catalog/schemas/repair';
 import { ToolSearch } from '#core/catalog/search/search';
 import { EMPTY_PAYLOAD } from '#core/base/payload';
-import type { Fleet } from '#core/servers/fleet';
+import type { EntitledCaller } from '#core/call-path/access';
 import { parseArguments, resultForModel } from './history';
 
 export type WantedCall = Pick<ToolEntry, 'id' | 'name' | 'argumentsJson'>;
@@ -23,21 +23,15 @@ function failed(text: string, ms = 0): ToolResult {
 
 /** The catalog as one conversation sees it. Its calls take the same guarded path as any agent's. */
 export class Toolbox {
-  private readonly caller: Caller;
-
   constructor(
-    private readonly services: { fleet: Fleet; calls: CallPath },
-    servers: string[] | undefined,
+    private readonly services: { caller: EntitledCaller; calls: CallPath },
     private readonly report: (event: AskEvent) => void,
     private readonly signal: AbortSignal,
-  ) {
-    const chosen = servers?.map((name) => services.fleet.get(name).name);
-    this.caller = { name: 'ask', sees: (server) => chosen?.includes(server) ?? true };
-  }
+  ) {}
 
   /** The tools as they are now, since a call may have changed them. Of too many, those that fit `topic` best. */
   offer(topic: string): { tools: ToolSet; offered: AskSummary['offered'] } {
-    const all = this.services.fleet.catalog.exposed.filter(({ server }) => this.caller.sees(server));
+    const all = this.services.caller.access().tools();
     const fitting = all.length > MOST_TOOLS ? new ToolSearch(all).find(topic, MOST_TOOLS) : [];
     const chosen = [...new Set([...fitting, ...all])].slice(0, MOST_TOOLS);
     const tools = Object.fromEntries(
@@ -73,10 +67,13 @@ export class Toolbox {
   private async call({ name, argumentsJson }: WantedCall): Promise<ToolResult> {
     const values = parseArguments(argumentsJson);
     if (!values) return failed(say('sampling:badArguments', { tool: name }).message);
-    const { caller, signal } = this;
+    const {
+      services: { caller, calls },
+      signal,
+    } = this;
     try {
       const params = EMPTY_PAYLOAD.with({ arguments: values });
-      const { answer, outcome, ms } = await this.services.calls.callByName(caller, name, params, { signal });
+      const { answer, outcome, ms } = await calls.callTool(caller, name, params, { signal });
       if (answer.error) return failed(String(answer.error.value.message), ms);
       return { json: answer.result.text, outcome, ms };
     } catch (error) {

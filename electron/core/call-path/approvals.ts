@@ -1,13 +1,14 @@
 import type { ApprovalsView, Decision, PendingCall } from '#shared/approvals';
-import type { CatalogTool } from '#shared/catalog';
+import type { CatalogTool, ToolDefinition } from '#shared/catalog';
 import { LIMITS } from '#shared/limits';
 import { say } from '#shared/message';
+import { isReadOnly } from '#core/agents/tool-rights';
 import { globMatcher } from '#core/base/glob';
 import type { Clock } from '#core/base/clock';
 import { Emitter } from '#core/base/emitter';
 import { EMPTY_PAYLOAD, type Payload } from '#core/base/payload';
 import { scrubPayload, type Scrubber } from '#core/secrets/scrubber';
-import type { ManagedServer } from '#core/servers/managed-server';
+import type { ServerDefinition } from '#core/servers/definition';
 import { Unanswered, type Call } from '#core/calls/call';
 
 const PATIENCE_SECONDS = 300;
@@ -15,17 +16,20 @@ const SHOWN = { calls: 20, argumentCharacters: 20_000 };
 
 /** The key that makes this tool's calls wait for the user, if any does. */
 export function approvalRule(
-  { policy, listing }: ManagedServer,
+  { policy, listing }: ServerDefinition,
   { utility, definition }: CatalogTool,
 ): 'tools.ask' | 'trust' | null {
-  if (utility || listing.pins.allowed.has(definition.name)) return null;
-  if (policy.tools.ask?.some((pattern) => globMatcher(pattern)(definition.name))) return 'tools.ask';
-  return policy.trust === 'untrusted' && definition.annotations?.readOnlyHint !== true ? 'trust' : null;
+  if (utility) return null;
+  const isAsked = policy.tools.ask?.some((pattern) => globMatcher(pattern)(definition.name));
+  const isDistrusted = policy.trust === 'untrusted' && !isReadOnly(definition);
+  if (!(isAsked || isDistrusted) || listing.pins.allows(listing.asPinned(definition))) return null;
+  return isAsked ? 'tools.ask' : 'trust';
 }
 
 interface Waiting {
   shown: PendingCall;
-  server: ManagedServer;
+  server: ServerDefinition;
+  tool: ToolDefinition;
   settle: (verdict: Decision | 'expired') => void;
 }
 
@@ -51,7 +55,7 @@ export class Approvals {
 
   /** Resolves if the user allows the call, and otherwise rejects with what its caller is told. */
   async request(
-    server: ManagedServer,
+    server: ServerDefinition,
     tool: CatalogTool,
     call: Call,
     params: Payload,
@@ -69,7 +73,7 @@ export class Approvals {
       throw new Unanswered('refused', say('calls:approval.tooMany', values));
     call.signal.throwIfAborted();
 
-    const shown = this.describe(tool, call, params);
+    const shown = this.describe(server.id, tool, call, params);
     const verdict = await new Promise<Decision | 'expired'>((resolve) => {
       const settle: Waiting['settle'] = (outcome) => {
         cancelTimer();
@@ -78,7 +82,7 @@ export class Approvals {
       };
       const cancelTimer = this.clock.after(PATIENCE_SECONDS * 1000, () => settle('expired'));
       call.signal.addEventListener('abort', () => settle('deny'));
-      this.waiting.set(shown.id, { shown, server, settle });
+      this.waiting.set(shown.id, { shown, server, tool: server.listing.asPinned(tool.definition), settle });
       this.changed.emit();
     });
     call.signal.throwIfAborted();
@@ -91,22 +95,23 @@ export class Approvals {
     const decided = this.waiting.get(id);
     decided?.settle(decision);
     if (!decided || decision !== 'always') return;
-    const { server, shown } = decided;
-    server.listing.pins.allowed.add(shown.tool);
-    server.listing.changed();
+    const { listing } = decided.server;
+    listing.pins.allow(decided.tool);
+    listing.changed();
     for (const other of this.waiting.values()) {
-      if (other.server === server && other.shown.tool === shown.tool) other.settle('once');
+      if (other.server === decided.server && listing.pins.allows(other.tool)) other.settle('once');
     }
   }
 
-  private describe({ server, definition }: CatalogTool, call: Call, params: Payload): PendingCall {
+  private describe(server: string, { definition }: CatalogTool, call: Call, params: Payload): PendingCall {
     const { text } = scrubPayload(this.scrubber, params.member('arguments') ?? EMPTY_PAYLOAD);
     return {
       id: ++this.lastId,
       server,
       tool: definition.name,
       description: this.scrubber.scrub(definition.description ?? '').slice(0, 500),
-      agent: call.caller.name,
+      agent: call.caller.session.name,
+      project: call.caller.session.project,
       arguments: text.slice(0, SHOWN.argumentCharacters),
       omitted: Math.max(0, text.length - SHOWN.argumentCharacters),
       expiresAt: this.clock.now() + PATIENCE_SECONDS * 1000,

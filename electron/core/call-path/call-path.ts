@@ -1,227 +1,165 @@
-import type { CatalogTool } from '#shared/catalog';
 import { TalariaError } from '#shared/errors';
-import { LIMITS } from '#shared/limits';
 import { say } from '#shared/message';
-import type { ActivityLog } from '#core/activity/activity-log';
-import type { Clock } from '#core/base/clock';
-import type { Answer } from '#core/connections/connection';
 import type { Payload } from '#core/base/payload';
-import type { Scrubber } from '#core/secrets/scrubber';
+import { Call, Unanswered, type CallOptions, type Reply } from '#core/calls/call';
 import { toFailure } from '#core/servers/attempt';
-import type { Fleet } from '#core/servers/fleet';
-import type { Link } from '#core/servers/link';
-import type { ManagedServer } from '#core/servers/managed-server';
-import { approvalRule, type Approvals } from './approvals';
-import { Call, Unanswered, type Caller, type CallOptions, type Reply } from '#core/calls/call';
-import { concludeAnswered, concludeUnanswered, type Conclusion } from './conclude';
-import { callFailed, notConnected, refusalFor, whyWithheld } from './refusals';
-import { send, sendTool, type Turn } from './send';
+import type { EntitledCaller, Feature } from './access';
+import { concludeAnswered, concludeUnanswered, type Verdict } from './conclude';
+import type { CallServices, Denial, Passage, Target, Wanted } from './passage';
+import { callFailed } from './refusals';
+import { STEPS } from './steps';
+import { visible, type Found } from './visible';
 
-export interface CallServices {
-  clock: Clock;
-  fleet: Fleet;
-  activity: ActivityLog;
-  scrubber: Scrubber;
-  approvals: Approvals;
-}
-
-/** A call and where it is going. */
-interface Route {
-  server: ManagedServer;
-  link: Link;
-  call: Call;
-  isTool: boolean;
-  /** Set when the user has to allow the call. */
-  approve?: () => Promise<void>;
-}
-
-const unknownTool = (tool: string): TalariaError =>
-  new TalariaError('not-found', say('calls:unknownTool', { tool }));
+/** Clients give up after a minute, long before the default `timeout`. A hung server must not hide behind that. */
+const LONGEST_SILENCE_MS = 50_000;
+/** Where a request is recorded that was meant for no server in particular. */
+const NO_SERVER = 'talaria';
 
 /**
- * The one path of every call: visible to this caller → breaker → approval → connection → queue → send → record.
- * Only the first step rejects. Whatever goes wrong after it is the call's answer.
+ * The one path of every call: visible → breaker → approval → queue → send → record.
+ *
+ * Whenever a call has had to wait, it starts again from the top. So nothing is sent but what every step has
+ * passed in that same moment, whatever has changed meanwhile.
  */
 export class CallPath {
   constructor(private readonly services: CallServices) {}
 
-  /** Calls a tool by the name that agents see. */
-  async callByName(caller: Caller, name: string, params: Payload, options: CallOptions): Promise<Reply> {
-    const { fleet } = this.services;
-    // Each server is waited for once: it can still be unlisted when the caller's own connection to it is up.
-    for (const owner of fleet.catalog.find(name) ? [] : fleet.unlistedOwnersOf(name)) {
-      const failure = caller.sees(owner.name) && (await this.awaitListing(caller, owner, name, options));
-      if (failure) return failure;
-      if (fleet.catalog.find(name)) break;
-    }
-    const tool = fleet.catalog.find(name);
-    if (!tool) throw unknownTool(name);
-    return this.callTool(caller, tool, params, options);
-  }
-
-  async callTool(caller: Caller, tool: CatalogTool, params: Payload, options: CallOptions): Promise<Reply> {
-    if (!caller.sees(tool.server)) throw unknownTool(tool.name);
-    if (tool.withheld) throw new TalariaError('not-found', whyWithheld(tool));
-    const { fleet, approvals } = this.services;
-    const { revision } = fleet;
-    const server = fleet.get(tool.server);
-    const route = this.route(caller, server, tool.definition.name, true, options);
-    const rule = approvalRule(server, tool);
-    if (rule) route.approve = () => approvals.request(server, tool, route.call, params, rule);
-    return this.run(route, params, async (turn) => {
-      if (fleet.revision === revision) return sendTool(turn, tool, params);
-      const current = this.stillOffered(tool);
-      // A server that this call started may have shown a change, which ends an "always allow".
-      const lateRule = !rule && approvalRule(server, current);
-      if (lateRule)
-        await turn.call.deadline.pausedFor(approvals.request(server, current, turn.call, params, lateRule));
-      return sendTool(turn, current, params);
-    });
-  }
-
-  /** Any other request, such as `resources/read`. The gateway has applied the filters. */
-  async forward(
-    caller: Caller,
+  /** Calls a tool by the name that its caller knows. Rejects only if the caller cannot see such a tool. */
+  callTool(
+    caller: EntitledCaller,
     name: string,
-    method: string,
+    params: Payload,
+    options: CallOptions,
+    onlyIfReadOnly = false,
+  ): Promise<Reply> {
+    return this.run(caller, { kind: 'tool', name, onlyIfReadOnly }, params, options);
+  }
+
+  /** Any other request, such as `resources/read`. */
+  forward(
+    caller: EntitledCaller,
+    to: { server: string; kind: Feature; method: string },
     params: Payload,
     options: CallOptions,
   ): Promise<Reply> {
-    if (!caller.sees(name))
-      throw new TalariaError('not-found', say('errors:unknownServer', { server: name }));
-    const route = this.route(caller, this.services.fleet.get(name), method, false, options);
-    return this.run(route, params, (turn) => send(turn, method, params));
+    return this.run(caller, to, params, options);
   }
 
-  /** Waits for a server whose tools are not known yet. Answers a reply only if it does not come up. */
-  async awaitListing(
-    caller: Caller,
-    server: ManagedServer,
-    tool: string,
+  private async run(
+    caller: EntitledCaller,
+    wanted: Wanted,
+    params: Payload,
     options: CallOptions,
-  ): Promise<Reply | null> {
-    const route = this.route(caller, server, tool, true, options);
-    try {
-      await this.reach(route);
-    } catch (error) {
-      return this.record(route, this.concludeFailed(route, error));
-    }
-    this.release(route, 'cancelled');
-    return null;
-  }
-
-  private route(
-    caller: Caller,
-    server: ManagedServer,
-    label: string,
-    isTool: boolean,
-    options: CallOptions,
-  ): Route {
-    const call = new Call(this.services.clock, caller, label, server.policy.timeout, options);
-    return { server, link: server.linkFor(caller.attachment), call, isTool };
-  }
-
-  private async run(route: Route, params: Payload, deliver: (turn: Turn) => Promise<Answer>): Promise<Reply> {
-    const { server, call } = route;
-    let conclusion: Conclusion;
-    try {
-      const turn = await this.reach(route);
-      call.beginStage(
-        (seconds) =>
-          new Unanswered('timeout', say('calls:timeout', { server: server.name, tool: call.label, seconds })),
-      );
-      conclusion = concludeAnswered(this.services.scrubber, await deliver(turn));
-    } catch (error) {
-      conclusion = this.concludeFailed(route, error);
-    }
-    return this.record(route, conclusion, params);
-  }
-
-  private admit({ server, link, call }: Route): void {
-    const refusal = refusalFor(server.name, link.supervisor.status);
-    if (refusal) throw refusal;
-    if (server.breaker.admits(call)) return;
-    const { threshold } = server.policy.circuit_breaker;
-    throw new Unanswered('refused', say('calls:breakerOpen', { server: server.name, threshold }));
-  }
-
-  /** Resolves once the server is connected and it is this call's turn. */
-  private async reach(route: Route): Promise<Turn> {
-    const { server, call } = route;
-    this.admit(route);
-    if (route.approve) {
-      await route.approve();
-      // The agent's own link may have been closed while the user decided.
-      route.link = server.linkFor(call.caller.attachment);
-      this.admit(route);
-    }
-    const { link } = route;
-    const { supervisor, queue } = link;
-    supervisor.demand();
-    if (!queue.tryEnter(call)) {
-      if (queue.length >= LIMITS.waitingCalls) {
-        throw new Unanswered(
-          'refused',
-          say('calls:queueFull', { server: server.name, limit: LIMITS.waitingCalls }),
-        );
+  ): Promise<Reply> {
+    const { services } = this;
+    const passage: Passage = {
+      services,
+      caller,
+      wanted,
+      params,
+      options,
+      startedAt: services.clock.elapsed(),
+      target: null,
+      consulted: [],
+      approvedPin: null,
+      sentAt: null,
+      answer: null,
+    };
+    for (;;) {
+      const found = visible(passage);
+      if ('reason' in found) return this.deny(passage, found);
+      const target = this.aim(passage, found);
+      try {
+        for (const { before } of STEPS) {
+          const waiting = before?.(passage, target);
+          if (!waiting) continue;
+          await waiting;
+          break;
+        }
+      } catch (error) {
+        return this.conclude(passage, target, this.verdictOn(passage, target, error));
       }
-      call.beginStage((seconds) => {
-        const ahead = queue.running.oldest;
-        if (!ahead || !supervisor.connection) return notConnected(server.name, supervisor.status);
-        return new Unanswered(
-          'refused',
-          say('calls:queueTimeout', { server: server.name, seconds, ahead: ahead.label }),
-        );
-      });
-      await queue.enter(call);
-      // The calls ahead may have opened the breaker.
-      this.admit(route);
+      if (passage.answer)
+        return this.conclude(passage, target, concludeAnswered(services.scrubber, passage.answer));
     }
-    if (!supervisor.connection) throw notConnected(server.name, supervisor.status);
-    return { call, link, connection: supervisor.connection };
   }
 
-  /** While a call waited, its tool may have been removed, switched off or held. */
-  private stillOffered({ server, definition, utility }: CatalogTool): CatalogTool {
-    const tool = this.services.fleet.catalog
-      .toolsOf(server)
-      .find((now) => now.definition.name === definition.name && now.utility === utility);
-    if (tool && !tool.withheld) return tool;
-    throw new Unanswered(
-      'refused',
-      tool ? whyWithheld(tool) : say('calls:gone', { server, tool: definition.name }),
-    );
+  /** An edit, or a look at a server that had not listed, may send a waiting call to another instance. */
+  private aim(passage: Passage, { server, tool, label }: Found): Target {
+    const { caller, options, target: earlier } = passage;
+    const instance = server.instanceFor(caller.session);
+    if (earlier?.instance === instance) {
+      earlier.call.label = label;
+      return (passage.target = { ...earlier, tool });
+    }
+    if (earlier) this.withdraw(earlier);
+    // An approval is for one server's tool, not for a like one that has taken its place.
+    if (earlier?.server !== server) passage.approvedPin = null;
+    options.onAimed?.(server.name);
+    const call = new Call(this.services.clock, caller, label, server.policy.timeout, options);
+    return (passage.target = { server, instance, call, tool });
   }
 
-  private concludeFailed({ server, isTool }: Route, error: unknown): Conclusion {
-    const unanswered = error instanceof Unanswered ? error : callFailed(server.name, toFailure(error));
-    return concludeUnanswered(this.services.scrubber, unanswered, isTool);
-  }
-
-  private release({ server, link, call }: Route, outcome: Reply['outcome']): void {
+  private withdraw({ instance, call }: Target): void {
     call.end();
-    server.breaker.settle(call, outcome);
-    link.queue.leave(call);
+    instance.breaker.settle(call, 'cancelled');
+    instance.queue.leave(call);
   }
 
-  private record(route: Route, { answer, outcome, error }: Conclusion, params?: Payload): Reply {
-    const { clock, activity } = this.services;
-    const { server, call } = route;
-    const ms = Math.round((clock.elapsed() - call.startedAt) * 10) / 10;
-    server.tally.add(outcome, ms);
-    activity.record(
-      server.name,
-      {
-        kind: 'call',
-        tool: call.label,
-        agent: call.caller.name,
-        ms,
-        outcome,
-        error,
-      },
-      params && { params, answer },
-    );
-    this.release(route, outcome);
-    return { answer, outcome, ms };
+  /** A tool that was there when the call began, and no longer is, makes an answer. Any other makes an error. */
+  private deny(passage: Passage, { server, label, reason, told }: Denial): Reply {
+    const { caller, target } = passage;
+    if (target?.tool) {
+      const verdict = concludeUnanswered(this.services.scrubber, new Unanswered('refused', told), true);
+      return this.conclude(passage, target, verdict);
+    }
+    if (target) this.withdraw(target);
+    const { name: agent, project } = caller.session;
+    this.services.activity.recordRefusal(server?.id ?? NO_SERVER, {
+      kind: 'call',
+      tool: label,
+      agent,
+      project,
+      ms: 0,
+      waitedMs: 0,
+      outcome: 'refused',
+      error: reason.message,
+    });
+    throw new TalariaError('not-found', told);
+  }
+
+  private verdictOn(
+    { wanted, sentAt }: Passage,
+    { server, instance, call }: Target,
+    error: unknown,
+  ): Verdict {
+    let unanswered = error instanceof Unanswered ? error : callFailed(server.name, toFailure(error));
+    if (sentAt !== null && call.signal.aborted && instance.queue.running.has(call)) {
+      instance.relay.abandon(call);
+      const { silentMs } = call.deadline;
+      if (
+        unanswered.outcome === 'cancelled' &&
+        silentMs >= Math.min(LONGEST_SILENCE_MS, server.policy.timeout * 500)
+      ) {
+        const values = { server: server.name, tool: call.label, seconds: Math.round(silentMs / 1000) };
+        unanswered = new Unanswered('timeout', say('calls:gaveUp', values));
+      }
+    }
+    return concludeUnanswered(this.services.scrubber, unanswered, wanted.kind === 'tool');
+  }
+
+  private conclude(passage: Passage, target: Target, verdict: Verdict): Reply {
+    const { startedAt, sentAt } = passage;
+    const ms = this.services.clock.elapsed() - (sentAt ?? startedAt);
+    const conclusion = { ...verdict, ms, waitedMs: (sentAt ?? startedAt) - startedAt };
+    target.call.end();
+    // In reverse, so that the call is on record before what it leads to, such as an open breaker.
+    for (let index = STEPS.length; index-- > 0;) STEPS[index]?.after?.(passage, target, conclusion);
+    return {
+      answer: verdict.answer,
+      outcome: verdict.outcome,
+      ms: Math.round(ms * 10) / 10,
+      server: target.server.name,
+    };
   }
 }

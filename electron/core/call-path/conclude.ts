@@ -9,24 +9,32 @@ const INTERNAL_ERROR = -32603;
 const RECORDED_ERROR_LENGTH = 2000;
 
 /** What a call came to: the caller's answer, and the error text for the record. Both are scrubbed. */
-export interface Conclusion {
+export interface Verdict {
   answer: Answer;
   outcome: CallOutcome;
   error: string | null;
 }
+
+export interface Conclusion extends Verdict {
+  ms: number;
+  waitedMs: number;
+}
+
+/** A copy: in V8 a slice keeps the whole text alive, and an error may be megabytes long. */
+const startOf = (text: string): string => structuredClone(text.slice(0, RECORDED_ERROR_LENGTH));
 
 function textOf(content: unknown): string {
   const blocks = isList(content) ? content.filter(isObject) : [];
   return blocks.flatMap(({ text }) => (typeof text === 'string' ? [text] : [])).join('\n');
 }
 
-export function concludeAnswered(scrubber: Scrubber, answer: Answer): Conclusion {
+export function concludeAnswered(scrubber: Scrubber, answer: Answer): Verdict {
   if (answer.error) {
     const error = scrubPayload(scrubber, answer.error);
     return {
       answer: { error },
       outcome: 'error',
-      error: String(error.value.message).slice(0, RECORDED_ERROR_LENGTH),
+      error: startOf(String(error.value.message)),
     };
   }
   if (answer.result.value.isError !== true) return { answer, outcome: 'ok', error: null };
@@ -34,7 +42,7 @@ export function concludeAnswered(scrubber: Scrubber, answer: Answer): Conclusion
   return {
     answer: { result },
     outcome: 'error',
-    error: textOf(result.value.content).slice(0, RECORDED_ERROR_LENGTH),
+    error: startOf(textOf(result.value.content) || (result.source('structuredContent') ?? '')),
   };
 }
 
@@ -43,7 +51,7 @@ export function concludeUnanswered(
   scrubber: Scrubber,
   { outcome, message }: Unanswered,
   isTool: boolean,
-): Conclusion {
+): Verdict {
   const error = scrubber.scrub(message);
   const answer = isTool
     ? { result: Payload.of(toolError(error)) }

@@ -1,4 +1,3 @@
-import type { CatalogTool } from '#shared/catalog';
 import type { Failure } from '#shared/failure';
 import { say, type Message } from '#shared/message';
 import { failureOf, type ServerStatus } from '#shared/server';
@@ -6,10 +5,6 @@ import { MENDED_BY_SIGNING_IN } from '#core/servers/retry-budget';
 import { Unanswered } from '#core/calls/call';
 
 const explain = ({ summary, nextStep }: Failure): Message[] => [summary, nextStep];
-
-export function whyWithheld({ name, withheld }: CatalogTool): Message {
-  return say(withheld === 'held' ? 'calls:held' : 'calls:withheld', { tool: name });
-}
 
 /** The answer of a server that nobody is trying to reach, and that no call can wake. */
 export function refusalFor(server: string, status: ServerStatus): Unanswered | null {

@@ -6,7 +6,8 @@ import type { Answer, Connection, RequestOptions } from '#core/connections/conne
 import { metaOf, withoutMeta } from '#core/connections/rpc/meta';
 import { Payload } from '#core/base/payload';
 import type { AskableAgent } from '#core/questions/question';
-import type { Link } from '#core/servers/link';
+import type { Scrubber } from '#core/secrets/scrubber';
+import type { ServerInstance } from '#core/servers/instance';
 import { toAbortSignal } from '#core/base/signal';
 import { toolError, type Call } from '#core/calls/call';
 import { completeInputRounds } from './input-rounds';
@@ -15,8 +16,9 @@ import { isLogLevel, LOG_LEVEL_META, widenLogLevel } from './log-levels';
 /** A call whose turn has come. */
 export interface Turn {
   call: Call;
-  link: Link;
+  instance: ServerInstance;
   connection: Connection;
+  scrubber: Scrubber;
 }
 
 const LIST_OF: Partial<Record<UtilityName, ListName>> = {
@@ -24,27 +26,51 @@ const LIST_OF: Partial<Record<UtilityName, ListName>> = {
   list_prompts: 'prompts',
 };
 
-export function send(
-  { call, link, connection }: Turn,
-  method: string,
-  params: Payload,
-  inputSchema?: JsonObject,
-): Promise<Answer> {
+/** The members of a request that say what is asked for. */
+const CHECKED = ['name', 'arguments', 'uri', 'ref'];
+
+/** As the most lenient parsers read a key: in any case, without separators, and up to a NUL. */
+const folded = (key: string): string =>
+  key
+    .replace(/\0.*|[-_]/gs, '')
+    .toUpperCase()
+    .toLowerCase();
+
+/**
+ * Parsers differ on which of two like keys wins, so a request goes with one spelling of each that was checked.
+ * `with` writes each key once.
+ */
+function unambiguous(params: Payload, changes: JsonObject = {}): Payload {
+  const twins = Object.keys(params.value).filter(
+    (key) => !CHECKED.includes(key) && CHECKED.includes(folded(key)),
+  );
+  return params.with(
+    twins.length === 0
+      ? changes
+      : { ...Object.fromEntries(twins.map((key) => [key, undefined])), ...changes },
+  );
+}
+
+function send(turn: Turn, method: string, params: Payload, inputSchema?: JsonObject): Promise<Answer> {
+  const { call, instance, connection, scrubber } = turn;
+  const { relay } = instance;
   const options: RequestOptions = {
     signal: call.signal,
     inputSchema,
     // Progress is asked for even when the caller does not want it, because it keeps a slow call alive.
     onProgress(progress) {
       call.deadline.extend();
-      call.options.onProgress?.(progress);
+      const { message } = progress.value;
+      const scrubbed = typeof message === 'string' ? scrubber.scrub(message) : message;
+      call.options.onProgress?.(scrubbed === message ? progress : progress.with({ message: scrubbed }));
     },
+    onLateAnswer: () => relay.answeredLate(call),
     listener: {
-      onNotification: (name, values) => link.notified(name, values, [call]),
-      onRequest: (name, values, signal) => link.requested(name, values, signal, [call]),
+      onNotification: (name, values) => relay.notified(name, values, call),
+      onRequest: (name, values, signal) => relay.requested(name, values, signal, call),
     },
   };
-  if (connection.era === 'stateless')
-    return sendInRounds({ call, link, connection }, method, params, options);
+  if (connection.era === 'stateless') return sendInRounds(turn, method, params, options);
 
   const level = metaOf(params)[LOG_LEVEL_META];
   if (!isLogLevel(level)) return connection.request(method, params, options);
@@ -54,14 +80,14 @@ export function send(
 
 /** Between rounds nothing runs on the server, so the call gives up its turn: its agent may never come back. */
 function sendInRounds(
-  { call, link, connection }: Turn,
+  { call, instance, connection }: Turn,
   method: string,
   params: Payload,
   options: RequestOptions,
 ): Promise<Answer> {
   const { agent } = call.options;
-  const { queue, supervisor } = link;
-  options.capabilities = link.capabilitiesFor(agent ?? null);
+  const { queue, supervisor, relay } = instance;
+  options.capabilities = relay.capabilitiesFor(agent ?? null);
 
   async function sendRound(round: Payload): Promise<Answer> {
     call.signal.throwIfAborted();
@@ -79,7 +105,7 @@ function sendInRounds(
       ...agent,
       ask: (question, relayed, signal) => agent.ask(question, relayed, signal, key),
     };
-    const answer = await link.ask([call], asked ?? null, name, values, toAbortSignal(call.signal));
+    const answer = await relay.ask([call], asked ?? null, name, values, toAbortSignal(call.signal));
     call.signal.throwIfAborted();
     return answer;
   }
@@ -108,5 +134,10 @@ async function sendUtility(turn: Turn, utility: UtilityName, args: unknown): Pro
 export function sendTool(turn: Turn, tool: CatalogTool, params: Payload): Promise<Answer> {
   if (tool.utility) return sendUtility(turn, tool.utility, params.value.arguments);
   const { name, inputSchema } = tool.definition;
-  return send(turn, 'tools/call', params.value.name === name ? params : params.with({ name }), inputSchema);
+  return send(turn, 'tools/call', unambiguous(params, { name }), inputSchema);
+}
+
+export function sendRequest(turn: Turn, method: string, params: Payload): Promise<Answer> {
+  const ref = params.member('ref');
+  return send(turn, method, unambiguous(params, ref && { ref: unambiguous(ref) }));
 }

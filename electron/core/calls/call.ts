@@ -8,23 +8,25 @@ import type { AskableAgent } from '#core/questions/question';
 import { Aborter, type Signal } from '#core/base/signal';
 import { Deadline } from './deadline';
 
-/** One running agent. A server with `shared: false` gives it a connection of its own. */
-export interface Attachment {
-  name: string;
-  agent: AskableAgent;
-  cwd: string | null;
-  /** Takes what those connections send outside of a call. */
-  onNotification: (server: string, method: string, params: Payload) => void;
-  /** Aborts when the agent leaves, which closes them. */
-  signal: AbortSignal;
+/** A session as servers meet it: a running agent, a command or the window. */
+export interface CallerSession {
+  readonly name: string;
+  /** `null` for a command and the window, which a server's requests are never relayed to. */
+  readonly agent: AskableAgent | null;
+  /** Whether the agent can be sent a request outside of a call. */
+  readonly canBeAsked: boolean;
+  readonly project: string | null;
+  /** Its own working folder, which may lie below the project's. */
+  readonly folder: string | null;
+  /** Its environment. An agent over HTTP shows none. */
+  readonly env: Record<string, string>;
+  /** Aborts when it leaves, which ends its own instances. */
+  readonly ended: AbortSignal;
 }
 
-/** Whoever makes calls: an agent, the panel or the command line. */
+/** Whoever makes a call. Two calls have one `Caller` only if they surely come from one program. */
 export interface Caller {
-  name: string;
-  /** Whether the server's toolset is one of this caller's. */
-  sees: (server: string) => boolean;
-  attachment?: Attachment;
+  readonly session: CallerSession;
 }
 
 export interface CallOptions {
@@ -35,12 +37,15 @@ export interface CallOptions {
   onNotification?: (method: string, params: Payload) => void;
   /** Takes the server's requests that this call causes. */
   agent?: AskableAgent;
+  /** Is told which server the call is going to, as soon as that is known. */
+  onAimed?: (server: string) => void;
 }
 
 export interface Reply {
   answer: Answer;
   outcome: CallOutcome;
   ms: number;
+  server: string;
 }
 
 /** Ends a call that the server did not answer, with what the caller is told instead. */
@@ -59,7 +64,6 @@ export function toolError(text: string): JsonObject {
 
 /** One call on its way: its clock, and one signal that aborts when it is cancelled or runs out of time. */
 export class Call {
-  readonly startedAt: number;
   readonly deadline: Deadline;
   hasEnded = false;
   /** What running out of time would mean at the call's present stage. */
@@ -70,11 +74,10 @@ export class Call {
     clock: Clock,
     readonly caller: Caller,
     /** The tool's original name, or the method. */
-    readonly label: string,
+    public label: string,
     timeoutSeconds: number,
     readonly options: CallOptions,
   ) {
-    this.startedAt = clock.elapsed();
     this.deadline = new Deadline(clock, timeoutSeconds * 1000, (ms) => {
       this.controller.abort(this.onExpired?.(Math.round(ms) / 1000));
     });

@@ -7,6 +7,7 @@ const MOST_TIMEOUTS = 10;
 export class Deadline {
   private cancel: Cancel | undefined;
   private startedAt = 0;
+  private heardAt = 0;
   private dueAt = 0;
   private pausedAt = 0;
   private pauses = 0;
@@ -19,16 +20,23 @@ export class Deadline {
     private readonly onExpired: (afterMs: number) => void,
   ) {}
 
+  /** How long the server has shown no sign of life. Waiting for the user or a model is no silence. */
+  get silentMs(): number {
+    if (!this.running || this.pauses > 0 || this.stretches > 0) return 0;
+    return this.clock.elapsed() - this.heardAt;
+  }
+
   /** Gives a whole `timeout` from now. */
   start(): void {
     this.running = true;
-    this.startedAt = this.clock.elapsed();
+    this.startedAt = this.heardAt = this.clock.elapsed();
     this.dueAt = this.startedAt + this.timeoutMs;
     this.arm();
   }
 
   extend(): void {
     const now = this.pauses > 0 ? this.pausedAt : this.clock.elapsed();
+    this.heardAt = now;
     this.dueAt = Math.min(now + this.timeoutMs, this.lastMoment);
     this.arm();
   }
@@ -42,6 +50,7 @@ export class Deadline {
       if (--this.pauses === 0) {
         const pausedMs = this.clock.elapsed() - this.pausedAt;
         this.startedAt += pausedMs;
+        this.heardAt += pausedMs;
         this.dueAt += pausedMs;
         this.arm();
       }

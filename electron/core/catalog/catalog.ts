@@ -1,11 +1,9 @@
 import type { CatalogTool } from '#shared/catalog';
-import type { ToolsetLists } from '#shared/config';
 import type { Message } from '#shared/message';
 import { fallbackName, settleNames, type Claimant } from './collisions';
 import { explain, type Toolset } from './explain';
 import { byIdentity } from '#core/base/memo';
 import { toolsOfSource, type CatalogSource } from './source';
-import { toolsetSwitch } from './toolsets';
 
 export type { CatalogSource };
 
@@ -36,9 +34,7 @@ const byFallbackName = byIdentity(
 );
 
 /** `servers` is every entry of the config, in file order. */
-export function buildCatalog(servers: CatalogSource[], lists: ToolsetLists): Catalog {
-  const names = servers.map((server) => server.name);
-  const isToolsetOn = toolsetSwitch(lists, names);
+export function buildCatalog(servers: CatalogSource[], isToolsetOn: (server: string) => boolean): Catalog {
   const toolsets = servers.map((source): Toolset => {
     const isOn = isToolsetOn(source.name);
     return { source, isOn, tools: toolsOfSource(source, isOn) };

@@ -1,8 +1,8 @@
 import type { ToolFilter, ToolPolicy } from '#shared/config';
 import { globMatcher, isGlob } from '#core/base/glob';
 
-/** Tests an original tool name against a list of names and globs. */
-function listMatcher(patterns: string[]): (name: string) => boolean {
+/** Tests a tool's name against a list of names and globs. */
+export function listMatcher(patterns: string[]): (name: string) => boolean {
   const literals = new Set(patterns);
   const globs = patterns.filter(isGlob).map(globMatcher);
   return (name) => literals.has(name) || globs.some((matches) => matches(name));

@@ -26,7 +26,10 @@ export function serverPrefix(server: string): string {
   return `mcp_${/[A-Za-z0-9]/.test(server) ? sanitize(server) : shortHash(server)}_`;
 }
 
+/** A tool's prefixed name before anything cuts it or moves it aside. */
+export const fullName = (server: string, tool: string): string => serverPrefix(server) + sanitize(tool);
+
 /** The name that a tool has unless another tool wants it too. */
 export function exposedName(server: string, tool: string, maxLength = MAX_LENGTH): string {
-  return shortenName(serverPrefix(server) + sanitize(tool), maxLength);
+  return shortenName(fullName(server, tool), maxLength);
 }

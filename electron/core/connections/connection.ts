@@ -6,7 +6,7 @@ import type { Clock } from '#core/base/clock';
 import type { Payload } from '#core/base/payload';
 import type { Network } from '#core/base/network';
 import type { Signal } from '#core/base/signal';
-import type { Launcher } from './launcher';
+import type { Launcher, Surroundings } from './launcher';
 
 /** `legacy` is every protocol version with `initialize`; `stateless` is 2026-07-28. */
 export type Era = 'legacy' | 'stateless';
@@ -26,6 +26,8 @@ export interface RequestOptions {
   signal: Signal;
   /** Asks for progress, under a token of the connection's own. */
   onProgress?: (params: Payload) => void;
+  /** Is called if the server answers after the request was aborted. */
+  onLateAnswer?: () => void;
   /** Takes what the server sends on this request's own HTTP stream. The rest goes to the connection's listener. */
   listener?: Listener;
   /** For a stateless server: announced with this request in place of the connection's capabilities. */
@@ -75,6 +77,7 @@ export interface Learned {
 export interface ConnectOptions {
   /** With its variables expanded. */
   config: ServerConfig;
+  surroundings?: Surroundings;
   clientVersion: string;
   /** The client capabilities to announce. */
   capabilities: JsonObject;

@@ -19,7 +19,15 @@ export interface ServerProcess {
   stop: () => Promise<void>;
 }
 
+/** What a project's or a session's instance is started with, beside its entry. */
+export interface Surroundings {
+  /** Variables of its session. They outrank the host's, and the entry's outrank them. */
+  inherited: Record<string, string>;
+  /** Nothing in its working folder may decide which program starts. */
+  distrustsFolder: boolean;
+}
+
 export interface Launcher {
   /** Rejects with a `FailureError` when the command cannot be started. */
-  launch: (endpoint: LocalEndpoint) => Promise<ServerProcess>;
+  launch: (endpoint: LocalEndpoint, surroundings?: Surroundings) => Promise<ServerProcess>;
 }

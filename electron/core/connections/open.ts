@@ -69,7 +69,7 @@ async function openLocal(
 ): Promise<Connection> {
   const { clock, launcher } = services;
   options.onStep('launch');
-  const child = await launcher.launch(endpoint);
+  const child = await launcher.launch(endpoint, options.surroundings);
   options.onStep('handshake');
   const channel = new StdioChannel(child, clock, (kind, text) => {
     stall?.onStderr(text);

@@ -8,7 +8,7 @@ import type { Forms } from '#core/editing/forms';
 import type { MalwareCheck } from '#core/malware/check';
 import { atVersion, pinArguments } from '#core/malware/pin';
 import type { Scrubber } from '#core/secrets/scrubber';
-import type { ManagedServer } from '#core/servers/managed-server';
+import type { ServerDefinition } from '#core/servers/definition';
 import { movedUrl, usualEndpoints } from './urls';
 
 /** How long each guess at an endpoint may take, at most. */
@@ -33,7 +33,7 @@ export class Proposals {
   constructor(private readonly parts: ProposalParts) {}
 
   async endpoint(
-    { name, entry }: ManagedServer,
+    { name, entry }: ServerDefinition,
     onTry: (url: string) => void,
     signal: AbortSignal,
   ): Promise<FoundEndpoint | null> {
@@ -56,7 +56,7 @@ export class Proposals {
     return guarded;
   }
 
-  async redirectTarget({ name, entry, status }: ManagedServer): Promise<string> {
+  async redirectTarget({ name, entry, status }: ServerDefinition): Promise<string> {
     const from = urlOf(entry);
     const to = URL.parse(textIn(failureOf(status)?.summary, 'target'));
     if (!from || !to) throw new TalariaError('conflict', say('mending:notRedirected', { server: name }));
@@ -67,7 +67,7 @@ export class Proposals {
   }
 
   async pinnedArgs(
-    { name: server, entry: { config } }: ManagedServer,
+    { name: server, entry: { config } }: ServerDefinition,
     subject: PackageRef,
     version: string,
     signal: AbortSignal,

@@ -71,6 +71,8 @@ export class Conversation {
     exchange.onHangUp(() => this.cancel(request, null));
     let answer: Answer;
     try {
+      if (this.session.settling) await this.session.settling;
+      request.controller.throwIfAborted();
       answer = await era.serve(request);
     } catch (error) {
       answer = this.explain(error);
@@ -87,6 +89,7 @@ export class Conversation {
   }
 
   private notified(method: string, params: Payload): void {
+    if (method === 'notifications/initialized') this.legacy.initialized();
     if (method === 'notifications/roots/list_changed') this.legacy.rootsChanged();
     if (method !== 'notifications/cancelled') return;
     const id = identifierIn(params, 'requestId');

@@ -1,14 +1,18 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Duplex } from 'node:stream';
-import { agentSchema, type Agent } from '#shared/agents';
-import { say } from '#shared/message';
+import type { Agent, SessionView } from '#shared/agents';
+import { say, type Message } from '#shared/message';
 import type { Cancel } from '#core/base/clock';
+import { Emitter } from '#core/base/emitter';
 import type { Payload } from '#core/base/payload';
+import { userAs } from '#core/call-path/access';
+import { projectOf } from '#core/projects/project-folder';
+import type { ServerInstance } from '#core/servers/instance';
 import { Conversation } from './conversation';
 import { HttpEndpoint } from './http/endpoint';
 import { SessionTable } from './http/session-table';
 import type { GatewayServices } from './services';
-import { Session, type Visitor } from './session';
+import { mayWorkIn, Session, type Arrival } from './session';
 import { refuseOverStream, serveOverStream } from './stream';
 import { Views } from './view/view';
 
@@ -16,19 +20,23 @@ import { Views } from './view/view';
 const COALESCE_MS = 25;
 
 /** Whoever can open the private socket is the user, and needs no token. */
-const UNNAMED: Agent = agentSchema.parse({ name: 'stdio' });
+const UNNAMED: Agent = userAs('stdio');
 
+/** What a bridge says of itself. */
 export interface StreamOptions {
   /** With none, every toolset is served. */
   agent: string | null;
   /** Serves this one server under its original names. */
   server: string | null;
-  /** The agent's working folder, for servers that are not shared. */
+  /** Where the agent works. */
   cwd: string | null;
+  env?: Record<string, string>;
+  appPid?: number;
 }
 
 /** Serves the servers to agents, and brings each session the changes that concern it. */
 export class Gateway {
+  readonly sessionsChanged = new Emitter();
   private readonly sessions = new Set<Session>();
   private readonly views: Views;
   private readonly http: HttpEndpoint;
@@ -36,32 +44,45 @@ export class Gateway {
 
   constructor(private readonly services: GatewayServices) {
     const { fleet, agents } = services;
-    this.views = new Views(services);
+    this.views = new Views();
     this.http = new HttpEndpoint(
       services,
       this.views,
-      new SessionTable(services, (visitor) => this.converse(visitor)),
+      new SessionTable(services, (arrival) => this.converse(arrival)),
     );
     fleet.catalogChanged.on(() => this.changed());
-    fleet.notifications.on((server, method, params) => this.notified(server, method, params));
+    fleet.notifications.on((...sent) => this.notified(...sent));
     agents.changed.on(() => {
       this.changed();
       for (const session of this.sessions) session.reidentify();
     });
   }
 
+  get sessionViews(): SessionView[] {
+    return [...this.sessions].map(({ summary }) => summary);
+  }
+
   readonly serveHttp = (request: IncomingMessage, response: ServerResponse): void => {
     void this.http.serve(request, response);
   };
 
+  /** Why a bridge cannot be served, if that is so. */
+  refusalOf(options: StreamOptions): Message | null {
+    const arrival = this.arrivalOf(options);
+    return 'message' in arrival ? arrival : null;
+  }
+
   /** Speaks newline-delimited MCP, in either era. Resolves when the stream has ended. */
-  serveStream(stream: Duplex, { agent: name, server, cwd }: StreamOptions): Promise<void> {
-    const identify = (): Agent | undefined => (name === null ? UNNAMED : this.services.agents.byName(name));
-    const agent = identify();
-    if (!agent) return refuseOverStream(stream, say('gateway:unknownAgent', { agent: name ?? '' }));
-    if (server !== null && !this.views.of(agent, server).exists)
+  serveStream(stream: Duplex, options: StreamOptions): Promise<void> {
+    const arrival = this.arrivalOf(options);
+    if ('message' in arrival) return refuseOverStream(stream, arrival);
+    const { agent, server, project } = arrival;
+    if (
+      server !== null &&
+      !this.views.of(this.services.fleet.reachIn(project), agent, server).access.sees(server)
+    )
       return refuseOverStream(stream, say('gateway:unknownEndpoint', { server }));
-    return serveOverStream(stream, this.converse({ agent, identify, server, cwd }));
+    return serveOverStream(stream, this.converse(arrival));
   }
 
   /** Ends every session. */
@@ -70,15 +91,31 @@ export class Gateway {
     for (const session of this.sessions) session.end();
   }
 
-  private converse(visitor: Visitor): Conversation {
-    const session = new Session(this.services, this.views, visitor);
+  private arrivalOf({ agent: name, server, cwd: folder, env, appPid }: StreamOptions): Arrival | Message {
+    const { agents, fleet, userHome } = this.services;
+    const identify = (): Agent | undefined => (name === null ? UNNAMED : agents.byName(name));
+    const agent = identify();
+    if (!agent) return say('access:unknown', { name: name ?? '' });
+    const project = folder === null ? null : projectOf(folder, userHome);
+    if (!mayWorkIn(agent, project)) return say('gateway:projectNotGiven', { folder: project ?? '' });
+    if (server !== null && !fleet.reachIn(project).names.includes(server))
+      return say('errors:unknownServer', { server });
+    return { agent, identify, server, project, folder, env, appPid, isBridge: true, isOneProgram: true };
+  }
+
+  private converse(arrival: Arrival): Conversation {
+    const session = new Session(this.services, this.views, arrival);
     this.sessions.add(session);
-    session.ended.addEventListener('abort', () => this.sessions.delete(session));
+    session.introduced.on(() => this.sessionsChanged.emit());
+    session.ended.addEventListener('abort', () => {
+      this.sessions.delete(session);
+      this.sessionsChanged.emit();
+    });
+    this.sessionsChanged.emit();
     return new Conversation(session);
   }
 
   private changed(): void {
-    this.views.clear();
     if (this.sessions.size === 0) return;
     this.cancelAnnouncement ??= this.services.clock.after(COALESCE_MS, () => {
       this.cancelAnnouncement = undefined;
@@ -86,10 +123,12 @@ export class Gateway {
     });
   }
 
-  private notified(server: string, method: string, params: Payload): void {
-    // A log message that arrives here during a call could not be traced to its caller, and may be anyone's.
-    const isDuringCall = Boolean(this.services.fleet.find(server)?.link.queue.running.size);
-    if (method === 'notifications/message' && isDuringCall) return;
-    for (const session of this.sessions) session.notified.emit(server, method, params, false);
+  /** Only the sessions that an instance serves hear what it says. */
+  private notified(server: string, from: ServerInstance, method: string, params: Payload): void {
+    if (method.endsWith('/list_changed')) return;
+    for (const session of this.sessions) {
+      if (this.services.fleet.reachOf(session).find(server)?.existingFor(session) === from)
+        session.notified.emit(server, method, params, from.place.session !== null);
+    }
   }
 }

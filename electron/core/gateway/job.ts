@@ -1,6 +1,7 @@
 import { TalariaError } from '#shared/errors';
 import { say } from '#shared/message';
-import type { Caller, CallOptions } from '#core/calls/call';
+import type { EntitledCaller, Feature } from '#core/call-path/access';
+import type { CallOptions, Reply } from '#core/calls/call';
 import type { Answer } from '#core/connections/connection';
 import { notificationText } from '#core/connections/rpc/messages';
 import { metaOf } from '#core/connections/rpc/meta';
@@ -22,7 +23,7 @@ export interface OpenRequest extends AgentRequest {
 /** A request as the methods take it, with nothing left of its era. */
 export interface Job {
   session: Session;
-  caller: Caller;
+  caller: EntitledCaller;
   method: string;
   params: Payload;
   /** The source of `options.signal`. */
@@ -50,28 +51,29 @@ export function textParam({ value }: Payload, key: string): string {
 
 /** The session's view, once the servers that are just starting have had their moment. */
 export async function settledView(session: Session, signal: Signal): Promise<View> {
-  await awaitStartingServers(session.services, session.view, signal);
+  await awaitStartingServers(session, signal);
   return session.view;
 }
 
-/** Runs a call on `server`, where a change of the agent's rights can reach it. */
-export async function onServer<Result>(
-  { session, controller }: Job,
-  server: string,
-  run: () => Promise<Result>,
-): Promise<Result> {
-  session.services.agents.touch(session.agent.name);
-  const call = { controller, server };
+/** Runs a call where a change of the agent's rights, or the session's end, can reach it. */
+export async function tracked(
+  { session, controller, options }: Job,
+  run: (options: CallOptions) => Promise<Reply>,
+): Promise<Reply> {
+  session.services.agents.touch(session.name);
+  const call: { controller: Aborter; server: string | null } = { controller, server: null };
+  options.onAimed = (server) => (call.server = server);
   session.calls.add(call);
   try {
-    return await run();
+    return await run(options);
   } finally {
     session.calls.delete(call);
   }
 }
 
-export async function forward(job: Job, server: string, params: Payload): Promise<Answer> {
-  const { session, caller, method, options } = job;
+export async function forward(job: Job, kind: Feature, server: string, params: Payload): Promise<Answer> {
+  const { session, caller, method } = job;
   const { calls } = session.services;
-  return (await onServer(job, server, () => calls.forward(caller, server, method, params, options))).answer;
+  return (await tracked(job, (options) => calls.forward(caller, { server, kind, method }, params, options)))
+    .answer;
 }

@@ -1,9 +1,8 @@
-import type { ToolsetLists } from '#shared/config';
-import type { CallPath } from '#core/call-path/call-path';
+import type { Agents } from '#core/agents/agents';
 import type { Clock } from '#core/base/clock';
+import type { CallPath } from '#core/call-path/call-path';
 import type { Scrubber } from '#core/secrets/scrubber';
 import type { Fleet } from '#core/servers/fleet';
-import type { Agents } from '#core/agents/agents';
 
 export interface GatewayServices {
   clock: Clock;
@@ -12,6 +11,7 @@ export interface GatewayServices {
   agents: Agents;
   scrubber: Scrubber;
   version: string;
-  /** The config's top-level lists, which bind every agent. */
-  toolsets: () => ToolsetLists;
+  userHome: string;
+  /** Resolves once the project's own file is in force, and follows that file until `signal` aborts. */
+  followProject: (project: string, signal: AbortSignal) => Promise<void>;
 }

@@ -1,26 +1,42 @@
 import { setMaxListeners } from 'node:events';
-import type { Agent } from '#shared/agents';
+import type { Agent, SessionView } from '#shared/agents';
 import { isObject, type JsonObject } from '#shared/json';
 import { say } from '#shared/message';
-import type { Attachment, Caller } from '#core/calls/call';
+import type { Cancel } from '#core/base/clock';
 import { Emitter } from '#core/base/emitter';
 import { InFlight } from '#core/base/in-flight';
 import type { Payload } from '#core/base/payload';
-import type { AskableAgent } from '#core/questions/question';
 import type { Aborter } from '#core/base/signal';
+import type { EntitledCaller } from '#core/call-path/access';
+import type { CallerSession } from '#core/calls/call';
+import { isInside } from '#core/projects/project-folder';
+import type { AskableAgent } from '#core/questions/question';
 import { CODE, refusal } from './messages';
 import { Backlog } from './outlet';
 import type { GatewayServices } from './services';
 import type { View, Views } from './view/view';
 
-/** Who has come, and to which endpoint. */
-export interface Visitor {
+/** Who has come, from where, and to which endpoint. */
+export interface Arrival {
   agent: Agent;
-  /** Looks the agent up again. `undefined` means that it was revoked. */
+  /** Looks the agent up again. `undefined` means that it was revoked, or may no longer work in its project. */
   identify: () => Agent | undefined;
   server: string | null;
-  cwd: string | null;
+  project: string | null;
+  folder: string | null;
+  env?: Record<string, string>;
+  appPid?: number;
+  /** It comes over the bridge, and so may take its project from its roots. */
+  isBridge: boolean;
+  /** Requests without a session of their own share one, and may come from several processes. */
+  isOneProgram: boolean;
 }
+
+const LONGEST_CLIENT_NAME = 100;
+
+/** A bridge runs with the user's own rights, so only an agent that was given folders is kept to them. */
+export const mayWorkIn = ({ projects }: Agent, project: string | null): boolean =>
+  project === null || projects.length === 0 || projects.some((given) => isInside(project, given));
 
 const TASKS_EXTENSION = 'io.modelcontextprotocol/tasks';
 
@@ -31,70 +47,143 @@ export function relayable(announced: unknown): JsonObject {
   return { ...capabilities, extensions: { ...capabilities.extensions, [TASKS_EXTENSION]: undefined } };
 }
 
+let lastId = 0;
+
 /** One attached agent at one endpoint, in any era and over any transport. Ending it frees all that it holds. */
-export class Session {
+export class Session implements CallerSession {
   /** The catalog or the agent's rights changed. */
   readonly changed = new Emitter();
-  /** What servers send outside of a call. `isOwn` is set when the connection serves this session alone. */
+  /** Its client or its project became known. */
+  readonly introduced = new Emitter();
+  /** What its instances send outside of a call. `isOwn` is set when the instance serves this session alone. */
   readonly notified = new Emitter<[server: string, method: string, params: Payload, isOwn: boolean]>();
-  readonly calls = new InFlight<{ controller: Aborter; server: string }>();
+  readonly calls = new InFlight<{ controller: Aborter; server: string | null }>();
   /** The server whose tool last named each resource. */
   readonly resourceLinks = new Map<string, string>();
   readonly backlog = new Backlog();
-  readonly attachment: Attachment;
-  /** The agent as its own connections meet it outside of a call. Its era fills this in. */
-  readonly askable: AskableAgent = {
+  /** The agent as its own instances meet it outside of a call. Its era fills this in. */
+  readonly agent: AskableAgent = {
     capabilities: {},
     ask: () => Promise.resolve(refusal(CODE.internalError, say('gateway:cannotAsk'))),
   };
-  agent: Agent;
+  isListening: () => boolean = () => false;
+  readonly env: Record<string, string>;
+  readonly folder: string | null;
+  project: string | null;
+  rights: Agent;
+  /** While set, it is not known yet where the session works or what its project's file says. */
+  settling: Promise<void> | null = null;
+  private readonly id = ++lastId;
+  private readonly since: number;
   private readonly life = new AbortController();
+  private readonly caller: EntitledCaller = { session: this, access: () => this.view.access };
+  private client: string | null = null;
+  private lastView: View | undefined;
+  private leave: Cancel;
 
   constructor(
     readonly services: GatewayServices,
     private readonly views: Views,
-    private readonly visitor: Visitor,
+    private readonly arrival: Arrival,
   ) {
-    this.agent = visitor.agent;
-    // Each server that is not shared listens for the end.
+    this.rights = arrival.agent;
+    this.project = arrival.project;
+    this.folder = arrival.folder;
+    this.env = arrival.env ?? {};
+    this.since = services.clock.now();
     setMaxListeners(0, this.ended);
-    this.attachment = {
-      name: visitor.agent.name,
-      agent: this.askable,
-      cwd: visitor.cwd,
-      signal: this.ended,
-      onNotification: (server, method, params) => this.notified.emit(server, method, params, true),
-    };
+    this.leave = services.fleet.enter(this);
+    if (this.project !== null) this.settleBy(services.followProject(this.project, this.ended));
+  }
+
+  get name(): string {
+    return this.rights.name;
   }
 
   get ended(): AbortSignal {
     return this.life.signal;
   }
 
+  get canBeAsked(): boolean {
+    return this.isListening();
+  }
+
   get view(): View {
-    return this.views.of(this.agent, this.visitor.server);
+    const reach = this.services.fleet.reachOf(this);
+    const { lastView, rights } = this;
+    if (lastView?.access.reach === reach && lastView.access.agent === rights) return lastView;
+    return (this.lastView = this.views.of(reach, rights, this.arrival.server));
+  }
+
+  get summary(): SessionView {
+    const { id, name: agent, client, project, folder, since } = this;
+    return {
+      id,
+      agent,
+      client,
+      project,
+      folder,
+      since,
+      server: this.arrival.server,
+      appPid: this.arrival.appPid ?? null,
+    };
   }
 
   /** A server's request is relayed only while all its running calls have one `Caller`. */
-  newCaller(): Caller {
-    return { name: this.agent.name, sees: (server) => this.view.sees(server), attachment: this.attachment };
+  callerOfRequest(): EntitledCaller {
+    return this.arrival.isOneProgram ? this.caller : { ...this.caller };
   }
 
-  /** Applies a change of the agent's rights, to its running calls and its own connections too. */
+  introduce(clientInfo: unknown): void {
+    if (this.client !== null || !isObject(clientInfo) || typeof clientInfo.name !== 'string') return;
+    this.client = structuredClone(
+      this.services.scrubber.scrub(clientInfo.name).slice(0, LONGEST_CLIENT_NAME),
+    );
+    this.introduced.emit();
+  }
+
+  /** An app that was opened from a launcher starts its bridge nowhere in particular, and its roots say where it works. */
+  takeProjectFrom(askRoots: () => Promise<string | null>): void {
+    if (!this.arrival.isBridge || this.arrival.project !== null || !this.agent.capabilities.roots) return;
+    this.settleBy(
+      askRoots().then((project) => this.moveTo(mayWorkIn(this.rights, project) ? project : null)),
+    );
+  }
+
+  /** Applies a change of the agent's rights, to its running calls and its own instances too. */
   reidentify(): void {
-    const agent = this.visitor.identify();
-    if (!agent) {
+    const agent = this.arrival.identify();
+    if (!agent || !mayWorkIn(agent, this.project)) {
       this.end();
       return;
     }
-    this.agent = agent;
-    for (const { controller, server } of this.calls) if (!this.view.sees(server)) controller.abort();
-    for (const server of this.services.fleet.all)
-      if (!this.view.sees(server.name)) server.detach(this.attachment);
+    this.rights = agent;
+    const { access } = this.view;
+    for (const { controller, server } of this.calls)
+      if (server !== null && !access.sees(server)) controller.abort();
+    for (const server of access.reach.servers) if (!access.sees(server.name)) server.release(this);
   }
 
   end(): void {
+    if (this.ended.aborted) return;
     this.life.abort();
     for (const { controller } of this.calls) controller.abort();
+    this.leave();
+  }
+
+  private async moveTo(project: string | null): Promise<void> {
+    if (project !== null) await this.services.followProject(project, this.ended);
+    if (project === this.project || this.ended.aborted) return;
+    this.leave();
+    this.project = project;
+    this.leave = this.services.fleet.enter(this);
+    this.introduced.emit();
+    this.changed.emit();
+  }
+
+  private settleBy(work: Promise<void>): void {
+    const settling = (this.settling = work.finally(() => {
+      if (this.settling === settling) this.settling = null;
+    }));
   }
 }

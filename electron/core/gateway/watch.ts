@@ -1,12 +1,13 @@
 import { TalariaError } from '#shared/errors';
 import type { JsonObject } from '#shared/json';
+import { LIMITS } from '#shared/limits';
 import { say } from '#shared/message';
 import type { ListName } from '#core/catalog/listing/discover';
 import type { Cancel } from '#core/base/clock';
 import { notificationText } from '#core/connections/rpc/messages';
 import { within } from '#core/base/waiting';
 import { EMPTY_PAYLOAD, type Payload } from '#core/base/payload';
-import type { Link } from '#core/servers/link';
+import type { ServerInstance } from '#core/servers/instance';
 import { locate } from './methods/resources';
 import type { Outlet } from './outlet';
 import type { Session } from './session';
@@ -24,7 +25,7 @@ const PARTS: Record<ListName, ListMethod[]> = {
 };
 
 interface Subscription extends Located {
-  link: Link;
+  instance: ServerInstance;
   started: Promise<Cancel>;
 }
 
@@ -92,20 +93,25 @@ export class Watch {
     for (const uri of this.subscriptions.keys()) this.unsubscribe(uri);
   }
 
-  private linkTo(server: string): Link | undefined {
-    const { view, attachment } = this.session;
-    return view.servers
-      .find(({ name, policy }) => name === server && policy.tools.resources)
-      ?.linkFor(attachment);
+  private instanceOf(server: string): ServerInstance | undefined {
+    const { session } = this;
+    const offering = session.view.access.serversWith('resources');
+    return offering.find(({ name }) => name === server)?.instanceFor(session);
   }
 
   private async start(shown: string, { server, uri }: Located): Promise<void> {
-    const link = this.linkTo(server);
-    if (!link) return;
-    link.supervisor.demand();
-    const started = link.subscriptions.add(uri);
+    const { services, view } = this.session;
+    const [definition, instance] = [view.access.reach.find(server), this.instanceOf(server)];
+    if (!definition || !instance) return;
+    if (!services.fleet.makeRoomFor(definition, instance))
+      throw new TalariaError(
+        'unavailable',
+        say('calls:tooManyInstances', { server, limit: LIMITS.instances }),
+      );
+    instance.supervisor.demand();
+    const started = instance.subscriptions.add(uri);
     this.unsubscribe(shown);
-    this.subscriptions.set(shown, { server, uri, link, started });
+    this.subscriptions.set(shown, { server, uri, instance, started });
     await started;
   }
 
@@ -120,9 +126,10 @@ export class Watch {
       if (now.some((text, index) => text !== before[index]))
         this.announce(`notifications/${list}/list_changed`, EMPTY_PAYLOAD);
     }
-    // An edit of the config can put another link in the place of the one that was subscribed on.
+    // An edit of the config can put another instance in the place of the one that was subscribed on.
     for (const [shown, subscription] of [...this.subscriptions]) {
-      if (this.linkTo(subscription.server) !== subscription.link)
+      if (!this.session.view.access.sees(subscription.server)) this.unsubscribe(shown);
+      else if (this.instanceOf(subscription.server) !== subscription.instance)
         this.start(shown, subscription).catch(() => undefined);
     }
   }
@@ -130,7 +137,7 @@ export class Watch {
   private resourceUpdated(server: string, params: Payload): void {
     const updated = String(params.value.uri);
     for (const [shown, { server: owner, uri }] of this.subscriptions) {
-      if (owner !== server || !covers(uri, updated) || !this.linkTo(server)) continue;
+      if (owner !== server || !covers(uri, updated) || !this.instanceOf(server)) continue;
       const asShown = shown + updated.slice(uri.length);
       this.announce('notifications/resources/updated', params.with({ uri: asShown }));
     }

@@ -1,9 +1,10 @@
 import { failureOf } from '#shared/server';
 import type { Fleet } from '#core/servers/fleet';
-import type { ManagedServer } from '#core/servers/managed-server';
+import type { ServerDefinition } from '#core/servers/definition';
 import { usesOAuth, type Auth } from '#core/auth/auth';
 
-const awaitsSignIn = ({ status }: ManagedServer): boolean => failureOf(status)?.cause === 'sign-in-needed';
+const awaitsSignIn = ({ instances }: ServerDefinition): boolean =>
+  instances.some(({ status }) => failureOf(status)?.cause === 'sign-in-needed');
 
 /** Keeps connections and sign-ins in step. Call what it answers at the start, and after each change of the config or the settings. */
 export function followFleet(auth: Auth, fleet: Fleet): () => void {
@@ -20,15 +21,15 @@ export function followFleet(auth: Auth, fleet: Fleet): () => void {
     const server = fleet.find(name);
     if (!server) return;
     const isSignedIn = Boolean(auth.view(name, server.entry.config)?.grant);
-    const isBusy = server.links.some(({ queue }) => queue.running.size > 0);
+    const isBusy = server.instances.some(({ queue }) => queue.running.size > 0);
     // Calls that are running are worth more than a fresh session, and the next one takes the new token anyway.
     if (isSignedIn && isBusy && server.status.state === 'connected') return;
-    server.breaker.reset();
+    server.resetBreakers();
     server.start();
   });
 
   return () => {
-    auth.keepOnly(fleet.all.map(({ name, entry }) => [name, entry.config]));
+    auth.keepOnly(fleet.all.map(({ id, entry }) => [id, entry.config]));
     if (storeId === auth.storeId) return;
     storeId = auth.storeId;
     for (const server of fleet.all) if (usesOAuth(server.entry.config)) server.start();

@@ -13,6 +13,8 @@ import { Approvals } from '#core/call-path/approvals';
 import type { Call } from '#core/calls/call';
 import { CallPath } from '#core/call-path/call-path';
 import { sleep } from '#core/base/clock';
+import { Toolsets } from '#core/catalog/toolsets';
+import { ClientSessions } from './client-sessions';
 import { ConfigChoice } from './config-choice';
 import type { ConfigSources } from '#core/config/load';
 import { profileOf } from '#core/config/locate';
@@ -34,7 +36,7 @@ import { Sampler } from '#core/sampling/sampler';
 import { Scrubber } from '#core/secrets/scrubber';
 import { StoredSecrets } from '#core/secrets/stored-secrets';
 import { Fleet } from '#core/servers/fleet';
-import type { ServerServices } from '#core/servers/managed-server';
+import type { ServerServices } from '#core/servers/instance';
 import { StartUp } from '#core/servers/start-up';
 import { publishState } from './state/host-state';
 import type { StateFeed } from './state/state-feed';
@@ -62,6 +64,7 @@ export class Host {
   readonly questions = new QuestionDesk();
   readonly agents: Agents;
   readonly gateway: Gateway;
+  readonly clients: ClientSessions;
   readonly storageNotices: StorageNotices;
   readonly feed: StateFeed;
 
@@ -119,6 +122,7 @@ export class Host {
       resident: options.mode !== 'command',
       connect: (connectOptions) => openConnection(services, connectOptions),
       malware: this.malware,
+      isTrusted: (project) => this.projects.configOf(project)?.trust === 'trusted',
     };
     const { resident } = this.serverServices;
     const projects = (this.projects = new Projects({
@@ -134,20 +138,17 @@ export class Host {
         projects.all.flatMap(({ secrets }) => secrets),
       ),
     );
-    const fleet = (this.fleet = new Fleet(this.serverServices));
-    this.agents = new Agents(services.home, clock);
+    const agents = (this.agents = new Agents(services.home, clock));
+    const fleet = (this.fleet = new Fleet(
+      this.serverServices,
+      new Toolsets(services.home, () => agents.all),
+    ));
     const approvals = (this.approvals = new Approvals(clock, scrubber, options.mode === 'desktop'));
     this.calls = new CallPath({ clock, fleet, activity, scrubber, approvals });
-    const { calls, agents } = this;
-    this.gateway = new Gateway({
-      clock,
-      fleet,
-      calls,
-      agents,
-      scrubber,
-      version,
-      toolsets: () => config.current.toolsets,
-    });
+    const followProject = projects.follow.bind(projects);
+    const serving = { ...services, fleet, calls: this.calls, agents, scrubber, followProject };
+    this.gateway = new Gateway(serving);
+    this.clients = new ClientSessions(serving);
     this.storageNotices = new StorageNotices(services.home);
     this.feed = publishState(this);
   }
@@ -188,13 +189,19 @@ export class Host {
       this.hermes.follow();
     });
     this.storedSecrets.arrivedLate.on(() => void Promise.all([config.reload(), this.projects.load()]));
+    this.agents.changed.on((name) => fleet.toolsets.learnAgent(name));
     this.sampler.start();
     if (this.serverServices.resident) {
       config.watch();
       this.agents.watch();
       this.hermes.follow();
     }
+    this.projects.changed.on((project) => {
+      fleet.reconcileProject(project, this.projects.configOf(project));
+      reconcileAuth();
+    });
     this.applyConfig();
+    for (const project of this.projects.all) fleet.reconcileProject(project.path, project);
     reconcileAuth();
     this.startUp.watch(fleet, this.services.clock);
     if (this.serverServices.resident) this.storageNotices.watch();
@@ -217,7 +224,7 @@ export class Host {
   async drain(): Promise<void> {
     const { clock } = this.services;
     const calls = (): Call[] =>
-      this.fleet.all.flatMap(({ links }) => links).flatMap(({ queue }) => queue.all);
+      this.fleet.all.flatMap(({ instances }) => instances).flatMap(({ queue }) => queue.all);
     const pending = calls();
     while (pending.some((call) => !call.hasEnded)) await sleep(clock, DRAIN_POLL_MS);
     const giveUpAt = clock.elapsed() + LULL_PATIENCE_MS;

@@ -10,7 +10,7 @@ export interface AskableAgent {
   ask: (method: string, params: Payload, signal: AbortSignal, key?: string) => Promise<Answer>;
 }
 
-/** A request from a server: sampling, elicitation or roots. */
+/** A request from a server: sampling or elicitation. */
 export interface Question {
   server: string;
   policy: ServerPolicy;

@@ -20,10 +20,9 @@ export function createAnswerer(services: AnswererServices): Answerer {
   const { models, sampler, desk } = services;
 
   async function route(question: Question): Promise<Answer> {
-    const { agent, method, params, signal } = question;
+    const { method, params } = question;
     if (method === 'sampling/createMessage') return sampler.answer(question);
     if (method === 'elicitation/create') return withFormDefaults(params, await elicit(services, question));
-    if (method === 'roots/list' && agent?.capabilities.roots) return agent.ask(method, params, signal);
     return METHOD_NOT_FOUND;
   }
 

@@ -76,11 +76,12 @@ async function readOffering(clock: Clock, connection: Connection, signal: AbortS
     sleep(clock, OTHER_LISTS_GRACE_MS, patience).then(() => undefined),
   ]);
   enough.abort();
-  const { capabilities } = connection;
+  const { capabilities, instructions } = connection;
   return {
     connection,
     offering: {
       capabilities,
+      ...(instructions && { instructions }),
       tools: [],
       resources: [],
       templates: [],

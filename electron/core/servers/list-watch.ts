@@ -1,9 +1,10 @@
+import type { RefreshReason } from '#shared/activity';
+import type { Offering } from '#shared/catalog';
 import { say } from '#shared/message';
-import { discover, type ListName } from '#core/catalog/listing/discover';
+import { discover, type ListName, type ListNote } from '#core/catalog/listing/discover';
 import type { Clock } from '#core/base/clock';
 import type { Connection } from '#core/connections/connection';
 import { toFailure, type Established } from './attempt';
-import type { Listing } from './listing';
 import { Refresher } from './refresher';
 
 const CHANGED_LIST = new Map<string, ListName>([
@@ -14,15 +15,21 @@ const CHANGED_LIST = new Map<string, ListName>([
 
 const MOST_RETRIES = 3;
 
+export interface Lists {
+  offering: Offering;
+  notes: ListNote[];
+}
+
 export interface ListWatchOptions {
   clock: Clock;
-  listing: Listing;
+  onListed: (lists: Lists, reason: RefreshReason) => void;
   timeoutSeconds: () => number;
   log: (text: string) => void;
 }
 
-/** Keeps a listing in step with what a link's connections list and announce. */
+/** Follows what the connections of one instance list and announce. */
 export class ListWatch {
+  private latest: Lists | undefined;
   private refresher: Refresher | undefined;
   private retries = 0;
   /** Changes announced while a connection was still reading its first lists. */
@@ -31,8 +38,8 @@ export class ListWatch {
   constructor(private readonly options: ListWatchOptions) {}
 
   connected({ connection, offering, notes, unread }: Established, signal: AbortSignal): void {
-    const { clock, listing } = this.options;
-    listing.replace(offering, notes, 'reconnected');
+    const { clock, onListed } = this.options;
+    onListed((this.latest = { offering, notes }), 'reconnected');
     const refresher = new Refresher(clock, (lists) => this.refetch(connection, lists, signal), signal);
     this.refresher = refresher;
     signal.addEventListener('abort', () => (this.refresher = undefined));
@@ -47,7 +54,7 @@ export class ListWatch {
   }
 
   private async refetch(connection: Connection, names: ListName[], ended: AbortSignal): Promise<void> {
-    const { clock, listing, timeoutSeconds, log } = this.options;
+    const { clock, onListed, timeoutSeconds, log } = this.options;
     const seconds = timeoutSeconds();
     const late = new AbortController();
     const cancel = clock.after(seconds * 1000, () =>
@@ -55,13 +62,13 @@ export class ListWatch {
     );
     try {
       const { lists, notes } = await discover(connection, late.signal, names);
-      if (ended.aborted || !listing.offering) return;
+      if (ended.aborted || !this.latest) return;
       this.retries = 0;
-      listing.replace(
-        { ...listing.offering, ...lists },
-        [...listing.notes.filter(({ list }) => !names.includes(list)), ...notes],
-        'list-changed',
-      );
+      this.latest = {
+        offering: { ...this.latest.offering, ...lists },
+        notes: [...this.latest.notes.filter(({ list }) => !names.includes(list)), ...notes],
+      };
+      onListed(this.latest, 'list-changed');
     } catch (error) {
       if (ended.aborted) return;
       log(say('calls:refreshFailed', { reason: toFailure(error).summary.message }).message);

@@ -1,19 +1,24 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { ActivityDetail, RefreshReason } from '#shared/activity';
-import type { Offering, ToolDefinition } from '#shared/catalog';
+import type { HeldTool, Offering, ToolChanges, ToolDefinition } from '#shared/catalog';
 import type { ServerPolicy } from '#shared/config';
 import type { JsonObject } from '#shared/json';
+import type { Cancel, Clock } from '#core/base/clock';
+import { byIdentity } from '#core/base/memo';
+import { diffTools } from '#core/catalog/listing/changes';
 import { conceal } from '#core/catalog/listing/conceal';
 import type { ListNote } from '#core/catalog/listing/discover';
-import { Pins } from '#core/catalog/listing/pins';
+import { NO_PINS, Pins } from '#core/catalog/listing/pins';
+import { sourceOf, type ListingFile, type Variant } from '#core/catalog/listing/stored-listing';
 import { scanTool } from '#core/catalog/scan/scan';
-import { sourceOf, type ListingFile, type StoredListing } from '#core/catalog/listing/stored-listing';
-import type { Cancel, Clock } from '#core/base/clock';
 import type { ServerEntry } from '#core/config/loaded-config';
 import { redact } from '#core/config/report';
 import type { Scrubber } from '#core/secrets/scrubber';
 
 /** A first list is scanned and stored this much later, as agents are waiting for it and for other servers'. */
 const FIRST_FILING_MS = 1000;
+const MOST_VARIANTS = 20;
+const NOTHING: Offering = { capabilities: {}, tools: [], resources: [], templates: [], prompts: [] };
 
 export interface ListingOptions {
   clock: Clock;
@@ -26,10 +31,21 @@ export interface ListingOptions {
   onChange: () => void;
 }
 
+/** Whom a stored list was listed for. */
+export type Audience = Omit<Variant, 'offering'>;
+
 const holdsChanges = ({ trust, on_tool_change }: ServerPolicy): boolean =>
   trust === 'untrusted' || on_tool_change === 'hold';
 
-/** What a server offers. It outlives connections and restarts, and each change replaces it in one step. */
+const isFor =
+  (audience: Audience) =>
+  (variant: Variant): boolean =>
+    variant.project === audience.project && variant.agent === audience.agent;
+
+/**
+ * What is known of a server's lists apart from any running instance: its usual offering, the pins that bind
+ * every instance, and the variants that it has shown to some projects and agents. It outlives restarts.
+ */
 export class Listing {
   readonly pins: Pins;
   offering: Offering | null = null;
@@ -37,8 +53,9 @@ export class Listing {
   /** The offering is from an earlier run, and the server has not confirmed it yet. */
   isRestored = false;
   private source = '';
-  /** Concealed when it arrives: by the time it is stored, its secrets may have left the config. */
-  private storable: StoredListing['offering'] | undefined;
+  private storable: Offering | undefined;
+  /** Oldest first. */
+  private variants: Variant[] = [];
   private unscanned: ToolDefinition[] = [];
   private cancelFiling: Cancel | undefined;
 
@@ -46,49 +63,98 @@ export class Listing {
     const stored = options.file.load();
     if (stored === 'lost') {
       // Nothing shows any more what was approved, so where changes are held, every tool is new.
-      this.pins = new Pins({ seen: holdsChanges(options.entry().config) ? [] : null, held: [], allowed: [] });
+      this.pins = new Pins({ ...NO_PINS, seen: holdsChanges(options.entry().config) ? [] : null });
+      this.storable = NOTHING;
+      this.file();
       return;
     }
     this.pins = new Pins(stored?.pins);
-    if (!options.restores || !stored?.pins.seen || stored.source !== this.currentSource()) return;
-    this.offering = { ...stored.offering, tools: stored.pins.seen };
-    this.storable = stored.offering;
+    if (!stored?.pins.seen) return;
+    this.storable = { ...stored.offering, tools: stored.pins.seen };
     this.source = stored.source;
-    this.isRestored = true;
+    this.variants = stored.variants;
+    this.isRestored = options.restores && this.source === sourceOfEntry(options.entry());
+    if (this.isRestored) this.offering = this.storable;
   }
 
   /** Whether the offering came from the command or URL that the entry has now. */
   get fitsEntry(): boolean {
-    return this.source === this.currentSource();
+    return this.offering !== null && this.source === sourceOfEntry(this.options.entry());
   }
 
-  replace(offering: Offering, notes: ListNote[], reason: RefreshReason): void {
-    const { clock, record, entry, onChange } = this.options;
-    const isFirst = this.pins.record.seen === null;
-    const tools = this.concealed(offering.tools);
-    const changes = this.pins.observe(tools, holdsChanges(entry().config));
+  /** Takes the server's usual lists. Without a `reason`, the change has been recorded already. */
+  replace(offering: Offering, notes: ListNote[], reason: RefreshReason | null): void {
+    const { clock, entry, onChange } = this.options;
     const wasOffline = this.isRestored || !this.offering;
+    // Some servers announce changes all the time, and each real one makes every agent's lists anew.
+    if (!wasOffline && this.fitsEntry && isDeepStrictEqual([offering, notes], [this.offering, this.notes]))
+      return;
+    const isFirst = this.pins.record.seen === null;
+    const source = sourceOfEntry(entry());
+    if (source !== this.source) this.variants = [];
+    this.storable = this.concealed(offering);
+    const changes = this.pins.observe(this.storable.tools, holdsChanges(entry().config));
     this.offering = offering;
-    this.storable = {
-      capabilities: offering.capabilities,
-      resources: this.concealed(offering.resources),
-      templates: this.concealed(offering.templates),
-      prompts: this.concealed(offering.prompts),
-    };
     this.notes = notes;
-    this.source = this.currentSource();
+    this.source = source;
     this.isRestored = false;
-    if (changes) record({ kind: 'refresh', reason: wasOffline ? 'while-closed' : reason, ...changes });
-    const unseen = changes ? [...changes.added, ...changes.changed.map(({ after }) => after)] : [];
-    this.unscanned = this.unscanned.concat(isFirst ? tools : unseen);
-    if (isFirst) this.cancelFiling = clock.after(FIRST_FILING_MS, () => this.file());
-    else this.file();
+    if (changes && reason) this.recordChanges(changes, wasOffline ? 'while-closed' : reason);
+    if (isFirst) {
+      this.unscanned = this.storable.tools;
+      this.cancelFiling = clock.after(FIRST_FILING_MS, () => this.file());
+    } else this.file();
     onChange();
   }
 
-  /** Held only while the entry asks for it: the list is kept, so that turning holds back on restores it. */
-  get heldNames(): Set<string> {
-    return holdsChanges(this.options.entry().config) ? this.pins.heldNames : new Set();
+  /** What the server listed when it last started for this audience, if that was not the usual. */
+  variantFor(audience: Audience): Offering | null {
+    return (this.fitsEntry && this.variants.find(isFor(audience))?.offering) || null;
+  }
+
+  /** Remembers what a project's or a session's instance listed as it started, for the next one in its place. */
+  noteStart(audience: Audience, offering: Offering, notes: ListNote[]): void {
+    // Resources are mostly a project's files, which no other project is to be shown.
+    if (!this.fitsEntry) this.replace({ ...offering, resources: [] }, notes, 'reconnected');
+    const shown = this.concealed(offering);
+    const known = this.variants.find(isFor(audience));
+    if (isDeepStrictEqual(shown, known?.offering ?? this.storable)) return;
+    const others = this.variants.filter((variant) => variant !== known);
+    this.variants = [...others, { ...audience, offering: shown }].slice(-MOST_VARIANTS);
+    this.file();
+  }
+
+  /** Tools that differ in the same way in two projects show that the server itself has changed. */
+  adoptIfCommon({ project }: Audience, offering: Offering): void {
+    const { tools } = this.concealed(offering);
+    if (!this.offering || !diffTools(this.concealed(this.offering).tools, tools)) return;
+    if (this.variants.some((other) => other.project !== project && !diffTools(other.offering.tools, tools)))
+      this.replace({ ...offering, resources: this.offering.resources }, this.notes, null);
+  }
+
+  /** Records how the tools of a project's or a session's instance have changed. */
+  noteChange(project: string | null, before: Offering, after: Offering, reason: RefreshReason): void {
+    const changes = diffTools(this.concealed(before).tools, this.concealed(after).tools);
+    if (!changes) return;
+    this.recordChanges(changes, reason, project);
+    this.file();
+  }
+
+  /** Held only while the entry asks for it: the pins are kept, so that turning holds back on restores them. */
+  heldIn(offering: Offering | null): HeldTool[] {
+    const holds = offering && holdsChanges(this.options.entry().config);
+    return holds ? this.pins.heldAmong(this.concealed(offering).tools) : [];
+  }
+
+  /** What is held in any stored list or in any of `running`, each version once. */
+  heldAnywhere(running: (Offering | null)[]): HeldTool[] {
+    const offerings = [this.offering, ...this.variants.map(({ offering }) => offering), ...running];
+    const held = [...new Set(offerings)].flatMap((offering) => this.heldIn(offering));
+    return [...new Map(held.map((tool) => [tool.pin, tool])).values()];
+  }
+
+  /** A tool in the form in which pins know it. */
+  asPinned(tool: ToolDefinition): ToolDefinition {
+    return conceal(this.options.scrubber, tool);
   }
 
   /** Stores and announces a change of the pins. */
@@ -102,22 +168,44 @@ export class Listing {
     return this.options.file.saving;
   }
 
-  /** Records what the scan finds in new tools, and stores the offering. */
+  private recordChanges(changes: ToolChanges, reason: RefreshReason, project?: string | null): void {
+    this.options.record({ kind: 'refresh', reason, ...(project && { project }), ...changes });
+    this.unscanned = this.unscanned.concat(
+      changes.added,
+      changes.changed.map(({ after }) => after),
+    );
+  }
+
+  /** Records what the scan finds in new tools, and stores the lists. */
   private file(): void {
     const { record, file } = this.options;
+    const { source, storable, variants, unscanned } = this;
     this.cancelFiling?.();
     this.cancelFiling = undefined;
-    for (const tool of this.unscanned.splice(0)) {
+    this.unscanned = [];
+    for (const tool of unscanned) {
       for (const finding of scanTool(tool)) record({ kind: 'finding', tool: tool.name, finding });
     }
-    if (this.storable) file.save({ source: this.source, offering: this.storable, pins: this.pins.record });
+    if (!storable) return;
+    const { tools, ...offering } = storable;
+    file.save({ source, offering, pins: this.pins.record, variants });
   }
 
-  private concealed<Definition extends JsonObject>(definitions: Definition[]): Definition[] {
-    return definitions.map((definition) => conceal(this.options.scrubber, definition));
-  }
-
-  private currentSource(): string {
-    return sourceOf(redact(this.options.entry().written));
-  }
+  /** Remembered from its arrival: by the time it is stored, its secrets may have left the config. */
+  private readonly concealed = byIdentity((offering: Offering): Offering => {
+    const { scrubber } = this.options;
+    const { capabilities, instructions, tools, resources, templates, prompts } = offering;
+    const each = <Definition extends JsonObject>(definitions: Definition[]): Definition[] =>
+      definitions.map((definition) => conceal(scrubber, definition));
+    return {
+      capabilities,
+      ...(instructions !== undefined && { instructions: scrubber.scrubKnown(instructions) }),
+      tools: each(tools),
+      resources: each(resources),
+      templates: each(templates),
+      prompts: each(prompts),
+    };
+  });
 }
+
+const sourceOfEntry = byIdentity(({ written }: ServerEntry): string => sourceOf(redact(written)));

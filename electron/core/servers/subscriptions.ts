@@ -1,7 +1,7 @@
 import type { Cancel } from '#core/base/clock';
 import type { Connection } from '#core/connections/connection';
 
-/** The resources that anyone watches on one link. They outlive its connections. */
+/** The resources that anyone watches on one instance. They outlive its connections. */
 export class Subscriptions {
   private readonly watchers = new Map<string, number>();
   private current: { connection: Connection; signal: AbortSignal } | undefined;

@@ -1,20 +1,29 @@
 import type { AttemptStep, TestReport } from '#shared/server';
 import { scrubFailure } from '#core/activity/scrub-event';
+import type { CallerSession } from '#core/calls/call';
 import type { ServerEntry } from '#core/config/loaded-config';
 import { METHOD_NOT_FOUND } from '#core/questions/question';
-import type { Scrubber } from '#core/secrets/scrubber';
 import { attempt, toFailure } from './attempt';
-import type { LinkServices } from './link';
+import type { ServerServices } from './instance';
+import { placeEntry, type Place } from './placement';
+import { Roots } from './roots';
 
 /** Connects once, notes how long each step took, and hangs up. */
 export async function tryConnection(
-  services: LinkServices & { scrubber: Scrubber },
+  services: ServerServices,
   name: string,
   entry: ServerEntry,
   onStep: (step: AttemptStep) => void,
   signal: AbortSignal,
+  session: CallerSession | null = null,
 ): Promise<TestReport> {
   const { clock, scrubber } = services;
+  const { scope } = entry.config;
+  const caller = scope === 'machine' ? null : session;
+  const place: Place = { project: caller?.project ?? null, session: scope === 'session' ? caller : null };
+  const { secrets, ...placed } = placeEntry(entry, place, caller?.env ?? {}, services.isTrusted);
+  const roots = new Roots(clock, place);
+  if (secrets.length > 0) scrubber.setSecrets(`trial of ${name}`, secrets);
   const report: TestReport = { steps: [], connection: null, malware: null, tools: [], failure: null };
   const finished = new AbortController();
   let current: { step: AttemptStep; startedAt: number } | undefined;
@@ -26,11 +35,19 @@ export async function tryConnection(
 
   try {
     const { connection, offering } = await attempt(services, {
-      entry,
-      capabilities: services.answerer.capabilities(entry.config, null),
+      ...placed,
+      capabilities: {
+        ...services.answerer.capabilities(entry.config, null),
+        ...(roots.areTalarias && { roots: {} }),
+      },
       credentials: services.credentials(name, entry.config),
       learned: {},
-      listener: { onNotification: () => undefined, onRequest: () => Promise.resolve(METHOD_NOT_FOUND) },
+      listener: {
+        onNotification: () => undefined,
+        onRequest: (method, params, withdrawn) =>
+          (method === 'roots/list' ? roots.answer(null, params, withdrawn) : undefined) ??
+          Promise.resolve(METHOD_NOT_FOUND),
+      },
       onStep(step) {
         if (step === current?.step) return;
         endStep(true);

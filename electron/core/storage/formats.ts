@@ -1,4 +1,4 @@
-import type { JsonObject } from '#shared/json';
+import { isObject, type JsonObject } from '#shared/json';
 import type { PhraseId } from '#shared/message';
 
 /** Turns the fields of one version into those of the next. Once released, an upgrade never changes. */
@@ -16,7 +16,11 @@ export const versionOf = ({ upgrades = [] }: StoredFormat): number => upgrades.l
 /** Each JSON file at the top of the home. Its owner brings the schema of the newest version. */
 export const HOME_FILES = {
   'agent-calls.json': { loss: 'storage:loss.agentCalls' },
-  'agents.json': { loss: 'storage:loss.agents' },
+  'agents.json': {
+    loss: 'storage:loss.agents',
+    // Version 2 has rights by tool and by project, which release 1 would ignore. Their defaults limit nothing.
+    upgrades: [(fields) => fields],
+  },
   'allowed-advisories.json': { loss: 'storage:loss.advisories' },
   'connections.json': { loss: 'storage:loss.connections' },
   'desktop-session.json': { loss: 'storage:loss.desktopSession' },
@@ -26,11 +30,22 @@ export const HOME_FILES = {
   'secrets.json': { loss: 'storage:loss.secrets' },
   'settings.json': { loss: 'storage:loss.settings' },
   'sign-ins.json': { loss: 'storage:loss.signIns' },
+  'toolsets.json': { loss: 'storage:loss.toolsets' },
   'window.json': { loss: 'storage:loss.window' },
 } satisfies Record<string, StoredFormat>;
 
 /** One file for each server, under `catalogs/`. */
-export const CATALOG_FILE: StoredFormat = { loss: 'storage:loss.catalog' };
+export const CATALOG_FILE: StoredFormat = {
+  loss: 'storage:loss.catalog',
+  upgrades: [
+    // Version 2 knows that instances may list differently.
+    ({ pins, ...fields }) => ({
+      ...fields,
+      pins: isObject(pins) && { ...pins, otherVersions: { approved: [], allowed: [] } },
+      variants: [],
+    }),
+  ],
+};
 
 /** One file for each config, under `backups/`. */
 export const BACKUP_INDEX: StoredFormat = { loss: 'storage:loss.backups' };

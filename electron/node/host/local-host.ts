@@ -71,7 +71,7 @@ export async function createLocalHost(
   const loginShellEnv = createLoginShellEnv(env);
   // Every local server waits for its answer, so it runs while the config is read.
   if (options.mode !== 'command') void launchAfter.then(loginShellEnv);
-  const launcher = createLauncher({ env, clock, loginShellEnv });
+  const launcher = createLauncher({ home, env, clock, loginShellEnv });
   const core = await Host.open(
     {
       clock,

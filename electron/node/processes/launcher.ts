@@ -2,7 +2,7 @@ import { spawn, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import pLimit from 'p-limit';
-import type { Launcher, ServerProcess } from '#core/connections/launcher';
+import type { Launcher, ServerProcess, Surroundings } from '#core/connections/launcher';
 import type { LocalEndpoint } from '#shared/config';
 import { messageOf, systemCodeOf } from '#shared/errors';
 import { failure, FailureError } from '#shared/failure';
@@ -24,8 +24,8 @@ export function createLauncher(context: LaunchContext): Launcher & { close: () =
   const inTurn = pLimit(STARTS_PER_TURN);
   let closing: Promise<void> | undefined;
 
-  async function launch(endpoint: LocalEndpoint): Promise<ServerProcess> {
-    const { env, cwd } = await resolveLaunch(endpoint);
+  async function launch(endpoint: LocalEndpoint, surroundings?: Surroundings): Promise<ServerProcess> {
+    const { env, cwd } = await resolveLaunch(endpoint, surroundings);
     const { command, args, mark } = marks.apply(endpoint.command, endpoint.args);
     // On Windows `npx` is a batch file, whose arguments need the escaping that cross-spawn gives them.
     const start = WINDOWS ? (await import('cross-spawn')).default : spawn;
@@ -53,8 +53,8 @@ export function createLauncher(context: LaunchContext): Launcher & { close: () =
   }
 
   return {
-    launch: (endpoint) =>
-      launch(endpoint).catch((error: unknown) => {
+    launch: (endpoint, surroundings) =>
+      launch(endpoint, surroundings).catch((error: unknown) => {
         if (error instanceof FailureError) throw error;
         // The code comes first because Node's own message can quote the value of a variable.
         const reason = systemCodeOf(error) ?? messageOf(error);

@@ -1,8 +1,10 @@
 import { homedir } from 'node:os';
 import { delimiter, resolve } from 'node:path';
 import { sleep, type Clock } from '#core/base/clock';
+import type { Surroundings } from '#core/connections/launcher';
 import type { LocalEndpoint } from '#shared/config';
 import { failure, FailureError } from '#shared/failure';
+import { createFolderGuard } from './distrusted-folder';
 import { foldersOf, safeEnvironment, type Environment } from './environment';
 import { entryAt, findProgram, interpreterOf } from './find-program';
 
@@ -10,6 +12,8 @@ import { entryAt, findProgram, interpreterOf } from './find-program';
 const PATIENCE_MS = 2000;
 
 export interface LaunchContext {
+  /** Talaria's own folder. */
+  home: string;
   env: Environment;
   clock: Clock;
   loginShellEnv?: () => Promise<Record<string, string>>;
@@ -21,16 +25,29 @@ export interface Launch {
 }
 
 /** Works out where and with what environment an entry runs. Rejects with a `FailureError` if it cannot. */
-export function createLaunchResolver(context: LaunchContext): (endpoint: LocalEndpoint) => Promise<Launch> {
+export function createLaunchResolver(
+  context: LaunchContext,
+): (endpoint: LocalEndpoint, surroundings?: Surroundings) => Promise<Launch> {
   const home = context.env[process.platform === 'win32' ? 'USERPROFILE' : 'HOME'] ?? homedir();
   let login: ReturnType<typeof askLoginShell> | undefined;
 
-  return async ({ command, cwd: folder, env: own }) => {
-    const env = safeEnvironment(context.env, own);
+  const guard = createFolderGuard(context.home, home);
+
+  async function locate(
+    { command, cwd: folder, env: own }: LocalEndpoint,
+    inherited: Record<string, string>,
+  ): Promise<Launch> {
+    const env = safeEnvironment(context.env, { ...inherited, ...own });
     const cwd = resolve(home, folder ?? '');
     if (!entryAt(cwd)?.isDirectory()) throw new FailureError(failure('folder-not-found', { folder: cwd }));
 
     let obstacle = obstacleTo(command, { env, cwd });
+    // The session's PATH is what the server would have had without Talaria. Only if that fails is the host's tried.
+    if (inherited.PATH !== undefined && !Object.hasOwn(own, 'PATH')) {
+      if (!obstacle) return { env, cwd };
+      env.PATH = foldersOf(env.PATH, context.env.PATH).join(delimiter);
+      obstacle = obstacleTo(command, { env, cwd });
+    }
     if (context.loginShellEnv && !Object.hasOwn(own, 'PATH')) {
       login ??= askLoginShell(context.loginShellEnv, context.clock);
       if (!obstacle) await login.patience;
@@ -40,6 +57,11 @@ export function createLaunchResolver(context: LaunchContext): (endpoint: LocalEn
     }
     if (obstacle) throw obstacle;
     return { env, cwd };
+  }
+
+  return async (endpoint, surroundings) => {
+    const launch = await locate(endpoint, surroundings?.inherited ?? {});
+    return surroundings?.distrustsFolder ? guard([endpoint.command, ...endpoint.args], launch) : launch;
   };
 }
 

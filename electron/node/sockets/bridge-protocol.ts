@@ -8,7 +8,11 @@ export const BRIDGE_VERSION = 1;
 
 export interface Hello {
   version: number;
+  /** `--project`, else its working folder. */
   cwd: string;
+  /** What its app would have started a server with. The host keeps it in memory alone. */
+  env?: Record<string, string | undefined>;
+  appPid?: number;
   agent?: string;
   server?: string;
   config?: string;

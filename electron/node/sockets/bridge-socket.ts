@@ -4,16 +4,18 @@ import { z } from 'zod';
 import type { Host } from '#core/host/host';
 import type { HostClient } from '#shared/contract/client';
 import { say, type Message } from '#shared/message';
-import { BRIDGE_SOCKET, BRIDGE_VERSION, quitMarker, type Hello, type Welcome } from './bridge-protocol';
+import { BRIDGE_SOCKET, BRIDGE_VERSION, quitMarker, type Welcome } from './bridge-protocol';
 import { rememberDesktopSession } from '../host/desktop-session';
 import { otherConfigError } from './other-config';
 import { claim } from './private-socket';
 
-const LONGEST_HELLO = 64 * 1024;
+const LONGEST_HELLO = 4 * 1024 * 1024;
 
 const helloSchema = z.object({
   version: z.literal(BRIDGE_VERSION),
   cwd: z.string(),
+  env: z.record(z.string(), z.string()).optional(),
+  appPid: z.number().optional(),
   agent: z.string().optional(),
   server: z.string().optional(),
   config: z.string().optional(),
@@ -25,7 +27,7 @@ export interface BridgeSocket {
 }
 
 /** A bridge sends nothing more until it is welcomed, so no MCP is lost in reading this far. */
-function readHello(socket: Socket): Promise<Hello | undefined> {
+function readHello(socket: Socket): Promise<z.infer<typeof helloSchema> | undefined> {
   return new Promise((resolve) => {
     let bytes = Buffer.alloc(0);
     socket.on('data', function collect(chunk: Buffer) {
@@ -41,19 +43,6 @@ function readHello(socket: Socket): Promise<Hello | undefined> {
   });
 }
 
-async function refusalOf(
-  { agent, server, config }: Hello,
-  host: Host,
-  client: HostClient,
-): Promise<Message | null> {
-  const otherConfig = await otherConfigError(client, config);
-  if (otherConfig) return otherConfig;
-  if (agent !== undefined && !host.agents.byName(agent)) return say('access:unknown', { name: agent });
-  if (server !== undefined && !host.config.current.entries.has(server))
-    return say('errors:unknownServer', { server });
-  return null;
-}
-
 /** Lets bridges in, and hands each one's stream to the gateway. The caller is this home's one host. */
 export async function openBridgeSocket(host: Host, client: HostClient): Promise<BridgeSocket> {
   const { home, env } = host.services;
@@ -62,12 +51,15 @@ export async function openBridgeSocket(host: Host, client: HostClient): Promise<
 
   async function admit(socket: Socket): Promise<void> {
     const hello = await readHello(socket);
-    const refusal = hello ? await refusalOf(hello, host, client) : say('bridge:otherVersion');
-    if (refusal) socket.end(line({ refused: refusal.message }), () => socket.destroy());
-    if (refusal || !hello || socket.destroyed) return;
+    const refuse = ({ message }: Message): void =>
+      void socket.end(line({ refused: message }), () => socket.destroy());
+    if (!hello) return refuse(say('bridge:otherVersion'));
+    const options = { ...hello, agent: hello.agent ?? null, server: hello.server ?? null };
+    const refusal = (await otherConfigError(client, hello.config)) ?? host.gateway.refusalOf(options);
+    if (refusal) return refuse(refusal);
+    if (socket.destroyed) return;
     socket.write(line({ config: host.options.configFlag, port: host.options.portFlag }));
-    const { agent = null, server = null, cwd } = hello;
-    await host.gateway.serveStream(socket, { agent, server, cwd });
+    await host.gateway.serveStream(socket, options);
   }
 
   rmSync(quitMarker(home), { force: true });

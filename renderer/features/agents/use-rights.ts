@@ -8,9 +8,9 @@ const spelt = (rights: Rights): string =>
 
 /** An agent's rights, and how to change them. A change shows at once, so that a quick second click builds on it. */
 export function useRights(agent: AgentView): [Rights, (changes: Partial<Rights>) => void] {
-  const { name, mode, max_name_length } = agent;
+  const { name, mode, max_name_length, allow, deny, read_only, projects } = agent;
   const toolsets = agent.toolsets && [...agent.servers, ...agent.unknownToolsets];
-  const stored = { toolsets, mode, max_name_length };
+  const stored = { toolsets, mode, max_name_length, allow, deny, read_only, projects };
   const [wanted, setWanted] = useState<Rights | null>(null);
   if (wanted && spelt(wanted) === spelt(stored)) setWanted(null);
   const rights = wanted ?? stored;

@@ -58,7 +58,7 @@ test('an agent that vanishes loses its session, its subscriptions and its own co
 
   stream.destroy();
   await expect
-    .poll(() => clock.advance(10_000).then(() => gateway.core.fleet.get('own').links.length), {
+    .poll(() => clock.advance(10_000).then(() => gateway.core.fleet.get('own').instances.length), {
       timeout: 30_000,
     })
     .toBe(1);
@@ -114,14 +114,14 @@ test('a stream speaks both eras, survives bad lines, and its end cancels its cal
   await expect.poll(() => gateway.running('one')).toBe(1);
   socket.destroy();
   await ended;
-  expect(gateway.core.fleet.get('one').links).toHaveLength(1);
+  expect(gateway.core.fleet.get('one').instances).toHaveLength(1);
 });
 
 test('a stream for an unknown agent or server is told so', async () => {
   const gateway = await startGateway({});
   for (const options of [{ agent: 'nobody' }, { server: 'nobody' }]) {
     const { ask } = talk((await gateway.openStream(options)).socket);
-    expect((await ask(rpc(1, 'initialize'))).error.message).toContain("'nobody'");
+    expect((await ask(rpc(1, 'initialize'))).error.message).toMatch(/no .*nobody/i);
   }
 });
 

@@ -46,7 +46,7 @@ test('a call that waits on an agent’s own connection goes on to the next one a
   const running = agent.call('hang');
   await eventually(() => expect(gateway.running('own')).toBe(1));
   const waiting = agent.call('echo', { text: 'served' });
-  await eventually(() => expect(server.links[1].queue.length).toBe(1));
+  await eventually(() => expect(server.instances[1].queue.length).toBe(1));
   server.restart();
   expect((await running).result.isError).toBe(true);
   expect(textOf(await waiting)).toBe('served');
@@ -56,7 +56,7 @@ test('an agent that never names its roots costs one timeout', async () => {
   const gateway = await startGateway({ own: fixture({}, { shared: false, timeout: 3 }) });
   const agent = await gateway.initialize({ server: 'own', capabilities: { roots: {} } });
   await eventually(async () => expect(textOf(await agent.call('echo', { text: 'up' }))).toBe('up'));
-  gateway.core.fleet.get('own').breaker.reset();
+  gateway.core.fleet.get('own').resetBreakers();
   expect(textOf(await agent.call('ask', { method: 'roots/list' }))).toContain('timed out after 3 s');
   expect(agent.heardOf('roots/list')).toHaveLength(1);
 });

@@ -221,7 +221,11 @@ test('search mode replaces the list on /mcp and leaves a server’s own endpoint
     await gateway.initialize({ token }),
     await gateway.initialize({ token, server: 'one' }),
   ];
-  expect(await merged.toolNames()).toEqual(['mcp_talaria_search_tools', 'mcp_talaria_call_tool']);
+  expect(await merged.toolNames()).toEqual([
+    'mcp_talaria_search_tools',
+    'mcp_talaria_call_tool',
+    'mcp_talaria_call_read_tool',
+  ]);
   const call = { name: 'mcp_one_echo', arguments: { text: 'found' } };
   expect(textOf(await merged.call('mcp_talaria_call_tool', call))).toBe('found');
   expect(await alone.toolNames()).toContain('echo');

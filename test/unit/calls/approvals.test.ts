@@ -9,7 +9,7 @@ import { FakeClock } from '../../support/fake-clock';
 const serverWith = (policy) => ({
   name: 's',
   policy: { trust: 'full', tools: { ask: null }, ...policy },
-  listing: { pins: new Pins(), changed() {} },
+  listing: { pins: new Pins(), changed() {}, asPinned: (tool) => tool },
 });
 const tool = (name, annotations) => ({ server: 's', utility: null, definition: { name, annotations } });
 
@@ -32,7 +32,7 @@ function setUp() {
       .request(
         server,
         tool(name),
-        new Call(clock, { name: 'agent' }, name, 1, { signal }),
+        new Call(clock, { session: { name: 'agent', project: null } }, name, 1, { signal }),
         Payload.of({ arguments: { password: 'long-enough' } }),
         'trust',
       )

@@ -8,14 +8,19 @@ test.each([
   [Infinity, 4, []],
 ])('a changed list that fails %d times is read %d times', async (failures, reads, names) => {
   const clock = new FakeClock();
-  const listing = { notes: [], replace: (offering) => (listing.offering = offering) };
+  const listing = {};
   const request = vi.fn(async () =>
     request.mock.calls.length <= failures
       ? { error: Payload.of({ code: -32603, message: 'busy' }) }
       : { result: Payload.of({ tools: [{ name: 'new', inputSchema: { type: 'object' } }] }) },
   );
   const connection = { request, era: 'legacy', view: {}, capabilities: { tools: {} } };
-  const watch = new ListWatch({ clock, listing, timeoutSeconds: () => 60, log: () => {} });
+  const watch = new ListWatch({
+    clock,
+    onListed: (lists) => Object.assign(listing, lists),
+    timeoutSeconds: () => 60,
+    log: () => {},
+  });
   watch.connected(
     { connection, offering: { tools: [] }, notes: [], unread: [] },
     new AbortController().signal,
@@ -28,11 +33,16 @@ test.each([
 
 test('a list that is read late has its refusal noted, beside the notes on the others', async () => {
   const clock = new FakeClock();
-  const listing = { replace: (offering, notes) => Object.assign(listing, { offering, notes }) };
+  const listing = {};
   const request = async () => ({ error: Payload.of({ code: -32603, message: 'busy' }) });
   const connection = { request, era: 'legacy', view: {}, capabilities: { prompts: {} } };
   const notes = [{ list: 'tools', message: 'A tool is skipped' }];
-  const watch = new ListWatch({ clock, listing, timeoutSeconds: () => 60, log: () => {} });
+  const watch = new ListWatch({
+    clock,
+    onListed: (lists) => Object.assign(listing, lists),
+    timeoutSeconds: () => 60,
+    log: () => {},
+  });
   watch.connected({ connection, offering: {}, notes, unread: ['prompts'] }, new AbortController().signal);
   watch.notified('notifications/prompts/list_changed');
   await clock.advance(1000);

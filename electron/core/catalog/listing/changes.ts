@@ -8,11 +8,14 @@ function withSortedKeys(_key: string, value: unknown): unknown {
   return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));
 }
 
-/** Changes when the name, description, schemas or annotations do, whatever the order of their keys. */
-export const pinOf = byIdentity((tool: ToolDefinition): string => {
-  const { name, description, inputSchema, outputSchema, annotations, longIntegers } = tool;
-  const digits = isObject(longIntegers) ? [longIntegers.inputSchema, longIntegers.outputSchema] : undefined;
-  const pinned = { name, description, inputSchema, outputSchema, annotations, digits };
+/**
+ * Changes when anything does that a model or the user may be shown, whatever the order of the keys.
+ * Stored pins are whole definitions, so they stay valid when this takes in more.
+ */
+export const pinOf = byIdentity(({ _meta: meta, longIntegers, ...shown }: ToolDefinition): string => {
+  const digits = isObject(longIntegers) ? { ...longIntegers, _meta: undefined } : {};
+  // The rest of `_meta` is for programs, and may differ with every list.
+  const pinned = { shown, digits, ui: isObject(meta) ? meta.ui : undefined };
   const text = JSON.stringify(pinned, withSortedKeys);
   return createHash('sha256').update(text).digest('hex');
 });

@@ -11,12 +11,20 @@ import { StoredFile } from '#core/storage/stored-file';
 import { readPrompt, readResource, readTemplate, readTool, type Reader } from './definitions';
 import type { PinRecord } from './pins';
 
+/** What a server listed when it started for one project, or for one agent there, if that was not its usual list. */
+export interface Variant {
+  project: string | null;
+  agent: string | null;
+  offering: Offering;
+}
+
 /** What is remembered of a server between runs. Its tools are `pins.seen`. */
 export interface StoredListing {
   /** Stands for the command or URL that listed this. */
   source: string;
   offering: Omit<Offering, 'tools'>;
   pins: PinRecord;
+  variants: Variant[];
 }
 
 // The file is read with the same care as a server's answer.
@@ -29,19 +37,31 @@ function definition<Definition>(read: Reader<Definition>): z.ZodType<Definition>
   });
 }
 
+const tools = z.array(definition(readTool));
+const offering = z.object({
+  capabilities: z.record(z.string(), z.unknown()),
+  instructions: z.string().optional(),
+  resources: z.array(definition(readResource)),
+  templates: z.array(definition(readTemplate)),
+  prompts: z.array(definition(readPrompt)),
+});
+
 const schema: z.ZodType<StoredListing> = z.object({
   source: z.string(),
-  offering: z.object({
-    capabilities: z.record(z.string(), z.unknown()),
-    resources: z.array(definition(readResource)),
-    templates: z.array(definition(readTemplate)),
-    prompts: z.array(definition(readPrompt)),
-  }),
+  offering,
   pins: z.object({
-    seen: z.array(definition(readTool)).nullable(),
+    seen: tools.nullable(),
     held: z.array(z.object({ name: z.string(), approved: definition(readTool).nullable() })),
     allowed: z.array(z.string()),
+    otherVersions: z.object({ approved: tools, allowed: tools }),
   }),
+  variants: z.array(
+    z.object({
+      project: z.string().nullable(),
+      agent: z.string().nullable(),
+      offering: offering.extend({ tools }),
+    }),
+  ),
 });
 
 export function digest(value: unknown): string {
@@ -87,7 +107,9 @@ export class ListingFile {
 
   /** `lost` when there is a file that cannot be used. */
   load(): StoredListing | 'lost' | undefined {
-    if (!existsSync(this.file.path)) return undefined;
+    const { path } = this.file;
+    // Whoever set it aside may have ended before it stored anything new.
+    if (!existsSync(path)) return existsSync(`${path}.damaged`) ? 'lost' : undefined;
     try {
       return (this.saved = this.file.read()) ?? 'lost';
     } catch (error) {

@@ -32,6 +32,7 @@ export class Peer implements Receiver {
   private readonly serverRequests = new ServerRequests((text) => void this.send(text));
   private readonly namelessErrors = new NamelessErrors();
   private announceLoss?: (failure: Failure | null) => void;
+  private readonly onLateAnswer = new Map<number, () => void>();
   private nextId = 1;
   private readonly undelivered = { messages: 0, length: 0 };
 
@@ -148,7 +149,10 @@ export class Peer implements Receiver {
   }
 
   private cancel(call: Call): void {
-    this.fail(call.id, call.options.signal.reason);
+    const { onLateAnswer, signal } = call.options;
+    if (onLateAnswer && this.onLateAnswer.size < LIMITS.waitingCalls)
+      this.onLateAnswer.set(call.id, onLateAnswer);
+    this.fail(call.id, signal.reason);
     if (!this.channel.abandon(call) || UNCANCELLABLE.has(call.method)) return;
     this.namelessErrors.gaveUpCall();
     void this.notify('notifications/cancelled', Payload.of({ requestId: call.id }), call.envelope);
@@ -171,6 +175,8 @@ export class Peer implements Receiver {
       return;
     }
     const waiting = this.take(id);
+    if (!waiting) this.onLateAnswer.get(id)?.();
+    if (!waiting) this.onLateAnswer.delete(id);
     this.namelessErrors.answered(id, waiting !== undefined);
     if (answer) waiting?.resolve(answer);
     else waiting?.reject(notMcp('noResult'));

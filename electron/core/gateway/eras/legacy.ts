@@ -1,13 +1,14 @@
+import { fileURLToPath } from 'node:url';
 import { isList, isObject } from '#shared/json';
 import { say } from '#shared/message';
-import type { Caller } from '#core/calls/call';
 import { isAtLeast, isLogLevel, LOG_LEVEL_META, LOG_LEVELS, widenLogLevel } from '#core/call-path/log-levels';
 import type { Cancel } from '#core/base/clock';
 import type { Answer } from '#core/connections/connection';
 import { LISTS } from '#core/connections/eras/greeting';
 import { notificationText } from '#core/connections/rpc/messages';
 import { EMPTY_PAYLOAD, Payload } from '#core/base/payload';
-import type { ManagedServer } from '#core/servers/managed-server';
+import { projectOf } from '#core/projects/project-folder';
+import type { ServerDefinition } from '#core/servers/definition';
 import type { Signal } from '#core/base/signal';
 import { progressRelay, settledView, textParam, type Job, type OpenRequest } from '../job';
 import { CODE, DONE, refusal, unknownMethod } from '../messages';
@@ -22,13 +23,15 @@ import { AgentQuestions } from './agent-questions';
 export const LEGACY_VERSIONS = ['2025-11-25', '2025-06-18', '2025-03-26', '2024-11-05'];
 
 const MOST_ELICITATIONS = 100;
+/** Requests wait for the agent's first root no longer. */
+const ROOTS_PATIENCE_MS = 3000;
 
 /** One session in the protocol versions that begin with `initialize`. */
 export class LegacyEra {
   readonly questions = new AgentQuestions();
-  private readonly caller: Caller;
   private watch: Watch | undefined;
   private standing: Outlet | undefined;
+  private isInitialized = false;
   private logLevel: string | undefined;
   private stopFollowingServers: Cancel | undefined;
   /** The URL elicitations that this agent was shown, whose completion is for it alone. */
@@ -38,9 +41,7 @@ export class LegacyEra {
     private readonly session: Session,
     /** The outlet of any request that is still open. */
     private readonly anyOutlet: () => Outlet | undefined,
-  ) {
-    this.caller = session.newCaller();
-  }
+  ) {}
 
   /** Takes the stream for what belongs to no request. */
   attach(outlet: Outlet): void {
@@ -74,13 +75,20 @@ export class LegacyEra {
     }
   }
 
-  /** Only the connections that are this agent's own have its roots. */
+  initialized(): void {
+    this.isInitialized = true;
+    this.session.takeProjectFrom(() => this.projectOfFirstRoot());
+  }
+
+  /** Only the instances that are this agent's own have its roots. */
   rootsChanged(): void {
-    const { view, attachment } = this.session;
-    for (const server of view.servers.filter(({ policy }) => !policy.shared)) {
-      const { connection } = server.linkFor(attachment).supervisor;
+    const { session } = this;
+    for (const server of session.view.access.servers) {
+      const instance = server.existingFor(session);
+      const connection = instance?.place.session && instance.supervisor.connection;
       if (connection?.era === 'legacy') connection.notify('notifications/roots/list_changed', EMPTY_PAYLOAD);
     }
+    session.takeProjectFrom(() => this.projectOfFirstRoot());
   }
 
   close(): void {
@@ -89,12 +97,30 @@ export class LegacyEra {
     this.questions.abandon();
   }
 
+  private async projectOfFirstRoot(): Promise<string | null> {
+    const { clock, userHome } = this.session.services;
+    const patience = new AbortController();
+    const cancel = clock.after(ROOTS_PATIENCE_MS, () => patience.abort());
+    const { result } = await this.ask(undefined, 'roots/list', EMPTY_PAYLOAD, patience.signal);
+    cancel();
+    const [first] = isList(result?.value.roots) ? result.value.roots : [];
+    try {
+      return isObject(first) ? projectOf(fileURLToPath(String(first.uri)), userHome) : null;
+    } catch {
+      // A root on another machine is no folder of this one.
+      return null;
+    }
+  }
+
   private async initialize({ value }: Payload, signal: Signal): Promise<Answer> {
     const { session } = this;
-    session.askable.capabilities = relayable(value.capabilities);
-    session.askable.ask = (method, params, withdrawn) => this.ask(undefined, method, params, withdrawn);
+    session.agent.capabilities = relayable(value.capabilities);
+    session.agent.ask = (method, params, withdrawn) => this.ask(undefined, method, params, withdrawn);
+    session.isListening = () => this.isInitialized && this.routeFor(undefined) !== undefined;
+    session.introduce(value.clientInfo);
     // What `/mcp` announces does not depend on its servers.
-    const { greeting } = session.view.only === null ? session.view : await settledView(session, signal);
+    const { greeting } =
+      session.view.access.only === null ? session.view : await settledView(session, signal);
     if (!signal.aborted) this.watching();
     return {
       result: Payload.of({
@@ -124,26 +150,26 @@ export class LegacyEra {
     if (!isLogLevel(level))
       return refusal(CODE.invalidParams, say('gateway:badLogLevel', { levels: LOG_LEVELS.join(', ') }));
     const { session } = this;
-    const tell = (server: ManagedServer | undefined): void => {
-      const connection = server?.linkFor(session.attachment).supervisor.connection;
+    const tell = (server: ServerDefinition | undefined): void => {
+      const connection = server?.existingFor(session)?.supervisor.connection;
       if (connection) widenLogLevel(connection, level);
     };
     this.logLevel = level;
-    session.view.servers.forEach(tell);
+    session.view.access.servers.forEach(tell);
     this.stopFollowingServers?.();
     this.stopFollowingServers = session.services.fleet.serverChanged.on((name) =>
-      tell(session.view.servers.find((server) => server.name === name)),
+      tell(session.view.access.servers.find((server) => server.id === name)),
     );
     return DONE;
   }
 
   private jobFor(request: OpenRequest): Job {
-    const { session, caller, logLevel } = this;
+    const { session, logLevel } = this;
     const { method, params, controller, outlet } = request;
     const meta = logLevel && (params.member('_meta') ?? EMPTY_PAYLOAD).with({ [LOG_LEVEL_META]: logLevel });
     return {
       session,
-      caller,
+      caller: session.callerOfRequest(),
       method,
       controller,
       params: meta ? params.with({ _meta: meta }) : params,
@@ -152,7 +178,7 @@ export class LegacyEra {
         onProgress: progressRelay(request),
         onNotification: (_, message) => this.log(outlet.isOpen ? outlet : this.standing, message),
         agent: {
-          capabilities: session.askable.capabilities,
+          capabilities: session.agent.capabilities,
           ask: (asked, values, withdrawn) => this.ask(outlet, asked, values, withdrawn),
         },
       },
@@ -166,9 +192,11 @@ export class LegacyEra {
     signal: AbortSignal,
   ): Promise<Answer> {
     this.noteElicitations([params.value]);
-    const route = (): Outlet | undefined =>
-      [own, this.standing].find((each) => each?.isOpen) ?? this.anyOutlet();
-    return this.questions.ask(route, method, params, signal);
+    return this.questions.ask(() => this.routeFor(own), method, params, signal);
+  }
+
+  private routeFor(own: Outlet | undefined): Outlet | undefined {
+    return [own, this.standing].find((each) => each?.isOpen) ?? this.anyOutlet();
   }
 
   private noteElicitations(shown: unknown[]): void {
@@ -182,7 +210,7 @@ export class LegacyEra {
   }
 
   private notified(server: string, method: string, params: Payload, isOwn: boolean): void {
-    if (!this.session.view.servers.some(({ name }) => name === server)) return;
+    if (!this.session.view.access.servers.some(({ name }) => name === server)) return;
     // What a shared server logs between calls goes only to those who asked for its log.
     if (method === 'notifications/message' && (isOwn || this.logLevel)) this.log(this.standing, params);
     if (

@@ -64,15 +64,14 @@ export class ResumableCall {
       session,
       method,
       controller,
-      // Two requests with one token may come from two processes.
-      caller: session.newCaller(),
+      caller: session.callerOfRequest(),
       // The server hears only the responses that have passed through Talaria's limits.
       params: isRetry ? params.with({ inputResponses: undefined, requestState: undefined }) : params,
       options: {
         signal: controller.signal,
         onProgress: (progress) => this.present?.onProgress?.(progress),
         onNotification: (_, message) => this.log(message),
-        agent: { capabilities: session.askable.capabilities, ask: (...question) => this.ask(...question) },
+        agent: { capabilities: session.agent.capabilities, ask: (...question) => this.ask(...question) },
       },
     };
   }

@@ -45,7 +45,9 @@ export class StatelessEra {
   async serve(request: OpenRequest): Promise<Answer> {
     const fault = envelopeFault(request);
     if (fault) return fault;
-    this.session.askable.capabilities = relayable(metaOf(request.params)[META.capabilities]);
+    const meta = metaOf(request.params);
+    this.session.agent.capabilities = relayable(meta[META.capabilities]);
+    this.session.introduce(meta[META.clientInfo]);
     const common = METHODS.get(request.method);
     if (common) return this.call(request, common);
     if (request.method === 'server/discover') return this.discover(request);
@@ -70,7 +72,8 @@ export class StatelessEra {
 
   private async discover({ controller }: OpenRequest): Promise<Answer> {
     const { session } = this;
-    const view = session.view.only === null ? session.view : await settledView(session, controller.signal);
+    const view =
+      session.view.access.only === null ? session.view : await settledView(session, controller.signal);
     return {
       result: Payload.of({
         supportedVersions: [STATELESS_VERSION],

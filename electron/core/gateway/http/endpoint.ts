@@ -17,8 +17,10 @@ import type { SessionTable } from './session-table';
 
 const SESSION_HEADER = 'mcp-session-id';
 const VERSION_HEADER = 'mcp-protocol-version';
-/** All the stateless requests of one agent at one endpoint share a session, which no header can name. */
-const STATELESS_ID = '';
+const OWN_SESSION_HEADER = 'talaria-session';
+
+/** Stateless requests share a session by agent, endpoint, project and `Talaria-Session`. */
+const statelessId = (project: string | null, named: string): string => `\n${named}\n${project ?? ''}`;
 
 interface Visit extends Admitted {
   request: IncomingMessage;
@@ -57,20 +59,33 @@ export class HttpEndpoint {
   }
 
   private visitOf(request: IncomingMessage, response: ServerResponse): Visit {
-    const { agent, token, server, query } = admit(request, this.services.agents);
-    if (server !== null && !this.views.of(agent, server).exists)
+    const { agent, token, server, query, project } = admit(request, this.services.agents);
+    if (
+      server !== null &&
+      !this.views.of(this.services.fleet.reachIn(project), agent, server).access.sees(server)
+    )
       throw new HttpRefusal(404, say('gateway:unknownEndpoint', { server }));
     const { [SESSION_HEADER]: header, [VERSION_HEADER]: version } = request.headers;
     const sessionId =
       header?.toString() || (query && new URLSearchParams(query).get('sessionId')) || undefined;
-    return { agent, token, server, query, request, response, sessionId, version: version?.toString() };
+    return {
+      agent,
+      token,
+      server,
+      query,
+      project,
+      request,
+      response,
+      sessionId,
+      version: version?.toString(),
+    };
   }
 
   private post(visit: Visit, messages: AgentMessage | AgentMessage[]): void {
     const { response, sessionId, version } = visit;
     const single = Array.isArray(messages) ? undefined : messages;
     const request = single?.kind === 'request' ? single : undefined;
-    const session = sessionId ? this.sessions.find(visit, sessionId) : undefined;
+    const session = sessionId ? this.named(visit, sessionId) : undefined;
 
     if (single?.kind === 'invalid') {
       sendJson(response, 400, single.reply);
@@ -97,13 +112,19 @@ export class HttpEndpoint {
   }
 
   private postStateless(visit: Visit, message: AgentRequest): void {
-    const { agent, server, request, response } = visit;
-    const fault = statelessFault(message, request.headers, this.views.of(agent, server));
+    const { project, request, response } = visit;
+    const named = request.headers[OWN_SESSION_HEADER]?.toString() ?? '';
+    const id = statelessId(project, named);
+    const known = this.sessions.find(visit, id);
+    const view =
+      known?.conversation.session.view ??
+      this.views.of(this.services.fleet.reachIn(project), visit.agent, visit.server);
+    const fault = statelessFault(message, request.headers, view);
     if (fault) {
       sendJson(response, 400, answerText(message.id, fault));
       return;
     }
-    const session = this.sessions.find(visit, STATELESS_ID) ?? this.open(visit, STATELESS_ID, 'stateless');
+    const session = known ?? this.open(visit, id, 'stateless', named !== '');
     session.conversation.receive(message, session.exchangeFor(response));
   }
 
@@ -125,13 +146,21 @@ export class HttpEndpoint {
   }
 
   /** Looks the token up again: it may have been revoked while the body was arriving. */
-  private open(visit: Visit, id: string, kind: HttpSession['kind']): HttpSession {
-    return this.sessions.open(admit(visit.request, this.services.agents), id, kind);
+  private open(visit: Visit, id: string, kind: HttpSession['kind'], isOneProgram = true): HttpSession {
+    return this.sessions.open(admit(visit.request, this.services.agents), id, kind, isOneProgram);
+  }
+
+  private named(visit: Visit, id: string): HttpSession | undefined {
+    const session = this.sessions.find(visit, id);
+    if (session?.kind === 'stateless') return undefined;
+    if (session && visit.project !== null && visit.project !== session.conversation.session.project)
+      throw new HttpRefusal(400, say('gateway:otherProject'));
+    return session;
   }
 
   private sessionOf(visit: Visit): HttpSession {
     if (!visit.sessionId) throw new HttpRefusal(400, say('gateway:noSession'));
-    const session = this.sessions.find(visit, visit.sessionId);
+    const session = this.named(visit, visit.sessionId);
     if (!session) throw new HttpRefusal(404, say('gateway:unknownSession'));
     return session;
   }

@@ -1,10 +1,12 @@
 import { Buffer } from 'node:buffer';
 import type { IncomingMessage } from 'node:http';
+import { isAbsolute } from 'node:path';
 import { unescape } from 'node:querystring';
 import type { Agent } from '#shared/agents';
 import { LIMITS } from '#shared/limits';
 import { say, type Message } from '#shared/message';
 import type { Agents } from '#core/agents/agents';
+import { realFolder } from '#core/projects/project-folder';
 
 /** Ends a request before it reaches a session. */
 export class HttpRefusal extends Error {
@@ -23,6 +25,7 @@ export interface Admitted {
   server: string | null;
   /** Where the HTTP+SSE transport of 2024-11-05 names its session. */
   query: string | undefined;
+  project: string | null;
 }
 
 const LOOPBACK = String.raw`(127\.0\.0\.1|localhost|\[::1\])(:\d+)?`;
@@ -30,6 +33,18 @@ const LOCAL_HOST = new RegExp(`^${LOOPBACK}$`, 'i');
 const LOCAL_ORIGIN = new RegExp(`^https?://${LOOPBACK}$`, 'i');
 const ENDPOINT = /^\/mcp(?:\/([^/?]+))?\/?(?:\?(.*))?$/;
 const BEARER = /^Bearer +(\S+)$/i;
+
+/** An agent over HTTP can name only a folder that it was given. A header holds bytes, so it may be UTF-8 or percent-encoded. */
+function projectNamed({ projects }: Agent, header: string | string[] | undefined): string | null {
+  if (header === undefined) return null;
+  const folder = Buffer.from(header.toString(), 'latin1').toString();
+  const spellings = [folder, unescape(folder)].filter((path) => isAbsolute(path));
+  const project =
+    spellings.find((path) => projects.includes(path)) ??
+    spellings.map(realFolder).find((path) => projects.includes(path));
+  if (project === undefined) throw new HttpRefusal(403, say('gateway:projectNotGiven', { folder }));
+  return project;
+}
 
 /** `Host` and `Origin` come first: a web page must learn nothing, not even whether a token is good. */
 export function admit({ headers, url = '' }: IncomingMessage, agents: Agents): Admitted {
@@ -45,7 +60,8 @@ export function admit({ headers, url = '' }: IncomingMessage, agents: Agents): A
   const agent = agents.authenticate(token);
   if (!agent) throw new HttpRefusal(401, say('gateway:wrongToken'));
   const [, server, query] = endpoint;
-  return { agent, token, server: server ? unescape(server) : null, query };
+  const project = projectNamed(agent, headers['talaria-project']);
+  return { agent, token, server: server ? unescape(server) : null, query, project };
 }
 
 const tooLarge = (): HttpRefusal => new HttpRefusal(413, say('gateway:tooLarge'));

@@ -34,9 +34,8 @@ export function statelessFault(
   if (fault) return fault;
 
   const { name } = params.value;
-  const tool = method === 'tools/call' && typeof name === 'string' ? view.tools().find(name) : undefined;
-  const inputSchema =
-    tool && !tool.withheld && view.sees(tool.server) ? tool.definition.inputSchema : undefined;
+  const tool = method === 'tools/call' && typeof name === 'string' ? view.access.find(name) : undefined;
+  const inputSchema = tool && !view.access.whyNot(tool) ? tool.definition.inputSchema : undefined;
   const expected = statelessHeaders({ method, params, options: { inputSchema } }, STATELESS_VERSION);
   const wrong = Object.keys(expected).find((header) => decode(headers[header]) !== decode(expected[header]));
   return wrong ? mismatch(wrong) : undefined;

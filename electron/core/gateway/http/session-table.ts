@@ -1,7 +1,7 @@
 import { say } from '#shared/message';
 import type { Conversation } from '../conversation';
 import type { GatewayServices } from '../services';
-import type { Visitor } from '../session';
+import type { Arrival } from '../session';
 import { HttpRefusal, type Admitted } from './guard';
 import { HttpSession, type SessionKind } from './http-session';
 
@@ -15,14 +15,19 @@ export class SessionTable {
 
   constructor(
     private readonly services: GatewayServices,
-    private readonly converse: (visitor: Visitor) => Conversation,
+    private readonly converse: (arrival: Arrival) => Conversation,
   ) {}
 
   find({ token, server }: Admitted, id: string): HttpSession | undefined {
     return this.byToken.get(token)?.get(keyOf(id, server));
   }
 
-  open({ agent, token, server }: Admitted, id: string, kind: SessionKind): HttpSession {
+  open(
+    { agent, token, server, project }: Admitted,
+    id: string,
+    kind: SessionKind,
+    isOneProgram: boolean,
+  ): HttpSession {
     const { agents, clock } = this.services;
     const sessions = this.byToken.get(token) ?? new Map<string, HttpSession>();
     if (sessions.size >= MOST_PER_AGENT) endLongestIdle([...sessions.values()]);
@@ -30,8 +35,14 @@ export class SessionTable {
     const conversation = this.converse({
       agent,
       server,
-      cwd: null,
-      identify: () => agents.authenticate(token),
+      project,
+      folder: project,
+      isBridge: false,
+      isOneProgram,
+      identify() {
+        const known = agents.authenticate(token);
+        return project === null || known?.projects.includes(project) ? known : undefined;
+      },
     });
     const session = new HttpSession(clock, kind, conversation);
     this.byToken.set(token, sessions.set(keyOf(id, server), session));

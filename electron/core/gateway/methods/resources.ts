@@ -23,9 +23,9 @@ export async function readResource(job: Job): Promise<Answer> {
   await settledView(job.session, job.options.signal);
   const found = locate(job.session, uri);
   if (!found) return unknownResource(uri);
-  if (found.uri === uri) return forward(job, found.server, job.params);
+  if (found.uri === uri) return forward(job, 'resources', found.server, job.params);
 
-  const answer = await forward(job, found.server, job.params.with({ uri: found.uri }));
+  const answer = await forward(job, 'resources', found.server, job.params.with({ uri: found.uri }));
   const contents = answer.result?.value.contents;
   if (!answer.result || !isList(contents)) return answer;
   const qualified = contents.map((item) =>

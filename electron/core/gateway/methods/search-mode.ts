@@ -1,8 +1,9 @@
 import { TalariaError } from '#shared/errors';
 import { isObject } from '#shared/json';
 import { say } from '#shared/message';
+import { isReadOnly } from '#core/agents/tool-rights';
 import { toolError } from '#core/calls/call';
-import { CALL_TOOL, SEARCH_LIMIT, SEARCH_TOOL } from '#core/catalog/search/built-ins';
+import { CALL_READ_TOOL, CALL_TOOL, SEARCH_LIMIT, SEARCH_TOOL } from '#core/catalog/search/built-ins';
 import { toolList } from '#core/catalog/listing/long-integers';
 import { byIdentity } from '#core/base/memo';
 import type { Answer } from '#core/connections/connection';
@@ -12,9 +13,9 @@ import type { View } from '../view/view';
 import { callTool } from './tools';
 
 // A view lasts until the catalog or the agent's rights change, and so does its index.
-const searchOf = byIdentity(async ({ sees, catalog }: View) => {
+const searchOf = byIdentity(async ({ access }: View) => {
   const { ToolSearch } = await import('#core/catalog/search/search');
-  return new ToolSearch(catalog.exposed.filter(({ server }) => sees(server)));
+  return new ToolSearch(access.tools());
 });
 
 async function searchTools({ session, options }: Job, args: Payload): Promise<Answer> {
@@ -22,27 +23,32 @@ async function searchTools({ session, options }: Job, args: Payload): Promise<An
   const limit = args.value.limit ?? SEARCH_LIMIT.usual;
   if (typeof limit !== 'number' || limit < 1)
     throw new TalariaError('invalid', say('calls:search.badLimit', SEARCH_LIMIT));
-  session.services.agents.touch(session.agent.name);
+  session.services.agents.touch(session.name);
   const search = await searchOf(await settledView(session, options.signal));
   const found = search.find(query, Math.min(limit, SEARCH_LIMIT.most));
-  const structuredContent = toolList(found.map(({ name, definition }) => ({ ...definition, name })));
+  const structuredContent = toolList(
+    found.map(({ name, definition }) => ({
+      ...definition,
+      name,
+      call_with: (isReadOnly(definition) ? CALL_READ_TOOL : CALL_TOOL).name,
+    })),
+  );
   const content = [{ type: 'text', text: structuredContent.text }];
   return { result: EMPTY_PAYLOAD.with({ content, structuredContent }) };
 }
 
-function callFoundTool(job: Job, args: Payload): Promise<Answer> {
+function callFoundTool(job: Job, args: Payload, onlyIfReadOnly: boolean): Promise<Answer> {
   const name = textParam(args, 'name');
   if (!isObject(args.value.arguments ?? {}))
     throw new TalariaError('invalid', say('calls:search.badArguments'));
-  return callTool({
-    ...job,
-    params: job.params.with({ name, arguments: args.member('arguments') ?? EMPTY_PAYLOAD }),
-  });
+  const params = job.params.with({ name, arguments: args.member('arguments') ?? EMPTY_PAYLOAD });
+  return callTool({ ...job, params }, onlyIfReadOnly);
 }
 
-const BUILT_INS = new Map([
+const BUILT_INS = new Map<string, (job: Job, args: Payload) => Promise<Answer>>([
   [SEARCH_TOOL.name, searchTools],
-  [CALL_TOOL.name, callFoundTool],
+  [CALL_TOOL.name, (job, args) => callFoundTool(job, args, false)],
+  [CALL_READ_TOOL.name, (job, args) => callFoundTool(job, args, true)],
 ]);
 
 /** `tools/call` for an agent in `search` mode. A slip in using a built-in tool is a result, so that the model reads it. */

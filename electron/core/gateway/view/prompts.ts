@@ -1,18 +1,18 @@
 import type { PromptDefinition } from '#shared/catalog';
 import { exposedName, withHash } from '#core/catalog/names';
 import { Payload } from '#core/base/payload';
-import type { ManagedServer } from '#core/servers/managed-server';
+import type { Listed } from './resources';
 
-export interface PromptShelf {
+export interface Prompts {
   list: () => Payload;
   /** The server that has the prompt, and the prompt's name there. */
   find: (name: string) => { server: string; name: string } | undefined;
 }
 
-const promptsOf = (server?: ManagedServer): PromptDefinition[] => server?.listing.offering?.prompts ?? [];
+const promptsOf = (server?: Listed): PromptDefinition[] => server?.offering?.prompts ?? [];
 
 /** Named like tools: of two that get one name, the later has it and the other takes a hash suffix. */
-export function prefixedPrompts(servers: ManagedServer[], maxNameLength: number): PromptShelf {
+export function prefixedPrompts(servers: Listed[], maxNameLength: number): Prompts {
   const prompts = servers.flatMap((server) =>
     promptsOf(server).map((prompt) => ({
       server: server.name,
@@ -38,7 +38,7 @@ export function prefixedPrompts(servers: ManagedServer[], maxNameLength: number)
 }
 
 /** `server` is absent when its prompts are switched off. */
-export function originalPrompts(server?: ManagedServer): PromptShelf {
+export function originalPrompts(server?: Listed): Prompts {
   return {
     list: () => Payload.of({ prompts: promptsOf(server) }),
     find: (name) => server && { server: server.name, name },

@@ -1,6 +1,11 @@
 import type { Offering } from '#shared/catalog';
 import { Payload } from '#core/base/payload';
-import type { ManagedServer } from '#core/servers/managed-server';
+
+/** A server with the lists that one session is shown of it. */
+export interface Listed {
+  name: string;
+  offering: Offering | null;
+}
 
 /** A resource under the URI that its own server knows it by. */
 export interface Located {
@@ -8,7 +13,7 @@ export interface Located {
   uri: string;
 }
 
-export interface ResourceShelf {
+export interface Resources {
   list: () => Payload;
   templates: () => Payload;
   /** Every server that a URI or a template may belong to. `linkedBy` is the one whose tool last named it. */
@@ -17,10 +22,9 @@ export interface ResourceShelf {
 
 type Stock = Pick<Offering, 'resources' | 'templates'>;
 
-const stockOf = (server?: ManagedServer): Stock =>
-  server?.listing.offering ?? { resources: [], templates: [] };
+const stockOf = (server?: Listed): Stock => server?.offering ?? { resources: [], templates: [] };
 
-/** A prefix leaves a template a template. */
+/** The URI is put after the prefix as it is, so that a template's `{variables}` still work. */
 export const qualify = (server: string, uri: string): string =>
   `talaria://${encodeURIComponent(server)}/${uri}`;
 
@@ -37,9 +41,9 @@ function fits(template: string, uri: string): boolean {
 
 const schemeOf = (uri: string): string => uri.slice(0, uri.indexOf(':') + 1);
 
-export function mergedResources(servers: ManagedServer[]): ResourceShelf {
+export function mergedResources(servers: Listed[]): Resources {
   const stocks = servers
-    .filter(({ listing }) => listing.offering?.capabilities.resources)
+    .filter(({ offering }) => offering?.capabilities.resources)
     .map((server) => {
       const { resources, templates } = stockOf(server);
       const offered = [
@@ -84,7 +88,7 @@ export function mergedResources(servers: ManagedServer[]): ResourceShelf {
 }
 
 /** `server` is absent when its resources are switched off. */
-export function originalResources(server?: ManagedServer): ResourceShelf {
+export function originalResources(server?: Listed): Resources {
   return {
     list: () => Payload.of({ resources: stockOf(server).resources }),
     templates: () => Payload.of({ resourceTemplates: stockOf(server).templates }),

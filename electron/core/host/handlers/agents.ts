@@ -9,7 +9,7 @@ export function agentHandlers(host: Host): Handlers<typeof agentMethods> {
   return {
     async 'agents.list'() {
       await agents.reload();
-      return agentViews(agents, host.fleet.catalog, [...host.config.current.entries.keys()]);
+      return agentViews(agents, host.fleet);
     },
     'agents.add': async (agent) => ({
       name: agent.name,

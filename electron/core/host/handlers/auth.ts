@@ -44,7 +44,7 @@ export function authHandlers({ auth, fleet }: Host): Handlers<typeof authMethods
     },
     'auth.cancel': ({ name }) => auth.cancel(name, endpointOf(name)),
     async 'auth.signOut'({ name }) {
-      const configured = fleet.all.flatMap(({ name, entry }) => (usesOAuth(entry.config) ? name : []));
+      const configured = fleet.all.flatMap(({ id, entry }) => (usesOAuth(entry.config) ? id : []));
       if (!configured.includes(name) && (await auth.forget(name, configured).catch(inWords)))
         return 'not-asked';
       return auth.signOut(name, endpointOf(name)).catch(inWords);

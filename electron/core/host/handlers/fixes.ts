@@ -8,17 +8,17 @@ import type { Proposals } from '#core/fixes/proposals';
 import type { Host } from '../host';
 import { allowanceFor } from '#core/malware/allowances';
 import { packagesOf } from '#core/malware/packages';
-import type { ManagedServer } from '#core/servers/managed-server';
+import type { ServerDefinition } from '#core/servers/definition';
 import { tryConnection } from '#core/servers/trial';
 
-function avoidableAdvisory({ name, malware }: ManagedServer, id: string): Advisory {
+function avoidableAdvisory({ name, malware }: ServerDefinition, id: string): Advisory {
   const blocking = malware?.result === 'malware' ? malware.advisories : [];
   const advisory = blocking.find((found) => found.id === id && isAvoidable(found));
   if (advisory) return advisory;
   throw new TalariaError('invalid', say('mending:notAvoidable', { server: name, advisory: id }));
 }
 
-const concerns = ({ entry: { config } }: ManagedServer, { ecosystem, name }: Allowance): boolean =>
+const concerns = ({ entry: { config } }: ServerDefinition, { ecosystem, name }: Allowance): boolean =>
   config.transport === 'stdio' &&
   packagesOf(config.command, config.args).some(
     (found) => found.ecosystem === ecosystem && found.name === name && found.version === null,
@@ -42,7 +42,7 @@ export function fixHandlers(host: Host): Handlers<typeof fixMethods> {
   /** A server that is off or idle is checked when it next starts. */
   function checkAgain(allowance: Allowance, ...states: ServerState[]): void {
     for (const server of fleet.all) {
-      const isAffected = server.links.some(({ supervisor }) => states.includes(supervisor.status.state));
+      const isAffected = server.instances.some(({ supervisor }) => states.includes(supervisor.status.state));
       if (isAffected && concerns(server, allowance)) server.restart();
     }
   }

@@ -2,6 +2,7 @@ import type { Handlers } from '#shared/contract/declare';
 import type { desktopMethods } from '#shared/contract/desktop';
 import type { historyMethods } from '#shared/contract/history';
 import { reportOf } from '#core/config/report';
+import type { ServerInstance } from '#core/servers/instance';
 import type { Host } from '../host';
 
 export function historyHandlers(
@@ -15,10 +16,11 @@ export function historyHandlers(
     'history.page': (query, { signal }) => history.page(query, signal),
     'history.summary': () => history.summary(),
     'history.chart': ({ server, range }, { signal }) => history.chart(server, range, signal),
-    async 'history.export'({ filter, format }, { signal, report, origin }) {
+    async 'history.export'({ filter, format }, context) {
+      const { signal, report } = context;
       // The path comes from the system's dialog, so a window cannot name a file to overwrite.
       const file = { name: `talaria-activity.${format}`, text: '' };
-      const path = await desktop['desktop.saveFile'](file, { signal, origin, report });
+      const path = await desktop['desktop.saveFile'](file, context);
       if (path === null) return null;
       const { exportToFile } = await import('#core/activity/export-file');
       return { path, count: await exportToFile(history, { path, filter, format, signal, report }) };
@@ -34,17 +36,19 @@ export function historyHandlers(
       );
     },
     async 'servers.memory'() {
-      const trees = fleet.all.map(({ name, links }) => ({
-        server: name,
-        pids: links.flatMap(({ supervisor }) => supervisor.connection?.view.pid ?? []),
-      }));
-      const memory = await services.memoryOfTrees(trees.flatMap(({ pids }) => pids));
-      return trees
-        .map(({ server, pids }) => ({
-          server,
-          bytes: pids.reduce((sum, pid) => sum + (memory.get(pid) ?? 0), 0),
-        }))
-        .filter(({ bytes }) => bytes > 0);
+      const pidOf = ({ supervisor }: ServerInstance): number | null =>
+        supervisor.connection?.view.pid ?? null;
+      const servers = fleet.all;
+      const memory = await services.memoryOfTrees(
+        servers.flatMap(({ instances }) => instances.flatMap((each) => pidOf(each) ?? [])),
+      );
+      return servers.flatMap((server) => {
+        const instances = server.instances
+          .map((instance) => ({ id: instance.id, bytes: memory.get(pidOf(instance) ?? NaN) ?? 0 }))
+          .filter(({ bytes }) => bytes > 0);
+        const bytes = instances.reduce((sum, instance) => sum + instance.bytes, 0);
+        return bytes > 0 ? [{ server: server.id, bytes, instances }] : [];
+      });
     },
   };
 }

@@ -3,7 +3,7 @@ import type { samplingMethods } from '#shared/contract/sampling';
 import type { Host } from '../host';
 
 export function samplingHandlers(host: Host): Handlers<typeof samplingMethods> {
-  const { models, questions, fleet, calls } = host;
+  const { models, questions, fleet, calls, clients } = host;
   const { clock, network } = host.services;
   return {
     'model.save': ({ key, ...setting }) => models.save(setting, key),
@@ -19,9 +19,13 @@ export function samplingHandlers(host: Host): Handlers<typeof samplingMethods> {
     },
     'questions.read': ({ id }) => questions.read(id),
     'questions.answer': ({ id, action, content }) => questions.answer(id, action, content),
-    async 'ask.send'(input, { signal, report }) {
+    async 'ask.send'(input, context) {
+      const { signal, report } = context;
+      const session = await clients.of(context, input, 'ask');
+      const chosen = input.servers?.map((name) => fleet.get(name, session.project).name);
+      const caller = clients.callerOf(session, chosen);
       const { converse } = await import('#core/ask/converse');
-      return converse({ clock, network, fleet, calls }, await models.access(), input, report, signal);
+      return converse({ clock, network, calls, caller }, await models.access(), input, report, signal);
     },
   };
 }

@@ -1,11 +1,12 @@
 import type { CatalogTool } from '#shared/catalog';
-import type { Handlers } from '#shared/contract/declare';
+import type { Handlers, Workplace } from '#shared/contract/declare';
 import type { CallProgress, serverMethods } from '#shared/contract/servers';
 import { messageOf, TalariaError } from '#shared/errors';
 import { say } from '#shared/message';
 import { failureOf, type ServerStatus } from '#shared/server';
-import { toolError } from '#core/calls/call';
+import { toolError, type CallerSession } from '#core/calls/call';
 import { exportTools } from '#core/catalog/schemas/export';
+import type { Client } from '../client-sessions';
 import type { Host } from '../host';
 import { EMPTY_PAYLOAD, Payload } from '#core/base/payload';
 import { isAtRest } from '#core/servers/supervisor';
@@ -33,9 +34,22 @@ function toProgress({ value: { progress, total, message } }: Payload): CallProgr
 const attemptEnded = (status: ServerStatus): boolean => isAtRest(status) || failureOf(status) !== null;
 
 export function serverHandlers(host: Host): Handlers<typeof serverMethods> {
-  const { fleet } = host;
-  const toolsOf = (server: string | undefined): CatalogTool[] =>
-    server === undefined ? fleet.catalog.tools : fleet.catalog.toolsOf(fleet.get(server).name);
+  const { fleet, clients } = host;
+
+  /** With no folder given, a project's own server is taken in its project. */
+  function sessionFor(client: Client, { folder, env }: Workplace, server?: string): Promise<CallerSession> {
+    const own = server === undefined ? undefined : fleet.find(server)?.origin.project;
+    return clients.of(client, { folder: own ?? folder, env });
+  }
+
+  async function toolsOf(
+    client: Client,
+    { server, ...place }: Workplace & { server?: string },
+  ): Promise<CatalogTool[]> {
+    const session = await sessionFor(client, place, server);
+    const { catalog } = place.folder === undefined ? fleet.reachIn(session.project) : fleet.reachOf(session);
+    return server === undefined ? catalog.tools : catalog.toolsOf(fleet.get(server, session.project).name);
+  }
 
   return {
     async 'servers.restart'({ name }, { signal }) {
@@ -44,46 +58,57 @@ export function serverHandlers(host: Host): Handlers<typeof serverMethods> {
       const server = fleet.get(name);
       if (!server.policy.enabled)
         throw new TalariaError('invalid', say('errors:serverDisabled', { server: name }));
-      server.restart();
-      await server.link.supervisor.until(attemptEnded, signal);
+      const restarted = server.restart();
+      if (restarted.length === 0)
+        throw new TalariaError('invalid', say('calls:needsProject', { server: name }));
+      await Promise.all(restarted.map(({ supervisor }) => supervisor.until(attemptEnded, signal)));
       return viewOf(server, host);
     },
     'servers.stop'({ name }) {
-      const { link } = fleet.get(name);
-      if (!link.isUnused) throw new TalariaError('conflict', say('errors:serverInUse', { server: name }));
-      link.restIfUnused();
+      const { instances } = fleet.get(name);
+      if (instances.some(({ isUnused }) => !isUnused))
+        throw new TalariaError('conflict', say('errors:serverInUse', { server: name }));
+      for (const instance of instances) instance.restIfUnused();
     },
-    'servers.resetBreaker': ({ name }) => fleet.get(name).breaker.reset(),
-    'servers.test': ({ name }, { report, signal }) =>
-      tryConnection(host.serverServices, name, fleet.get(name).entry, report, signal),
-    'servers.offering'({ name }) {
-      const { resources = [], templates = [], prompts = [] } = fleet.get(name).listing.offering ?? {};
+    'servers.stopInstance'({ name, id }) {
+      const { instances, policy } = fleet.get(name);
+      if (policy.enabled) instances.find((instance) => instance.id === id)?.rest();
+    },
+    'servers.resetBreaker': ({ name }) => fleet.get(name).resetBreakers(),
+    async 'servers.test'({ name, ...place }, context) {
+      const session = await sessionFor(context, place, name);
+      const { id, entry } = fleet.get(name, session.project);
+      if (entry.needsProject && session.project === null)
+        throw new TalariaError('invalid', say('calls:needsProject', { server: name }));
+      return tryConnection(host.serverServices, id, entry, context.report, context.signal, session);
+    },
+    async 'servers.offering'({ name, ...place }, context) {
+      const session = await sessionFor(context, place, name);
+      const offering = fleet.get(name, session.project).offeringFor(session);
+      const { resources = [], templates = [], prompts = [] } = offering ?? {};
       return { resources, templates, prompts };
     },
-    async 'catalog.complete'({ server, tool }, { signal }) {
-      let wanted = server === undefined ? fleet.all : [fleet.get(server)];
-      if (tool !== undefined) wanted = fleet.unlistedOwnersOf(tool);
-      const supervisors = wanted
-        .filter(({ listing }) => !listing.offering)
-        .map(({ link }) => link.supervisor);
-      for (const supervisor of supervisors) supervisor.demand();
-      await Promise.all(supervisors.map((supervisor) => supervisor.until(attemptEnded, signal)));
+    async 'catalog.complete'({ server, tool, ...place }, context) {
+      const session = await sessionFor(context, place, server);
+      const access = clients.callerOf(session).access();
+      let wanted = server === undefined ? access.reach.servers : [fleet.get(server, session.project)];
+      if (tool !== undefined) wanted = access.possibleOwnersOf(tool);
+      const supervisors = fleet.startListing(wanted, session).map(({ supervisor }) => supervisor);
+      for (const supervisor of supervisors) if (supervisor.status.state === 'failed') supervisor.demand();
+      await Promise.all(supervisors.map((supervisor) => supervisor.until(attemptEnded, context.signal)));
     },
-    'catalog.list': ({ server }) => toolsOf(server),
-    'catalog.export': ({ server, format }) =>
+    'catalog.list': (where, context) => toolsOf(context, where),
+    'catalog.export': async ({ format, ...where }, context) =>
       exportTools(
-        toolsOf(server).filter(({ withheld }) => !withheld),
+        (await toolsOf(context, where)).filter(({ withheld }) => !withheld),
         format,
       ),
-    async 'tools.call'({ name, argumentsJson }, { origin, report, signal }) {
+    async 'tools.call'({ name, argumentsJson, ...place }, context) {
+      const { report, signal } = context;
       const params = EMPTY_PAYLOAD.with({ arguments: parseArguments(argumentsJson) });
       const options = { signal, onProgress: (progress: Payload): void => report(toProgress(progress)) };
-      const { answer, outcome, ms } = await host.calls.callByName(
-        { name: origin, sees: () => true },
-        name,
-        params,
-        options,
-      );
+      const caller = clients.callerOf(await clients.of(context, place));
+      const { answer, outcome, ms } = await host.calls.callTool(caller, name, params, options);
       if (answer.result) return { json: answer.result.text, outcome, ms };
       const { code, message } = answer.error.value;
       return {

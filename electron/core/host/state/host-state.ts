@@ -9,10 +9,10 @@ import { StateFeed } from './state-feed';
 
 function slicesOf(host: StateSources): Slices {
   const { services, fleet } = host;
-  const { location, exists, version, parses, problems, entries } = host.config.current;
+  const { location, exists, version, parses, problems } = host.config.current;
   const { hermesPath } = host.choice;
   const { exposed } = fleet.catalog;
-  const serverNames = [...entries.keys()];
+  const serverNames = fleet.ids;
   return {
     host: {
       version: services.version,
@@ -38,8 +38,9 @@ function slicesOf(host: StateSources): Slices {
       tokens: exposed.reduce((sum, tool) => sum + tool.tokens, 0),
     },
     gateway: host.gatewayView,
-    agents: agentViews(host.agents, fleet.catalog, serverNames),
     projects: host.projects.views,
+    agents: agentViews(host.agents, fleet),
+    sessions: host.gateway.sessionViews,
     approvals: host.approvals.view,
     questions: host.questions.waiting,
     model: host.models.view,
@@ -51,13 +52,13 @@ function slicesOf(host: StateSources): Slices {
 function serverOf(host: StateSources, name: string): ServerView | undefined {
   const server = host.fleet.find(name);
   if (server) return viewOf(server, host);
-  const entry = host.config.current.entries.get(name);
+  const entry = host.fleet.entryOf(name);
   return entry && 'problem' in entry ? viewOfBroken(name, entry.problem, host.fleet.reconciledAt) : undefined;
 }
 
 /** The state that windows, the tray and commands see, and what makes each part of it stale. */
 export function publishState(host: StateSources): StateFeed {
-  const { fleet, agents, config } = host;
+  const { fleet, agents } = host;
   const feed = new StateFeed(host.services.clock, {
     slices: () => slicesOf(host),
     server: (name) => serverOf(host, name),
@@ -72,6 +73,7 @@ export function publishState(host: StateSources): StateFeed {
     gateway: [host.gatewayChanged],
     agents: [agents.changed, agents.lastCalls.changed, fleet.catalogChanged],
     projects: [host.projects.viewsChanged],
+    sessions: [host.gateway.sessionsChanged],
     approvals: [host.approvals.changed],
     questions: [host.questions.changed],
     model: [host.models.changed, fleet.reconciled],
@@ -86,7 +88,7 @@ export function publishState(host: StateSources): StateFeed {
     change.on((name) => feed.serverChanged(name));
   // One server's new tool can take a name from any other.
   fleet.catalogChanged.on(() => {
-    for (const name of config.current.entries.keys()) feed.serverChanged(name);
+    for (const name of fleet.ids) feed.serverChanged(name);
   });
   host.activity.recorded.on((event) => {
     feed.happened(event);

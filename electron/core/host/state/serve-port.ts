@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { z } from 'zod';
 import type { Handlers, HandlerContext } from '#shared/contract/declare';
 import { contract, type Contract, type MethodName } from '#shared/contract/index';
@@ -49,6 +50,8 @@ export function servePort(
   origin: Origin,
 ): HostPort {
   const running = new Map<number, AbortController>();
+  const life = new AbortController();
+  setMaxListeners(0, life.signal);
 
   async function answer(id: number, method: string, input: unknown): Promise<void> {
     const controller = new AbortController();
@@ -60,7 +63,12 @@ export function servePort(
     try {
       if (!isMethod(method)) throw new TalariaError('not-found', say('errors:unknownMethod', { method }));
       const report = (value: unknown): void => reply({ type: 'progress', id, value });
-      const value = await invoke(handlers, method, parseInput(method, input), { signal, report, origin });
+      const value = await invoke(handlers, method, parseInput(method, input), {
+        signal,
+        report,
+        origin,
+        closed: life.signal,
+      });
       reply({ type: 'result', id, value });
     } catch (error) {
       reply({ type: 'error', id, error: toErrorValue(scrubber, error) });
@@ -77,6 +85,7 @@ export function servePort(
     },
     close() {
       for (const controller of running.values()) controller.abort();
+      life.abort();
     },
   };
 }

@@ -1,12 +1,17 @@
+import { resolve } from 'node:path';
 import type { Problem, ServerConfig } from '#shared/config';
 import { failure } from '#shared/failure';
 import { mapValues, say } from '#shared/message';
 import { NO_SAMPLING } from '#shared/sampling';
-import type { ServerStatus, ServerView } from '#shared/server';
+import { failureOf, type InstanceView, type ServerStatus, type ServerView } from '#shared/server';
+import { parseServerId } from '#shared/server-id';
 import { scrubFailure } from '#core/activity/scrub-event';
 import { redact } from '#core/config/report';
 import type { Scrubber } from '#core/secrets/scrubber';
-import type { ManagedServer } from '#core/servers/managed-server';
+import type { ServerDefinition } from '#core/servers/definition';
+import type { ServerInstance } from '#core/servers/instance';
+import { workingFolder } from '#core/servers/placement';
+import { nameOfInstance } from '#core/servers/state-log';
 import type { StateSources } from './state-sources';
 
 function targetOf(config: ServerConfig): string {
@@ -20,54 +25,96 @@ function scrubStatus(scrubber: Scrubber, status: ServerStatus): ServerStatus {
   return { ...status, retry: { ...status.retry, after: scrubFailure(scrubber, status.retry.after) } };
 }
 
-export function viewOf(
-  server: ManagedServer,
-  { fleet: { catalog }, scrubber, sampler, auth }: StateSources,
-): ServerView {
-  const { name, entry, link, listing } = server;
+function viewOfInstance(
+  { entry }: ServerDefinition,
+  { id, place, status, since, supervisor, breaker }: ServerInstance,
+  { scrubber, services }: StateSources,
+): InstanceView {
+  const isLocal = entry.config.transport === 'stdio';
+  return {
+    id,
+    project: place.project,
+    agent: place.session?.name ?? null,
+    folder: isLocal
+      ? scrubber.scrubKnown(resolve(services.userHome, workingFolder(entry, place) ?? ''))
+      : null,
+    status: scrubStatus(scrubber, status),
+    since,
+    pid: supervisor.connection?.view.pid ?? null,
+    breaker: breaker.view,
+  };
+}
+
+export function viewOf(server: ServerDefinition, sources: StateSources): ServerView {
+  const { fleet, scrubber, sampler, auth } = sources;
+  const { id, name, entry, leading, listing, origin } = server;
+  const { scope, scope_inferred, transport } = entry.config;
+  const { catalog } = fleet.reachIn(origin.project);
   const scrub = (text: string): string => scrubber.scrub(text);
   const tools = catalog.toolsOf(name);
   const exposed = tools.filter(({ withheld }) => !withheld);
-  const connection = link.supervisor.connection?.view ?? null;
-  const ownFailures = server.ownFailures.map(({ agent, failure: { summary, nextStep } }) =>
-    say('calls:own.failed', { agent, reason: [summary, nextStep] }),
+  const connection = leading.supervisor.connection?.view ?? null;
+  const instances = server.instances.filter(
+    (instance) =>
+      instance.isUp || failureOf(instance.status) || (server.isLasting && instance === server.home),
   );
+  const otherFailures = instances.flatMap(({ id: other, place, status }) => {
+    const cause = other === leading.id ? null : failureOf(status);
+    const reason = cause && [cause.summary, cause.nextStep];
+    return reason ? [say('calls:instance.failed', { instance: nameOfInstance(place), reason })] : [];
+  });
+  const breakers = server.instances.map(({ breaker }) => breaker.view);
+  const isSharedByDefault = scope === 'machine' && scope_inferred && transport === 'stdio';
   return {
-    name,
+    name: id,
+    label: name,
+    project: origin.project,
+    scope,
+    instances: instances.map((instance) => viewOfInstance(server, instance, sources)),
+    sharedBy: isSharedByDefault && server.calledFrom.size > 1 ? [...server.calledFrom] : [],
     status: scrubStatus(scrubber, server.status),
-    since: server.since,
+    since: server.log.since,
     transport: connection?.transport ?? entry.config.transport,
     target: scrub(targetOf(redact(entry.written))),
     connection: connection && { ...connection, serverName: scrub(connection.serverName) },
-    breaker: server.breaker.view,
+    // One that is not closed is news, whichever instance has it.
+    breaker: breakers.find(({ state }) => state !== 'closed') ?? leading.breaker.view,
     lifespan: {
-      lazy: entry.config.lazy,
+      lazy: entry.config.lazy || !server.isLasting,
       idleSeconds: entry.config.idle_timeout_seconds,
       maxSeconds: entry.config.max_lifetime_seconds,
-      next: link.nextEnd,
+      next: leading.nextEnd,
     },
-    auth: auth.view(name, entry.config),
+    auth: auth.view(id, entry.config),
     malware: server.malware,
     tools: {
       exposed: exposed.length,
       total: tools.length,
       tokens: exposed.reduce((sum, { tokens }) => sum + tokens, 0),
       findings: tools.reduce((sum, { findings }) => sum + findings.length, 0),
-      held: listing.heldNames.size,
+      held: server.held.length,
       stored: tools.length > 0 && !connection,
     },
-    alwaysAllowed: [...listing.pins.allowed],
-    notes: [...ownFailures, ...catalog.notesOf(name), ...listing.notes].map((note) => mapValues(note, scrub)),
+    alwaysAllowed: listing.pins.allowedNames,
+    notes: [...otherFailures, ...catalog.notesOf(name), ...listing.notes].map((note) =>
+      mapValues(note, scrub),
+    ),
     stats: server.tally.view,
-    sampling: sampler.view(name, entry.written.sampling),
+    sampling: sampler.view(id, entry.written.sampling),
   };
 }
 
 /** An entry that could not be read still gets a row, so that it never vanishes without a cause. */
 export function viewOfBroken(name: string, { line, message, phrase }: Problem, since: number): ServerView {
   const cause = { ...failure('invalid-entry', { line }), summary: { message, phrase } };
+  const { name: label, project } = parseServerId(name);
   return {
     name,
+    label,
+    project,
+    scope: project === null ? 'machine' : 'project',
+    instances: [],
+    sharedBy: [],
     status: { state: 'failed', failure: cause, retryAt: null },
     since,
     transport: null,

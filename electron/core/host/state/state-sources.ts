@@ -7,6 +7,7 @@ import type { ConfigChoice } from '../config-choice';
 import type { ConfigStore } from '#core/config/store';
 import type { Emitter } from '#core/base/emitter';
 import type { Agents } from '#core/agents/agents';
+import type { Gateway } from '#core/gateway/gateway';
 import type { HostOptions, HostServices } from '../host-services';
 import type { Projects } from '#core/projects/projects';
 import type { QuestionDesk } from '#core/questions/question-desk';
@@ -38,6 +39,7 @@ export interface StateSources {
   agents: Agents;
   projects: Projects;
   storageNotices: StorageNotices;
+  gateway: Gateway;
   gatewayView: GatewayView;
   gatewayChanged: Emitter;
 }

@@ -1,0 +1,64 @@
+import type { CatalogTool } from '#shared/catalog';
+import { say } from '#shared/message';
+import { isReadOnly } from '#core/agents/tool-rights';
+import type { ServerDefinition } from '#core/servers/definition';
+import type { Denial, Passage, Wanted } from './passage';
+
+export interface Found {
+  server: ServerDefinition;
+  tool: CatalogTool | null;
+  label: string;
+}
+
+/** A call that has waited stays with its tool, though another may have taken that name meanwhile. */
+function sameTool(
+  { caller }: Passage,
+  { server, definition, utility }: CatalogTool,
+): CatalogTool | undefined {
+  const tools = caller.access().reach.catalog.toolsOf(server);
+  return tools.find((now) => now.definition.name === definition.name && now.utility === utility);
+}
+
+function findUnlisted({ caller, target, consulted }: Passage, name: string): Found | Denial {
+  const access = caller.access();
+  if (target?.instance.queue.running.has(target.call) && target.instance.supervisor.connection)
+    consulted.push(target.server);
+  const owner = access.unlistedOwnersOf(name, caller.session).find((server) => !consulted.includes(server));
+  if (owner) return { server: owner, tool: null, label: name };
+  const reason = say('calls:unknownTool', { tool: name });
+  return { server: access.possibleOwnersOf(name)[0], label: name, reason, told: reason };
+}
+
+function findTool(passage: Passage, { name, onlyIfReadOnly }: Wanted & { kind: 'tool' }): Found | Denial {
+  const access = passage.caller.access();
+  const earlier = passage.target?.tool;
+  const tool = earlier ? sameTool(passage, earlier) : access.find(name);
+  const server = tool && access.reach.find(tool.server);
+  if (earlier && !tool) {
+    const reason = say('calls:gone', { server: earlier.server, tool: earlier.definition.name });
+    return { server: passage.target?.server, label: earlier.definition.name, reason, told: reason };
+  }
+  if (!tool || !server) return findUnlisted(passage, name);
+  const label = tool.definition.name;
+  const mayWrite = onlyIfReadOnly && !isReadOnly(tool.definition);
+  const reason = access.whyNot(tool) ?? (mayWrite ? say('calls:notReadOnly', { tool: name }) : null);
+  if (!reason) return { server, tool, label };
+  return {
+    server,
+    label,
+    reason,
+    told: access.sees(server.name) ? reason : say('calls:unknownTool', { tool: name }),
+  };
+}
+
+/** Finds where a request goes, if its caller may reach that at this moment. */
+export function visible(passage: Passage): Found | Denial {
+  const { wanted, caller } = passage;
+  if (wanted.kind === 'tool') return findTool(passage, wanted);
+  const access = caller.access();
+  const server = access.reach.find(wanted.server);
+  const label = wanted.method;
+  if (server && access.serversWith(wanted.kind).includes(server)) return { server, tool: null, label };
+  const told = say('errors:unknownServer', { server: wanted.server });
+  return { server, label, reason: say('calls:forbidden', { tool: label }), told };
+}

@@ -1,0 +1,284 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { HeldTool, Offering } from '#shared/catalog';
+import type { ServerPolicy } from '#shared/config';
+import { messageOf } from '#shared/errors';
+import { failureOf, type MalwareVerdict, type ServerStatus } from '#shared/server';
+import { serverId } from '#shared/server-id';
+import { CallTally } from '#core/activity/call-stats';
+import type { Payload } from '#core/base/payload';
+import type { CallerSession } from '#core/calls/call';
+import { ListingFile } from '#core/catalog/listing/stored-listing';
+import type { ServerEntry } from '#core/config/loaded-config';
+import { ServerInstance, type InstanceOwner, type ServerServices } from './instance';
+import { InstanceLists } from './instance-lists';
+import { Listing } from './listing';
+import { needsRestart } from './needs-restart';
+import type { Place } from './placement';
+import { StateLog } from './state-log';
+
+/** The file that defines a server, and the project whose file it is, if any. */
+export interface ServerOrigin {
+  file: string;
+  project: string | null;
+}
+
+export interface ServerEvents {
+  onChange: () => void;
+  onCatalogChange: () => void;
+  onNotification: (instance: ServerInstance, method: string, params: Payload) => void;
+}
+
+/** One entry of a config, for as long as it is there: its pins and stored lists, and its instances. */
+export class ServerDefinition {
+  readonly id: string;
+  /** It serves the machine, or the callers with no project. Of a project's own server, it serves that project. */
+  readonly home: ServerInstance;
+  readonly listing: Listing;
+  readonly tally = new CallTally();
+  readonly log: StateLog;
+  /** The projects that have called it. Two are enough to know that it is shared. */
+  readonly calledFrom = new Set<string>();
+  malware: MalwareVerdict | null = null;
+  /** By project, or by session. */
+  private readonly others = new Map<string | CallerSession, ServerInstance>();
+  private readonly lists: InstanceLists;
+  private readonly owner: InstanceOwner;
+  private readonly closing = new Set<Promise<void>>();
+  private isStopping = false;
+
+  constructor(
+    private readonly services: ServerServices,
+    readonly origin: ServerOrigin,
+    readonly name: string,
+    public entry: ServerEntry,
+    private readonly events: ServerEvents,
+  ) {
+    const { clock, activity } = services;
+    const id = (this.id = serverId(name, origin.project));
+    const logError = (error: unknown): void =>
+      activity.record(id, { kind: 'protocol', text: messageOf(error) });
+    this.log = new StateLog(clock, activity, id, entry.config.enabled);
+    this.listing = new Listing({
+      clock,
+      file: new ListingFile(services.home, origin.file, name, logError),
+      scrubber: services.scrubber,
+      entry: () => this.entry,
+      restores: services.resident,
+      record: (detail) => activity.record(id, detail),
+      onChange: events.onCatalogChange,
+    });
+    this.lists = new InstanceLists(this.listing, events.onCatalogChange);
+    this.owner = {
+      id,
+      entry: () => this.entry,
+      onVerdict: (verdict) => (this.malware = verdict),
+      onStatus: (instance, isNewState) => this.statusChanged(instance, isNewState),
+      onBreaker: (instance, view, moved) => {
+        if (moved) this.log.breakerMoved(instance.place, view);
+        events.onChange();
+      },
+      onListed: (instance, lists, reason) => {
+        if (instance === this.home) this.listing.replace(lists.offering, lists.notes, reason);
+        else this.lists.take(instance, lists, reason, !this.isLasting && !this.home.isUp);
+      },
+      onNotification: events.onNotification,
+    };
+    this.home = new ServerInstance(services, this.owner, { project: origin.project, session: null });
+  }
+
+  get policy(): ServerPolicy {
+    return this.entry.config;
+  }
+
+  get instances(): ServerInstance[] {
+    return [this.home, ...this.others.values()];
+  }
+
+  /** Its home instance runs without being called. `shared: false` alone keeps one for the commands and the window. */
+  get isLasting(): boolean {
+    const { scope, scope_inferred } = this.policy;
+    return scope === 'machine' || (scope === 'session' && scope_inferred && !this.entry.needsProject);
+  }
+
+  /** The instance whose state is shown as the server's: the lasting one, else the one that does best. */
+  get leading(): ServerInstance {
+    if (this.isLasting) return this.home;
+    const { instances } = this;
+    return (
+      instances.find(({ status }) => status.state === 'connected') ??
+      instances.find(({ status }) => failureOf(status)) ??
+      instances.find(({ isUp }) => isUp) ??
+      this.home
+    );
+  }
+
+  get status(): ServerStatus {
+    return this.leading.status;
+  }
+
+  get held(): HeldTool[] {
+    return this.listing.heldAnywhere([...this.others.values()].map((instance) => this.lists.of(instance)));
+  }
+
+  /** The instance that serves a session, if it has one yet. */
+  existingFor(session: CallerSession): ServerInstance | undefined {
+    const key = this.keyFor(session);
+    return key === null ? this.home : this.others.get(key);
+  }
+
+  /** The same, made if need be. It starts when something demands it. */
+  instanceFor(session: CallerSession): ServerInstance {
+    const key = this.keyFor(session);
+    const instance = key === null ? this.home : (this.others.get(key) ?? this.add(key, session));
+    if (!this.isLasting || instance !== this.home) instance.sessionEnv = session.env;
+    return instance;
+  }
+
+  /** What a session is shown of the server. With no session, the usual lists. */
+  offeringFor(session: CallerSession | null): Offering | null {
+    const key = session && this.keyFor(session);
+    if (!session || key === null) return this.listing.offering;
+    return this.lists.of(this.others.get(key)) ?? this.lists.storedFor(this.placeOf(session));
+  }
+
+  /** It may have tools that the session is not shown. */
+  isUnlistedFor(session: CallerSession): boolean {
+    const instance = this.existingFor(session);
+    if (instance !== this.home) return !this.lists.of(instance);
+    const { offering, isRestored } = this.listing;
+    return !this.policy.enabled || !offering || (isRestored && instance.status.state === 'connecting');
+  }
+
+  /** Where a session will get lists from that nobody has stored, or `null` if it has lists. */
+  listerFor(session: CallerSession): ServerInstance | null {
+    if (this.isLasting) return this.offeringFor(session) ? null : this.home;
+    if (this.listing.fitsEntry || this.lists.of(this.existingFor(session))) return null;
+    return this.home.isUp && !failureOf(this.home.status) ? this.home : this.instanceFor(session);
+  }
+
+  /** Ends the instance of a session, or of a project. That of the callers with no project only rests. */
+  release(key: CallerSession | string | null): void {
+    if (key === this.origin.project && !this.isLasting && !this.isOff) this.home.rest();
+    const instance = key === null ? undefined : this.others.get(key);
+    if (key === null || !instance) return;
+    const hadOwnLists = this.lists.of(instance) !== null;
+    this.others.delete(key);
+    const closed = instance
+      .close({ state: this.isOff ? 'disabled' : 'idle' })
+      .finally(() => this.closing.delete(closed));
+    this.closing.add(closed);
+    // Nobody is left to see the lists of a session that has ended, though held tools are counted from them.
+    if (hadOwnLists && (typeof key === 'string' || !key.ended.aborted)) this.events.onCatalogChange();
+  }
+
+  /** Brings the server to where its entry says it should be. */
+  start(): void {
+    const { home, listing, policy } = this;
+    const isEager = this.isLasting && !policy.lazy;
+    const needsLists = !listing.fitsEntry && this.runsAlone;
+    this.renewOthers();
+    if (!policy.enabled || !this.services.resident)
+      void home.supervisor.stop({ state: policy.enabled ? 'idle' : 'disabled' });
+    else if (isEager || !home.isUnused) home.restart();
+    else if (needsLists) home.runToList();
+    else void home.supervisor.stop({ state: 'idle' });
+  }
+
+  /** Connects anew now, and answers the instances that do. With none in use, it is the home instance. */
+  restart(): ServerInstance[] {
+    const inUse = this.instances.filter(({ status }) => status.state !== 'idle');
+    const canStartHome = this.origin.project !== null || !this.entry.needsProject;
+    const startsHome = this.isLasting || (inUse.length === 0 && canStartHome);
+    const chosen = startsHome ? [...new Set([this.home, ...inUse])] : inUse;
+    for (const instance of chosen) {
+      if (instance === this.home && this.policy.scope === 'session' && !this.isLasting) instance.runToList();
+      else instance.restart();
+    }
+    return chosen;
+  }
+
+  resetBreakers(): void {
+    for (const { breaker } of this.instances) breaker.reset();
+  }
+
+  /** Applies an edited entry, and disturbs connections only if the edit concerns them. */
+  update(entry: ServerEntry): void {
+    const [before, wasLasting] = [this.entry.config, this.isLasting];
+    const { config } = (this.entry = entry);
+    if (isDeepStrictEqual(before, config)) return;
+    if (before.scope !== config.scope) for (const key of this.others.keys()) this.release(key);
+    if (
+      before.enabled !== config.enabled ||
+      wasLasting !== this.isLasting ||
+      needsRestart(before, config) ||
+      failureOf(this.status)
+    ) {
+      this.resetBreakers();
+      this.lists.forgetStored();
+      this.malware = null;
+      this.start();
+    } else {
+      if (before.lazy && !config.lazy && this.isLasting) this.home.supervisor.demand();
+      for (const instance of this.instances) instance.policyChanged();
+    }
+  }
+
+  async stop(): Promise<void> {
+    this.isStopping = true;
+    for (const key of this.others.keys()) this.release(key);
+    await Promise.all([this.home.close({ state: 'disabled' }), ...this.closing, this.listing.saved()]);
+  }
+
+  private get isOff(): boolean {
+    return this.isStopping || !this.policy.enabled;
+  }
+
+  /** Whether it can be listed before any session comes. A project's own server waits until someone works there. */
+  private get runsAlone(): boolean {
+    const { config, needsProject, unset } = this.entry;
+    const needsSession =
+      config.scope === 'session' &&
+      (unset.length > 0 || (config.transport === 'stdio' && config.inherit_env));
+    return this.isLasting || !(needsProject || needsSession || this.origin.project !== null);
+  }
+
+  /** `null` stands for the home instance, which also answers for a server that is off. */
+  private keyFor(session: CallerSession): string | CallerSession | null {
+    const { scope } = this.policy;
+    if (scope === 'machine' || this.isOff) return null;
+    if (scope === 'project') return session.project === this.origin.project ? null : session.project;
+    return this.isLasting && !session.agent ? null : session;
+  }
+
+  private placeOf(session: CallerSession): Place {
+    return { project: session.project, session: this.policy.scope === 'session' ? session : null };
+  }
+
+  private add(key: string | CallerSession, session: CallerSession): ServerInstance {
+    const instance = new ServerInstance(this.services, this.owner, this.placeOf(session));
+    this.others.set(key, instance);
+    // A call that comes late must not start what nobody would stop again.
+    if (session.ended.aborted && key === session) this.release(key);
+    return instance;
+  }
+
+  /** Calls that wait and subscriptions go on to a new connection. The others connect again when they are needed. */
+  private renewOthers(): void {
+    for (const [key, instance] of this.others) {
+      if (instance.isUnused || this.isOff) this.release(key);
+      else instance.restart();
+    }
+  }
+
+  private statusChanged(instance: ServerInstance, isNewState: boolean): void {
+    const { home } = this;
+    // That it could not be listed in the home folder no longer matters once it runs where it is used.
+    const isHomeMoot = !this.isLasting && instance !== home && failureOf(home.status) && home.isUnused;
+    if (isHomeMoot && instance.status.state === 'connected') home.rest();
+    if (!this.isStopping) {
+      if (isNewState && instance !== home) this.log.instanceChanged(instance.place, instance.status);
+      this.log.serverChanged(this.status);
+    }
+    this.events.onChange();
+  }
+}

@@ -1,0 +1,104 @@
+import { delimiter, isAbsolute, resolve } from 'node:path';
+import type { ServerConfig } from '#shared/config';
+import type { CallerSession } from '#core/calls/call';
+import type { ServerEntry } from '#core/config/loaded-config';
+import { isSecret } from '#core/config/secret-values';
+import { substitute, WORKSPACE_FOLDER } from '#core/config/variables';
+import type { Surroundings } from '#core/connections/launcher';
+import { isInside } from '#core/projects/project-folder';
+
+/** Whom an instance is for. With neither, it is the one in the home folder. */
+export interface Place {
+  project: string | null;
+  session: CallerSession | null;
+}
+
+/** An entry as one instance runs it. */
+export interface Placed {
+  entry: ServerEntry;
+  surroundings: Surroundings;
+  /** What it has taken from its session and must be scrubbed. */
+  secrets: string[];
+}
+
+const SCREEN = /^(DISPLAY|WAYLAND_DISPLAY|XAUTHORITY|XDG_RUNTIME_DIR|XDG_SESSION_TYPE)$/;
+/** These came with the bridge's own entry. The app would not have passed them to the server. */
+const THE_BRIDGES = /^(TALARIA_\w+|ELECTRON_RUN_AS_NODE)$/;
+
+export const folderOf = ({ project, session }: Place): string | null => session?.folder ?? project;
+
+/** Where an instance's process runs, or `null` for the home folder. */
+export function workingFolder({ config }: ServerEntry, place: Place): string | null {
+  if (config.transport !== 'stdio') return null;
+  const own = folderOf(place);
+  const named = config.cwd && substitute(config.cwd, (name) => valueIn(place, name, []));
+  // With `shared: false` alone, a relative `cwd` has always been counted from the home.
+  const isFromHome = config.scope_inferred && !config.shared;
+  return named && own && !isFromHome ? resolve(own, named) : (named ?? own);
+}
+
+function valueIn({ project, session }: Place, name: string, unset: string[]): string | undefined {
+  if (name === WORKSPACE_FOLDER) return project ?? undefined;
+  return unset.includes(name) ? session?.env[name] : undefined;
+}
+
+function filledIn(config: ServerConfig, fill: (text: string) => string): ServerConfig {
+  const pairs = (given: Record<string, string>): Record<string, string> =>
+    Object.fromEntries(Object.entries(given).map(([name, text]) => [name, fill(text)]));
+  if (config.transport === 'stdio')
+    return { ...config, command: fill(config.command), args: config.args.map(fill), env: pairs(config.env) };
+  const { url, headers, ssl_verify, client_cert, client_key } = config;
+  return {
+    ...config,
+    url: fill(url),
+    headers: pairs(headers),
+    ssl_verify: typeof ssl_verify === 'string' ? fill(ssl_verify) : ssl_verify,
+    client_cert: client_cert && fill(client_cert),
+    client_key: client_key && fill(client_key),
+  };
+}
+
+function pick(env: Record<string, string>, keeps: (name: string) => boolean): Record<string, string> {
+  return Object.fromEntries(Object.entries(env).filter(([name]) => keeps(name)));
+}
+
+/** An agent that was started by `npm run` has the project's own programs on its PATH. */
+function withoutPathsIn(folder: string, env: Record<string, string>): Record<string, string> {
+  const kept = (path: string): string =>
+    path
+      .split(delimiter)
+      .filter((part) => isAbsolute(part) && !isInside(part, folder))
+      .join(delimiter);
+  return Object.fromEntries(
+    Object.entries(env).map(([name, value]) => [name, /^PATH$/i.test(name) ? kept(value) : value]),
+  );
+}
+
+/** `env` is that of the session which has the instance started. */
+export function placeEntry(
+  entry: ServerEntry,
+  place: Place,
+  env: Record<string, string>,
+  isTrusted: (project: string) => boolean,
+): Placed {
+  const { config: defined, unset } = entry;
+  const { project, session } = place;
+  const filled = filledIn(defined, (text) => substitute(text, (name) => valueIn(place, name, unset)));
+  const config = filled.transport === 'stdio' ? { ...filled, cwd: workingFolder(entry, place) } : filled;
+  // A moved entry runs as its app ran it, with whatever the folder held.
+  const isMoved = session !== null && config.transport === 'stdio' && config.inherit_env;
+  const inherited = pick(env, (name) =>
+    isMoved ? !THE_BRIDGES.test(name) : SCREEN.test(name) || /^PATH$/i.test(name),
+  );
+  const distrusted = project !== null && !isMoved && !isTrusted(project) ? project : null;
+  const taken = pick(session?.env ?? {}, (name) => isMoved || unset.includes(name));
+  const cwd = config.transport === 'stdio' ? config.cwd : null;
+  return {
+    entry: { ...entry, config, unset: unset.filter((name) => !Object.hasOwn(taken, name)) },
+    surroundings: {
+      inherited: distrusted ? withoutPathsIn(distrusted, inherited) : inherited,
+      distrustsFolder: distrusted !== null && cwd !== null && isInside(cwd, distrusted),
+    },
+    secrets: Object.entries(taken).flatMap(([name, value]) => (isSecret(name, value) ? [value] : [])),
+  };
+}

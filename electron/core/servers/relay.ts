@@ -1,0 +1,119 @@
+import type { ServerPolicy } from '#shared/config';
+import type { JsonObject } from '#shared/json';
+import type { Clock } from '#core/base/clock';
+import type { Payload } from '#core/base/payload';
+import type { Call, Caller } from '#core/calls/call';
+import type { Answer } from '#core/connections/connection';
+import { METHOD_NOT_FOUND, type Answerer, type AskableAgent } from '#core/questions/question';
+import { scrubPayload, type Scrubber } from '#core/secrets/scrubber';
+import type { Place } from './placement';
+import { Roots } from './roots';
+
+/** A server need not answer a cancelled call, so this is how long it is taken to be still at work on one. */
+const ABANDONED_MS = 10 * 60_000;
+
+export interface RelayOptions {
+  clock: Clock;
+  answerer: Answerer;
+  scrubber: Scrubber;
+  server: string;
+  policy: () => ServerPolicy;
+  place: Place;
+  running: Iterable<Call>;
+  /** Takes what belongs to no call. */
+  onNotification: (method: string, params: Payload) => void;
+}
+
+/**
+ * Decides who gets what one instance sends unasked. On stdio, a request or a log message does not say which
+ * call it belongs to, and between callers Talaria never guesses.
+ */
+export class Relay {
+  readonly roots: Roots;
+  /** Calls that were given up on while the server had them, and when. */
+  private readonly abandoned = new Map<Caller, { calls: number; until: number }>();
+
+  constructor(private readonly options: RelayOptions) {
+    this.roots = new Roots(options.clock, options.place);
+  }
+
+  /** What a connection announces, or what one request announces on behalf of `agent`. */
+  capabilitiesFor(agent: AskableAgent | null): JsonObject {
+    const { answerer, policy, place } = this.options;
+    const announced = answerer.capabilities(policy(), agent ?? place.session?.agent ?? null);
+    return this.roots.areTalarias ? { ...announced, roots: {} } : announced;
+  }
+
+  /** The server may go on with a call that was cancelled or timed out, and ask or log on its behalf. */
+  abandon({ caller }: Call): void {
+    this.forgetOldCalls();
+    const calls = (this.abandoned.get(caller)?.calls ?? 0) + 1;
+    this.abandoned.set(caller, { calls, until: this.options.clock.elapsed() + ABANDONED_MS });
+  }
+
+  /** The server has answered an abandoned call after all, and so is done with it. */
+  answeredLate({ caller }: Call): void {
+    const known = this.abandoned.get(caller);
+    if (known && --known.calls === 0) this.abandoned.delete(caller);
+  }
+
+  disconnected(): void {
+    this.abandoned.clear();
+  }
+
+  /** Gets a server's request answered. The calls that may be waiting for it are given the time. */
+  ask(
+    calls: Call[],
+    agent: AskableAgent | null,
+    method: string,
+    params: Payload,
+    signal: AbortSignal,
+  ): Promise<Answer> {
+    const { answerer, server, policy, place } = this.options;
+    // No user is asked for roots and no limit of its own applies, so the call's clock has to bound it.
+    if (method === 'roots/list')
+      return this.roots.answer(agent, params, signal) ?? Promise.resolve(METHOD_NOT_FOUND);
+    const question = { server, policy: policy(), method, params, signal };
+    const answering = answerer.answer({ ...question, agent: agent ?? place.session?.agent ?? null });
+    const isForUser = method === 'elicitation/create';
+    return calls.reduce(
+      (answer, { deadline }) => (isForUser ? deadline.pausedFor(answer) : deadline.stretchedFor(answer)),
+      answering,
+    );
+  }
+
+  /** `origin` is the call on whose own HTTP stream the request came. */
+  requested(method: string, params: Payload, signal: AbortSignal, origin?: Call): Promise<Answer> {
+    const { place, running } = this.options;
+    // Asked over a shared connection, one agent's roots would become every agent's.
+    const isSafe = place.session !== null || method !== 'roots/list';
+    const agent = (isSafe && (origin ?? this.soleCall())?.options.agent) || null;
+    return this.ask(origin ? [origin] : [...running], agent, method, params, signal);
+  }
+
+  notified(method: string, params: Payload, origin?: Call): void {
+    const { place, scrubber, onNotification, running } = this.options;
+    if (method !== 'notifications/message') {
+      onNotification(method, params);
+      return;
+    }
+    const call = origin ?? this.soleCall();
+    const isBetweenCalls = !call && [...running].length === 0 && this.abandoned.size === 0;
+    const take =
+      call?.options.onNotification ?? (place.session || isBetweenCalls ? onNotification : undefined);
+    take?.(method, scrubPayload(scrubber, params));
+  }
+
+  /** The newest running call, if one caller made all that the server may be working on. */
+  private soleCall(): Call | undefined {
+    this.forgetOldCalls();
+    const calls = [...this.options.running];
+    const callers = new Set([...calls.map(({ caller }) => caller), ...this.abandoned.keys()]);
+    return callers.size === 1 ? calls.at(-1) : undefined;
+  }
+
+  private forgetOldCalls(): void {
+    const now = this.options.clock.elapsed();
+    for (const [caller, { until }] of this.abandoned) if (until <= now) this.abandoned.delete(caller);
+  }
+}
