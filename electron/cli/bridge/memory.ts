@@ -1,5 +1,4 @@
 import { setFlagsFromString } from 'node:v8';
-import { runInNewContext } from 'node:vm';
 
 const LARGE_BYTES = 1024 * 1024;
 const QUIET_MS = 1000;
@@ -15,6 +14,6 @@ export function preferSmallMemory(): void {
 /** An idle process allocates too little to ever collect, so it would keep a large message's memory all day. */
 export function releaseAfter(bytes: Buffer): void {
   if (bytes.length < LARGE_BYTES) return;
-  collection ??= setTimeout(() => void runInNewContext('gc(); gc()'), QUIET_MS).unref();
+  collection ??= setTimeout(() => void process.getBuiltinModule('node:vm').runInNewContext('gc(); gc()'), QUIET_MS).unref();
   collection.refresh();
 }

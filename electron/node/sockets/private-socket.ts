@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { rm } from 'node:fs/promises';
+import { rmSync } from 'node:fs';
 import { connect, createServer, type Server, type Socket } from 'node:net';
 import { join } from 'node:path';
 import { systemCodeOf } from '#shared/errors';
@@ -51,7 +51,7 @@ export async function claim(home: string, name: string): Promise<Server | null> 
   const unlock = await lock(join(home, name), { realpath: false, stale: 5000, retries });
   try {
     if (await isAnswered(home, name)) return null;
-    await rm(path, { force: true });
+    rmSync(path, { force: true });
     return await listen(path);
   } finally {
     await unlock();

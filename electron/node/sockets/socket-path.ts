@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { lstatSync, mkdirSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 
@@ -20,6 +19,8 @@ export function socketPath(home: string, name: string): string {
   const realHome = realpathSync(home);
   const inHome = join(realHome, `${name}.sock`);
   if (process.platform !== 'win32' && Buffer.byteLength(inHome) <= LONGEST_SOCKET_PATH) return inHome;
+  // Loaded only here, since every bridge would pay for it at its start.
+  const { createHash } = process.getBuiltinModule('node:crypto');
   const id = `${createHash('sha256').update(realHome).digest('hex').slice(0, 24)}-${name}`;
   return process.platform === 'win32' ? `\\\\.\\pipe\\talaria-${id}` : join(privateFolder(), `${id}.sock`);
 }
