@@ -1,5 +1,14 @@
 /** The sections of a server's Settings form, in order. */
-export const FORM_GROUPS = ['server', 'tools', 'signIn', 'tls', 'lifetime', 'breaker', 'requests'] as const;
+export const FORM_GROUPS = [
+  'server',
+  'tools',
+  'signIn',
+  'tls',
+  'lifetime',
+  'breaker',
+  'requests',
+  'marks',
+] as const;
 export type FormGroup = (typeof FORM_GROUPS)[number];
 
 export const SCOPES = ['machine', 'project', 'session'] as const;
@@ -112,6 +121,9 @@ export const CONFIG_KEYS = {
   'sampling.max_tokens_per_day': { ...COUNT, min: 0, default: 500_000, group: 'requests' },
   'elicitation.enabled': { ...ON, restarts: true, group: 'requests' },
   'elicitation.timeout': { ...SECONDS, default: 300, group: 'requests' },
+
+  secret_values: { ...NAMES, emptyIfUnset: true, group: 'marks' },
+  plain_values: { ...NAMES, emptyIfUnset: true, group: 'marks' },
 } as const satisfies Record<string, KeySpec>;
 
 export type KeyTable = typeof CONFIG_KEYS;

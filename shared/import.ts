@@ -1,6 +1,6 @@
 import type { Problem, ServerConfig } from './config';
 import type { EditEntry } from './edits';
-import type { SecretPlace, VariableUse } from './secrets';
+import type { JudgedValue, SecretPlace, VariableUse } from './secrets';
 
 export const APP_IDS = [
   'hermes',
@@ -43,6 +43,7 @@ export interface ImportItem {
   projectBound: boolean;
   /** The names that its literal secrets stand under. */
   secrets: string[];
+  values: JudgedValue[];
 }
 
 /** Its `line` is in the file at `path`, or in the snippet. */

@@ -32,6 +32,40 @@ export interface LiteralSecret {
   name: string;
 }
 
+/** The keys of an entry that can hold a secret. */
+export type ValueKey = 'args' | 'env' | 'headers' | 'url' | 'oauth.client_secret';
+
+/** A value of an entry, by the name that marks it. */
+export interface JudgedValue {
+  key: ValueKey;
+  name: string;
+  /** It is a secret, or holds one. */
+  secret: boolean;
+  /** The user said which. */
+  marked: boolean;
+}
+
+export const MARK_KEYS = ['secret_values', 'plain_values'] as const;
+export type MarkLists = Record<(typeof MARK_KEYS)[number], string[]>;
+
+/** An option may be marked with its dashes or without, and a header in any letter case. */
+export function sameValueName(one: string, other: string): boolean {
+  const bare = (name: string): string => name.replace(/^-+/, '').toLowerCase();
+  return bare(one) === bare(other);
+}
+
+/** `null` takes the mark off. */
+export function withMark(lists: MarkLists, name: string, secret: boolean | null): MarkLists {
+  const listOf = (names: string[], belongs: boolean): string[] => [
+    ...names.filter((other) => !sameValueName(other, name)),
+    ...(belongs ? [name] : []),
+  ];
+  return {
+    secret_values: listOf(lists.secret_values, secret === true),
+    plain_values: listOf(lists.plain_values, secret === false),
+  };
+}
+
 export interface SecretsOverview {
   /** Where new secrets go: `env-file` while Hermes starts servers from the same file. */
   place: SecretPlace;

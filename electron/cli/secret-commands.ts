@@ -98,6 +98,39 @@ export function addSecretCommands(program: Program): void {
       }),
     );
 
+  async function mark(server: string, name: string | undefined, isSecret: boolean | null): Promise<void> {
+    await withHost(program.opts(), async ({ client }) => {
+      if (name !== undefined) await client.call('secrets.mark', { server, name, secret: isSecret });
+      const values = await client.call('secrets.values', { server });
+      if (program.opts().json) {
+        printJson({ server, values });
+        return;
+      }
+      const rows = values.map((value) => [
+        value.name,
+        value.key,
+        `${value.secret ? 'secret' : 'plain'}${value.marked ? ' (marked)' : ''}`,
+      ]);
+      print(rows.length > 0 ? table([['NAME', 'IN', 'TAKEN FOR'], ...rows]) : `${server} has no values.`);
+      if (name !== undefined && isSecret) warn('To take it out of the config, run: talaria secret move');
+    });
+  }
+
+  secret
+    .command('mark')
+    .description('say that a value in a server’s entry is a secret, or is not')
+    .argument('<server>')
+    .argument('[name]', 'a variable, a header, an option without its dashes, or url; none lists them')
+    .option('--plain', 'it is not a secret')
+    .action((server, name, { plain }) => mark(server, name, !plain));
+
+  secret
+    .command('unmark')
+    .description('let Talaria judge a value again')
+    .argument('<server>')
+    .argument('<name>')
+    .action((server, name) => mark(server, name, null));
+
   secret
     .command('move')
     .description('replace each secret written in the config by a ${NAME}')

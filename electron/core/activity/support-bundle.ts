@@ -7,7 +7,7 @@ import { inertJson } from '#shared/inert';
 import type { Snapshot } from '#shared/state';
 import { Payload } from '#core/base/payload';
 import { mapStrings } from '#core/secrets/scrub-strings';
-import type { Scrubber } from '#core/secrets/scrubber';
+import { Scrubber } from '#core/secrets/scrubber';
 import { recordOf } from './export';
 import type { History } from './history';
 
@@ -20,13 +20,15 @@ export interface BundleSources {
   userHome: string;
   snapshot: Snapshot;
   config: ConfigReport;
+  /** The values that are masked in `config`. A server may have printed them. */
+  withheld: string[];
   history: History;
   scrubber: Scrubber;
 }
 
 /** What someone needs to help with a problem, as JSON text. It holds no call's arguments or result. */
 export async function supportBundle(sources: BundleSources, signal: AbortSignal): Promise<string> {
-  const { now, userHome, snapshot, config, history, scrubber } = sources;
+  const { now, userHome, snapshot, config, withheld, history, scrubber } = sources;
   const pages = await Promise.all(
     ACTIVITY_KINDS.map((kind) =>
       history.page({ kinds: [kind], order: 'newest', limit: EVENTS_PER_KIND }, signal),
@@ -49,8 +51,14 @@ export async function supportBundle(sources: BundleSources, signal: AbortSignal)
     history: { ...history.view, ...(await history.summary()) },
     events: events.map(recordOf),
   });
+  const doubtful = new Scrubber();
+  // A plain word may also be a server's name, or one of the bundle's own.
+  doubtful.setSecrets(
+    'withheld',
+    withheld.filter((value) => /[^A-Za-z]|.{16}/.test(value)),
+  );
   const text = mapStrings(bundle, (value) =>
-    scrubber.scrub(value).replaceAll(join(userHome, sep), `~${sep}`),
+    scrubber.scrub(doubtful.scrubKnown(value)).replaceAll(join(userHome, sep), `~${sep}`),
   );
   return `${inertJson(JSON.parse(text), 2)}\n`;
 }

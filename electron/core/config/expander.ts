@@ -1,4 +1,6 @@
+import { isSecret } from '#core/secrets/judge';
 import { SHORTEST_SECRET } from '#core/secrets/scrub-patterns';
+import { isStoredAsSecret, storedAsSecrets } from '#core/secrets/stored-masking';
 import type { ModelBlock, Problem } from '#shared/config';
 import { CONFIG_KEYS, type KeySpec } from '#shared/config-keys';
 import { messageOf, TalariaError } from '#shared/errors';
@@ -9,7 +11,7 @@ import type { Expand } from './entry-values';
 import type { BrokenEntry, ConfigSources, ServerEntry } from './loaded-config';
 import { expandHome } from './locate';
 import { byLine, Problems } from './problems';
-import { isSecret, secretsIn } from './secret-values';
+import { secretsIn } from './secret-values';
 import type { Field } from './tree';
 import { substitute, variablesIn, WORKSPACE_FOLDER } from './variables';
 
@@ -25,6 +27,7 @@ const NOT_TEXT: KeySpec['kind'][] = ['flag', 'seconds', 'integer', 'choice'];
 export class Expander {
   /** The exact values to scrub, of everything expanded so far. */
   readonly secrets = new Set<string>();
+  readonly unpinned = new Set<string>();
   private readonly values = new Map<string, string | undefined>();
   private readonly env: Map<string, string | undefined>;
   private readonly unreadable = new Map<string, Message | string>();
@@ -71,6 +74,9 @@ export class Expander {
     if (!reading.config) return { entry: { problem: reading.error }, problems };
     const { config } = reading;
     for (const { value } of secretsIn(config)) this.keepSecret(value);
+    const unmarked = config.plain_values.length > 0 ? secretsIn({ ...config, plain_values: [] }) : [];
+    for (const value of [...storedAsSecrets(config), ...unmarked.map((secret) => secret.value)])
+      this.unpinned.add(value);
     const needsProject = uses.some(({ variable }) => variable === WORKSPACE_FOLDER);
     return { entry: { written: written.config, config, unset: [...unsetNames], needsProject }, problems };
   }
@@ -119,6 +125,7 @@ export class Expander {
     }
     const value = this.env.get(name) ?? (await this.loginShellValue(name));
     if (value !== undefined && isSecret(name, value)) this.keepSecret(value);
+    if (value !== undefined && isStoredAsSecret(name, value)) this.unpinned.add(value);
     return value;
   }
 

@@ -29,6 +29,7 @@ export async function loadConfig(location: ConfigLocation, sources: ConfigSource
     model: model && expander.model(model),
     problems: byLine([...envProblems, ...problems]),
     secrets: [...expander.secrets],
+    unpinned: [...expander.unpinned].filter((value) => !expander.secrets.has(value)),
   };
 }
 

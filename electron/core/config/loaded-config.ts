@@ -31,6 +31,8 @@ export interface LoadedConfig {
   problems: Problem[];
   /** The exact values to scrub. */
   secrets: string[];
+  /** Harmless values that stored pins lack, because they were once taken for secrets. */
+  unpinned: string[];
 }
 
 /** Where the values of `${VAR}` come from, after the `.env` beside the config. */

@@ -1,7 +1,15 @@
+import { isPath, isSecretByName } from '#core/secrets/judge';
 import { REDACTED, Scrubber } from '#core/secrets/scrubber';
+import { hintOf } from '#shared/secret-names';
 import type { ConfigReport, ServerConfig } from '#shared/config';
 import type { LoadedConfig } from './loaded-config';
-import { isSecret, replaceSecret, secretsIn, type SecretValue } from './secret-values';
+import { marksOf, replaceSecret, secretsIn, secretsOfValue, valuesOf } from './secret-values';
+import type { EntryValue, SecretValue } from './secret-values';
+import { substitute } from './variables';
+
+/** What is left of a value without its variables: nothing, a switch, a small number, a mode or a bare address. */
+const HARMLESS =
+  /^(?:|Bearer |true|false|yes|no|on|off|\d{1,5}|trace|debug|info|warn|warning|error|production|development|stdio|localhost|127\.0\.0\.1|https?:\/\/(?:localhost|127\.0\.0\.1)(?::\d+)?\/?)$/i;
 
 export function reportOf({
   entries,
@@ -17,20 +25,50 @@ export function reportOf({
   return { servers: Object.fromEntries(servers), problems };
 }
 
+/**
+ * The report for someone else to read, where a wrong guess cannot be taken back. Every variable and header is
+ * masked unless it is plainly harmless. `withheld` has their values, to be masked wherever else they turn up.
+ */
+export function reportForSharing(loaded: LoadedConfig): { report: ConfigReport; withheld: string[] } {
+  const report = reportOf(loaded);
+  const withheld: string[] = [];
+  for (const [server, shown] of Object.entries(report.servers)) {
+    const entry = loaded.entries.get(server);
+    if (!entry || !('written' in entry)) continue;
+    const pairs = shown.transport === 'stdio' ? shown.env : shown.headers;
+    for (const { name } of doubtfulValues(entry.written)) pairs[name] = REDACTED;
+    withheld.push(...doubtfulValues(entry.config).map(({ text }) => text));
+  }
+  return { report, withheld };
+}
+
+function doubtfulValues(config: ServerConfig): EntryValue[] {
+  const marks = marksOf(config);
+  const isHarmless = (value: EntryValue): boolean => {
+    const { name, text } = value;
+    if (marks(name) === false) return true;
+    if (secretsOfValue(value, marks).length > 0) return false;
+    return HARMLESS.test(substitute(text, () => '')) || (isPath(text) && hintOf(name) === 'description');
+  };
+  return valuesOf(config).filter((value) => ['env', 'headers'].includes(value.key) && !isHarmless(value));
+}
+
 /** An entry as it may be shown: literal secrets read `[REDACTED]`, and `${VAR}` stays. */
 export function redact(written: ServerConfig, scrubber = new Scrubber()): ServerConfig {
-  const secrets = secretsIn(written);
-  const hide = (key: SecretValue['key'], text: string): string => {
-    const named = secrets
-      .filter((secret) => secret.key === key)
-      .reduce((rest, { value }) => replaceSecret(rest, value, REDACTED), text);
-    return scrubber.scrub(named);
-  };
+  // Longest first, so that a secret which holds another goes whole.
+  const secrets = secretsIn(written).sort((a, b) => b.value.length - a.value.length);
+  const marks = marksOf(written);
+  const hide = (key: SecretValue['key'], text: string): string =>
+    scrubber.scrubKnown(
+      secrets
+        .filter((secret) => secret.key === key)
+        .reduce((rest, { value }) => replaceSecret(rest, value, REDACTED), text),
+    );
   const hidePairs = (key: 'env' | 'headers', pairs: Record<string, string>): Record<string, string> =>
     Object.fromEntries(
       Object.entries(pairs).map(([name, value]) => [
         name,
-        isSecret(name, value) ? REDACTED : hide(key, value),
+        marks(name) !== false && isSecretByName(name, value) ? REDACTED : hide(key, value),
       ]),
     );
 

@@ -1,74 +1,79 @@
-import { SHORTEST_SECRET } from '#core/secrets/scrub-patterns';
-import { isSecretName } from '#core/secrets/scrubber';
+import { secretsInValue, type FoundSecret, type Marks } from '#core/secrets/judge';
+import { isSecretName } from '#shared/secret-names';
 import type { ServerConfig } from '#shared/config';
-import { hasVariable } from './variables';
+import { sameValueName, type ValueKey } from '#shared/secrets';
 
-export interface SecretValue {
-  /** The key of the entry that holds it. */
-  key: 'args' | 'env' | 'headers' | 'url' | 'oauth.client_secret';
-  /** The variable, header, option or parameter that it stands under. */
+/** One value of an entry, which the user can mark by its name. */
+export interface EntryValue {
+  key: ValueKey;
+  /** A variable, a header, an option, `url`, or `args.N` for an argument that follows no option. */
   name: string;
-  value: string;
+  text: string;
 }
 
-type Candidate = Omit<SecretValue, 'key'>;
+export type SecretValue = FoundSecret & Pick<EntryValue, 'key'>;
 
-/** A short value under a name such as `MAX_TOKENS` is no secret, but a short password is. */
-export function isSecret(name: string, value: string): boolean {
-  if (value === '' || hasVariable(value) || !isSecretName(name)) return false;
-  return value.length >= SHORTEST_SECRET || /(password|secret)$/i.test(name);
+const RUNNER = /(?:^|[/\\])(?:npx|bunx|pnpx|uvx)(?:\.\w+)?$/i;
+/** `--token=x`, Docker's `TOKEN=x`, and a header's `Authorization: x`. */
+const ASSIGNMENT = /^(?:--env=|--header=)?(-{0,2})(\w[\w.-]*)(?:=(?!=)|(:)(?!\/\/) *)(.+)$/s;
+const TAKES_A_PAIR = /^(?:e|env|H|header)$/;
+
+export function marksOf({ secret_values: secret, plain_values: plain }: ServerConfig): Marks {
+  return (name) => {
+    if (secret.some((marked) => sameValueName(marked, name))) return true;
+    return plain.some((marked) => sameValueName(marked, name)) ? false : undefined;
+  };
 }
 
-/** The values in an entry that stand under a secret's name. */
-export function secretsIn(config: ServerConfig): SecretValue[] {
-  const under = (key: SecretValue['key'], candidates: Candidate[]): SecretValue[] =>
-    candidates.filter(({ name, value }) => isSecret(name, value)).map((found) => ({ key, ...found }));
-  if (config.transport === 'stdio') {
-    return [...under('env', inPairs(config.env)), ...under('args', inArguments(config.args))];
-  }
-  return [
-    ...under('headers', inPairs(config.headers)),
-    ...under('url', inUrl(config.url)),
-    ...under('oauth.client_secret', [{ name: 'client_secret', value: config.oauth.client_secret ?? '' }]),
-  ];
-}
-
-function named(name: string, value: string): Candidate {
-  return { name, value: value.replace(/^(Bearer|Basic|Token) +/i, '') };
-}
-
-function inPairs(pairs: Record<string, string>): Candidate[] {
-  return Object.entries(pairs).flatMap(([name, value]) => [named(name, value), ...inUrl(value)]);
-}
-
-/** `--token x`, `--token=x`, Docker's `TOKEN=x`, a header's `Authorization: x`, and URLs. */
-function inArguments(args: string[]): Candidate[] {
-  return args.flatMap((arg, index) => {
-    const [, name, value] = /^(?:--env=|--header=)?-{0,2}(\w[\w.-]*)(?:=|:(?!\/\/) *)(.+)$/s.exec(arg) ?? [];
-    const [, option] = /^--?(\w[\w-]*)$/.exec(args[index - 1] ?? '') ?? [];
-    return [
-      ...(name && value ? [named(name, value)] : []),
-      ...(option && !arg.startsWith('-') ? [named(option, arg)] : []),
-      ...inUrl(arg),
-    ];
+function valuesInArguments(command: string, args: string[]): EntryValue[] {
+  // What a runner fetches is never hidden, however it is spelt.
+  const packageAt = RUNNER.test(command) ? args.findIndex((arg) => !/^(-y|--yes|-q|--quiet)$/.test(arg)) : -1;
+  return args.flatMap((arg, at): EntryValue[] => {
+    if (/^--?[\w-]*$/.test(arg) || (at === packageAt && /^[\w@][\w@/.-]*$/.test(arg))) return [];
+    const option = arg.startsWith('-') ? undefined : /^--?(\w[\w-]*)$/.exec(args[at - 1] ?? '')?.[1];
+    const [, dashes, name, colon, value] = ASSIGNMENT.exec(arg) ?? [];
+    // Otherwise it is a command line or a connection string, which only starts with an assignment.
+    const isOnePair = dashes || TAKES_A_PAIR.test(option ?? '') || (!option && (colon ?? !/[\s;]/.test(arg)));
+    if (name && value && isOnePair && !isSecretName(option ?? ''))
+      return [{ key: 'args', name, text: value }];
+    return [{ key: 'args', name: option ?? `args.${at + 1}`, text: arg }];
   });
 }
 
-function inUrl(text: string): Candidate[] {
-  if (!text.includes('://')) return [];
-  const [, password] = /:\/\/[^\s/:]*:([^\s/]+)@/.exec(text) ?? [];
-  const parameters = [...text.matchAll(/[?&]([\w.-]+)=([^&#\s]+)/g)];
+export function valuesOf(config: ServerConfig): EntryValue[] {
+  const under = (key: ValueKey, pairs: Record<string, string>): EntryValue[] =>
+    Object.entries(pairs).map(([name, text]) => ({ key, name, text }));
+  if (config.transport === 'stdio')
+    return [...under('env', config.env), ...valuesInArguments(config.command, config.args)];
   return [
-    ...(password ? [{ name: 'password', value: password }] : []),
-    ...parameters.map(([, name = '', value = '']) => ({ name, value })),
+    ...under('headers', config.headers),
+    ...under('url', { url: config.url }),
+    ...under('oauth.client_secret', { client_secret: config.oauth.client_secret ?? '' }),
   ];
 }
 
-/** Only where it stands as a whole value, so that a password such as `db` leaves `mongodb://` alone. */
+export function secretsOfValue({ key, name, text }: EntryValue, marks: Marks): SecretValue[] {
+  return secretsInValue(name, text, marks).map((found) => ({
+    ...found,
+    key,
+    name: found.name.replace(/^args\.\d+$/, 'token'),
+  }));
+}
+
+/** The secrets that are written out in an entry. */
+export function secretsIn(config: ServerConfig): SecretValue[] {
+  const marks = marksOf(config);
+  return valuesOf(config).flatMap((value) => secretsOfValue(value, marks));
+}
+
+/** A short or wordy secret only where it stands as a whole value, so that the password `db` leaves `mongodb://` alone. */
 export function replaceSecret(text: string, value: string, replacement: string): string {
+  if (value.length >= 16 && /[\d\s]/.test(value)) return text.replaceAll(value, () => replacement);
   const [first = '', ...rest] = text.split(value);
   return rest.reduce((before, after) => {
-    const isWhole = /^$|[\s=:]/.test(before.slice(-1)) && /^$|[@&#\s]/.test(after.slice(0, 1));
-    return before + (isWhole ? replacement : value) + after;
+    const [last, next] = [before.slice(-1), after.slice(0, 1)];
+    const isBetweenMarks = /^$|[\s=:"'{]/.test(last) && /^$|[@&#\s;,"'}\\]/.test(next);
+    const isInAddress = last === '/' && (next === '@' || (value.length >= 16 && /^$|[/?:]/.test(next)));
+    return before + (isBetweenMarks || isInAddress ? replacement : value) + after;
   }, first);
 }

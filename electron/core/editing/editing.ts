@@ -8,6 +8,7 @@ import { ConfigWriter } from './config-writer';
 import type { EditedConfig, EditedProjects } from './edited-config';
 import { ConfigFiles, type FormParts } from './config-files';
 import { Forms } from './forms';
+import { SecretMarks } from './secrets/marks';
 import { Masks } from './secrets/masks';
 import { SecretKeeper } from './secrets/secret-keeper';
 import { SecretPlaces } from './secrets/secret-places';
@@ -24,6 +25,7 @@ export interface Editing extends FormParts {
   files: ConfigFiles;
   forms: Forms;
   secrets: SecretKeeper;
+  marks: SecretMarks;
 }
 
 export function createEditing(needs: EditingNeeds, projects: EditedProjects): Editing {
@@ -44,5 +46,5 @@ export function createEditing(needs: EditingNeeds, projects: EditedProjects): Ed
   const parts = partsFor(needs.config);
   const files = new ConfigFiles(parts, needs.config, projects, partsFor);
   const secrets = new SecretKeeper({ ...parts, config: needs.config }, storedSecrets);
-  return { ...parts, files, forms: new Forms(files), secrets };
+  return { ...parts, files, forms: new Forms(files), secrets, marks: new SecretMarks(files) };
 }

@@ -261,6 +261,7 @@ export class Host {
   private applyConfig(): void {
     const loaded = this.config.current;
     this.scrubber.setSecrets('config', loaded.secrets);
+    this.scrubber.setUnpinned(loaded.unpinned);
     this.fleet.reconcile(loaded);
   }
 }

@@ -1,9 +1,10 @@
 // Servers choose the text that these run on. To stay linear and off the stack, each repetition is over a
 // single character class, and a long scan either always matches or stops where the next one could start.
 // Names are checked by looking back from the `=` or `:` after them, which is far quicker to find.
+import { CREDENTIAL_WORDS, PASSWORD_ENDINGS, PASSWORD_WORDS } from '#shared/secret-names';
+import { isKnownToken, SHORTEST_TOKEN } from './token-shapes';
 
 const SECRET_WORDS = 'token|key|secret|password|authorization|cookie';
-export const SECRET_NAME = new RegExp(SECRET_WORDS, 'i');
 export const SHORTEST_SECRET = 8;
 
 /** `${VAR}` or `${env:VAR}`, which names a secret without holding it. */
@@ -22,8 +23,14 @@ const quoted = (quote: string, shortest = 0): string =>
 const member = (quote: string): string =>
   String.raw`${quote}:(?<=(?:${SECRET_WORDS})[\w-]{0,40}..) ?${quoted(quote, SHORTEST_SECRET)}`;
 
-/** Each match ends with one group, which is the credential. */
-export const CREDENTIALS: RegExp[] = [
+export interface CredentialPattern {
+  /** Each match ends with one group, which is the credential. */
+  pattern: RegExp;
+  confirms?: (candidate: string) => boolean;
+}
+
+/** Stored listings depend on exactly these, so a new pattern belongs in `CREDENTIALS`. */
+export const FIVE_WORD_CREDENTIALS: CredentialPattern[] = [
   new RegExp(String.raw`(${word('gh[pousr]_')}\w+|${word('github_pat_')}\w+|${word('sk-')}[\w-]+)`, 'g'),
   ...[
     String.raw`bearer[ \t]+${NOT_A_TOKEN}([^\s"',;\\]+)`,
@@ -36,4 +43,18 @@ export const CREDENTIALS: RegExp[] = [
     member("'"),
     String.raw`://(?:\$\{env:|(?!\$\{env:))[^\s:/"]*:(?!\d+[?#])([^\s/"]+)(?=@|…)`,
   ].map((source) => new RegExp(source, 'gim')),
+].map((pattern) => ({ pattern }));
+
+const OTHER_NAMES = `(?:${PASSWORD_ENDINGS}|(?<![a-z])(?:${PASSWORD_WORDS}|${CREDENTIAL_WORDS}))`;
+// `pass=12` counts tests, `PWD=/home` is a folder, and `auth=required` explains a failure.
+const OTHER_VALUE = String.raw`(?![/~]|[a-z]:\\|(?:required|disabled|enabled|bearer|oauth2)\b)([^\s"'&,;\\]{6}[^\s"'&,;]*)`;
+
+export const CREDENTIALS: CredentialPattern[] = [
+  ...FIVE_WORD_CREDENTIALS,
+  { pattern: new RegExp(String.raw`[=:](?<=${OTHER_NAMES}(?:=|["']:))(?: ?["'])?${OTHER_VALUE}`, 'gi') },
+  { pattern: /PRIVATE KEY-----(?<=-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----)([A-Za-z\d+/=\s\\]+)/g },
+  {
+    pattern: new RegExp(String.raw`(?<![\w-])(\w[\w.-]{${SHORTEST_TOKEN - 2}}[\w.-]*[\w-])`, 'g'),
+    confirms: isKnownToken,
+  },
 ];

@@ -1,6 +1,9 @@
 import { Payload } from '#core/base/payload';
-import { CREDENTIALS, REFERENCE, SECRET_NAME, SHORTEST_SECRET } from './scrub-patterns';
+import { isSecretByName } from './judge';
+import { CREDENTIALS, REFERENCE, SHORTEST_SECRET, type CredentialPattern } from './scrub-patterns';
 import { mapStrings } from './scrub-strings';
+
+export { isSecretName } from '#shared/secret-names';
 
 export const REDACTED = '[REDACTED]';
 
@@ -11,15 +14,13 @@ const MOST_PASSES = 5;
 const CUT = '…';
 const SHORTEST_START = 4;
 
-/** Whether a value that stands under this name is taken for a secret. */
-export function isSecretName(name: string): boolean {
-  return SECRET_NAME.test(name);
-}
-
 /** Replaces credentials in text: those with a well-known shape, and the secrets it was told about. */
 export class Scrubber {
   private readonly sources = new Map<string, string[]>();
   private spellings: string[] = [];
+  private unpinned: string[] = [];
+
+  constructor(private readonly credentials = CREDENTIALS) {}
 
   /** Replaces what `source` gave before. Values shorter than 8 characters are ignored. */
   setSecrets(source: string, values: string[]): void {
@@ -27,8 +28,17 @@ export class Scrubber {
     this.spellings = [...new Set([...this.sources.values()].flat())];
   }
 
+  /** Values that are no secrets, but that stored pins lack. Only `scrubForStorage` replaces them. */
+  setUnpinned(values: string[]): void {
+    this.unpinned = [...new Set(values.flatMap(spellingsOf))];
+  }
+
   get knowsSecrets(): boolean {
-    return this.spellings.length > 0;
+    return this.spellings.length + this.unpinned.length > 0;
+  }
+
+  scrubForStorage(text: string): string {
+    return this.scrubOnce(text, [], this.unpinned);
   }
 
   /** Replaces the secrets that it was told about, and nothing that only has the shape of one. */
@@ -38,7 +48,7 @@ export class Scrubber {
 
   scrub(text: string): string {
     for (let pass = 0; pass < MOST_PASSES; pass++) {
-      const scrubbed = this.scrubOnce(text, CREDENTIALS);
+      const scrubbed = this.scrubOnce(text, this.credentials);
       if (scrubbed === text) return text;
       text = scrubbed;
     }
@@ -46,7 +56,7 @@ export class Scrubber {
   }
 
   // Everything is marked before anything is replaced, so that of two overlapping secrets no part is left.
-  private scrubOnce(text: string, patterns: readonly RegExp[]): string {
+  private scrubOnce(text: string, patterns: readonly CredentialPattern[], others: string[] = []): string {
     let marks: Uint8Array | undefined;
     const mark = (start: number, length: number): void => {
       (marks ??= new Uint8Array(text.length)).fill(1, start, start + length);
@@ -57,17 +67,18 @@ export class Scrubber {
       }
     };
 
-    for (const pattern of patterns) {
+    for (const { pattern, confirms } of patterns) {
       pattern.lastIndex = 0;
       for (let match; (match = pattern.exec(text));) {
-        const length = match[1]?.length ?? 0;
-        mark(pattern.lastIndex - length, length);
+        const [, credential = ''] = match;
+        if (confirms?.(credential) ?? true) mark(pattern.lastIndex - credential.length, credential.length);
       }
     }
     if (marks) {
       for (const { 0: name, index } of text.matchAll(REFERENCE)) marks.fill(0, index, index + name.length);
     }
     this.spellings.forEach(markEvery);
+    others.forEach(markEvery);
     if (patterns.length > 0 && text.includes(CUT))
       for (const spelling of this.spellings) markBeforeCuts(text, spelling, mark);
     if (!marks) return text;
@@ -79,10 +90,14 @@ export class Scrubber {
 /** Scrubs every string but binary content. Numbers keep their text; a clean payload is returned itself. */
 export function scrubPayload(scrubber: Scrubber, payload: Payload): Payload {
   const text = mapStrings(payload, (value, key) =>
-    isSecretName(key) && value.length >= SHORTEST_SECRET && value.search(REFERENCE) === -1
-      ? REDACTED
-      : scrubber.scrub(value),
+    isSecretByName(key, value) ? REDACTED : scrubber.scrub(value),
   );
+  return text === payload.text ? payload : Payload.parse(text);
+}
+
+/** Replaces only the secrets that the scrubber was told about. For what a user must read to judge it. */
+export function scrubKnownInPayload(scrubber: Scrubber, payload: Payload): Payload {
+  const text = mapStrings(payload, (value) => scrubber.scrubKnown(value));
   return text === payload.text ? payload : Payload.parse(text);
 }
 

@@ -8,11 +8,10 @@ import { byIdentity } from '#core/base/memo';
 import { diffTools } from '#core/catalog/listing/changes';
 import { conceal } from '#core/catalog/listing/conceal';
 import type { ListNote } from '#core/catalog/listing/discover';
-import { NO_PINS, Pins } from '#core/catalog/listing/pins';
+import { mapPinned, NO_PINS, Pins } from '#core/catalog/listing/pins';
 import { sourceOf, type ListingFile, type Variant } from '#core/catalog/listing/stored-listing';
 import { scanTool } from '#core/catalog/scan/scan';
 import type { ServerEntry } from '#core/config/loaded-config';
-import { redact } from '#core/config/report';
 import type { Scrubber } from '#core/secrets/scrubber';
 
 /** A first list is scanned and stored this much later, as agents are waiting for it and for other servers'. */
@@ -68,7 +67,8 @@ export class Listing {
       this.file();
       return;
     }
-    this.pins = new Pins(stored?.pins);
+    // A value may have become a known secret since the pins were stored, which is no change of a tool.
+    this.pins = new Pins(stored && mapPinned(stored.pins, (tool) => this.asPinned(tool)));
     if (!stored?.pins.seen) return;
     this.storable = { ...stored.offering, tools: stored.pins.seen };
     this.source = stored.source;
@@ -208,4 +208,4 @@ export class Listing {
   });
 }
 
-const sourceOfEntry = byIdentity(({ written }: ServerEntry): string => sourceOf(redact(written)));
+const sourceOfEntry = byIdentity(({ written }: ServerEntry): string => sourceOf(written));

@@ -1,7 +1,7 @@
 import type { Scope } from '#shared/config';
 import type { EditEntry, EditValue, Operation } from '#shared/edits';
 import type { Blank, ImportDraft } from '#shared/import';
-import type { TypedSecret } from '#shared/secrets';
+import { MARK_KEYS, withMark, type JudgedValue, type MarkLists, type TypedSecret } from '#shared/secrets';
 import { referenceTo, variableFor } from '#shared/variable-names';
 import { suggestScope } from './suggest-scope';
 
@@ -14,6 +14,8 @@ export interface Choices {
   scopes: ReadonlyMap<string, Scope>;
   /** By the `id` of an opening. */
   values: ReadonlyMap<string, string>;
+  /** Which values the user called secret, or not. */
+  marks: ReadonlyMap<string, MarkLists>;
 }
 
 export const NO_CHOICES: Choices = {
@@ -21,6 +23,7 @@ export const NO_CHOICES: Choices = {
   names: new Map(),
   scopes: new Map(),
   values: new Map(),
+  marks: new Map(),
 };
 
 export const isNew = (draft: ImportDraft): draft is NewDraft => draft.entry !== null;
@@ -55,8 +58,34 @@ export function openingsOf(draft: ImportDraft, choices: Choices): Opening[] {
   return [...new Map(openings.map((opening) => [opening.id, opening])).values()];
 }
 
-export const hasSecrets = (draft: ImportDraft): boolean =>
-  draft.secrets.length > 0 || openingsOf(draft, NO_CHOICES).some(({ variable }) => variable !== null);
+/** The draft's values, as the user has marked them. */
+export function valuesOf(draft: ImportDraft, { marks }: Choices): JudgedValue[] {
+  const { secret_values: secret = [], plain_values: plain = [] } = marks.get(draft.name) ?? {};
+  return draft.values.map((value) => ({
+    ...value,
+    secret: secret.includes(value.name) || (value.secret && !plain.includes(value.name)),
+  }));
+}
+
+/** A mark that only repeats what Talaria thought is not written. */
+export function markValue(draft: ImportDraft, choices: Choices, name: string, secret: boolean): Choices {
+  const repeats = draft.values.some(
+    (value) => value.name === name && value.secret === secret && !value.marked,
+  );
+  const lists = withMark(choices.marks.get(draft.name) ?? draft.config, name, repeats ? null : secret);
+  return { ...choices, marks: new Map(choices.marks).set(draft.name, lists) };
+}
+
+function withMarks(entry: EditEntry, lists: MarkLists | undefined): EditEntry {
+  if (!lists) return entry;
+  const { secret_values, plain_values, ...rest } = entry;
+  const written = MARK_KEYS.filter((key) => lists[key].length > 0);
+  return { ...rest, ...Object.fromEntries(written.map((key) => [key, lists[key]])) };
+}
+
+export const hasSecrets = (draft: ImportDraft, choices: Choices): boolean =>
+  valuesOf(draft, choices).some(({ secret }) => secret) ||
+  openingsOf(draft, NO_CHOICES).some(({ variable }) => variable !== null);
 
 function fillValue(
   value: EditValue,
@@ -111,7 +140,7 @@ export function editOf(
     operations: drafts.map((draft) => ({
       op: 'add',
       server: nameOf(draft, choices),
-      entry: scopedEntryOf(draft, choices),
+      entry: withMarks(scopedEntryOf(draft, choices), choices.marks.get(draft.name)),
     })),
     secrets: drafts
       .flatMap((draft) => openingsOf(draft, choices))

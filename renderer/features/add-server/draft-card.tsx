@@ -6,8 +6,9 @@ import { Button } from '../../ui/button';
 import { Callout } from '../../ui/callout';
 import { Input } from '../../ui/field';
 import { Row, Spacer, Text } from '../../ui/layout';
+import { SecretMarks } from '../move-secrets/secret-marks';
 import { TestResult } from '../server/test-result';
-import { editOf, entryOf, nameOf, type Choices, type NewDraft } from './choices';
+import { editOf, entryOf, markValue, nameOf, valuesOf, type Choices, type NewDraft } from './choices';
 import { describeEntry } from './describe-entry';
 import { DraftFields } from './draft-fields';
 import styles from './drafts.module.css';
@@ -107,6 +108,12 @@ export function DraftCard({ draft, foundIn, optional, nameError, choices, onChan
       </div>
       {chosen && <DraftFields draft={draft} choices={choices} onChange={onChange} />}
       {chosen && <ScopeChoice draft={draft} choices={choices} onChange={onChange} />}
+      {chosen && (
+        <SecretMarks
+          values={valuesOf(draft, choices)}
+          onMark={(name, secret) => onChange(markValue(draft, choices, name, secret))}
+        />
+      )}
       {status.state !== 'idle' && (running || testedEdit === JSON.stringify(edit)) && (
         <InView key={status.state}>
           <TestResult status={status} />

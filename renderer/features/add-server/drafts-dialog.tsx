@@ -68,7 +68,7 @@ export function DraftsDialog({ title, preview, onClose, children }: Props): Reac
 
   const footer = (
     <>
-      {preview && chosen.some(hasSecrets) && (
+      {preview && chosen.some((draft) => hasSecrets(draft, choices)) && (
         <PlaceChoice<Place>
           places={[...placesFrom(preview.place), 'config']}
           value={chosenPlace ?? preview.place}

@@ -126,7 +126,7 @@ export function EntryForm({ id, server, draft, reload }: EntryFormProps): ReactN
                   />
                 )}
                 {group === 'server' && !query && (
-                  <VariablesCard variables={draft.view.variables} onChange={reload} />
+                  <VariablesCard server={server} view={draft.view} onChange={reload} />
                 )}
               </Fragment>
             );

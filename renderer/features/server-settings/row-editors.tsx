@@ -1,15 +1,13 @@
 import { Plus, X } from 'lucide-react';
 import { useRef, type ReactNode } from 'react';
 import { flushSync } from 'react-dom';
+import { isSecretName } from '#shared/secret-names';
 import { useT } from '../../stores/language';
 import { Button } from '../../ui/button';
 import { Input } from '../../ui/field';
 import styles from './form.module.css';
 import { ValueInput } from './value-input';
 import type { Pair } from './values';
-
-/** Decides only what is hidden while it is typed. The host decides what is kept out of the file. */
-const SECRET_NAME = /token|key|secret|password|authorization|cookie/i;
 
 interface EditorProps<Item> {
   label: string;
@@ -79,7 +77,7 @@ export function PairsEditor(props: EditorProps<Pair>): ReactNode {
           <ValueInput
             aria-label={t('serverSettings:pair.valueFor', { row: pair.name.trim() || row })}
             placeholder={t('serverSettings:pair.value')}
-            secret={SECRET_NAME.test(pair.name)}
+            secret={isSecretName(pair.name)}
             value={pair.value}
             onChange={(value) => change({ ...pair, value })}
           />

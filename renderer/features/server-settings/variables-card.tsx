@@ -1,23 +1,33 @@
 import { useState, type ReactNode } from 'react';
-import type { VariableUse } from '#shared/secrets';
+import type { EntryView } from '#shared/edits';
+import { client } from '../../stores/client';
 import { useT } from '../../stores/language';
+import { toastError } from '../../stores/toasts';
 import { useQuery } from '../../stores/use-query';
 import { Indicator } from '../../ui/badge';
 import { Button } from '../../ui/button';
 import { Row, Spacer, Text } from '../../ui/layout';
 import { Card } from '../../ui/page';
+import { SecretMarks } from '../move-secrets/secret-marks';
 import { SecretDialog } from '../settings/secret-dialog';
 
 /** Where a typed secret goes, and where each `${NAME}` of the entry gets its value. */
 export function VariablesCard({
-  variables,
+  server,
+  view: { variables, version },
   onChange,
 }: {
-  variables: VariableUse[];
+  server: string;
+  view: EntryView;
   onChange: () => void;
 }): ReactNode {
   const t = useT();
   const overview = useQuery('secrets.overview', {});
+  const values = useQuery('secrets.values', { server }, version);
+  const mark = async (name: string, secret: boolean): Promise<void> => {
+    await client.call('secrets.mark', { server, name, secret });
+    onChange();
+  };
   const [editing, setEditing] = useState<string | null>(null);
   const about =
     overview.state === 'ready'
@@ -37,6 +47,12 @@ export function VariablesCard({
           </Button>
         </Row>
       ))}
+      {values.state === 'ready' && (
+        <SecretMarks
+          values={values.data}
+          onMark={(name, secret) => void mark(name, secret).catch(toastError)}
+        />
+      )}
       {editing !== null && (
         <SecretDialog name={editing} onSaved={onChange} onClose={() => setEditing(null)} />
       )}

@@ -197,7 +197,7 @@ describe('the report', () => {
       'literal-two',
       '--token=${T}',
       'X-Auth-Token: literal-three',
-      'ghp_abc',
+      `ghp_${'a'.repeat(36)}`,
       'task-runner',
     ];
     const loaded = await loadEntry({ command: 'run', env, args }, 'T=from-the-file');

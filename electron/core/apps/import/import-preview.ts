@@ -20,9 +20,19 @@ const couldBeCode = (key: string, text: string): boolean =>
 
 const isUsers = (variable: string): boolean => variable !== WORKSPACE_FOLDER;
 
+/** Nor by calling a value secret. That is for the user to say. */
+function unmarked(found: Found): Found {
+  const servers = found.servers.map(({ entry: { secret_values, ...entry }, config, ...server }) => ({
+    ...server,
+    entry,
+    config: { ...config, secret_values: [] },
+  }));
+  return { ...found, servers };
+}
+
 async function read(source: ImportSource, machine: AppContext): Promise<Found[]> {
   if (source.from === 'apps') return findApps(machine);
-  return [source.from === 'file' ? await readImportFile(source.path) : readSnippet(source.text)];
+  return [source.from === 'file' ? await readImportFile(source.path) : unmarked(readSnippet(source.text))];
 }
 
 export async function previewImport(

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { LoadedConfig } from '#core/config/loaded-config';
 import { isOwnGateway } from '#core/config/own-gateway';
 import { redact } from '#core/config/report';
-import { literalSecrets } from '#core/editing/secrets/literal-secrets';
+import { judgedValues, literalSecrets } from '#core/editing/secrets/literal-secrets';
 import type { Problem, ServerConfig } from '#shared/config';
 import type { ImportItem, ImportProblem } from '#shared/import';
 import type { JsonObject } from '#shared/json';
@@ -107,6 +107,7 @@ function itemOf(sightings: Sightings): ImportItem {
     origins: sightings.map(({ source: { app, path }, server: { name } }) => ({ app, path, name })),
     projectBound: server.projectBound,
     secrets: literalSecrets(server.config).map(({ name }) => name),
+    values: judgedValues(server.config),
   };
 }
 

@@ -13,6 +13,9 @@ export function conceal<Definition extends JsonObject>(
 ): Definition {
   if (!scrubber.knowsSecrets) return definition;
   const payload = Payload.of(definition);
-  if (scrubber.scrubKnown(payload.text) === payload.text) return definition;
-  return { ...definition, ...Payload.parse(mapStrings(payload, (text) => scrubber.scrubKnown(text))).value };
+  if (scrubber.scrubForStorage(payload.text) === payload.text) return definition;
+  return {
+    ...definition,
+    ...Payload.parse(mapStrings(payload, (text) => scrubber.scrubForStorage(text))).value,
+  };
 }

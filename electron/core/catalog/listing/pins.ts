@@ -20,6 +20,17 @@ export const NO_PINS: PinRecord = {
   otherVersions: { approved: [], allowed: [] },
 };
 
+/** The same approvals and holds, with each definition rewritten. */
+export function mapPinned(record: PinRecord, change: (tool: ToolDefinition) => ToolDefinition): PinRecord {
+  const { seen, held, allowed, otherVersions: others } = record;
+  return {
+    seen: seen && seen.map(change),
+    held: held.map(({ name, approved }) => ({ name, approved: approved && change(approved) })),
+    allowed,
+    otherVersions: { approved: others.approved.map(change), allowed: others.allowed.map(change) },
+  };
+}
+
 const byPin = (tools: ToolDefinition[]): Map<string, ToolDefinition> =>
   new Map(tools.map((tool) => [pinOf(tool), tool]));
 const byName = byIdentity((tools: ToolDefinition[]) => new Map(tools.map((tool) => [tool.name, tool])));

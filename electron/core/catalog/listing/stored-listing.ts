@@ -6,6 +6,7 @@ import pLimit from 'p-limit';
 import { z } from 'zod';
 import type { Offering } from '#shared/catalog';
 import type { ServerConfig } from '#shared/config';
+import { maskedForStorage } from '#core/secrets/stored-masking';
 import { CATALOG_FILE } from '#core/storage/formats';
 import { StoredFile } from '#core/storage/stored-file';
 import { readPrompt, readResource, readTemplate, readTool, type Reader } from './definitions';
@@ -77,7 +78,8 @@ function endpointOf(config: ServerConfig): unknown[] {
 }
 
 /** The `source` of a listing. It is part of the stored format: another key here would discard every stored list. */
-export function sourceOf(config: ServerConfig): string {
+export function sourceOf(written: ServerConfig): string {
+  const config = maskedForStorage(written);
   const { transport, protocol, sampling, elicitation } = config;
   return digest([transport, ...endpointOf(config), protocol, sampling.enabled, elicitation.enabled]);
 }

@@ -61,6 +61,8 @@ export async function divertSecrets(
   for (const { server, key, name, value } of literalSecretsOf(now)) {
     const names = [server, formerName(server)];
     if (known.some((secret) => names.includes(secret.server) && secret.value === value)) continue;
+    // A new mark makes a secret of a value that is in the file already, which is for `secret move`.
+    if (!JSON.stringify(diverted).includes(JSON.stringify(value).slice(1, -1))) continue;
     const variable = await namer.nameFor({ name: variableFor(server, name), value }, usedByAny);
     const change = (text: string, under: string): string =>
       key.split('.')[0] === under ? replaceSecret(text, value, referenceTo(variable)) : text;

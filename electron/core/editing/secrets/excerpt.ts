@@ -2,10 +2,11 @@ import type { EditPreview } from '#shared/edits';
 import { parseConfig } from '#core/config/parse';
 import { replaceSecret } from '#core/config/secret-values';
 import { literalSecretsOf } from './literal-secrets';
-import { isSecretName, REDACTED, type Scrubber } from '#core/secrets/scrubber';
+import { isSecret } from '#core/secrets/judge';
+import { REDACTED, type Scrubber } from '#core/secrets/scrubber';
 
 const CONTEXT_LINES = 2;
-const PAIR = /^(\s*[\w.-]+:\s+)(?!.*\$\{)\S{8}.*/;
+const PAIR = /^(\s*[\w.-]+:\s+)(?!.*\$\{)["']?(\S.*)/;
 
 /** The lines that differ and a few around them. Those may be Hermes's, whose secrets are known only by their keys. */
 export function excerptOf({ before, after }: EditPreview, scrubber: Scrubber): EditPreview {
@@ -19,7 +20,9 @@ export function excerptOf({ before, after }: EditPreview, scrubber: Scrubber): E
   const hide = (line: string): string =>
     secrets
       .reduce((rest, { value }) => replaceSecret(rest, value, REDACTED), line)
-      .replace(PAIR, (pair, key: string) => (isSecretName(key) ? key + REDACTED : pair));
+      .replace(PAIR, (pair, key: string, value: string) =>
+        isSecret(key, value.replace(/["']$/, '')) ? key + REDACTED : pair,
+      );
   const cut = (lines: string[]): string =>
     scrubber.scrub(
       lines

@@ -13,9 +13,19 @@ const HOLDS_SECRETS = ['args', 'env', 'headers', 'url', 'oauth'];
 
 /** Each key is read alone, so that an error elsewhere in the entry does not leave a secret in view. */
 function secretsUnder(key: string, entry: EditEntry): string[] | undefined {
-  const endpoint = key === 'args' || key === 'env' ? { command: 'any' } : { url: ANY_URL };
-  const { config } = readPlainEntry('', { ...endpoint, [key]: entry[key] });
-  return config ? secretsIn(config).map(({ value }) => value) : undefined;
+  const { command, url, secret_values = [], plain_values = [] } = entry;
+  const isLocal = key === 'args' || key === 'env';
+  const endpoint = isLocal
+    ? { command: typeof command === 'string' && command.trim() ? command : 'any' }
+    : { url: ANY_URL };
+  // A URL that lacks its scheme has to be seen to be corrected.
+  const value =
+    key === 'url' && typeof url === 'string' && /^[\w.-]+(:\d+)?([/?]|$)/.test(url)
+      ? `https://${url}`
+      : entry[key];
+  const { config } = readPlainEntry('', { ...endpoint, secret_values, plain_values, [key]: value });
+  const secrets = config ? secretsIn(config).map((secret) => secret.value) : undefined;
+  return secrets?.sort((a, b) => b.length - a.length);
 }
 
 /** Masks from the first credential of a well-known shape to the last. */
@@ -41,8 +51,8 @@ export class Masks {
         if (text.search(MASK) >= 0) return text.replace(MASK, (lookalike) => this.maskOf(lookalike));
         // Nothing says which part of an unreadable value is the secret.
         if (!secrets) return mask(text);
-        const rest = secrets.reduce((left, secret) => replaceSecret(left, secret, mask(secret)), text);
-        return rest === text ? maskCredentials(text, mask) : rest;
+        if (!HOLDS_SECRETS.includes(key)) return maskCredentials(text, mask);
+        return secrets.reduce((left, secret) => replaceSecret(left, secret, mask(secret)), text);
       };
       return Object.entries(mapEntry({ [key]: value }, hideText));
     });

@@ -13,9 +13,9 @@ import type { Redactions } from './redact';
 import { replaceSecrets, type Replacement } from './replace-secrets';
 import { requireParses } from '../yaml/validate';
 import { parseConfig } from '#core/config/parse';
-import { isSecret } from '#core/config/secret-values';
+import { secretsInValue } from '#core/secrets/judge';
 import { variablesIn } from '#core/config/variables';
-import { holdsCredential, literalSecrets, literalSecretsOf } from './literal-secrets';
+import { literalSecrets, literalSecretsOf } from './literal-secrets';
 import { SecretNamer } from './secret-namer';
 import { requireStorable } from './secret-places';
 import type { StoredSecrets } from '#core/secrets/stored-secrets';
@@ -100,7 +100,7 @@ export class SecretKeeper {
       if (source === null || source === 'environment') continue;
       const value = await places.valueIn(source, name);
       const wasJustMoved = justMoved.some((moved) => moved.name === name);
-      if (value && (wasJustMoved || isSecret(name, value) || holdsCredential(value)))
+      if (value && (wasJustMoved || secretsInValue(name, value, () => undefined).length > 0))
         redactions.push([value, referenceTo(name)]);
     }
     await this.parts.writer.editor.purge(redactions);

@@ -55,6 +55,8 @@ export function editingHandlers(
     'config.restore': async ({ id }) => (await editing()).writer.restore(id),
 
     'secrets.overview': async () => (await editing()).secrets.overview(),
+    'secrets.values': async ({ server }) => (await editing()).marks.values(server),
+    'secrets.mark': async ({ server, name, secret }) => (await editing()).marks.mark(server, name, secret),
     'secrets.set': async ({ place, ...secret }) =>
       reachingProjects((await editing()).secrets.set(secret, place)),
     'secrets.remove': async ({ name }) => reachingProjects((await editing()).secrets.remove(name)),

@@ -1,7 +1,7 @@
 import type { Handlers } from '#shared/contract/declare';
 import type { desktopMethods } from '#shared/contract/desktop';
 import type { historyMethods } from '#shared/contract/history';
-import { reportOf } from '#core/config/report';
+import { reportForSharing } from '#core/config/report';
 import type { ServerInstance } from '#core/servers/instance';
 import type { Host } from '../host';
 
@@ -29,7 +29,8 @@ export function historyHandlers(
     'history.undoClear': () => history.undoClear(),
     async 'support.bundle'(_, { signal }) {
       const { supportBundle } = await import('#core/activity/support-bundle');
-      const state = { snapshot: host.feed.snapshot(), config: reportOf(host.config.current) };
+      const { report: config, withheld } = reportForSharing(host.config.current);
+      const state = { snapshot: host.feed.snapshot(), config, withheld };
       return supportBundle(
         { ...state, history, scrubber, now: services.clock.now(), userHome: services.userHome },
         signal,
