@@ -2,7 +2,7 @@ import { delimiter, isAbsolute, resolve } from 'node:path';
 import type { ServerConfig } from '#shared/config';
 import type { CallerSession } from '#core/calls/call';
 import type { ServerEntry } from '#core/config/loaded-config';
-import { isSecret } from '#core/config/secret-values';
+import { isSecret } from '#core/secrets/judge';
 import { substitute, WORKSPACE_FOLDER } from '#core/config/variables';
 import type { Surroundings } from '#core/connections/launcher';
 import { isInside } from '#core/projects/project-folder';
