@@ -1,7 +1,11 @@
-import type { Failure } from './failure';
+import type { ConfigKey, SIGN_IN_FLOWS } from './config-keys';
+import type { Failure, Remedy } from './failure';
+import type { Message } from './message';
 
 export const TOKEN_STORES = ['keychain', 'file'] as const;
 export type TokenStoreKind = (typeof TOKEN_STORES)[number];
+
+export type SignInFlow = (typeof SIGN_IN_FLOWS)[number];
 
 /** What may be shown of the tokens that Talaria holds for a server. */
 export interface GrantView {
@@ -18,6 +22,18 @@ export interface GrantView {
 export interface Invitation {
   url: string;
   deadline: number;
+  /** What the user enters or confirms there, in the device flow. */
+  code: string | null;
+  /** The provider would take a code too, in place of the browser's return. */
+  offersCode: boolean;
+  /** A provider may refuse on its own page, where Talaria cannot see it. These get past the usual reasons. */
+  remedies: Remedy[];
+}
+
+/** A setting with which one server is checked less than others. */
+export interface LoosenedCheck {
+  key: ConfigKey;
+  effect: Message;
 }
 
 export type SignInView = { step: 'preparing' } | ({ step: 'waiting' } & Invitation) | { step: 'finishing' };

@@ -13,6 +13,10 @@ export type FormGroup = (typeof FORM_GROUPS)[number];
 
 export const SCOPES = ['machine', 'project', 'session'] as const;
 
+export const SIGN_IN_FLOWS = ['browser', 'device'] as const;
+/** In the order in which a registration prefers them. */
+export const CLIENT_AUTH_METHODS = ['none', 'client_secret_post', 'client_secret_basic'] as const;
+
 export type KeySpec = (
   | { kind: 'flag'; default: boolean }
   | { kind: 'text'; default: null; secret?: true }
@@ -79,6 +83,32 @@ export const CONFIG_KEYS = {
   'oauth.scope': { ...TEXT, ...REMOTE, group: 'signIn' },
   'oauth.redirect_port': { kind: 'integer', min: 0, max: 65_535, default: 0, ...REMOTE, group: 'signIn' },
   'oauth.client_name': { ...TEXT, ...REMOTE, group: 'signIn' },
+  'oauth.flow': { kind: 'choice', default: 'browser', choices: SIGN_IN_FLOWS, ...REMOTE, group: 'signIn' },
+  'oauth.timeout': { ...SECONDS, default: 300, ...REMOTE, group: 'signIn' },
+  'oauth.redirect_host': { ...TEXT, ...REMOTE, group: 'signIn' },
+  'oauth.redirect_uri': { kind: 'url', default: null, ...REMOTE, group: 'signIn' },
+  'oauth.token_endpoint_auth_method': {
+    kind: 'choice',
+    default: null,
+    choices: CLIENT_AUTH_METHODS,
+    ...REMOTE,
+    group: 'signIn',
+  },
+  'oauth.application_type': {
+    kind: 'choice',
+    default: 'native',
+    choices: ['native', 'web'],
+    ...REMOTE,
+    group: 'signIn',
+  },
+  'oauth.client_metadata_url': { kind: 'url', default: null, ...REMOTE, group: 'signIn' },
+  'oauth.cimd': { ...ON, ...REMOTE, group: 'signIn' },
+  'oauth.user_agent': { ...TEXT, ...REMOTE, group: 'signIn' },
+  'oauth.authorize_params': { kind: 'variables', default: null, ...REMOTE, group: 'signIn' },
+  'oauth.omit_params': { ...NAMES, emptyIfUnset: true, ...REMOTE, group: 'signIn' },
+  'oauth.issuer': { ...TEXT, ...REMOTE, group: 'signIn' },
+  'oauth.assume_pkce': { ...OFF, ...REMOTE, group: 'signIn' },
+  'oauth.trust_prm_resource': { ...OFF, ...REMOTE, group: 'signIn' },
 
   ssl_verify: { kind: 'flag-or-path', default: true, ...REMOTE, group: 'tls' },
   client_cert: { ...TEXT, ...REMOTE, group: 'tls' },

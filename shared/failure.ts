@@ -1,8 +1,21 @@
+import type { ConfigKey } from './config-keys';
 import type { host } from './locales/en/host';
 import { say, type Message, type PhraseValues } from './message';
 
 /** Every cause has a summary and a next step in the `failures` catalog, which is what defines it. */
 export type Cause = keyof typeof host.failures;
+
+/** A value for one key of a server's entry, which the user may choose in order to get past a refusal. */
+export interface Remedy {
+  key: ConfigKey;
+  value: string | number | boolean | string[];
+  /** What it does, short enough for a button. */
+  label: Message;
+}
+
+/** A remedy's value as the config would have it. */
+export const yamlOf = ({ value }: Remedy): string =>
+  Array.isArray(value) ? `[${value.join(', ')}]` : String(value);
 
 /** Why a server cannot be reached, told the same way in the panel and by the commands. */
 export interface Failure {
@@ -11,6 +24,7 @@ export interface Failure {
   nextStep: Message;
   /** Raw lines that back the summary: the end of stderr, the PATH searched, a response body. */
   evidence: string[];
+  remedies?: Remedy[];
 }
 
 export function failure(cause: Cause, values: PhraseValues = {}, evidence: string[] = []): Failure {

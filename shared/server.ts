@@ -1,4 +1,4 @@
-import type { AuthView } from './auth';
+import type { AuthView, LoosenedCheck } from './auth';
 import type { Scope, Transport } from './config';
 import type { Failure } from './failure';
 import type { LifespanView } from './lifespan';
@@ -127,6 +127,7 @@ export interface ServerView {
   lifespan: LifespanView;
   /** `null` without `auth: oauth`. */
   auth: AuthView | null;
+  loosened: LoosenedCheck[];
   malware: MalwareVerdict | null;
   /** `stored`: they are listed from the stored catalog, with no connection to confirm them. */
   tools: { exposed: number; total: number; tokens: number; findings: number; held: number; stored: boolean };

@@ -1,11 +1,18 @@
 import { spawn } from 'node:child_process';
 import { createInterface } from 'node:readline';
+import { Option } from '@commander-js/extra-typings';
+import type { Invitation } from '#shared/auth';
+import { SIGN_IN_FLOWS } from '#shared/config-keys';
 import type { HostClient } from '#shared/contract/client';
 import { messageOf } from '#shared/errors';
+import { yamlOf, type Failure, type Remedy } from '#shared/failure';
 import { say } from '#shared/message';
-import { failWith, type Program } from './command';
+import { failWith, type Common, type Program } from './command';
 import { failureFields, print, printJson, warn } from './output';
 import { withHost } from './session';
+
+/** A sign-in that takes this long may have ended on the provider's own error page. */
+const STUCK_AFTER_MS = 45_000;
 
 const OPENERS: Partial<Record<NodeJS.Platform, [string, ...string[]]>> = {
   darwin: ['open'],
@@ -33,34 +40,84 @@ function openBrowser(url: string): void {
     .unref();
 }
 
+const quoted = (word: string): string =>
+  /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+
+function commandFor(name: string, remedy: Remedy, { config }: Common): string {
+  const file = config === undefined ? [] : ['--config', config];
+  return ['talaria', ...file, 'set', name, remedy.key, yamlOf(remedy)].map(quoted).join(' ');
+}
+
+function offer(name: string, remedies: Remedy[], options: Common): void {
+  for (const remedy of remedies) warn(`  ${remedy.label.message}:\n    ${commandFor(name, remedy, options)}`);
+}
+
+/** Shows where to sign in, and helps until the answered function is called. */
+function invite(
+  client: HostClient,
+  name: string,
+  { url, code, remedies }: Invitation,
+  options: Common,
+): () => void {
+  if (options.json) printJson({ event: 'authorize', url, user_code: code ?? undefined });
+  else if (code === null) print(say('auth:login.invitation', { server: name, url }).message);
+  else print(say('auth:login.code', { server: name, url, code }).message);
+  if (code !== null) return () => undefined;
+  const stopReading = readRedirects(client, name);
+  const stuck = setTimeout(() => {
+    if (remedies.length > 0) warn(say('auth:login.stuck').message);
+    offer(name, remedies, options);
+  }, STUCK_AFTER_MS);
+  return () => {
+    clearTimeout(stuck);
+    stopReading();
+  };
+}
+
+function printFailure(name: string, failure: Failure, options: Common): void {
+  const { remedies = [] } = failure;
+  const settings = remedies.map((remedy) => ({
+    key: remedy.key,
+    value: remedy.value,
+    command: commandFor(name, remedy, options),
+  }));
+  if (options.json) printJson({ event: 'failed', ...failureFields(failure), remedies: settings });
+  failWith(name, failure);
+  offer(name, remedies, options);
+}
+
 export function addAuthCommands(program: Program): void {
   program
     .command('login')
-    .description('sign in to a server that has “auth: oauth”')
+    .description('sign in to a remote server with OAuth')
     .argument('<name>', 'a server of the config')
     .option('--no-browser', 'only print the address of the sign-in page')
-    .action(async (name, { browser }) => {
+    .addOption(
+      new Option('--flow <flow>', 'device: enter a code on any device (default: oauth.flow)').choices(
+        SIGN_IN_FLOWS,
+      ),
+    )
+    .action(async (name, { browser, flow }) => {
       const options = program.opts();
-      let stopReading: (() => void) | undefined;
+      let stopHelping: (() => void) | undefined;
+      const lines = [say('auth:page.signedIn', { server: name })];
       const failure = await withHost(options, ({ client }) =>
         client.call(
           'auth.signIn',
           // The browser is this terminal's to open: the host may have no display, or another one.
-          { name, browser: false },
+          { name, browser: false, flow },
           {
-            onProgress({ url }) {
-              if (options.json) printJson({ event: 'authorize', url });
-              else print(say('auth:login.invitation', { server: name, url }).message);
-              stopReading = readRedirects(client, name);
-              if (browser) openBrowser(url);
+            onProgress(invitation) {
+              stopHelping = invite(client, name, invitation, options);
+              if (invitation.turnsOnOAuth) lines.push(say('auth:login.turnedOn'));
+              if (browser && invitation.code === null) openBrowser(invitation.url);
             },
           },
         ),
-      ).finally(() => stopReading?.());
-      if (options.json)
-        printJson(failure ? { event: 'failed', ...failureFields(failure) } : { event: 'signed-in' });
-      else if (!failure) print(say('auth:page.signedIn', { server: name }).message);
-      if (failure) failWith(name, failure);
+      ).finally(() => stopHelping?.());
+      if (failure) printFailure(name, failure, options);
+      else if (options.json) printJson({ event: 'signed-in' });
+      else for (const { message } of lines) print(message);
     });
 
   program

@@ -1,4 +1,5 @@
 import { app, dialog } from 'electron';
+import type { Invitation } from '#shared/auth';
 import type { HostClient } from '#shared/contract/client';
 import { messageOf } from '#shared/errors';
 import type { Route } from '#shared/routes';
@@ -33,10 +34,13 @@ export function commandRunner(client: HostClient, panel: PanelWindow): RunComman
         return client.call('servers.resetBreaker', { name: command.name });
       case 'sign-in': {
         const { name } = command;
-        const failure = await client.call('auth.signIn', { name });
+        const overview = { page: 'server', name, tab: 'overview' } as const;
+        // A code to enter is shown on the server's page.
+        const onProgress = ({ code }: Invitation): void => void (code !== null && panel.show(overview));
+        const failure = await client.call('auth.signIn', { name }, { onProgress });
         // The server's page says why it failed, and what to do next.
         if (!failure || ['sign-in-cancelled', 'sign-in-timeout'].includes(failure.cause)) return undefined;
-        return panel.show({ page: 'server', name, tab: 'overview' });
+        return panel.show(overview);
       }
       case 'cancel-sign-in':
         return client.call('auth.cancel', { name: command.name });

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Invitation, Revocation } from '../auth';
+import { SIGN_IN_FLOWS } from '../config-keys';
 import type { Failure } from '../failure';
 import { nothing, serverName, typed } from './declare';
 
@@ -7,11 +8,13 @@ export const authMethods = {
   /**
    * Starts a sign-in or joins the pending one, and resolves when it ends: with `null`, or with why it failed.
    * With `browser`, the desktop app opens the page. Without, the sign-in ends if the caller that started it leaves.
+   * `flow` wins over the entry's, and ends a pending sign-in of the other flow.
+   * A remote entry without `auth` gets `auth: oauth` once the sign-in has succeeded.
    */
   'auth.signIn': {
-    input: serverName.extend({ browser: z.boolean().default(true) }),
+    input: serverName.extend({ browser: z.boolean().default(true), flow: z.enum(SIGN_IN_FLOWS).optional() }),
     output: typed<Failure | null>(),
-    progress: typed<Invitation>(),
+    progress: typed<Invitation & { turnsOnOAuth: boolean }>(),
   },
   /** Takes the address that the browser was sent to. A wrong one is refused, and the sign-in stays pending. */
   'auth.paste': { input: serverName.extend({ redirect: z.string() }), output: nothing },

@@ -9,13 +9,18 @@ import { scrubPayload, type Scrubber } from '#core/secrets/scrubber';
 const LONGEST_NAME = 256;
 const LONGEST_ERROR = 4000;
 
-export function scrubFailure(scrubber: Scrubber, { cause, summary, nextStep, evidence }: Failure): Failure {
+export function scrubFailure(
+  scrubber: Scrubber,
+  { cause, summary, nextStep, evidence, remedies }: Failure,
+): Failure {
   const scrub = (text: string): string => scrubber.scrub(text);
   return {
     cause,
     summary: mapValues(summary, scrub),
     nextStep: mapValues(nextStep, scrub),
     evidence: evidence.map(scrub),
+    // With a secret hidden, the value would no longer mend anything.
+    ...(remedies && { remedies: remedies.filter(({ value }) => scrub(String(value)) === String(value)) }),
   };
 }
 

@@ -1,10 +1,11 @@
-import type { AuthEvent, AuthView, GrantView, Revocation } from '#shared/auth';
+import type { AuthEvent, AuthView, GrantView, Revocation, SignInFlow } from '#shared/auth';
 import type { RemoteEndpoint } from '#shared/config';
 import type { Failure } from '#shared/failure';
 import type { Cancel } from '#core/base/clock';
 import { Grant } from './grant';
 import { splitScopes } from './scopes';
-import { SignIn, type SignInServices } from './sign-in';
+import type { SignInServices } from './flow';
+import { SignIn } from './sign-in';
 import { NO_GRANT, type StoredGrant, type TokenStore } from './stored-grant';
 import { Vault } from './vault';
 
@@ -67,7 +68,8 @@ export class Account {
       replaced: held.replaced.length,
       signIn: this.pending?.view ?? null,
       missingScopes: held.tokens ? held.notes.missingScopes : [],
-      failure: failure ?? this.signInFailure ?? this.grant.refreshFailure,
+      failure:
+        failure ?? (this.pending ? this.pending.refusal : (this.signInFailure ?? this.grant.refreshFailure)),
     };
   }
 
@@ -84,10 +86,10 @@ export class Account {
   }
 
   /** Starts a sign-in, unless one is pending. */
-  signIn(endpoint: RemoteEndpoint): SignIn {
+  signIn(endpoint: RemoteEndpoint, flow: SignInFlow): SignIn {
     if (this.pending) return this.pending;
     this.signInFailure = null;
-    this.pending = new SignIn(this.services, this.grant, endpoint, {
+    this.pending = new SignIn(this.services, this.grant, endpoint, flow, {
       onChange: this.events.onChange,
       onSecrets: (values) => this.remember(values),
       onEnd: (cause) => {

@@ -1,4 +1,4 @@
-import type { AuthEvent, AuthView, Revocation } from '#shared/auth';
+import type { AuthEvent, AuthView, Revocation, SignInFlow } from '#shared/auth';
 import type { RemoteEndpoint, ServerConfig } from '#shared/config';
 import { TalariaError } from '#shared/errors';
 import { failure, FailureError, type Failure } from '#shared/failure';
@@ -13,7 +13,8 @@ import { deleteTokenFiles, FileStore } from './file-store';
 import { accountOf, keychainStore } from './keychain-store';
 import { KnownSignIns } from './known-sign-ins';
 import { OfferLine } from './offer-line';
-import type { SignIn, SignInServices } from './sign-in';
+import type { SignInServices } from './flow';
+import type { SignIn } from './sign-in';
 import type { TokenStore } from './stored-grant';
 
 /** Only the desktop app has one. */
@@ -41,6 +42,10 @@ export const usesOAuth = (
   config: ServerConfig,
 ): config is ServerConfig & RemoteEndpoint & { auth: 'oauth' } =>
   config.transport !== 'stdio' && config.auth === 'oauth';
+
+/** Also a remote entry that says nothing about how to authenticate, as those of most other apps do. */
+export const mayUseOAuth = (config: ServerConfig): config is ServerConfig & RemoteEndpoint =>
+  config.transport !== 'stdio' && (config.auth ?? 'oauth') === 'oauth';
 
 const idOf = (server: string, { url }: RemoteEndpoint): string => accountOf(server, url);
 
@@ -86,11 +91,15 @@ export class Auth {
     return this.account(server, endpoint).pending;
   }
 
-  signIn(server: string, endpoint: RemoteEndpoint, { browser }: { browser: boolean }): SignIn {
+  signIn(
+    server: string,
+    endpoint: RemoteEndpoint,
+    { browser, flow = endpoint.oauth.flow }: { browser: boolean; flow?: SignInFlow },
+  ): SignIn {
     void this.known.note(idOf(server, endpoint));
-    const signIn = this.account(server, endpoint).signIn(endpoint);
-    // If no browser opens, the address is still there to copy.
-    if (browser)
+    const signIn = this.account(server, endpoint).signIn(endpoint, flow);
+    // If no browser opens, the address is still there to copy. A code is for a browser elsewhere.
+    if (browser && signIn.flow === 'browser')
       signIn.invitation.then((page) => page && this.services.browser?.open(page.url)).catch(() => undefined);
     return signIn;
   }
@@ -101,7 +110,7 @@ export class Auth {
     const isUserThere = (): boolean => this.services.browser?.isWindowOpen() ?? false;
     if (this.considered.has(account)) return;
     this.considered.add(account);
-    if (!isUserThere()) return;
+    if (!isUserThere() || endpoint.oauth.flow === 'device') return;
     this.offers.join(async () => {
       const isFirst = await this.known.note(idOf(server, endpoint));
       const isCurrent = this.accounts.get(this.keyOf(server, endpoint)) === account;
@@ -139,6 +148,10 @@ export class Auth {
   keepOnly(servers: [name: string, config: ServerConfig][]): void {
     const remote = servers.flatMap(([name, config]) => (usesOAuth(config) ? { name, config } : []));
     const kept = new Set(remote.map(({ name, config }) => this.keyOf(name, config)));
+    // An entry gets `auth: oauth` only after its first sign-in, which an edit elsewhere must not end.
+    for (const [name, config] of servers)
+      if (mayUseOAuth(config) && this.accounts.get(this.keyOf(name, config))?.pending)
+        kept.add(this.keyOf(name, config));
     // The token files are Hermes's too, and never expire. A locked keychain is tried again next time.
     if (this.services.resident && !this.isStopped && this.storeId === 'keychain')
       this.known.sweep(remote.map(({ name, config }) => idOf(name, config))).catch(() => undefined);

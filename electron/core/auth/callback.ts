@@ -6,9 +6,8 @@ import { failure, FailureError } from '#shared/failure';
 import { resolveLanguage } from '#shared/language';
 import type { Settings } from '#shared/settings';
 import { landingPage, type Landing } from './landing-page';
+import type { Redirect } from './redirect';
 
-const HOST = '127.0.0.1';
-const PATH = '/callback';
 const HEADERS = {
   'content-type': 'text/html; charset=utf-8',
   'content-security-policy': "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'",
@@ -18,13 +17,14 @@ const HEADERS = {
 };
 
 export interface Callback {
-  redirectUri: string;
+  port: number;
   /** Frees the port at once, and lets the pages that are on their way arrive. */
   close: () => Promise<void>;
 }
 
 /** Listens for the browser's return. Port 0 picks a free one. */
 export async function listenForRedirect(
+  { host, paths }: Redirect,
   port: number,
   language: Settings['language'],
   onRedirect: (query: URLSearchParams) => Promise<Landing>,
@@ -32,8 +32,8 @@ export async function listenForRedirect(
   const answering = new Set<Promise<unknown>>();
 
   async function answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    const url = URL.parse(request.url ?? '', `http://${HOST}`);
-    if (request.method === 'GET' && url?.pathname === PATH) {
+    const url = URL.parse(request.url ?? '', 'http://localhost');
+    if (request.method === 'GET' && url && paths.includes(url.pathname)) {
       const landing = await onRedirect(url.searchParams);
       const page = landingPage(landing, resolveLanguage(language, request.headers['accept-language'] ?? ''));
       response.writeHead(landing.ok ? 200 : 400, HEADERS).end(page);
@@ -47,12 +47,12 @@ export async function listenForRedirect(
       .finally(() => answering.delete(answered));
     answering.add(answered);
   });
-  await once(server.listen(port, HOST), 'listening').catch((error: unknown) => {
+  await once(server.listen(port, host), 'listening').catch((error: unknown) => {
     throw new FailureError(failure('redirect-port-taken', { port }, [messageOf(error)]));
   });
   const address = server.address();
   return {
-    redirectUri: `http://${HOST}:${typeof address === 'object' && address ? address.port : port}${PATH}`,
+    port: typeof address === 'object' && address ? address.port : port,
     async close() {
       server.close();
       await Promise.all(answering);

@@ -18,7 +18,7 @@ export function credentialsOf(grant: Grant, endpoint: RemoteEndpoint): Credentia
   const { server } = grant;
 
   async function stepUp(challenge: string): Promise<false> {
-    const { error, scope } = (await import('./provider')).readChallenge(challenge);
+    const { error, scope } = (await import('./discovery')).readChallenge(challenge);
     const scopes = splitScopes(scope);
     const cause = failure('more-scope-needed', { server, scopes: scopes.join(', ') });
     if (error === 'insufficient_scope' && (await grant.lacks(scopes, cause))) throw new FailureError(cause);

@@ -7,12 +7,19 @@ import { freshnessOf } from './expiry';
 import type { Provider } from './provider';
 import type { ProviderServices } from './provider-fetch';
 import { covers, unite } from './scopes';
-import { NO_GRANT, revocablesOf, type Client, type Revocable, type StoredGrant } from './stored-grant';
+import {
+  NO_GRANT,
+  revocablesOf,
+  type Client,
+  type Origin,
+  type Revocable,
+  type StoredGrant,
+} from './stored-grant';
 import { unlessDamaged, type Vault } from './vault';
 
 /** How long a call waits for an early refresh before it goes ahead with the token that is still good. */
 const PATIENCE_MS = 2000;
-/** The pause between tries at work that can wait: an early refresh, or a write that the store refused. */
+/** The pause between tries at work that can wait: an early or a refused refresh, or a write that the store refused. */
 const HOLD_OFF_MS = 15_000;
 
 /** One server's tokens: hands them out, keeps them fresh, and gives them up. */
@@ -24,6 +31,8 @@ export class Grant {
   refreshFailure: Failure | null = null;
   private renewing: Promise<string> | undefined;
   private holdOffUntil = -Infinity;
+  /** The refresh that the provider last refused, which is not sent again at once. */
+  private refused: { request: string; error: FailureError; until: number } | undefined;
 
   constructor(
     private readonly services: ProviderServices,
@@ -42,7 +51,7 @@ export class Grant {
     if (freshness === 'expired') return this.renew(endpoint, tokens.access_token);
     if (freshness === 'fresh' || !(this.renewing ?? this.mayTryNow())) return tokens.access_token;
     const early = this.renew(endpoint, tokens.access_token).catch((error: unknown) => {
-      if (hasCause(error, 'sign-in-needed')) throw error;
+      if (hasCause(error, 'sign-in-needed') && !this.vault.held?.tokens) throw error;
       return undefined;
     });
     return (await within(clock, PATIENCE_MS, early)) ?? tokens.access_token;
@@ -100,9 +109,7 @@ export class Grant {
 
   private async revoke(grant: Revocable, endpoint: RemoteEndpoint): Promise<boolean> {
     const client = clientOf(grant, endpoint);
-    return (
-      client !== null && (await this.providerOf({ ...grant, resource: null }, endpoint)).revoke(client, grant)
-    );
+    return client !== null && (await this.providerOf(grant, null, endpoint)).revoke(client, grant);
   }
 
   private mayTryNow(): boolean {
@@ -133,33 +140,44 @@ export class Grant {
     const client = clientOf(grant, endpoint);
     if (!tokens) throw this.signInNeeded();
     if (!tokens.refresh_token || !client) return this.giveUp({ ...grant, tokens: null });
+    const { clock } = this.services;
+    const request = JSON.stringify([tokens.refresh_token, endpoint.oauth]);
+    if (this.refused?.request === request && clock.elapsed() < this.refused.until) throw this.refused.error;
     const failed = (error: unknown): never => {
-      const isNews = this.refreshFailure?.cause !== failureIn(error).cause;
-      this.refreshFailure = failureIn(error);
-      if (isNews) this.record('refresh-failed', this.refreshFailure);
+      this.noteFailure(failureIn(error));
       throw error;
     };
-    const provider = await this.providerOf(notes, endpoint).catch(failed);
+    const provider = await this.providerOf(notes, notes.resource, endpoint).catch(failed);
     const answer = await provider.refresh(client, tokens.refresh_token).catch(failed);
-    this.refreshFailure = null;
 
-    if (typeof answer === 'string') {
+    if ('refusal' in answer) {
       // Hermes takes no lock, so it may just have spent this refresh token and stored the next.
       const latest = this.replacementIn(await this.vault.read(), tokens.access_token);
-      return (
-        latest ?? this.giveUp({ ...grant, tokens: null, client: answer === 'client' ? null : grant.client })
-      );
+      if (latest ?? answer.dead) this.refreshFailure = null;
+      if (latest) return latest;
+      if (answer.dead)
+        return this.giveUp({
+          ...grant,
+          tokens: null,
+          client: answer.dead === 'client' ? null : grant.client,
+        });
+      // Many providers have words of their own for a dead grant. The request may be at fault too, so the tokens stay.
+      this.noteFailure(answer.refusal);
+      const error = new FailureError({ ...this.signInNeeded().failure, summary: answer.refusal.summary });
+      this.refused = { request, error, until: clock.elapsed() + HOLD_OFF_MS };
+      throw error;
     }
-    const { issuer, resource } = provider.facts;
-    const refreshedAt = this.services.clock.now();
+    this.refreshFailure = null;
+    const { origin, resource } = provider;
+    const refreshedAt = clock.now();
     await this.vault.writeOrHold({
       ...grant,
-      tokens: { ...tokens, ...answer },
-      notes: { ...notes, issuer, resource, refreshedAt, refreshes: notes.refreshes + 1 },
+      tokens: { ...tokens, ...answer.tokens },
+      notes: { ...notes, ...origin, resource, refreshedAt, refreshes: notes.refreshes + 1 },
     });
     this.holdOffUntil = -Infinity;
     this.record('refreshed');
-    return (this.lastRefreshed = answer.access_token);
+    return (this.lastRefreshed = answer.tokens.access_token);
   }
 
   private async giveUp(rest: StoredGrant): Promise<never> {
@@ -173,14 +191,22 @@ export class Grant {
     return new FailureError(failure('sign-in-needed', { server: this.server }));
   }
 
+  private noteFailure(cause: Failure): void {
+    const isNews = this.refreshFailure?.cause !== cause.cause;
+    this.refreshFailure = cause;
+    if (isNews) this.record('refresh-failed', cause);
+  }
+
+  /** The provider of a stored grant. Only for tokens that another program stored is the server asked who that is. */
   private async providerOf(
-    notes: Pick<StoredGrant['notes'], 'issuer' | 'resource'>,
+    { issuer, address }: Origin,
+    resource: string | null,
     endpoint: RemoteEndpoint,
   ): Promise<Provider> {
     const { Provider } = await import('./provider');
-    return notes.issuer === null
-      ? Provider.discover(this.services, endpoint, this.challenge)
-      : Provider.at(this.services, endpoint, notes.issuer, notes.resource);
+    return issuer === null
+      ? Provider.ofUnknownGrant(this.services, endpoint, this.challenge)
+      : Provider.ofGrant(this.services, endpoint, { issuer, address: address ?? issuer }, resource);
   }
 }
 

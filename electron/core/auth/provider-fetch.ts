@@ -6,11 +6,11 @@ import { readText } from '#core/connections/http/bodies';
 import { networkError } from '#core/connections/http/http-failure';
 import type { Fetch, Network } from '#core/base/network';
 import { onAbort } from '#core/base/signal';
+import { isLoopback } from './redirect';
 import { parseJson } from './stored-grant';
 
 export const PROVIDER_TIMEOUT_MS = 30_000;
 const ANSWER_BYTES = 1024 * 1024;
-const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 
 export interface ProviderServices {
   clock: Clock;
@@ -18,7 +18,7 @@ export interface ProviderServices {
 }
 
 export function requireSecure(url: URL): void {
-  if (url.protocol === 'https:' || (url.protocol === 'http:' && LOOPBACK.test(url.hostname))) return;
+  if (url.protocol === 'https:' || (url.protocol === 'http:' && isLoopback(url))) return;
   throw new FailureError(failure('insecure-provider', { url: `${url.protocol}//${url.host}` }));
 }
 
@@ -52,7 +52,10 @@ export function providerFetch(
     const stopListening = signal && onAbort(signal, () => over.abort());
     try {
       const fetch = await network.withTls(endpoint, over.signal);
-      const response = await fetch(url, { ...init, signal: over.signal });
+      const headers = new Headers(init?.headers);
+      // Firewalls in front of some providers refuse a request that names no program.
+      if (!headers.has('user-agent')) headers.set('user-agent', 'Talaria');
+      const response = await fetch(url, { ...init, headers, signal: over.signal });
       if (isPassingTrouble(response.status)) throw unreachable(`HTTP ${response.status}`);
       return new Response(withoutBlanks(await readText(response, ANSWER_BYTES)) || null, response);
     } catch (error) {

@@ -1,260 +1,240 @@
-// The one module that uses the SDK's OAuth functions. It is heavy, so it is only ever imported lazily.
+// The SDK is heavy, so this module is only ever imported lazily.
 // The SDK's own `auth()` is not used: it starts a browser sign-in when a refresh meets a network error.
 import { Buffer } from 'node:buffer';
 import {
-  checkResourceAllowed,
-  discoverAuthorizationServerMetadata,
-  discoverOAuthProtectedResourceMetadata,
   exchangeAuthorization,
-  extractWWWAuthenticateParams,
   OAuthError,
+  parseErrorResponse,
   refreshAuthorization,
   selectClientAuthMethod,
-  startAuthorization,
-  validateAuthorizationResponseIssuer,
-  type AuthorizationServerMetadata,
-  type OAuthClientInformationMixed,
-  type OAuthTokens,
 } from '@modelcontextprotocol/client';
 import { z } from 'zod';
-import type { RemoteEndpoint } from '#shared/config';
+import type { SignInFlow } from '#shared/auth';
+import type { OAuthSettings, RemoteEndpoint } from '#shared/config';
 import { messageOf } from '#shared/errors';
-import { failure, FailureError } from '#shared/failure';
+import { failure, FailureError, type Failure } from '#shared/failure';
+import { isObject } from '#shared/json';
 import type { Clock } from '#core/base/clock';
-import { excerpt } from '#core/connections/failures';
 import type { Fetch } from '#core/base/network';
+import { excerpt } from '#core/connections/failures';
+import { describeServer, findIssuer, type ProviderFacts, type ServerFacts } from './discovery';
+import { settingsAt } from './known-providers';
 import { probeForChallenge } from './probe';
-import { providerFetch, requireSecure, type ProviderServices } from './provider-fetch';
-import { splitScopes } from './scopes';
-import {
-  clientSchema,
-  parseJson,
-  tokensSchema,
-  type Client,
-  type Revocable,
-  type Tokens,
-} from './stored-grant';
+import { providerFetch, type ProviderServices } from './provider-fetch';
+import { applicable, omit, sendSecret } from './remedies';
+import { parseJson, tokensSchema, type Client, type Revocable, type Tokens } from './stored-grant';
 
-const AUTH_METHODS = ['none', 'client_secret_post', 'client_secret_basic'];
-const REJECTIONS = new Map<string, Rejection>([
+/** The errors that say for certain what the provider no longer accepts. */
+const DEAD = new Map<string, 'grant' | 'client'>([
   ['invalid_grant', 'grant'],
   // GitHub's word for the same.
   ['bad_refresh_token', 'grant'],
   ['invalid_client', 'client'],
   ['unauthorized_client', 'client'],
 ]);
+/** The SDK also calls an answer that is no OAuth error `server_error`. */
+const PASSING = ['server_error', 'temporarily_unavailable', 'too_many_requests', 'slow_down'];
 
-/** What the provider no longer accepts. */
-export type Rejection = 'grant' | 'client';
+const issuedSchema = tokensSchema.extend({ expires_in: z.coerce.number().optional() });
 
-interface Facts {
-  issuer: string;
-  /** `undefined` for an early server, whose endpoints have fixed paths. */
-  metadata: AuthorizationServerMetadata | undefined;
-  revocationEndpoint: string | undefined;
-  resource: string | null;
-  /** The scopes that the server asks for. */
-  scopes: string[];
-}
+export type RefreshAnswer = { tokens: Tokens } | { refusal: Failure; dead: 'grant' | 'client' | undefined };
 
-export function readChallenge(header: string): ReturnType<typeof extractWWWAuthenticateParams> {
-  return extractWWWAuthenticateParams(new Response(null, { headers: { 'www-authenticate': header } }));
-}
-
-function explain(error: unknown): never {
+export function explain(error: unknown): never {
   if (error instanceof FailureError) throw error;
   let reason = messageOf(error);
-  if (error instanceof OAuthError) reason = `${error.code}: ${reason}`;
   if (error instanceof z.ZodError) reason = z.prettifyError(error);
   // The parser quotes the text, which may hold a token.
   if (error instanceof SyntaxError) reason = 'The answer is not JSON';
   throw new FailureError(failure('provider-error', { reason: excerpt(reason) }));
 }
 
-async function describeIssuer(fetch: Fetch, issuer: string): Promise<Omit<Facts, 'resource' | 'scopes'>> {
-  // The SDK drops `revocation_endpoint` from an OpenID document, so it is read from the document itself.
-  let document: Response | undefined;
-  const fetchFn: Fetch = async (url, init) => (document = await fetch(url, init)).clone();
-  const metadata = await discoverAuthorizationServerMetadata(issuer, { fetchFn });
-  const extra = z.object({ revocation_endpoint: z.url() }).safeParse(metadata && (await document?.json()));
-  return {
-    issuer: metadata?.issuer ?? issuer,
-    metadata,
-    revocationEndpoint: extra.data?.revocation_endpoint,
-  };
+const reasonIn = ({ code, message }: OAuthError): string =>
+  excerpt(message && message !== code ? `${code}: ${message}` : code);
+
+/** RFC 8707's name for a server. The query is left out, since it may hold a key. */
+function resourceAt(address: string): string {
+  const { origin, pathname } = new URL(address);
+  return pathname === '/' ? origin : origin + pathname;
 }
 
-async function describeServer(fetch: Fetch, address: string, header: string): Promise<Facts> {
-  const url = new URL(address);
-  url.username = url.password = url.hash = '';
-  const { resourceMetadataUrl, scope } = readChallenge(header);
-  const described = await discoverOAuthProtectedResourceMetadata(url, { resourceMetadataUrl }, fetch).catch(
-    (error: unknown) => {
-      // An early server has no such document, and is its own authorization server.
-      if (error instanceof FailureError) throw error;
-    },
-  );
-  const resource = described?.resource ?? null;
-  if (resource !== null && !checkResourceAllowed({ requestedResource: url, configuredResource: resource }))
-    throw new FailureError(failure('resource-mismatch', { resource: excerpt(resource) }));
-  return {
-    ...(await describeIssuer(fetch, described?.authorization_servers?.[0] ?? `${url.origin}/`)),
-    resource,
-    scopes: scope === undefined ? (described?.scopes_supported ?? []) : splitScopes(scope),
-  };
-}
-
-/** A server's authorization server. Its methods reject with a `FailureError`. */
+/** A server's authorization server. Its methods reject with a `FailureError`, except for `post`. */
 export class Provider {
+  readonly facts: ProviderFacts;
+  /** The entry's settings, and those that this provider is known to need. */
+  readonly settings: OAuthSettings;
+  /** Which server its tokens are asked for. */
+  readonly resource: string | null;
+  /** The scopes that the server asks for. */
+  readonly scopes: string[];
+
   private constructor(
     private readonly clock: Clock,
-    private readonly endpoint: RemoteEndpoint,
-    private readonly fetch: Fetch,
-    readonly facts: Facts,
-  ) {}
+    private readonly own: OAuthSettings,
+    readonly fetch: Fetch,
+    { provider, resource, scopes }: ServerFacts,
+  ) {
+    const { metadata } = (this.facts = provider);
+    this.settings = metadata
+      ? settingsAt([metadata.authorization_endpoint, metadata.token_endpoint], own)
+      : own;
+    this.resource = this.settings.omit_params.includes('resource') ? null : resource;
+    this.scopes = scopes;
+  }
 
   /** Asks the server who signs its users in. `challenge` is its `WWW-Authenticate` header, if it has sent one. */
-  static async discover(
+  static async forSignIn(
     services: ProviderServices,
     endpoint: RemoteEndpoint,
     challenge: string | undefined,
-    signal?: AbortSignal,
+    flow: SignInFlow,
+    signal: AbortSignal,
   ): Promise<Provider> {
     const fetch = providerFetch(services, endpoint, signal);
     const header = challenge ?? (await probeForChallenge(services, endpoint, signal));
-    const facts = await describeServer(fetch, endpoint.url, header).catch(explain);
-    return new Provider(services.clock, endpoint, fetch, facts);
+    const server = await describeServer(fetch, endpoint, header, flow).catch(explain);
+    const resource = server.resource ?? resourceAt(endpoint.url);
+    return new Provider(services.clock, endpoint.oauth, fetch, { ...server, resource });
   }
 
-  /** The provider that issued a grant. The server has no say, so it cannot have the tokens sent elsewhere. */
-  static async at(
+  /** A grant is renewed for the resource that it was issued for, or for none if it had none. */
+  static async ofGrant(
     services: ProviderServices,
     endpoint: RemoteEndpoint,
-    issuer: string,
+    origin: Provider['origin'],
     resource: string | null,
   ): Promise<Provider> {
     const fetch = providerFetch(services, endpoint, undefined);
-    const facts = await describeIssuer(fetch, issuer).catch(explain);
-    return new Provider(services.clock, endpoint, fetch, { ...facts, resource, scopes: [] });
+    const provider = await findIssuer(fetch, origin).catch(explain);
+    return new Provider(services.clock, endpoint.oauth, fetch, { provider, resource, scopes: [] });
   }
 
-  /** RFC 7591. The SDK has deprecated its function for this, but most providers offer no other way in. */
-  async register(redirectUri: string, scopes: string[]): Promise<Client> {
-    const { issuer, metadata } = this.facts;
-    const refusal = (evidence: string[]): FailureError =>
-      new FailureError(failure('no-registration', { issuer }, evidence));
-    if (metadata && !metadata.registration_endpoint) throw refusal([]);
-    const offered = metadata?.token_endpoint_auth_methods_supported ?? AUTH_METHODS;
-    const clientMetadata = {
-      client_name: this.endpoint.oauth.client_name ?? 'Talaria',
-      application_type: 'native',
-      redirect_uris: [redirectUri],
-      response_types: ['code'],
-      scope: scopes.join(' ') || undefined,
-      grant_types: ['authorization_code', 'refresh_token'],
-      token_endpoint_auth_method: AUTH_METHODS.find((method) => offered.includes(method)) ?? 'none',
-    };
-    const response = await this.fetch(metadata?.registration_endpoint ?? new URL('/register', issuer), {
-      method: 'POST',
-      headers: { 'content-type': 'application/json', accept: 'application/json' },
-      body: JSON.stringify(clientMetadata),
-    });
-    const text = await response.text();
-    if (!response.ok) throw refusal([excerpt(`HTTP ${response.status}: ${text}`)]);
-    const { data } = clientSchema.safeParse(parseJson(text));
-    if (!data) throw refusal(['The answer is not a registration']);
-    // It would let its holder change the registration, which Talaria never does.
-    const { registration_access_token, ...client } = data;
-    return client;
+  /** For tokens that another program stored, with no note of where they came from. */
+  static async ofUnknownGrant(
+    services: ProviderServices,
+    endpoint: RemoteEndpoint,
+    challenge: string | undefined,
+  ): Promise<Provider> {
+    const fetch = providerFetch(services, endpoint, undefined);
+    const header = challenge ?? (await probeForChallenge(services, endpoint, undefined));
+    const server = await describeServer(fetch, endpoint, header, endpoint.oauth.flow).catch(explain);
+    return new Provider(services.clock, endpoint.oauth, fetch, server);
   }
 
-  async invite(
-    client: Client,
-    redirectUrl: string,
-    scopes: string[],
-    state: string,
-  ): Promise<{ url: string; verifier: string }> {
-    const options = { ...this.optionsFor(client), redirectUrl, state, scope: scopes.join(' ') };
-    const started = await startAuthorization(this.facts.issuer, options).catch(explain);
-    requireSecure(started.authorizationUrl);
-    return { url: started.authorizationUrl.href, verifier: started.codeVerifier };
+  get origin(): Pick<ProviderFacts, 'issuer' | 'address'> {
+    return { issuer: this.facts.issuer, address: this.facts.address };
   }
 
-  /** Whether a redirect with this `iss` parameter, or with none, can have come from this provider. */
-  isSenderOf(iss: string | undefined): boolean {
-    const { metadata } = this.facts;
-    const issParameterSupported = metadata?.authorization_response_iss_parameter_supported === true;
-    try {
-      validateAuthorizationResponseIssuer({ iss, expectedIssuer: metadata?.issuer, issParameterSupported });
-      return true;
-    } catch {
-      return false;
-    }
-  }
-
+  /** The caller has checked who sent the code. */
   exchange(
     client: Client,
-    proof: { authorizationCode: string; codeVerifier: string; redirectUri: string; iss?: string },
+    proof: { authorizationCode: string; codeVerifier: string; redirectUri: string },
   ): Promise<Tokens> {
-    return this.stamp(
-      exchangeAuthorization(this.facts.issuer, { ...this.optionsFor(client), ...proof }),
-    ).catch(explain);
+    const { address, issuer: iss } = this.facts;
+    return this.stamp(exchangeAuthorization(address, { ...this.optionsFor(client), ...proof, iss })).catch(
+      (error: unknown) => this.refused(error, client),
+    );
   }
 
   /** A provider that sends no new refresh token leaves the old one in force. */
-  refresh(client: Client, refreshToken: string): Promise<Tokens | Rejection> {
-    return this.stamp(
-      refreshAuthorization(this.facts.issuer, { ...this.optionsFor(client), refreshToken }),
-    ).catch(
-      (error: unknown) => (error instanceof OAuthError && REJECTIONS.get(error.code)) || explain(error),
-    );
+  async refresh(client: Client, refreshToken: string): Promise<RefreshAnswer> {
+    const options = { ...this.optionsFor(client), refreshToken };
+    try {
+      return { tokens: await this.stamp(refreshAuthorization(this.facts.address, options)) };
+    } catch (error) {
+      if (!(error instanceof OAuthError) || PASSING.includes(error.code)) return this.refused(error, client);
+      const { remedies } = this.failureOf(error, client);
+      const refusal = { ...failure('refresh-refused', { reason: reasonIn(error) }), remedies };
+      return { refusal, dead: DEAD.get(error.code) };
+    }
   }
 
   /** RFC 7009, which the SDK lacks. Answers `false` if the provider lacks it too. */
   async revoke(client: Client, { token, kind }: Revocable): Promise<boolean> {
-    const { revocationEndpoint, metadata } = this.facts;
-    if (revocationEndpoint === undefined) return false;
-    const information = this.optionsFor(client).clientInformation;
-    const { client_id, client_secret = '' } = information;
-    const method = selectClientAuthMethod(information, metadata?.token_endpoint_auth_methods_supported ?? []);
-    const headers = new Headers();
-    if (method === 'client_secret_basic')
-      headers.set(
-        'authorization',
-        `Basic ${Buffer.from(`${client_id}:${client_secret}`).toString('base64')}`,
-      );
-    const body = new URLSearchParams({ token, token_type_hint: kind, client_id });
-    if (method === 'client_secret_post') body.set('client_secret', client_secret);
-    const response = await this.fetch(revocationEndpoint, { method: 'POST', headers, body });
-    return response.ok || explain(`HTTP ${response.status} from the revocation endpoint`);
+    const endpoint = this.facts.metadata?.revocation_endpoint;
+    if (endpoint === undefined) return false;
+    const form = { token, token_type_hint: kind, client_id: client.client_id };
+    await this.post(endpoint, client, form).catch((error: unknown) => {
+      // Google's answer for a token that has already ended.
+      if (!(error instanceof OAuthError && error.code === 'invalid_token')) this.refused(error, client);
+    });
+    return true;
   }
 
-  private optionsFor(client: Client): {
-    metadata: AuthorizationServerMetadata | undefined;
-    clientInformation: OAuthClientInformationMixed;
-    resource: string | undefined;
-    fetchFn: Fetch;
-  } {
-    const { oauth } = this.endpoint;
-    const secret =
-      (oauth.client_id === client.client_id ? oauth.client_secret : null) ?? client.client_secret;
-    const clientInformation = {
-      client_id: client.client_id,
-      client_secret: secret ?? undefined,
-      redirect_uris: client.redirect_uris ?? [],
-      token_endpoint_auth_method:
-        client.token_endpoint_auth_method ?? (secret ? 'client_secret_post' : 'none'),
-    };
-    const { metadata, resource } = this.facts;
-    return { metadata, clientInformation, resource: resource ?? undefined, fetchFn: this.fetch };
+  /** Sends a form as `client`. Rejects with an `OAuthError` if the provider refuses. */
+  async post(url: string, client: Client, form: Record<string, string>): Promise<unknown> {
+    const [headers, body] = [new Headers({ accept: 'application/json' }), new URLSearchParams(form)];
+    this.identify(client, headers, body);
+    const response = await this.fetch(url, { method: 'POST', headers, body });
+    const answer = parseJson(await response.clone().text());
+    // GitHub and Slack refuse with the status 200.
+    if (!response.ok || (isObject(answer) && 'error' in answer)) throw await parseErrorResponse(response);
+    return answer;
   }
 
   /** `expires_in` means nothing after a restart, so the moment itself is kept. */
-  private async stamp(issuing: Promise<OAuthTokens>): Promise<Tokens> {
+  async stamp(issuing: Promise<unknown>): Promise<Tokens> {
     const askedAt = this.clock.now() / 1000;
-    const { id_token, ...tokens } = await issuing;
+    const { id_token, ...tokens } = issuedSchema.parse(await issuing);
     // Some providers say 0 for a token that does not expire.
     const expires_in = tokens.expires_in || undefined;
-    return tokensSchema.parse({ ...tokens, expires_in, expires_at: expires_in && askedAt + expires_in });
+    return { ...tokens, expires_in, expires_at: expires_in && askedAt + expires_in };
+  }
+
+  refused(error: unknown, client: Client): never {
+    if (error instanceof OAuthError) throw new FailureError(this.failureOf(error, client));
+    return explain(error);
+  }
+
+  /** A provider's refusal, with the settings that could get past it. */
+  failureOf(error: OAuthError, client: Client): Failure {
+    const { code, message } = error;
+    // Few providers use the code that RFC 8707 has for this. A wrong guess is only an offer.
+    const blamesResource = code === 'invalid_target' || /\bresource['"]? (request )?param/i.test(message);
+    const { client_secret, method } = this.credentialsOf(client);
+    const remedies = applicable(
+      blamesResource && this.resource !== null && omit(this.own, 'resource'),
+      code === 'invalid_client' &&
+        client_secret !== undefined &&
+        sendSecret(method === 'client_secret_post' ? 'client_secret_basic' : 'client_secret_post'),
+    );
+    const cause = code === 'access_denied' ? 'consent-denied' : 'provider-error';
+    return { ...failure(cause, { reason: reasonIn(error) }), remedies };
+  }
+
+  private credentialsOf(client: Client): { client_secret: string | undefined; method: string } {
+    const { client_id, client_secret: configured, token_endpoint_auth_method: chosen } = this.settings;
+    const client_secret = (client_id === client.client_id ? configured : null) ?? client.client_secret;
+    if (!client_secret) return { client_secret: undefined, method: 'none' };
+    const registered = {
+      client_id: client.client_id,
+      client_secret,
+      redirect_uris: [],
+      token_endpoint_auth_method: client.token_endpoint_auth_method ?? 'client_secret_post',
+    };
+    const offered = this.facts.metadata?.token_endpoint_auth_methods_supported ?? [];
+    return { client_secret, method: chosen ?? selectClientAuthMethod(registered, offered) };
+  }
+
+  private identify(client: Client, headers: Headers, form: URLSearchParams): void {
+    const { client_secret = '', method } = this.credentialsOf(client);
+    const { user_agent } = this.settings;
+    if (user_agent !== null) headers.set('user-agent', user_agent.trim());
+    if (method === 'client_secret_basic')
+      headers.set(
+        'authorization',
+        `Basic ${Buffer.from(`${client.client_id}:${client_secret}`).toString('base64')}`,
+      );
+    else form.set('client_id', client.client_id);
+    if (method === 'client_secret_post') form.set('client_secret', client_secret);
+  }
+
+  private optionsFor(client: Client): Omit<Parameters<typeof refreshAuthorization>[1], 'refreshToken'> {
+    return {
+      metadata: this.facts.metadata,
+      clientInformation: { client_id: client.client_id },
+      addClientAuthentication: (headers, form) => this.identify(client, headers, form),
+      resource: this.resource ?? undefined,
+      fetchFn: this.fetch,
+    };
   }
 }

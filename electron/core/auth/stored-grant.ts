@@ -19,13 +19,21 @@ export const clientSchema = z.looseObject({
   client_secret: z.string().nullish(),
   client_secret_expires_at: z.number().nullish(),
   redirect_uris: z.array(z.string()).nullish(),
+  grant_types: z.array(z.string()).nullish(),
   token_endpoint_auth_method: z.string().nullish(),
   scope: z.string().nullish(),
 });
 
+/** Which provider issued a grant. */
+const originSchema = z.object({
+  issuer: z.string().nullable(),
+  /** Where its metadata was found. Without it, at the issuer. */
+  address: z.string().optional(),
+});
+
 /** What Talaria knows about a grant, and Hermes's layout has no place for. */
 export const notesSchema = z.object({
-  issuer: z.string().nullable(),
+  ...originSchema.shape,
   resource: z.string().nullable(),
   askedScopes: z.array(z.string()),
   missingScopes: z.array(z.string()),
@@ -38,9 +46,10 @@ export const revocableSchema = z.object({
   token: z.string(),
   kind: z.enum(['refresh_token', 'access_token']),
   client: clientSchema.nullable(),
-  issuer: z.string().nullable(),
+  ...originSchema.shape,
 });
 
+export type Origin = z.infer<typeof originSchema>;
 export type Revocable = z.infer<typeof revocableSchema>;
 export type Tokens = z.infer<typeof tokensSchema>;
 export type Client = z.infer<typeof clientSchema>;
@@ -74,12 +83,15 @@ export const isEmpty = ({ tokens, client, replaced }: StoredGrant): boolean =>
   !tokens && !client && replaced.length === 0;
 
 /** Every grant that may still be alive at a provider, the newest first. */
-export function revocablesOf({ tokens, client, notes: { issuer }, replaced }: StoredGrant): Revocable[] {
+export function revocablesOf({ tokens, client, notes, replaced }: StoredGrant): Revocable[] {
   if (!tokens) return replaced;
   // Revoking the refresh token ends the grant, and with it the access token.
   const kind = tokens.refresh_token ? 'refresh_token' : 'access_token';
   const token = tokens[kind] ?? '';
-  return [{ token, kind, client, issuer }, ...replaced.filter((other) => other.token !== token)];
+  return [
+    { token, kind, client, issuer: notes.issuer, address: notes.address },
+    ...replaced.filter((other) => other.token !== token),
+  ];
 }
 
 /** Keeps the grant of one server at one URL. Its methods reject with a `FailureError`. */

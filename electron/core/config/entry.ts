@@ -10,6 +10,7 @@ import { CONFIG_KEYS, KEY_NAMES, type KeySpec, type KeyValue, type KeyValues } f
 import { say } from '#shared/message';
 import { checkKeys, shownKey } from './entry-keys';
 import { EntryValues, type Expand } from './entry-values';
+import { checkOAuth } from './oauth-settings';
 import { byLine, isError, Problems } from './problems';
 import { isWebAddress } from './scalars';
 import { fieldAt, textAt, treeOf, type Field } from './tree';
@@ -99,6 +100,7 @@ function readRemote(
     ...remote,
     url: remote.url ?? '',
   };
+  checkOAuth(endpoint.oauth, (key) => values.field(key)?.line ?? entryLine, problems);
   if (endpoint.client_key && !endpoint.client_cert) {
     const line = values.field('client_key')?.line ?? entryLine;
     problems.warn(line, 'client_key', say('config:entry.needs', { key: 'client_key', other: 'client_cert' }));

@@ -1,3 +1,5 @@
+import type { Invitation, SignInFlow } from '#shared/auth';
+import type { Remedy } from '#shared/failure';
 import { say } from '#shared/message';
 import { client } from '../../stores/client';
 import { openServer } from '../../stores/navigation';
@@ -6,8 +8,15 @@ import { toast, toastError } from '../../stores/toasts';
 import { withUndo } from '../switches/undo';
 
 /** Starts a sign-in. Its card says why one failed, so from anywhere else a toast leads there. */
-export function signIn(name: string, { onCard = false } = {}): void {
-  client.call('auth.signIn', { name }).then((failure) => {
+export function signIn(
+  name: string,
+  { onCard = false, flow }: { onCard?: boolean; flow?: SignInFlow } = {},
+): void {
+  // A code to enter is shown on the card.
+  const onProgress = ({ code }: Invitation): void => {
+    if (code !== null && !onCard) openServer(name);
+  };
+  client.call('auth.signIn', { name, flow }, { onProgress }).then((failure) => {
     if (!failure) toast({ text: say('auth:page.signedIn', { server: name }) });
     else if (!onCard && failure.cause !== 'sign-in-cancelled')
       toast({
@@ -24,6 +33,16 @@ export async function turnOnOAuth(server: string): Promise<void> {
     operations: [{ op: 'set', server, path: ['auth'], value: 'oauth' }],
   });
   if (await withUndo(edit, { text: 'signIn:turnedOn', values: { server } })) signIn(server);
+}
+
+/** Saves the setting, with Undo, and signs in anew. */
+export async function applyRemedy(server: string, { key, value }: Remedy): Promise<void> {
+  await client.call('auth.cancel', { name: server });
+  const edit = client.call('config.edit', {
+    operations: [{ op: 'set', server, path: key.split('.'), value }],
+  });
+  if (await withUndo(edit, { text: 'signIn:remedy.saved', values: { server, key } }))
+    signIn(server, { onCard: true });
 }
 
 export function cancelSignIn(name: string): Promise<void> {

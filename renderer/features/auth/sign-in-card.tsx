@@ -14,6 +14,7 @@ import { cancelSignIn, signIn, signOut } from './actions';
 import { FileStoreOffer } from './file-store-offer';
 import { GrantFacts } from './grant-facts';
 import { PendingSignIn } from './pending-sign-in';
+import { Remedies } from './remedies';
 
 /** A server's sign-in, on its Overview. Nothing for a server without `auth: oauth`. */
 export function SignInCard({ server: { name, auth, status } }: { server: ServerView }): ReactNode {
@@ -21,7 +22,8 @@ export function SignInCard({ server: { name, auth, status } }: { server: ServerV
   if (!auth) return null;
   const { grant, failure, missingScopes, store } = auth;
   // The page already says what keeps the server from connecting.
-  const isNews = failure && failure.cause !== failureOf(status)?.cause;
+  const remedies = failure?.remedies ?? [];
+  const isNews = failure && (failure.cause !== failureOf(status)?.cause || remedies.length > 0);
   return (
     <Card title={t('signIn:title')} actions={<Buttons name={name} auth={auth} />}>
       {isNews && (
@@ -31,6 +33,7 @@ export function SignInCard({ server: { name, auth, status } }: { server: ServerV
           actions={failure.cause === 'keychain-unavailable' && <FileStoreOffer />}
         />
       )}
+      {remedies.length > 0 && <Remedies name={name} remedies={remedies} />}
       {missingScopes.length > 0 && (
         <Callout tone="warning" icon={KeyRound} title={t('signIn:moreScopes.title')}>
           {t('signIn:moreScopes.text', { scopes: printable(missingScopes.join(', ')) })}
@@ -52,7 +55,7 @@ export function SignInCard({ server: { name, auth, status } }: { server: ServerV
 function Buttons({ name, auth }: { name: string; auth: AuthView }): ReactNode {
   const t = useT();
   const { grant, missingScopes } = auth;
-  const isNeeded = !grant || missingScopes.length > 0;
+  const isNeeded = !grant || missingScopes.length > 0 || auth.failure?.cause === 'refresh-refused';
   // One button starts and cancels, so that the keyboard's focus stays on it.
   return (
     <Row>

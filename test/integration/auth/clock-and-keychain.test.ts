@@ -1,55 +1,16 @@
 // What needs a clock that can be moved, or a keychain that fails at a chosen moment.
 import { readdirSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { describe, expect, it, onTestFinished } from 'vitest';
-import { Auth } from '#core/auth/auth';
-import { Scrubber } from '#core/secrets/scrubber';
-import { createNetwork } from '#node/network/network';
-import { TalariaError } from '#shared/errors';
-import { say } from '#shared/message';
-import { failureOf, NEVER, remote } from '../../support/connect';
-import { FakeClock } from '../../support/fake-clock';
-import { browse } from '../../support/oauth-provider';
+import { describe, expect, it } from 'vitest';
+import { failureOf } from '../../support/connect';
+import { authWithKeychain } from '../../support/keychain-auth';
 import { openHost, protectedSetup } from '../../support/signing-in';
 
 const HOUR = 3_600_000;
 
-async function setup({ isHermesConnected = false, resident = false } = {}) {
+async function setup(options) {
   const parts = await protectedSetup();
-  const clock = new FakeClock();
-  const entries = new Map();
-  const unlessLocked =
-    (work) =>
-    async (...values) => {
-      if (keychain.isLocked) throw new TalariaError('unavailable', say('keychain:locked'));
-      return work(...values);
-    };
-  const keychain = {
-    isLocked: false,
-    get: unlessLocked((account) => entries.get(account)),
-    set: unlessLocked((account, value) => entries.set(account, value)),
-    delete: unlessLocked((account) => entries.delete(account)),
-    text: () => [...entries.values()].join(),
-  };
-  const auth = new Auth({
-    clock,
-    keychain,
-    network: createNetwork({}),
-    home: parts.machine.home,
-    scrubber: new Scrubber(),
-    resident,
-    language: () => 'en',
-    storeChoice: () => 'keychain',
-    tokenFolder: () => dirname(parts.tokenFile()),
-    isHermesConnected: () => isHermesConnected,
-  });
-  onTestFinished(() => auth.stop());
-  const oauth = { client_id: null, client_secret: null, scope: null, redirect_port: 0, client_name: null };
-  const config = remote(parts.server.url, { auth: 'oauth', oauth });
-  const begin = () => auth.signIn('notes', config, { browser: false });
-  const signIn = async () => browse((await begin().invitation).url);
-  const token = () => auth.credentialsFor('notes', config).token(NEVER);
-  return { ...parts, clock, keychain, auth, config, begin, signIn, token };
+  return { ...parts, ...authWithKeychain(parts.machine, parts.server.entry, options) };
 }
 
 it('gives up a sign-in after 300 s, and frees its port', async () => {
@@ -60,7 +21,10 @@ it('gives up a sign-in after 300 s, and frees its port', async () => {
   await clock.advance(299_999);
   expect(auth.view('notes', config).signIn.step).toBe('waiting');
   await clock.advance(1);
-  expect(await outcome).toMatchObject({ cause: 'sign-in-timeout', nextStep: { message: 'Sign in again.' } });
+  expect(await outcome).toMatchObject({
+    cause: 'sign-in-timeout',
+    summary: { message: expect.stringContaining('300 s') },
+  });
   await expect(fetch(new URL(url).searchParams.get('redirect_uri'))).rejects.toThrow();
 });
 

@@ -241,10 +241,24 @@ describe('signing in', () => {
     expect(provider.registrations).toEqual([]);
   });
 
-  it('says how to turn OAuth on for a server that lacks it', async () => {
-    const { host } = await setup({ entry: { auth: undefined } });
+  it('turns OAuth on for an entry that lacks it, but only once the sign-in has succeeded', async () => {
+    const { provider, host } = await setup({ entry: { auth: undefined } });
+    const text = async () => (await host.client.call('config.readText', {})).text;
+    const before = await text();
     expect(host.view()).toMatchObject({ auth: null, status: { failure: { cause: 'unauthorized' } } });
-    await expect(host.begin()).rejects.toThrow('talaria set notes auth oauth');
+    provider.denies = 'No thanks';
+    const denied = await host.begin();
+    await browse(denied.url);
+    expect([(await denied.outcome).cause, await text()]).toEqual(['consent-denied', before]);
+
+    provider.denies = '';
+    const { url, outcome } = await host.begin();
+    const other = { op: 'add', server: 'other', entry: { command: 'none', enabled: false } };
+    await host.client.call('config.edit', { operations: [other] });
+    await browse(url);
+    expect(await outcome).toBeNull();
+    expect(await text()).toContain('auth: oauth');
+    expect(await host.call()).toBe('the notes');
   });
 });
 

@@ -49,7 +49,7 @@ it('binds Hermes’s files to the first URL that reads them, without writing tha
 it('forgets the issuer when Hermes signs in with another registration', async () => {
   const { folder, store } = folderWith();
   const notes = { ...NO_GRANT.notes, issuer: 'https://old.example' };
-  await store().write({ tokens: TOKENS, client: { client_id: 'old' }, notes });
+  await store().write({ ...NO_GRANT, tokens: TOKENS, client: { client_id: 'old' }, notes });
   expect((await store().read()).notes).toEqual(notes);
   writeFileSync(join(folder, 'notes.client.json'), '{"client_id": "new"}');
   expect((await store().read()).notes.issuer).toBeNull();

@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { freshnessOf } from '#core/auth/expiry';
-import { scopesToAsk, stillServes } from '#core/auth/sign-in-plan';
+import { stillServes } from '#core/auth/registration';
+import { scopesToAsk } from '#core/auth/scopes';
 import { NO_GRANT } from '#core/auth/stored-grant';
 
 describe('a token', () => {
@@ -47,8 +48,13 @@ it.each([
   [{ client_secret_expires_at: 0 }, true],
   [{ client_secret_expires_at: 9 }, false],
   [{ scope: 'b' }, false],
+  [{ grant_types: ['urn:ietf:params:oauth:grant-type:device_code'] }, false],
+  [{ client_id: 'https://desk.example/client.json' }, false],
   [{ redirect_uris: ['http://127.0.0.1:2/callback'] }, false],
 ])('a registration with %j serves again: %s', (fields, serves) => {
   const redirect = 'http://127.0.0.1:1/callback';
-  expect(stillServes({ redirect_uris: [redirect], ...fields }, redirect, ['a'], 10_000)).toBe(serves);
+  const use = { grantType: 'authorization_code', redirectUri: redirect };
+  expect(stillServes({ client_id: 'desk', redirect_uris: [redirect], ...fields }, use, ['a'], 10_000)).toBe(
+    serves,
+  );
 });

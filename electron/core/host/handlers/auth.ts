@@ -4,7 +4,7 @@ import type { Handlers } from '#shared/contract/declare';
 import { TalariaError } from '#shared/errors';
 import { FailureError } from '#shared/failure';
 import { say } from '#shared/message';
-import { usesOAuth } from '#core/auth/auth';
+import { mayUseOAuth, usesOAuth } from '#core/auth/auth';
 import type { Host } from '../host';
 import { onAbort } from '#core/base/signal';
 
@@ -14,24 +14,34 @@ function inWords(error: unknown): never {
   throw new TalariaError('failed', say('auth:failed', { summary, next: nextStep }));
 }
 
-export function authHandlers({ auth, fleet }: Host): Handlers<typeof authMethods> {
+export function authHandlers(host: Host): Handlers<typeof authMethods> {
+  const { auth, fleet } = host;
+
   function endpointOf(server: string): RemoteEndpoint {
     const { config } = fleet.get(server).entry;
-    if (usesOAuth(config)) return config;
+    if (mayUseOAuth(config)) return config;
     const phrase = config.transport === 'stdio' ? 'auth:isLocal' : 'auth:notOAuth';
     throw new TalariaError('invalid', say(phrase, { server }));
   }
 
+  async function turnOnOAuth(server: string): Promise<void> {
+    const { forms } = await host.editing();
+    await forms.apply({ operations: [{ op: 'set', server, path: ['auth'], value: 'oauth' }] });
+  }
+
   return {
-    async 'auth.signIn'({ name, browser }, { report, signal }) {
+    async 'auth.signIn'({ name, browser, flow }, { report, signal }) {
       const endpoint = endpointOf(name);
+      if (flow && auth.pending(name, endpoint)?.flow !== flow) await auth.cancel(name, endpoint);
       const isOwn = !browser && !auth.pending(name, endpoint);
-      const signIn = auth.signIn(name, endpoint, { browser });
+      const signIn = auth.signIn(name, endpoint, { browser, flow });
       const stopListening = onAbort(signal, () => isOwn && signIn.cancel());
       const invitation = await signIn.invitation;
-      if (invitation) report(invitation);
+      const turnsOnOAuth = endpoint.auth === null;
+      if (invitation) report({ ...invitation, turnsOnOAuth });
       const cause = await signIn.outcome;
       stopListening();
+      if (!cause && turnsOnOAuth) await turnOnOAuth(name);
       return cause;
     },
     'auth.paste'({ name, redirect }) {

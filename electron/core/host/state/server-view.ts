@@ -6,6 +6,7 @@ import { NO_SAMPLING } from '#shared/sampling';
 import { failureOf, type InstanceView, type ServerStatus, type ServerView } from '#shared/server';
 import { parseServerId } from '#shared/server-id';
 import { scrubFailure } from '#core/activity/scrub-event';
+import { loosenedChecks } from '#core/auth/loosened';
 import { redact } from '#core/config/report';
 import type { Scrubber } from '#core/secrets/scrubber';
 import type { ServerDefinition } from '#core/servers/definition';
@@ -86,6 +87,10 @@ export function viewOf(server: ServerDefinition, sources: StateSources): ServerV
       next: leading.nextEnd,
     },
     auth: auth.view(id, entry.config),
+    loosened: loosenedChecks(entry.config).map(({ key, effect }) => ({
+      key,
+      effect: mapValues(effect, scrub),
+    })),
     malware: server.malware,
     tools: {
       exposed: exposed.length,
@@ -123,6 +128,7 @@ export function viewOfBroken(name: string, { line, message, phrase }: Problem, s
     breaker: { state: 'closed', failures: 0, threshold: 0, probeAt: null },
     lifespan: { lazy: false, idleSeconds: null, maxSeconds: null, next: null },
     auth: null,
+    loosened: [],
     malware: null,
     tools: { exposed: 0, total: 0, tokens: 0, findings: 0, held: 0, stored: false },
     alwaysAllowed: [],

@@ -9,6 +9,7 @@ import { Card, PageBody } from '../../../ui/page';
 import { CallCharts } from '../../activity/call-charts';
 import { AlwaysAllowedCard } from '../../approvals/always-allowed-card';
 import { HeldCallout } from '../../approvals/held-marks';
+import { LoosenedChecks } from '../../auth/loosened-checks';
 import { isSignedOut } from '../../auth/sign-in-actions';
 import { SignInCard } from '../../auth/sign-in-card';
 import { ProblemList } from '../../config-status/problems';
@@ -45,6 +46,7 @@ export default function OverviewTab({ server }: { server: ServerView }): ReactNo
           <ProblemList problems={problems} onLine={openConfigLine} />
         </Card>
       )}
+      <LoosenedChecks server={server} />
       <SignInCard server={server} />
       <CallCharts server={server} />
       <Columns>
