@@ -8,7 +8,7 @@ export type PostJson = (url: string, body: unknown, signal: AbortSignal) => Prom
 /** HTTP that honours proxy variables and the system's certificates. It follows no redirect, and waits as long as it takes. */
 export interface Network {
   fetch: Fetch;
-  /** For what nearly every host asks: the first use of `Response` or `Headers` costs some 7 MB. */
+  /** For what nearly every host asks: unless a proxy is set, it does not load the HTTP library. */
   postJson: PostJson;
   /** A client with one server's TLS settings. Its sockets close when `signal` aborts. */
   withTls: (tls: TlsSettings, signal: AbortSignal) => Promise<Fetch>;

@@ -5,6 +5,7 @@ const LOOPBACK = /^((.+\.)?localhost\.?|127(\.\d+){3}|0\.0\.0\.0|::1?)$/;
 
 const familyOf = (address: string): 'ipv4' | 'ipv6' => (isIP(address) === 6 ? 'ipv6' : 'ipv4');
 export const hostOf = (url: URL): string => url.hostname.replace(/^\[|\]$/g, '');
+export const portOf = (url: URL): string => url.port || (url.protocol === 'https:' ? '443' : '80');
 
 function isInRange(address: string, network: string, prefix: string | undefined): boolean {
   const width = isIP(network) === 6 ? 128 : 32;
@@ -18,7 +19,7 @@ function isInRange(address: string, network: string, prefix: string | undefined)
 /** An entry of NO_PROXY: `*`, a domain with all that is under it, an address or a range, each with a port or without. */
 function exempts(entry: string, url: URL): boolean {
   const [, place = entry, port] = /^(\[.*\]|[^:]+):(\d+)$/.exec(entry) ?? [];
-  if (port !== undefined && port !== (url.port || (url.protocol === 'https:' ? '443' : '80'))) return false;
+  if (port !== undefined && port !== portOf(url)) return false;
   const [, name = '', prefix] = /^\[?(.*?)\]?(?:\/(\d+))?$/.exec(place) ?? [];
   if (isIP(name)) return isInRange(hostOf(url), name, prefix);
   const dotted = (domain: string): string => `.${domain.replace(/^\*?\.|\.$/g, '')}`;

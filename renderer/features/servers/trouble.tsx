@@ -26,6 +26,7 @@ const MENDED_IN_CONFIG: Cause[] = [
   'cannot-launch',
   'redirected',
   'dns',
+  'foreign-endpoint',
   'refused',
   'tls',
   'forbidden',

@@ -4,6 +4,7 @@ import { request as httpRequest } from 'node:http';
 import { connect as connectSocket, createServer } from 'node:net';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { createNetwork } from '#node/network/network';
@@ -101,12 +102,25 @@ describe('answers', () => {
     const { url } = await serve((_, response) =>
       response.writeHead(200, { 'content-encoding': 'gzip' }).end(gzipSync('{"a":"é"}')),
     );
-    expect(await createNetwork({}).postJson(url, {}, new AbortController().signal)).toEqual({ a: 'é' });
+    expect(await (await createNetwork({}).fetch(url)).json()).toEqual({ a: 'é' });
   });
 
-  test('a configured Accept-Encoding does not ask for what cannot be unpacked', async () => {
+  test('a slow reader is given all of a body that ends with its socket', async () => {
+    const { url } = await serve((_, response) =>
+      response.socket.end(`HTTP/1.1 200 OK\r\nconnection: close\r\n\r\n${'x'.repeat(100_000)}`),
+    );
+    const response = await createNetwork({}).fetch(url);
+    await sleep(50);
+    expect(await response.text()).toHaveLength(100_000);
+  });
+
+  test('headers copied from a browser do not ask for what the client cannot do', async () => {
     const server = await startScripted();
-    await connect(remote(server.url, { headers: { 'Accept-Encoding': 'gzip, deflate, br' } }));
+    await connect(
+      remote(server.url, {
+        headers: { 'Accept-Encoding': 'gzip, deflate, br', 'Keep-Alive': '5', 'Content-Length': '1' },
+      }),
+    );
     expect(server.requests[0].headers['accept-encoding']).toBe('gzip');
   });
 
@@ -124,7 +138,7 @@ describe('answers', () => {
   test('a switch of protocols that nobody asked for fails the request', async () => {
     await expect(
       answering('HTTP/1.1 101 Switching Protocols\r\nconnection: upgrade\r\nupgrade: websocket\r\n\r\n'),
-    ).rejects.toThrow('other side closed');
+    ).rejects.toThrow('bad upgrade');
   });
 
   test('an abort never passes for the end of a body that has arrived unread', async () => {
@@ -228,7 +242,7 @@ describe('proxies', () => {
     const proxy = await serve(() => undefined);
     proxy.server.on('connect', (_, socket) => socket.end('HTTP/1.1 403 Forbidden\r\n\r\n'));
     const { opening } = attempt(remote('https://mcp.test/mcp'), { env: { HTTPS_PROXY: proxy.host } });
-    expect((await failureOf(opening)).summary.message).toContain('proxy refused the tunnel with HTTP 403');
+    expect((await failureOf(opening)).summary.message).toContain('Proxy response (403)');
   });
 
   test('in a tunnel, the certificate must name the address that was asked for', async () => {
@@ -277,7 +291,22 @@ describe('proxies', () => {
     expect(asked[0]).toBe('mcp.test');
   });
 
-  test('the built command finds each proxy agent, which it loads only now', async () => {
+  test('socks4a carries plain requests', async () => {
+    const server = await serve((_, response) => response.end('hello'));
+    const asked = [];
+    const socks = createServer(async (socket) => {
+      const [request] = await once(socket, 'data');
+      asked.push(request[0], request.subarray(4, 8).join('.'));
+      socket.write(Buffer.of(0, 90, 0, 0, 0, 0, 0, 0));
+      pipeline(socket, connectSocket(Number(new URL(server.url).port), '127.0.0.1'), socket, () => undefined);
+    }).listen(0, '127.0.0.1');
+    onTestFinished(() => void socks.close());
+    await once(socks, 'listening');
+    const network = createNetwork({ ALL_PROXY: `socks4a://127.0.0.1:${socks.address().port}` });
+    expect([await (await network.fetch(afar(server))).text(), asked]).toEqual(['hello', [4, '0.0.0.1']]);
+  });
+
+  test('the built command finds the HTTP library, which it loads only now', async () => {
     const [plain, tunnelled] = [await startScripted(), await secure()];
     const env = {
       HTTP_PROXY: (await startProxy(plain)).host,
