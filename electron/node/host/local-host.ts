@@ -75,7 +75,7 @@ export async function createLocalHost(
   const core = await Host.open(
     {
       clock,
-      launcher: { launch: (endpoint) => launchAfter.then(() => launcher.launch(endpoint)) },
+      launcher: { launch: (...what) => launchAfter.then(() => launcher.launch(...what)) },
       network: networkAtFirstUse(env),
       browser: surroundings.browser,
       keychain: createKeychain(home, { env }),
