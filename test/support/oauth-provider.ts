@@ -53,6 +53,7 @@ export async function startProvider({
   registration = true,
   clients = [],
   rotate = true,
+  device = false,
   tls,
 } = {}) {
   const site = await listen(
@@ -78,9 +79,11 @@ export async function startProvider({
       Grant: DAY,
       Session: DAY,
       Interaction: DAY,
+      DeviceCode: DAY,
     },
     features: {
       devInteractions: { enabled: false },
+      deviceFlow: { enabled: device },
       registration: { enabled: registration },
       revocation: {
         enabled: true,
@@ -107,6 +110,16 @@ export async function startProvider({
     return oidc.interactionFinished(request, response, result);
   }
 
+  /** As when the user enters a code of the device flow and consents. */
+  async function approve(userCode) {
+    const code = await oidc.DeviceCode.findByUserCode(userCode.replace(/\W/g, ''));
+    const { scope, resource } = code.params;
+    const grant = new oidc.Grant({ accountId: 'user', clientId: code.clientId });
+    grant.addOIDCScope(scope);
+    grant.addResourceScope(resource, scope);
+    await Object.assign(code, { accountId: 'user', grantId: await grant.save(), scope, resource }).save();
+  }
+
   const destroyAll = (model, field) =>
     Promise.all(provider.issued.map(async (tokens) => (await model.find(tokens[field]))?.destroy()));
 
@@ -116,6 +129,7 @@ export async function startProvider({
     up: site.up,
     tokenSeconds,
     denies: '',
+    approve,
     intercept: (_context, next) => next(),
     /** Every answer of the token endpoint that held tokens, and every request to it. */
     issued: [],
@@ -141,6 +155,8 @@ export async function startProvider({
   oidc.use(async (context, next) => {
     await next();
     if (context.oidc?.route === 'registration') provider.registrations.push(context.body);
+    // Left unsaid, the pause between two tries would be five seconds.
+    if (context.oidc?.route === 'device_authorization') context.body.interval = 1;
     if (context.oidc?.route !== 'token') return;
     provider.tokenRequests.push({ ...context.oidc.body, authorization: context.get('authorization') });
     if (context.status === 200) provider.issued.push({ ...context.body });

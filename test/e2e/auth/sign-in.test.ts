@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { startBentProvider, visit } from '../../support/bent-provider';
 import { launchApp, ROOT } from '../../support/desktop';
 import { startKeyring } from '../../support/keyring';
 import { authorize, browse, startProvider } from '../../support/oauth-provider';
@@ -8,10 +9,10 @@ import { startProtectedServer } from '../../support/protected-server';
 import { filesHolding } from '../../support/signing-in';
 
 /** The app with no servers yet, on a keyring of its own. The addresses it opens are noted instead. */
-async function setup(keyringOptions = {}) {
+async function setup(keyringOptions = {}, providerOptions = {}) {
   const keyring = await startKeyring(keyringOptions);
   onTestFinished(() => keyring.stop());
-  const provider = await startProvider();
+  const provider = await startProvider(providerOptions);
   const server = await startProtectedServer(provider);
   const app = await launchApp({ config: { mcp_servers: {} }, env: keyring.env });
   await app.electron.evaluate(({ shell }) => {
@@ -112,6 +113,53 @@ describe.runIf(process.platform === 'linux')('signing in', () => {
     await press(card, '重新登录');
     await browse(await opens(4));
     await expect.poll(() => call(app, 'write')).toBe('written');
+  });
+
+  test('gets past each refusal with one click, and Overview then lists what is loosened', async () => {
+    const { app, add, opens } = await setup();
+    const mock = await startBentProvider();
+    mock.metadata = { issuer: 'https://auth.example.invalid' };
+    await add({ url: mock.url, auth: 'oauth', ssl_verify: false, oauth: { client_id: 'desk' } });
+    await press(rowOf(app), 'notes');
+    const card = cardOf(app);
+    await card.getByText('oauth.issuer: https://auth.example.invalid').waitFor();
+    expect(await app.axe()).toEqual([]);
+    await app.screenshot('sign-in-refused');
+    await press(card, 'Accept this issuer');
+    await opens(1);
+
+    await press(card, 'The page shows an error');
+    await app.screenshot('sign-in-stuck');
+    await press(card, 'Leave out “resource”');
+    await visit(await opens(2));
+    await card.getByText('Token expires').waitFor();
+    expect(mock.seen.authorize[0]).not.toHaveProperty('resource');
+    const notice = app.page.getByRole('status').filter({ hasText: 'checked less than others' });
+    expect(await notice.locator('code').allTextContents()).toEqual([
+      'ssl_verify',
+      'oauth.issuer',
+      'oauth.omit_params',
+    ]);
+    await app.resize(900, 600);
+    await app.call('settings.update', { language: 'zh-CN', theme: 'dark' });
+    await app.page.getByText('此服务器的检查比其他服务器宽松').waitFor();
+    expect(await app.axe()).toEqual([]);
+    await app.screenshot('sign-in-loosened');
+  });
+
+  test('can change to a code, which is entered elsewhere', async () => {
+    const { provider, server, app, add, opens } = await setup({}, { device: true });
+    await add(server.entry);
+    await opens(1);
+    await press(rowOf(app), 'Finish signing in…');
+    const card = cardOf(app);
+    await press(card, 'Use a code instead');
+    const code = await card.getByLabel('Code', { exact: true }).textContent();
+    expect(await app.axe()).toEqual([]);
+    await app.screenshot('sign-in-code');
+    await provider.approve(code);
+    await card.getByText('notes:read').waitFor();
+    await opens(1);
   });
 
   test('with no keychain, says so and offers the file store with its warning', async () => {

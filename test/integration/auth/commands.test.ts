@@ -1,10 +1,12 @@
+import { execSync } from 'node:child_process';
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { connectToHost } from '#node/sockets/control-socket';
-import { createMachine } from '../../support/cli';
+import { startBentProvider } from '../../support/bent-provider';
+import { CLI, createMachine } from '../../support/cli';
 import { startKeyring } from '../../support/keyring';
 import { authorize, browse } from '../../support/oauth-provider';
 import { filesHolding, protectedSetup } from '../../support/signing-in';
@@ -86,6 +88,30 @@ describe('talaria login', () => {
     expect(await login.exited).toBe(1);
     expect(login.events[1]).toMatchObject({ event: 'failed', cause: 'consent-denied' });
     expect(login.stderr).toContain('Sign in again and allow access.');
+  });
+
+  it('signs in with a code, and turns OAuth on for an entry as other apps write it', async () => {
+    const { provider, machine } = await protectedSetup({
+      device: true,
+      entry: { auth: undefined, transport: 'http' },
+    });
+    const login = await startLogin(machine, ['--flow', 'device']);
+    await provider.approve(login.events[0].user_code);
+    expect(await login.exited).toBe(0);
+    expect(await read(machine)).toBe('the notes');
+  });
+
+  it.runIf(process.platform !== 'win32')('prints a command that gets past a refusal', async () => {
+    const mock = await startBentProvider();
+    mock.metadata = { issuer: 'https://sibling.invalid/{tenant}' };
+    const name = "Ada's notes";
+    const machine = createMachine({ [name]: { url: mock.url } }, { TALARIA_TOKEN_STORE: 'file' });
+    const { code, stdout, stderr } = await machine.run(['login', name, '--no-browser', '--json']);
+    const [{ command, ...setting }] = JSON.parse(stdout).remedies;
+    expect([code, setting]).toEqual([1, { key: 'oauth.issuer', value: mock.metadata.issuer }]);
+    expect(stderr).toContain(command);
+    execSync(command.replace('talaria', `"${process.execPath}" "${CLI}"`), { env: machine.env });
+    expect((await machine.json('check')).servers[name].oauth.issuer).toBe(mock.metadata.issuer);
   });
 
   it('asks for a scope that an earlier command found missing', async () => {
