@@ -1,14 +1,16 @@
 import { spawn } from 'node:child_process';
 import { createInterface } from 'node:readline';
 import { Option } from '@commander-js/extra-typings';
-import type { Invitation } from '#shared/auth';
+import type { Invitation, SignInFlow } from '#shared/auth';
 import { SIGN_IN_FLOWS } from '#shared/config-keys';
 import type { HostClient } from '#shared/contract/client';
 import { messageOf } from '#shared/errors';
 import { yamlOf, type Failure, type Remedy } from '#shared/failure';
 import { say } from '#shared/message';
+import { parseServerId } from '#shared/server-id';
 import { failWith, type Common, type Program } from './command';
 import { failureFields, print, printJson, warn } from './output';
+import { findServer, inProjectOption } from './project-option';
 import { withHost } from './session';
 
 /** A sign-in that takes this long may have ended on the provider's own error page. */
@@ -43,9 +45,11 @@ function openBrowser(url: string): void {
 const quoted = (word: string): string =>
   /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 
-function commandFor(name: string, remedy: Remedy, { config }: Common): string {
+function commandFor(id: string, remedy: Remedy, { config }: Common): string {
   const file = config === undefined ? [] : ['--config', config];
-  return ['talaria', ...file, 'set', name, remedy.key, yamlOf(remedy)].map(quoted).join(' ');
+  const { name, project } = parseServerId(id);
+  const place = project === null ? [] : ['--project', project];
+  return ['talaria', ...file, 'set', ...place, name, remedy.key, yamlOf(remedy)].map(quoted).join(' ');
 }
 
 function offer(name: string, remedies: Remedy[], options: Common): void {
@@ -86,6 +90,32 @@ function printFailure(name: string, failure: Failure, options: Common): void {
   offer(name, remedies, options);
 }
 
+async function logIn(
+  client: HostClient,
+  name: string,
+  options: Common & { browser: boolean; flow?: SignInFlow },
+): Promise<void> {
+  let stopHelping: (() => void) | undefined;
+  const lines = [say('auth:page.signedIn', { server: name })];
+  const failure = await client
+    .call(
+      'auth.signIn',
+      // The browser is this terminal's to open: the host may have no display, or another one.
+      { name, browser: false, flow: options.flow },
+      {
+        onProgress(invitation) {
+          stopHelping = invite(client, name, invitation, options);
+          if (invitation.turnsOnOAuth) lines.push(say('auth:login.turnedOn'));
+          if (options.browser && invitation.code === null) openBrowser(invitation.url);
+        },
+      },
+    )
+    .finally(() => stopHelping?.());
+  if (failure) printFailure(name, failure, options);
+  else if (options.json) printJson({ event: 'signed-in' });
+  else for (const { message } of lines) print(message);
+}
+
 export function addAuthCommands(program: Program): void {
   program
     .command('login')
@@ -97,36 +127,23 @@ export function addAuthCommands(program: Program): void {
         SIGN_IN_FLOWS,
       ),
     )
-    .action(async (name, { browser, flow }) => {
-      const options = program.opts();
-      let stopHelping: (() => void) | undefined;
-      const lines = [say('auth:page.signedIn', { server: name })];
-      const failure = await withHost(options, ({ client }) =>
-        client.call(
-          'auth.signIn',
-          // The browser is this terminal's to open: the host may have no display, or another one.
-          { name, browser: false, flow },
-          {
-            onProgress(invitation) {
-              stopHelping = invite(client, name, invitation, options);
-              if (invitation.turnsOnOAuth) lines.push(say('auth:login.turnedOn'));
-              if (browser && invitation.code === null) openBrowser(invitation.url);
-            },
-          },
-        ),
-      ).finally(() => stopHelping?.());
-      if (failure) printFailure(name, failure, options);
-      else if (options.json) printJson({ event: 'signed-in' });
-      else for (const { message } of lines) print(message);
-    });
+    .addOption(inProjectOption)
+    .action((name, { browser, flow, project }) =>
+      withHost(program.opts(), async ({ client }) =>
+        logIn(client, await findServer(client, name, project), { ...program.opts(), browser, flow }),
+      ),
+    );
 
   program
     .command('logout')
     .description('revoke and delete a server’s tokens')
     .argument('<name>', 'a server of the config, or one that was removed from it')
-    .action(async (name) => {
+    .addOption(inProjectOption)
+    .action(async (name, { project }) => {
       const options = program.opts();
-      const revocation = await withHost(options, ({ client }) => client.call('auth.signOut', { name }));
+      const revocation = await withHost(options, async ({ client }) =>
+        client.call('auth.signOut', { name: await findServer(client, name, project) }),
+      );
       if (options.json) printJson({ event: 'signed-out', name, revocation });
       else print(say(`auth:signedOut.${revocation}`, { server: name }).message);
     });

@@ -3,6 +3,7 @@ import { readFile, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
+import { parseServerId } from '#shared/server-id';
 import { sleep, type Cancel, type Clock } from '#core/base/clock';
 import { unlessMissing } from '#core/storage/file-errors';
 import { withLock } from '#core/storage/lock';
@@ -16,6 +17,8 @@ import {
   notesSchema,
   parseJson,
   revocableSchema,
+  revocablesOf,
+  type Revocable,
   tokensSchema,
   type StoredGrant,
   type TokenStore,
@@ -30,8 +33,10 @@ const bindingSchema = z.object({
   replaced: z.array(revocableSchema).default([]),
 });
 
-/** The name that Hermes gives a server's files. */
+/** The name that Hermes gives a server's files. A project's own server, which Hermes does not know, adds a hash of its folder. */
 function stemOf(server: string): string {
+  const { name, project } = parseServerId(server);
+  if (project !== null) return `${stemOf(name)}@${fingerprint(project)}`;
   const safe = server.replace(/[^\p{L}\p{N}_-]/gu, '_').replace(/^_+|_+$/g, '');
   return Array.from(safe).slice(0, 128).join('') || 'default';
 }
@@ -137,13 +142,23 @@ export class FileStore implements TokenStore {
     const binding = bindingSchema.safeParse(await readJson(this.paths.binding)).data;
     const isForOtherUrl = binding !== undefined && binding.url !== this.url;
     if (isEmpty(grant) && isForOtherUrl) return;
+    const replaced = [...grant.replaced, ...(isForOtherUrl ? await this.leftAt(binding) : [])];
     // Old tokens go first, so that a crash never leaves them unbound or bound to the new URL.
     if (!grant.tokens || isForOtherUrl) await put(this.paths.tokens, null);
     await put(this.paths.client, grant.client);
-    await (isEmpty(grant) ? put(this.paths.binding, null) : this.bind(grant));
+    await (isEmpty(grant) ? put(this.paths.binding, null) : this.bind({ ...grant, replaced }));
     await put(this.paths.tokens, grant.tokens);
     // Another writer may have come in between, so the next look reads the file.
     this.seen = undefined;
+  }
+
+  /** The grants of the entry's earlier URL, whose files are about to be replaced. Only their own provider may see them. */
+  private async leftAt({ notes, replaced, clientId }: z.infer<typeof bindingSchema>): Promise<Revocable[]> {
+    const tokens = tokensSchema.safeParse(await readJson(this.paths.tokens)).data ?? null;
+    const client = clientSchema.safeParse(await readJson(this.paths.client)).data ?? null;
+    const grants =
+      clientId === (client?.client_id ?? null) ? revocablesOf({ tokens, client, notes, replaced }) : replaced;
+    return grants.filter(({ issuer }) => issuer !== null);
   }
 
   private bind({ client, notes, replaced }: StoredGrant): Promise<void> {

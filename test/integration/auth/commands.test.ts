@@ -114,6 +114,21 @@ describe('talaria login', () => {
     expect((await machine.json('check')).servers[name].oauth.issuer).toBe(mock.metadata.issuer);
   });
 
+  it('gives a project’s own server a sign-in of its own, and edits only that project’s file', async () => {
+    const { server, machine } = await protectedSetup();
+    const project = join(machine.folder, 'shop');
+    mkdirSync(project);
+    await machine.json('add', 'notes', '--url', server.url, '--project', project);
+    const before = readFileSync(machine.configPath, 'utf8');
+    const login = await startLogin(machine, ['--no-browser', '--project', project]);
+    await browse(login.url);
+    expect(await login.exited).toBe(0);
+    expect(readFileSync(join(project, '.talaria.yaml'), 'utf8')).toContain('auth: oauth');
+    expect(readFileSync(machine.configPath, 'utf8')).toBe(before);
+    expect((await machine.json('logout', 'notes')).revocation).toBe('not-signed-in');
+    expect((await machine.json('logout', 'notes', '--project', project)).revocation).toBe('revoked');
+  });
+
   it('asks for a scope that an earlier command found missing', async () => {
     const { machine } = await protectedSetup();
     await logIn(machine);

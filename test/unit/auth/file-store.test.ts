@@ -67,3 +67,20 @@ it('refuses a format from a newer release', async () => {
   const { store } = folderWith({ 'notes.talaria.json': '{"version": 2}' });
   expect(await failureOf(store().read())).toMatchObject({ cause: 'token-store' });
 });
+
+it('keeps apart the servers of projects whose folders differ only in punctuation', async () => {
+  const { store } = folderWith();
+  await store(undefined, 'notes@/code/a/b').write({ ...NO_GRANT, tokens: TOKENS });
+  expect(await store(undefined, 'notes@/code/a_b').read()).toEqual(NO_GRANT);
+  expect((await store(undefined, 'notes@/code/a/b').read()).tokens).toEqual(TOKENS);
+});
+
+it('keeps the grant of an earlier URL for revoking, when a sign-in at a new one takes its files', async () => {
+  const { store } = folderWith();
+  const notes = { ...NO_GRANT.notes, issuer: 'https://old.example' };
+  await store().write({ ...NO_GRANT, tokens: TOKENS, client: { client_id: 'old' }, notes });
+  await store('https://b.example/mcp').write({ ...NO_GRANT, tokens: { access_token: 'second-token' } });
+  expect((await store('https://b.example/mcp').read()).replaced).toMatchObject([
+    { token: 'first-token', issuer: 'https://old.example', client: { client_id: 'old' } },
+  ]);
+});

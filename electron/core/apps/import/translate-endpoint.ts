@@ -72,6 +72,9 @@ function translateOAuth(foreign: ForeignEntry): JsonObject {
     client_secret: foreign.text('oauth.clientSecret', 'auth.CLIENT_SECRET'),
     scope: foreign.texts('oauth.scopes', 'oauth.scope', 'auth.scopes', 'scopes')?.join(' '),
     redirect_port: port && /^\d+$/.test(port) ? Number(port) : port,
+    // Claude Code's clients are registered with this name, not with 127.0.0.1.
+    redirect_host: port && 'localhost',
+    redirect_uri: foreign.text('oauth.redirectUri'),
   };
   return foreign.peek('oauth') || Object.values(oauth).some(Boolean) ? { auth: 'oauth', oauth } : {};
 }
