@@ -1,4 +1,5 @@
-import { mkdirSync } from 'node:fs';
+import { mkdirSync, mkdtempSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { json, text } from 'node:stream/consumers';
 import { describe, expect, test } from 'vitest';
@@ -29,11 +30,11 @@ describe.skipIf(process.platform === 'win32')('launching', () => {
     };
     const { launch, home } = setUpLauncher({
       env: { ...safe, GITHUB_TOKEN: 'secret', NODE_OPTIONS: '--bad', ELECTRON_RUN_AS_NODE: '1' },
-      loginShellEnv: async () => ({ PATH: '/login/bin:/bin', LOGIN_SECRET: 'secret' }),
+      loginShellEnv: async () => ({ PATH: '/login/bin:/usr/bin:/bin', LOGIN_SECRET: 'secret' }),
     });
     const own = { 'odd.name': 'a\nb', USER: 'own' };
     const server = await launch('env', ['-0'], { env: own });
-    const expected = { ...safe, ...own, HOME: home, PATH: '/usr/bin:/bin:/login/bin' };
+    const expected = { ...safe, ...own, HOME: home, PATH: '/login/bin:/usr/bin:/bin' };
     const given = (await text(server.stdout)).split('\0').filter(Boolean);
     expect(Object.fromEntries(given.map((line) => line.split('=')))).toEqual(expected);
     expect(server.variables).toEqual(Object.keys(expected).sort());
@@ -58,10 +59,32 @@ describe.skipIf(process.platform === 'win32')('launching', () => {
     const { launch, home } = setUpLauncher({ loginShellEnv: async () => ({ PATH: '/login/bin' }) });
     expect(await failureOf(launch('no-such-command'))).toMatchObject({
       cause: 'command-not-found',
-      evidence: ['PATH=/usr/bin:/bin:/login/bin'],
+      evidence: ['PATH=/login/bin:/usr/bin:/bin'],
     });
     const script = writeProgram(join(home, 'script'), '#!/usr/bin/env no-such-runtime\n');
     expect((await failureOf(launch(script))).summary.message).toContain('“no-such-runtime” was not found');
+  });
+
+  test.each([
+    ['a launcher’s PATH', 'system', 'managed:system', 'tool', 'managed'],
+    ['an environment that was activated for this run', 'own:system', 'managed:system', 'tool', 'own'],
+    ['a shell’s PATH, in an order of its own', 'system:managed', 'managed:system', 'tool', 'system'],
+    ['a command that only the login shell has', 'system', 'managed', 'only-managed', 'managed'],
+    ['a full path that is on no PATH', 'system', 'system', '/managed/tool', 'managed'],
+  ])('with %s, the right runtime runs', async (_, hostPath, loginPath, command, expected) => {
+    const root = mkdtempSync(join(tmpdir(), 'path-'));
+    const pathOf = (names) => names.replace(/\w+/g, (name) => join(root, name));
+    for (const name of ['system', 'managed', 'own']) {
+      writeProgram(join(root, name, 'runtime'), `#!/bin/sh\necho ${name}`);
+      for (const tool of ['tool', `only-${name}`])
+        writeProgram(join(root, name, tool), '#!/usr/bin/env runtime\n');
+    }
+    const { launch } = setUpLauncher({
+      env: { PATH: `${pathOf(hostPath)}:/usr/bin:/bin` },
+      loginShellEnv: async () => ({ PATH: `${pathOf(loginPath)}:/usr/bin:/bin` }),
+    });
+    const server = await launch(command.startsWith('/') ? root + command : command);
+    expect(await text(server.stdout)).toBe(`${expected}\n`);
   });
 
   test('other obstacles have causes of their own, which quote no value', async () => {

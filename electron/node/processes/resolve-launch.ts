@@ -1,5 +1,5 @@
 import { homedir } from 'node:os';
-import { delimiter, resolve } from 'node:path';
+import { delimiter, dirname, isAbsolute, resolve } from 'node:path';
 import { sleep, type Clock } from '#core/base/clock';
 import type { Surroundings } from '#core/connections/launcher';
 import type { LocalEndpoint } from '#shared/config';
@@ -52,8 +52,14 @@ export function createLaunchResolver(
       login ??= askLoginShell(context.loginShellEnv, context.clock);
       if (!obstacle) await login.patience;
       const path = obstacle ? await login.path : login.pathSoFar();
-      if (path) env.PATH = foldersOf(env.PATH, path).join(delimiter);
+      // A command that only the login shell finds runs as it would there.
+      const folders = obstacle ? foldersOf(path, env.PATH) : withLoginFolders(env.PATH, path);
+      if (path) env.PATH = folders.join(delimiter);
       if (obstacle) obstacle = obstacleTo(command, { env, cwd });
+    }
+    if (!Object.hasOwn(own, 'PATH') && bringsItsRuntime(command, { env, cwd })) {
+      env.PATH = foldersOf(dirname(command), env.PATH).join(delimiter);
+      obstacle = obstacleTo(command, { env, cwd });
     }
     if (obstacle) throw obstacle;
     return { env, cwd };
@@ -63,6 +69,26 @@ export function createLaunchResolver(
     const launch = await locate(endpoint, surroundings?.inherited ?? {});
     return surroundings?.distrustsFolder ? guard([endpoint.command, ...endpoint.args], launch) : launch;
   };
+}
+
+/**
+ * A launcher's PATH has only the system's folders, which a version manager's must precede. What was put in front of
+ * them for this run, such as a virtual environment, stays there. So does a PATH that came from the shell.
+ */
+function withLoginFolders(hostPath: string | undefined, loginPath: string | undefined): string[] {
+  const [host, login] = [foldersOf(hostPath), foldersOf(loginPath)];
+  if (login.every((folder) => host.includes(folder))) return host;
+  const firstShared = host.findIndex((folder) => login.includes(folder));
+  return [...new Set([...(firstShared === -1 ? host : host.slice(0, firstShared)), ...login, ...host])];
+}
+
+/** A version manager's `npx`, given by its full path, means the `node` beside it. */
+function bringsItsRuntime(command: string, { env, cwd }: Launch): boolean {
+  const folder = dirname(command);
+  if (!isAbsolute(command) || foldersOf(env.PATH).includes(folder)) return false;
+  const interpreter = findProgram(command, env, cwd).state === 'runnable' && interpreterOf(command);
+  if (!interpreter || isAbsolute(interpreter)) return false;
+  return findProgram(interpreter, { PATH: folder }, cwd).state === 'runnable';
 }
 
 function askLoginShell(
