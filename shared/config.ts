@@ -54,6 +54,7 @@ export interface ModelBlock {
   provider: string | null;
   base_url: string | null;
   api_key: string | null;
+  api_mode: string | null;
 }
 
 export interface Problem extends Message {

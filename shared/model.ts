@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import type { Message } from './message';
 
-export const MODEL_APIS = ['openai', 'anthropic'] as const;
-/** The format that a provider speaks. `openai` is any OpenAI-compatible endpoint. */
+export const MODEL_APIS = ['openai', 'anthropic', 'responses'] as const;
+/** The format that a provider speaks. `openai` is chat completions, and `responses` OpenAI's newer API. */
 export type ModelApi = (typeof MODEL_APIS)[number];
 
 export const PROVIDERS = {
@@ -21,8 +21,11 @@ export function normalizeBaseUrl(text: string): string | null {
   if (!URL.canParse(text)) return null;
   const { protocol, origin, pathname, username, password, search } = new URL(text);
   if (!/^https?:$/.test(protocol) || username || password || search) return null;
-  return origin + (pathname.replace(/(\/chat\/completions|\/messages)?\/*$/, '') || '/v1');
+  return origin + (pathname.replace(/(\/chat\/completions|\/messages|\/responses)?\/*$/, '') || '/v1');
 }
+
+/** OpenAI's reasoning models, which take fewer parameters than its others. */
+export const isOpenAiReasoner = (model: string): boolean => /^(o\d|gpt-[5-9]|codex)/.test(model);
 
 export const isApiKey = (text: string): boolean => /^[!-~]+$/.test(text);
 

@@ -85,6 +85,18 @@ async function streamStep(
   }
 }
 
+/** What the model said, without the blank text that it may put before a call and that Anthropic then refuses. */
+function ownWords(message: ModelMessage): ModelMessage[] {
+  if (message.role !== 'assistant') return [];
+  if (typeof message.content === 'string') return [message];
+  return [
+    {
+      ...message,
+      content: message.content.filter((part) => part.type !== 'text' || part.text.trim() !== ''),
+    },
+  ];
+}
+
 /** Answers one prompt: the model speaks, its tool calls run, and so on until it is done or out of rounds. */
 export async function converse(
   services: AskServices,
@@ -115,6 +127,6 @@ export async function converse(
     }
     if (round === rounds) return { end: 'rounds', ...summary };
     // The library's own copy keeps what some providers want back, such as the model's reasoning.
-    messages.push(...response.messages.filter(({ role }) => role === 'assistant'), await toolbox.run(wanted));
+    messages.push(...response.messages.flatMap(ownWords), await toolbox.run(wanted));
   }
 }

@@ -5,7 +5,8 @@ import type { ModelBlock, Problem } from '#shared/config';
 import { CONFIG_KEYS, type KeySpec } from '#shared/config-keys';
 import { messageOf, TalariaError } from '#shared/errors';
 import { say, type Message } from '#shared/message';
-import { keyedProviderOf, keyVariableOf } from './model-block';
+import { keyedProviderOf } from './model-block';
+import { providerNamed } from './model-providers';
 import { readEntry } from './entry';
 import type { Expand } from './entry-values';
 import type { BrokenEntry, ConfigSources, ServerEntry } from './loaded-config';
@@ -81,21 +82,39 @@ export class Expander {
     return { entry: { written: written.config, config, unset: [...unsetNames], needsProject }, problems };
   }
 
-  /** Only `.env` and the environment are asked: most configs have a model, and few servers ever use it. */
-  model(model: ModelBlock): ModelBlock {
-    const valueOf = (name: string): string | undefined =>
-      this.envFile.get(name) ?? this.values.get(name) ?? this.env.get(name);
-    const expand = (text: string | null): string | null => text && substitute(text, valueOf);
+  async model(model: ModelBlock): Promise<ModelBlock> {
+    for (const name of variablesIn(Object.values(model).join(' '))) await this.resolve(name);
+    const expand = (text: string | null): string | null =>
+      text && substitute(text, (name) => this.values.get(name));
     const block = {
       default: expand(model.default),
       provider: expand(model.provider),
       base_url: expand(model.base_url),
       api_key: expand(model.api_key),
+      api_mode: expand(model.api_mode),
     };
+    block.base_url ??= await this.firstSet([providerNamed(block.provider ?? '')?.urlVariable ?? []].flat());
     const keyed = keyedProviderOf(block);
-    const apiKey = block.api_key ?? (keyed && valueOf(keyVariableOf(keyed))) ?? null;
+    const apiKey = block.api_key ?? (await this.firstSet(keyed?.keyVariables ?? []));
     if (apiKey) this.keepSecret(apiKey);
-    return { ...block, provider: keyed ?? block.provider, api_key: apiKey };
+    // Once it holds the key, the block must still say whose that is.
+    return {
+      ...block,
+      provider: block.base_url ? block.provider : (keyed?.name ?? block.provider),
+      api_key: apiKey,
+    };
+  }
+
+  /** For a provider's usual variables, which the config does not name. They are not worth a login shell. */
+  private async firstSet(names: string[]): Promise<string | null> {
+    for (const name of names) {
+      const value =
+        this.envFile.get(name) ??
+        (await this.sources.storedSecret(name).catch(() => '')) ??
+        this.env.get(name);
+      if (value) return value;
+    }
+    return null;
   }
 
   private expand(text: string): string {

@@ -26,7 +26,7 @@ export async function loadConfig(location: ConfigLocation, sources: ConfigSource
     parses: parsed.parses,
     entries,
     toolsets: parsed.toolsets,
-    model: model && expander.model(model),
+    model: model && (await expander.model(model)),
     problems: byLine([...envProblems, ...problems]),
     secrets: [...expander.secrets],
     unpinned: [...expander.unpinned].filter((value) => !expander.secrets.has(value)),

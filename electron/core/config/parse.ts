@@ -5,10 +5,11 @@ import { readEntry, type EntryReading } from './entry';
 import { isEntryKey, looksLikeServer } from './entry-keys';
 import { checkLayout, SERVERS_KEY } from './layout';
 import type { BrokenEntry } from './loaded-config';
+import { parseModelBlock } from './model-block';
 import { byLine, problemOf, Problems, UnreadableError } from './problems';
 import { rememberingRecent } from './recently';
 import { tooLarge } from './text-file';
-import { expandedSize, fieldAt, fieldsOf, isNothing, textAt, textsAt, type Field, type Tree } from './tree';
+import { expandedSize, fieldAt, fieldsOf, isNothing, textsAt, type Field, type Tree } from './tree';
 import { readYamlTree } from './yaml-tree';
 
 export interface WrittenEntry {
@@ -67,7 +68,7 @@ function readRoot(root: Tree): ParsedConfig {
       enabled: textsAt(root, 'tools', 'enabled') ?? [],
       disabled: textsAt(root, 'tools', 'disabled') ?? [],
     },
-    model: readModel(root),
+    model: parseModelBlock(root),
     problems: byLine(problems.flat()),
   };
 }
@@ -90,16 +91,4 @@ function serverFields(root: Tree): [string, Field][] {
 function overExpanded(name: string, { line }: Field): EntryReading {
   const error = new Problems(name).error(line, null, say('config:file.aliases'));
   return { config: null, error, problems: [error] };
-}
-
-function readModel(root: Tree): ModelBlock | null {
-  const model = fieldAt(root, 'model')?.value;
-  if (!model || model.kind === 'list') return null;
-  const at = (key: string): string | null => textAt(model, key)?.trim() || null;
-  return {
-    default: model.kind === 'text' ? model.text : at('default'),
-    provider: at('provider'),
-    base_url: at('base_url'),
-    api_key: at('api_key'),
-  };
 }

@@ -10,8 +10,9 @@ import { MODEL_KEY, NEVER, startProvider } from '../../support/model-provider';
 import { filesystemServer, fixture } from '../../support/servers';
 
 const echo = (text) => ({ calls: [{ name: 'mcp_lab_echo', args: { text } }] });
+const conversationIn = ({ messages, input }) => messages ?? input;
 
-describe.each(['openai', 'anthropic'])('with %s', (api) => {
+describe.each(['openai', 'anthropic', 'responses'])('with %s', (api) => {
   async function start(mcp_servers = { lab: fixture() }) {
     const provider = await startProvider();
     const host = await runHost(stringify({ model: provider.block(api), mcp_servers }));
@@ -26,7 +27,7 @@ describe.each(['openai', 'anthropic'])('with %s', (api) => {
       provider,
       chat,
       ask,
-      lastSent: () => JSON.stringify(provider.requests.at(-1).messages),
+      lastSent: () => JSON.stringify(conversationIn(provider.requests.at(-1))),
     };
   }
 
@@ -36,8 +37,8 @@ describe.each(['openai', 'anthropic'])('with %s', (api) => {
     writeFileSync(path, 'quiet words');
     const provider = await startProvider();
     // What it writes comes from what it read, so the result must have reached it.
-    provider.reply = ({ messages }) => {
-      const seen = JSON.stringify(messages);
+    provider.reply = (body) => {
+      const seen = JSON.stringify(conversationIn(body));
       const [read] = /quiet \w+/.exec(seen) ?? [];
       if (!read) return { text: 'Reading.', calls: [{ name: 'mcp_files_read_text_file', args: { path } }] };
       if (seen.includes('Successfully wrote')) return { text: 'It shouts now.' };
@@ -50,6 +51,12 @@ describe.each(['openai', 'anthropic'])('with %s', (api) => {
     expect({ stdout, code }).toEqual({ stdout: 'Reading.\nIt shouts now.\n', code: 0 });
     expect(stderr).toMatch(/^→ mcp_files_read_text_file .*\n← ok .*\n→ mcp_files_write_file .*\n← ok .*\n$/);
     expect(readFileSync(path, 'utf8')).toBe('QUIET WORDS');
+  });
+
+  test('blank text before a call is not sent back', async () => {
+    const { provider, ask } = await start();
+    provider.script({ text: '\n\n', ...echo('hi') }, { text: 'Done' });
+    expect(await ask({})).toMatchObject({ end: 'done' });
   });
 
   test('the answer streams, and cancelling ends the provider’s request and a running call', async () => {

@@ -54,6 +54,67 @@ export const openai = {
   },
 };
 
+export const responses = {
+  error: openai.error,
+
+  whole: (model, { text, calls, stop, usage }) => ({
+    id: 'resp_1',
+    created_at: 1,
+    model,
+    output: [
+      ...(text
+        ? [
+            {
+              type: 'message',
+              id: 'msg_1',
+              role: 'assistant',
+              content: [{ type: 'output_text', text, annotations: [] }],
+            },
+          ]
+        : []),
+      ...calls.map(({ id, name, json }) => ({
+        type: 'function_call',
+        id: `fc_${id}`,
+        call_id: id,
+        name,
+        arguments: json,
+        status: 'completed',
+      })),
+    ],
+    incomplete_details: stop === 'length' ? { reason: 'max_output_tokens' } : null,
+    usage: usage ? { input_tokens: usage[0], output_tokens: usage[1] } : undefined,
+  }),
+
+  events(model, reply) {
+    const response = responses.whole(model, reply);
+    const body = response.output.flatMap((item, output_index) => {
+      const isText = item.type === 'message';
+      const type = isText ? 'response.output_text.delta' : 'response.function_call_arguments.delta';
+      return [
+        {
+          type: 'response.output_item.added',
+          output_index,
+          item: { ...item, ...(isText ? { content: [] } : { arguments: '' }) },
+        },
+        ...pieces(isText ? reply.text : item.arguments).map((delta) => ({
+          type,
+          item_id: item.id,
+          output_index,
+          delta,
+        })),
+        { type: 'response.output_item.done', output_index, item },
+      ];
+    });
+    const write = (events) =>
+      events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join('');
+    const end = { type: reply.stop === 'length' ? 'response.incomplete' : 'response.completed', response };
+    return [
+      write([{ type: 'response.created', response: { ...response, output: [] } }, ...body]),
+      write([end]),
+    ];
+  },
+};
+
 export const anthropic = {
   error: (message) => ({ type: 'error', error: { type: 'invalid_request_error', message } }),
 

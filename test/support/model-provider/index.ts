@@ -2,8 +2,8 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
-import { anthropic, openai } from './formats';
-import { checkAnthropic, checkOpenAi } from './rules';
+import { anthropic, openai, responses } from './formats';
+import { checkAnthropic, checkOpenAi, checkResponses } from './rules';
 
 /** Not shaped like any known key, so that only registering it gets it scrubbed. */
 export const MODEL_KEY = 'plain-looking-0123456789';
@@ -27,7 +27,7 @@ interface Reply {
 export const NEVER = new Promise(() => {});
 
 /**
- * A model provider on loopback that speaks OpenAI's chat completions and Anthropic's messages, and rejects what
+ * A model provider on loopback that speaks OpenAI's chat completions and responses and Anthropic's messages, and rejects what
  * they reject. Set `reply`, or give `script` the replies in order.
  */
 export async function startProvider({ key = MODEL_KEY, cleanUp = onTestFinished } = {}) {
@@ -49,6 +49,7 @@ export async function startProvider({ key = MODEL_KEY, cleanUp = onTestFinished 
       provider: api === 'anthropic' ? api : 'custom',
       base_url: provider.url,
       api_key: key,
+      ...(api === 'responses' && { provider: 'openai-api', api_mode: 'codex_responses' }),
     }),
   };
 
@@ -56,7 +57,9 @@ export async function startProvider({ key = MODEL_KEY, cleanUp = onTestFinished 
     const isAnthropic = 'anthropic-version' in request.headers;
     const [format, check, path] = isAnthropic
       ? [anthropic, checkAnthropic, '/v1/messages']
-      : [openai, checkOpenAi, '/v1/chat/completions'];
+      : request.url.endsWith('/responses')
+        ? [responses, checkResponses, '/v1/responses']
+        : [openai, checkOpenAi, '/v1/chat/completions'];
     const send = (status, body, headers = {}) =>
       response
         .writeHead(status, { 'content-type': 'application/json', ...headers })

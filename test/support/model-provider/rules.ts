@@ -1,6 +1,7 @@
 // What each API's reference says that it rejects. A check throws the message of the 400.
 
 const IMAGE_TYPES = ['image/png', 'image/jpeg', 'image/gif', 'image/webp'];
+const TYPES = ['object', 'array', 'string', 'number', 'integer', 'boolean', 'null'];
 
 function demand(condition, message) {
   if (!condition) throw new Error(message);
@@ -11,6 +12,8 @@ function checkSchema(schema, isTop = true) {
     demand(schema?.type === 'object' && schema.properties, 'a schema must be an object with properties');
     demand(!schema.anyOf && !schema.oneOf && !schema.allOf, 'no anyOf, oneOf or allOf at the top level');
   }
+  for (const type of [schema.type ?? []].flat())
+    demand(TYPES.includes(type), `'${type}' is not a valid type`);
   demand(schema.type !== 'array' || schema.items, 'array schema missing items');
   for (const part of Object.values(schema.properties ?? {})) checkSchema(part, false);
 }
@@ -28,6 +31,11 @@ export function checkOpenAi(body) {
     demand(!('max_tokens' in body), "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens'.");
     demand((body.temperature ?? 1) === 1, "Unsupported value: 'temperature'");
   }
+  if (body.tools && /^gpt-(5\.[4-9]|[6-9])/.test(body.model))
+    demand(
+      body.reasoning_effort === 'none',
+      'Function tools with reasoning are not supported here. Use /v1/responses.',
+    );
   demand(body.tools?.length !== 0, "'tools' is an empty array");
   demand((body.tools?.length ?? 0) <= 128, "'tools': array too long, the maximum length is 128");
   demand(body.tools || !body.tool_choice, "'tool_choice' is only allowed when 'tools' are specified");
@@ -55,7 +63,27 @@ export function checkOpenAi(body) {
   demand(open.size === 0, "'tool_calls' must be followed by a 'tool' message for each id");
 }
 
+export function checkResponses(body) {
+  for (const name of ['messages', 'max_tokens', 'stop'])
+    demand(!(name in body), `Unknown parameter: '${name}'`);
+  if (/^(o\d|gpt-[5-9])/.test(body.model))
+    demand(!('temperature' in body), "Unsupported parameter: 'temperature'");
+  demand((body.max_output_tokens ?? 16) >= 16, "'max_output_tokens' is below the minimum of 16");
+  checkTools((body.tools ?? []).map(({ name, parameters }) => ({ name, schema: parameters })));
+  const open = new Set();
+  for (const { type, call_id } of body.input) {
+    demand(
+      type !== 'item_reference' || body.store !== false,
+      'Items are not persisted when `store` is false',
+    );
+    if (type === 'function_call') open.add(call_id);
+    if (type === 'function_call_output') demand(open.delete(call_id), `No tool call found for ${call_id}`);
+  }
+  demand(open.size === 0, 'No tool output found for a function call');
+}
+
 export function checkAnthropic(body) {
+  demand(!/^anthropic\/|\./.test(body.model), `model: ${body.model} was not found`);
   demand(Number.isInteger(body.max_tokens) && body.max_tokens > 0, 'max_tokens: Field required');
   demand(!('max_completion_tokens' in body), 'max_completion_tokens: Extra inputs are not permitted');
   demand((body.temperature ?? 0) <= 1, 'temperature: range: 0..1');

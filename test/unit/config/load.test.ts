@@ -95,6 +95,7 @@ describe('variables', () => {
       provider: 'openai',
       base_url: null,
       api_key: 'k',
+      api_mode: null,
     });
   });
 

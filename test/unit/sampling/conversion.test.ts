@@ -2,7 +2,10 @@ import {
   CreateMessageResultSchema,
   CreateMessageResultWithToolsSchema,
 } from '@modelcontextprotocol/sdk/types.js';
+import { generateText, jsonSchema } from 'ai';
 import { describe, expect, test } from 'vitest';
+import { modelOptions } from '#core/sampling/model/language-model';
+import { createNetwork } from '#node/network/network';
 import { MODEL_KEY, startProvider } from '../../support/model-provider';
 import { assistant, HELLO, startAnswerer, text, user } from '../../support/sampling';
 
@@ -54,6 +57,34 @@ test('every kind of content reaches an OpenAI-compatible provider in its format'
       { role: 'user', content: [picture] },
     ],
   });
+});
+
+test('the Responses API is asked to store nothing, and to leave a tool’s parameters optional', async () => {
+  const { provider, sample } = await start('responses', 'gpt-5.5');
+  provider.script({ calls: [{ name: 'look' }] });
+  expect((await sample({ ...EVERY_KIND, maxTokens: 5 })).stopReason).toBe('toolUse');
+  expect(provider.requests[0]).toMatchObject({ store: false, tools: [{ name: 'look', strict: false }] });
+  expect(JSON.stringify(provider.requests[0].input)).toContain(PNG);
+});
+
+test.each([
+  ['gpt-5.5', 'input'],
+  ['gpt-4o', 'messages'],
+])('at OpenAI’s address, a saved setting for %s is sent tools with its %s', async (model, member) => {
+  const provider = await startProvider();
+  const baseUrl = 'https://api.openai.com/v1';
+  const network = {
+    fetch: (url, init) => createNetwork({}).fetch(provider.url + url.slice(baseUrl.length), init),
+  };
+  const options = modelOptions(network, { api: 'openai', baseUrl, model, key: MODEL_KEY });
+  const look = { inputSchema: jsonSchema({ type: 'object', properties: {} }) };
+  expect((await generateText({ ...options, prompt: 'Hi', tools: { look } })).text).toContain('Hello');
+  expect(provider.requests[0]).toHaveProperty(member);
+});
+
+test('Anthropic is sent a model’s name as it spells it', async () => {
+  const { sample } = await start('anthropic', 'anthropic/claude-opus-4.6');
+  expect((await sample(HELLO)).model).toBe('claude-opus-4-6');
 });
 
 test('every kind of content reaches Anthropic in its format', async () => {
