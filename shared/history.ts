@@ -10,7 +10,11 @@ export const KEPT_PAYLOAD_LENGTH = 16_384;
 export const LONGEST_SEARCH = 500;
 
 export const historyFilterSchema = z.object({
+  /** One server, by its id. */
   server: z.string().optional(),
+  /** Every server whose entry has this name: the user's, and each project's own. */
+  name: z.string().optional(),
+  project: z.string().optional(),
   agent: z.string().optional(),
   kinds: z.array(z.enum(ACTIVITY_KINDS)).optional(),
   outcome: z.enum(CALL_OUTCOMES).optional(),

@@ -3,7 +3,7 @@ import { TalariaError } from '#shared/errors';
 import { say } from '#shared/message';
 import type { Program } from './command';
 import { print, printJson } from './output';
-import { withHost } from './session';
+import { findServer, inProjectOption, withHostIn } from './workplace';
 
 function describe({ before, after }: HeldTool): string {
   const was =
@@ -21,17 +21,19 @@ export function addApproveCommand(program: Program): void {
     .description('release tools that are held because they are new or changed')
     .argument('<name>', 'a server of the config')
     .argument('[tool]', 'one tool, by its original or its prefixed name; all of them by default')
-    .action((name, tool) =>
-      withHost(program.opts(), async ({ client, temporary }) => {
-        if (temporary) await client.call('catalog.complete', { server: name });
-        const catalog = await client.call('catalog.list', { server: name });
+    .addOption(inProjectOption)
+    .action((name, tool, { project }) =>
+      withHostIn(program.opts(), project, async ({ client, temporary, place }) => {
+        const id = await findServer(client, name, project);
+        if (temporary) await client.call('catalog.complete', { ...place, server: id });
+        const catalog = await client.call('catalog.list', { ...place, server: id });
         const original = catalog.find((listed) => listed.name === tool)?.definition.name ?? tool;
-        const held = await client.call('approvals.held', { name });
+        const held = await client.call('approvals.held', { name: id });
         const chosen = held.filter(({ after }) => original === undefined || after.name === original);
         if (tool !== undefined && chosen.length === 0) {
           throw new TalariaError('not-found', say('errors:notHeld', { server: name, tool }));
         }
-        await client.call('approvals.release', { name, pins: chosen.map(({ pin }) => pin) });
+        await client.call('approvals.release', { name: id, pins: chosen.map(({ pin }) => pin) });
         if (program.opts().json) printJson({ name, approved: chosen.map(({ after }) => after.name) });
         else print(chosen.length > 0 ? chosen.map(describe).join('\n') : `No tool of ${name} is held.`);
       }),

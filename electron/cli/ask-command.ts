@@ -12,7 +12,7 @@ import { say } from '#shared/message';
 import { failureOf } from '#shared/server';
 import { fail, type Program } from './command';
 import { counted, describeProblem, firstLine, print, printJson, printPart, table, warn } from './output';
-import { withHost, type Session } from './session';
+import { inProjectOption, serversIn, warnOfProject, withHostIn, type PlacedSession } from './workplace';
 
 interface AskOptions {
   server?: string[];
@@ -26,31 +26,37 @@ function parseRounds(text: string): number {
 }
 
 /** A model that is not offered a server's tools would answer as if they did not exist. */
-async function gatherTools({ client }: Session, only: string[] | undefined): Promise<void> {
-  await Promise.all((only ?? [undefined]).map((server) => client.call('catalog.complete', { server })));
-  for (const { name, status, tools } of (await client.call('state.snapshot', {})).servers) {
+async function gatherTools(
+  { client, place, project }: PlacedSession,
+  only: string[] | undefined,
+): Promise<void> {
+  await Promise.all(
+    (only ?? [undefined]).map((server) => client.call('catalog.complete', { ...place, server })),
+  );
+  const { servers } = await client.call('state.snapshot', {});
+  for (const { label: name, status, tools } of serversIn(project, servers)) {
     const failure = tools.total === 0 && (only?.includes(name) ?? true) && failureOf(status);
     if (failure) warn(`${name} is left out: ${failure.summary.message}`);
   }
 }
 
-async function reload({ client }: Session): Promise<void> {
+async function reload({ client }: PlacedSession): Promise<void> {
   const { problems } = await client.call('config.reload', {});
   const { configPath } = await client.call('host.identify', {});
   for (const problem of problems) warn(describeProblem(configPath, problem));
   if (problems.some(({ severity }) => severity === 'error')) fail();
 }
 
-async function listTools(session: Session, { server: only, json }: AskOptions): Promise<void> {
+async function listTools(session: PlacedSession, { server: only, json }: AskOptions): Promise<void> {
   await gatherTools(session, only);
-  const all = await session.client.call('catalog.list', {});
+  const all = await session.client.call('catalog.list', session.place);
   const tools = all.filter(({ withheld, server }) => !withheld && (only?.includes(server) ?? true));
   const rows = tools.map(({ name, definition }) => [name, firstLine(definition.description ?? '')]);
   if (json) printJson({ tools: tools.map(({ name }) => name) });
   else print([table(rows), counted(tools.length, 'tool')].join('\n').trimStart());
 }
 
-async function converse(session: Session, prompt: string, options: AskOptions): Promise<void> {
+async function converse(session: PlacedSession, prompt: string, options: AskOptions): Promise<void> {
   const { server: servers, rounds, json } = options;
   const { model } = (await session.client.call('state.snapshot', {})).slices;
   if (model.source === 'none') throw new TalariaError('unavailable', model.reason);
@@ -75,7 +81,7 @@ async function converse(session: Session, prompt: string, options: AskOptions): 
   }
 
   const summary = await session.client
-    .call('ask.send', { prompt, servers, rounds }, { onProgress })
+    .call('ask.send', { ...session.place, prompt, servers, rounds }, { onProgress })
     .catch((error: unknown) => {
       // The calls that were made have had their effect.
       if (json && entries.some(({ type }) => type === 'tool'))
@@ -103,12 +109,14 @@ export function addAskCommand(program: Program): void {
       (name, names?: string[]) => [...(names ?? []), name],
     )
     .option('--rounds <count>', 'the most rounds of tool calls', parseRounds, DEFAULT_ASK_ROUNDS)
+    .addOption(inProjectOption)
     .action(async (words, own, command) => {
       const typed = words.join(' ');
       const prompt = (typed === '-' ? await readAll(process.stdin) : typed).trim();
       if (prompt === '') command.error('error: the prompt is empty');
       const options = { ...own, ...program.opts() };
-      await withHost(options, async (session) => {
+      await withHostIn(options, own.project, async (session) => {
+        warnOfProject(session.project);
         if (prompt === '/reload-mcp') await reload(session);
         if (prompt === '/reload-mcp' || prompt === '/tools') await listTools(session, options);
         else await converse(session, prompt, options);

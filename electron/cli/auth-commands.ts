@@ -10,8 +10,8 @@ import { say } from '#shared/message';
 import { parseServerId } from '#shared/server-id';
 import { failWith, type Common, type Program } from './command';
 import { failureFields, print, printJson, warn } from './output';
-import { findServer, inProjectOption } from './project-option';
 import { withHost } from './session';
+import { findServer, inProjectOption } from './workplace';
 
 /** A sign-in that takes this long may have ended on the provider's own error page. */
 const STUCK_AFTER_MS = 45_000;

@@ -7,7 +7,7 @@ import { isList, isObject } from '#shared/json';
 import { failureOf } from '#shared/server';
 import { fail, type Program } from './command';
 import { describeProblem, firstLine, print, printJson, printJsonText, table, warn } from './output';
-import { withHost, type Session } from './session';
+import { inProjectOption, serversIn, warnOfProject, withHostIn, type PlacedSession } from './workplace';
 
 function describeBlock(block: unknown): string {
   if (!isObject(block)) return JSON.stringify(block);
@@ -25,15 +25,33 @@ function printResult(result: Payload): void {
   );
 }
 
+/** A running host has its machine-wide servers listed already. The others start only when they are asked for. */
+async function completeCatalog(
+  { client, temporary, place, project }: PlacedSession,
+  only: string | undefined,
+): Promise<void> {
+  if (temporary) return client.call('catalog.complete', { ...place, server: only });
+  const { servers } = await client.call('state.snapshot', {});
+  const waiting = serversIn(project, servers).filter(
+    ({ label, scope, status }) =>
+      (only ?? label) === label && scope !== 'machine' && status.state !== 'disabled' && !failureOf(status),
+  );
+  await Promise.all(waiting.map(({ label }) => client.call('catalog.complete', { ...place, server: label })));
+}
+
 /** Says which servers are missing from a list of tools. Answers whether any is. */
-async function warnOfUnlisted({ client }: Session, only: string | undefined): Promise<boolean> {
+async function warnOfUnlisted(
+  { client, project }: PlacedSession,
+  only: string | undefined,
+): Promise<boolean> {
   const { servers, slices } = await client.call('state.snapshot', {});
   const { parses, problems, path } = slices.config;
   if (!parses) for (const problem of problems) warn(describeProblem(path, problem));
-  const unlisted = servers.filter(
-    ({ name, tools, status }) => (only ?? name) === name && tools.total === 0 && status.state !== 'connected',
+  const unlisted = serversIn(project, servers).filter(
+    ({ label, tools, status }) =>
+      (only ?? label) === label && tools.total === 0 && status.state !== 'connected',
   );
-  for (const { name, status } of unlisted) {
+  for (const { label: name, status } of unlisted) {
     const failure = failureOf(status);
     if (failure) warn(`${name} is not listed: ${failure.summary.message} ${failure.nextStep.message}`);
     else if (only !== undefined || status.state !== 'disabled')
@@ -50,11 +68,13 @@ export function addCatalogCommands(program: Program): void {
     .addOption(
       new Option('--format <format>', 'print definitions in this API’s format').choices(EXPORT_FORMATS),
     )
-    .action(({ server, format }) =>
-      withHost(program.opts(), async (session) => {
-        const { client, temporary } = session;
-        if (temporary) await client.call('catalog.complete', { server });
-        const tools = await client.call('catalog.export', { server, format: format ?? 'mcp' });
+    .addOption(inProjectOption)
+    .action(({ server, format, project }) =>
+      withHostIn(program.opts(), project, async (session) => {
+        const { client, place } = session;
+        warnOfProject(session.project);
+        await completeCatalog(session, server);
+        const tools = await client.call('catalog.export', { ...place, server, format: format ?? 'mcp' });
         const rows = tools.map(({ name, description }) => [
           String(name),
           typeof description === 'string' ? firstLine(description) : '',
@@ -70,12 +90,18 @@ export function addCatalogCommands(program: Program): void {
     .description('call one tool')
     .argument('<tool>', 'its prefixed name, as “talaria tools” lists it')
     .argument('[json]', 'its arguments as a JSON object; - reads them from stdin', '{}')
-    .action(async (name, json, _, command) => {
+    .addOption(inProjectOption)
+    .action(async (name, json, { project: folder }, command) => {
       const argumentsJson = json === '-' ? await readAll(process.stdin) : json;
-      const reply = await withHost(program.opts(), async ({ client, temporary }) => {
-        if (temporary) await client.call('catalog.complete', { tool: name });
-        return client.call('tools.call', { name, argumentsJson });
-      }).catch((error: unknown) => {
+      const reply = await withHostIn(
+        program.opts(),
+        folder,
+        async ({ client, temporary, place, project }) => {
+          warnOfProject(project);
+          if (temporary) await client.call('catalog.complete', { ...place, tool: name });
+          return client.call('tools.call', { ...place, name, argumentsJson });
+        },
+      ).catch((error: unknown) => {
         if (error instanceof TalariaError && error.phrase.id === 'errors:badArguments')
           command.error(`error: ${error.message}`);
         throw error;

@@ -47,12 +47,13 @@ export function addEditCommands(program: Program): void {
     plan: (project: ProjectView | null) => Operation,
   ): Promise<void> =>
     withHost(program.opts(), async ({ client }) => {
-      const { path, project } = await fileAt(client, folder);
+      const { project } = await fileAt(client, folder);
       const operation = plan(project);
       const { server } = operation;
       const operations = [{ ...operation, server: serverId(server, project?.path ?? null) }];
       const saved = await client.call('config.edit', { operations });
-      printSaved(path, program.opts(), saved, done, { server });
+      // A name that is an id finds its project's file by itself.
+      printSaved((await fileAt(client, saved.project)).path, program.opts(), saved, done, { server });
       await warnAfterSaving(client, saved, [server]);
     });
 
@@ -113,12 +114,13 @@ export function addEditCommands(program: Program): void {
       .addOption(inFileOption)
       .action((server, { project: folder }) =>
         withHost(program.opts(), async ({ client }) => {
-          const { path, project } = await fileAt(client, folder);
+          const { project } = await fileAt(client, folder);
           const id = serverId(server, project?.path ?? null);
           const { config } = await client.call('config.entry', { name: id });
           const operations: Operation[] =
             config?.enabled === on ? [] : [{ op: 'set', server: id, path: ['enabled'], value: on }];
           const saved = await client.call('config.edit', { operations });
+          const { path } = await fileAt(client, saved.project ?? folder);
           printSaved(path, program.opts(), saved, `${on ? 'Enabled' : 'Disabled'} ${server}`, { server });
           if (on) warnIfUntrusted(project);
         }),

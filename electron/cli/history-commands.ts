@@ -1,9 +1,13 @@
+import { existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
+import { homedir } from 'node:os';
 import { InvalidArgumentError, Option } from '@commander-js/extra-typings';
+import { projectOf } from '#core/projects/project-folder';
 import { ACTIVITY_KINDS, CALL_OUTCOMES, type ActivityKind } from '#shared/activity';
 import { RETENTION } from '#shared/history';
 import type { Program } from './command';
 import { print, printJson, warn } from './output';
+import { parseFolder } from './project-option';
 import { withHost } from './session';
 
 const UNIT_MS = new Map([
@@ -41,25 +45,32 @@ function parseKinds(text: string, earlier: ActivityKind[] | undefined): Activity
   return [...(earlier ?? []), ...kinds];
 }
 
+/** A project that has gone still has its history. */
+function parseProject(text: string): string {
+  const folder = parseFolder(text);
+  return (existsSync(folder) ? projectOf(folder, homedir()) : null) ?? folder;
+}
+
 const megabytes = (bytes: number): string => `${Number((bytes / 2 ** 20).toFixed(1))} MB`;
 
 export function addHistoryCommands(program: Program): void {
   program
     .command('logs')
     .description('print the history, oldest first')
-    .argument('[name]', 'only this server')
+    .argument('[name]', 'only the servers of this name')
     .option('--kind <kinds>', `only these, with commas between: ${ACTIVITY_KINDS.join(', ')}`, parseKinds)
     .option('--agent <name>', 'only this agent’s calls')
+    .option('--project <folder>', 'only what happened in this project', parseProject)
     .addOption(new Option('--outcome <outcome>', 'only calls that ended so').choices(CALL_OUTCOMES))
     .option('--search <words>', 'only events that hold all these words')
     .option('--since <time>', 'an age such as 15m, 2h or 7d, or a date and time', parseMoment)
     .option('-n, --limit <count>', 'only the newest so many', parseCount)
     .option('-f, --follow', 'go on printing events as they happen')
     .addOption(new Option('--csv', 'print CSV'))
-    .action(async (server, { kind: kinds, search: text, limit, follow, csv, ...rest }, command) => {
+    .action(async (name, { kind: kinds, search: text, limit, follow, csv, ...rest }, command) => {
       if (csv && program.opts().json) command.error('error: choose either --csv or --json');
       const { printLogs } = await import('./logs');
-      await printLogs(program.opts(), { filter: { server, kinds, text, ...rest }, limit, follow, csv });
+      await printLogs(program.opts(), { filter: { name, kinds, text, ...rest }, limit, follow, csv });
     });
 
   const history = program.command('history').description('show how much history is kept, or clear it');

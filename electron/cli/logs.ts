@@ -6,6 +6,7 @@ import type { HostClient } from '#shared/contract/client';
 import { TalariaError } from '#shared/errors';
 import type { HistoryEvent, HistoryFilter } from '#shared/history';
 import { say } from '#shared/message';
+import { parseServerId } from '#shared/server-id';
 import type { Common } from './command';
 import { plain, warn } from './output';
 import { withHost } from './session';
@@ -21,8 +22,16 @@ export interface LogsRequest {
 }
 
 function lineOf(event: HistoryEvent): string {
-  const { agent, tool, outcome, ms, text } = fieldsOf(event);
-  const parts = [event.server, tool, agent && `by ${agent}`, outcome, ms !== null && `${ms} ms`, text];
+  const { agent, tool, outcome, ms, text, project } = fieldsOf(event);
+  const parts = [
+    parseServerId(event.server).name,
+    tool,
+    agent && `by ${agent}`,
+    project && `in ${project}`,
+    outcome,
+    ms !== null && `${ms} ms`,
+    text,
+  ];
   const line = [new Date(event.time).toISOString(), event.kind.padEnd(8), ...parts]
     .filter(Boolean)
     .join('  ');
@@ -52,7 +61,7 @@ async function startOfNewest(client: HostClient, filter: HistoryFilter, count: n
 async function requireKnown(client: HostClient, server: string): Promise<void> {
   const { servers } = await client.call('history.summary', {});
   const { serverNames } = (await client.call('state.snapshot', {})).slices;
-  if (![...servers, ...serverNames].includes(server))
+  if (![...servers, ...serverNames].some((id) => id === server || parseServerId(id).name === server))
     throw new TalariaError('not-found', say('errors:unknownServer', { server }));
 }
 
@@ -68,7 +77,7 @@ export async function printLogs(options: Common, { filter, limit, follow, csv }:
 
   async function printFrom(client: HostClient): Promise<void> {
     if (after === undefined) {
-      if (filter.server !== undefined) await requireKnown(client, filter.server);
+      if (filter.name !== undefined) await requireKnown(client, filter.name);
       after = limit === undefined ? 0 : await startOfNewest(client, filter, limit);
       await write(format.head);
     }

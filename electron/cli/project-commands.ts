@@ -2,8 +2,9 @@ import { escapeControls } from '#shared/inert';
 import type { ProjectReview, ProjectView, ReviewedServer, ReviewedVariable } from '#shared/projects';
 import type { Program } from './command';
 import { counted, describeProblem, print, printJson, table, warn } from './output';
-import { parseFolder, workingFolder } from './project-option';
+import { parseFolder } from './project-option';
 import { changeHome, withHost } from './session';
+import { workingFolder } from './workplace';
 
 /** Quoted unless it is plain, so that nothing from the file can pass for a line or a word of Talaria's. */
 const quoted = (text: string): string =>

@@ -39,8 +39,8 @@ export function createMachine(servers: object | string = {}, variables = {}) {
   writeConfig(servers);
 
   /** Starts a command, which is ended with the test. */
-  function start(args: string[]) {
-    const child = spawn(process.execPath, [CLI, ...args], { env, cwd: folder });
+  function start(args: string[], cwd = folder) {
+    const child = spawn(process.execPath, [CLI, ...args], { env, cwd });
     const exited = once(child, 'close').then(([code]) => code);
     const stop = (signal = 'SIGTERM') => {
       child.kill(signal);
@@ -50,8 +50,8 @@ export function createMachine(servers: object | string = {}, variables = {}) {
     return { child, exited, stop };
   }
 
-  async function run(args: string[], input = '') {
-    const { child, exited } = start(args);
+  async function run(args: string[], input = '', cwd = folder) {
+    const { child, exited } = start(args, cwd);
     child.stdin.on('error', () => {}).end(input);
     const [stdout, stderr, code] = await Promise.all([text(child.stdout), text(child.stderr), exited]);
     return { stdout, stderr, code };

@@ -14,6 +14,7 @@ export const callDetail = (fields = {}) => ({
   kind: 'call',
   tool: 'echo',
   agent: 'cursor',
+  project: null,
   ms: 1,
   outcome: 'ok',
   error: null,

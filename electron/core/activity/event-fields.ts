@@ -1,5 +1,6 @@
 import type { ActivityEvent } from '#shared/activity';
 import type { HistoryQuery, Payloads } from '#shared/history';
+import { parseServerId } from '#shared/server-id';
 
 const EVENT_WEIGHT = 100;
 
@@ -10,6 +11,8 @@ export interface EventFields {
   outcome: string | null;
   ms: number | null;
   text: string | null;
+  /** Where it happened, or whose own server it happened to. */
+  project: string | null;
 }
 
 function textOf(event: ActivityEvent): string | null {
@@ -48,6 +51,7 @@ export function fieldsOf(event: ActivityEvent): EventFields {
     outcome: 'outcome' in event ? event.outcome : null,
     ms: 'ms' in event ? event.ms : null,
     text: textOf(event),
+    project: ('project' in event ? event.project : null) ?? parseServerId(event.server).project,
   };
 }
 
@@ -67,7 +71,7 @@ export const wordsOf = (text = ''): string[] => text.split(/\s+/).filter(Boolean
 /** The store's filter, for events that never reached the store. */
 export function matches(event: ActivityEvent, query: HistoryQuery): boolean {
   const { id, time, server, kind } = event;
-  const { agent, tool, outcome, text } = fieldsOf(event);
+  const { agent, tool, outcome, text, project } = fieldsOf(event);
   const { after = 0, before = Infinity, since = -Infinity, until = Infinity } = query;
   const searched = [server, agent, tool, text].join(' ').toLowerCase();
   return (
@@ -76,6 +80,8 @@ export function matches(event: ActivityEvent, query: HistoryQuery): boolean {
     time >= since &&
     time < until &&
     (query.server ?? server) === server &&
+    [server, parseServerId(server).name].includes(query.name ?? server) &&
+    (query.project ?? project) === project &&
     (query.agent ?? agent) === agent &&
     (query.outcome ?? outcome) === outcome &&
     (query.kinds?.includes(kind) ?? true) &&

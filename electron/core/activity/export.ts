@@ -1,6 +1,7 @@
 import { stringify } from 'csv-stringify/sync';
 import type { HistoryEvent, HistoryFilter, HistoryFormat, HistoryPage, HistoryQuery } from '#shared/history';
 import { escapeControls, inertJson } from '#shared/inert';
+import { parseServerId } from '#shared/server-id';
 import { fieldsOf } from './event-fields';
 
 const PAGE_EVENTS = 500;
@@ -11,8 +12,10 @@ const COLUMNS = 'id,time,kind,level,server,agent,tool,outcome,ms,text,arguments,
 /** An event as scripts read it: `text` sums up what has no field of its own. */
 export function recordOf({ payloads, ...event }: HistoryEvent): object {
   const { id, time, kind, server, ...rest } = event;
-  const text = kind === 'call' ? undefined : fieldsOf(event).text;
-  return { time: new Date(time).toISOString(), kind, server, ...rest, text, ...payloads, id };
+  const { text, project } = fieldsOf(event);
+  const more = kind === 'call' ? { project } : { text, ...(project !== null && { project }) };
+  const { name } = parseServerId(server);
+  return { time: new Date(time).toISOString(), kind, server: name, ...rest, ...more, ...payloads, id };
 }
 
 function csvOf(events: HistoryEvent[]): string {

@@ -5,7 +5,8 @@ import type { HistoryEvent } from '#shared/history';
 import type { Database } from './database';
 
 export const HOUR_MS = 3_600_000;
-export const EVENT_COLUMNS = 'id, time, server, kind, level, agent, tool, outcome, ms, text, detail';
+export const EVENT_COLUMNS =
+  'id, time, server, kind, level, agent, tool, outcome, ms, text, detail, project, waited_ms';
 
 export type EventRow = Pick<ActivityEvent, 'id' | 'time' | 'server' | 'level'> &
   (
@@ -13,7 +14,9 @@ export type EventRow = Pick<ActivityEvent, 'id' | 'time' | 'server' | 'level'> &
         kind: 'call';
         tool: string;
         agent: string;
+        project: string | null;
         ms: number;
+        waited_ms: number | null;
         outcome: CallOutcome;
         text: string | null;
         arguments?: string | null;
@@ -29,8 +32,9 @@ export function eventOf(row: EventRow): HistoryEvent {
   const { id, time, server, level } = row;
   switch (row.kind) {
     case 'call': {
-      const { kind, tool, agent, ms, outcome, text, result } = row;
-      const call = { id, time, server, level, kind, tool, agent, ms, outcome, error: text };
+      const { kind, tool, agent, project, ms, outcome, text, result } = row;
+      const times = { ms, waitedMs: row.waited_ms ?? undefined };
+      const call = { id, time, server, level, kind, tool, agent, project, ...times, outcome, error: text };
       return row.arguments && result ? { ...call, payloads: { arguments: row.arguments, result } } : call;
     }
     case 'stderr':
@@ -44,7 +48,7 @@ export function eventOf(row: EventRow): HistoryEvent {
 export const lastIdIn = (database: Database): number =>
   database.number(`SELECT seq FROM sqlite_sequence WHERE name = 'events'`) ?? 0;
 
-const INSERT = `INSERT INTO events (${EVENT_COLUMNS}, arguments, result) VALUES (${Array(13).fill('?').join()})`;
+const INSERT = `INSERT INTO events (${EVENT_COLUMNS}, arguments, result) VALUES (${Array(15).fill('?').join()})`;
 
 const NOTE_HOURS = `
   INSERT INTO hours SELECT time / ${HOUR_MS}, min(id), max(id) FROM events WHERE id >= ? GROUP BY 1
@@ -62,10 +66,12 @@ export function insertEvents(database: Database, events: HistoryEvent[]): boolea
     if (firstId <= lastIdIn(database)) return false;
     for (const event of events) {
       const { id, time, server, kind, level, payloads } = event;
-      const { agent, tool, outcome, ms, text } = fieldsOf(event);
+      const { agent, tool, outcome, ms, text, project } = fieldsOf(event);
       const detail = kind === 'call' || 'text' in event ? null : JSON.stringify(event);
       const kept = [payloads?.arguments ?? null, payloads?.result ?? null];
-      database.run(INSERT, id, time, server, kind, level, agent, tool, outcome, ms, text, detail, ...kept);
+      const waited = kind === 'call' ? (event.waitedMs ?? null) : null;
+      const fields = [agent, tool, outcome, ms, text, detail, project, waited];
+      database.run(INSERT, id, time, server, kind, level, ...fields, ...kept);
     }
     for (const note of [NOTE_HOURS, ...NOTE_NAMES]) database.run(note, firstId);
     return true;

@@ -17,9 +17,11 @@ export interface Slice {
   values: Value[];
 }
 
-function sliceOf({ server, agent, kinds, outcome, text, since, until }: Selection): Slice {
+function sliceOf({ server, name, project, agent, kinds, outcome, text, since, until }: Selection): Slice {
   const tests: [string, Value | undefined][] = [
     ['server = ?', server],
+    [`server IN (?, ? || '@' || project)`, name],
+    ['project = ?', project],
     ['agent = ?', agent],
     ['outcome = ?', outcome],
     ['time >= ?', since],
@@ -38,7 +40,10 @@ function sliceOf({ server, agent, kinds, outcome, text, since, until }: Selectio
       : 'events WHERE';
   return {
     clause: `FROM ${source} ${[...conditions, 'id BETWEEN ? AND ?'].join(' AND ')}`,
-    values: [...used.map(({ value }) => value), ...(kinds ?? [])],
+    values: [
+      ...used.flatMap(({ test, value }) => Array.from(test.matchAll(/\?/g), () => value)),
+      ...(kinds ?? []),
+    ],
   };
 }
 

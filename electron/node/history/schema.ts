@@ -24,6 +24,8 @@ const MIGRATIONS = [
    CREATE TABLE hours (hour INTEGER PRIMARY KEY, first_id INTEGER NOT NULL, last_id INTEGER NOT NULL);
    -- The servers and agents to choose from in a filter.
    CREATE TABLE names (role TEXT, name TEXT, last_id INTEGER NOT NULL, PRIMARY KEY (role, name)) WITHOUT ROWID;`,
+  `ALTER TABLE events ADD COLUMN project TEXT;
+   ALTER TABLE events ADD COLUMN waited_ms REAL;`,
 ];
 
 function versionOf(database: Database, known: number): number {

@@ -62,7 +62,17 @@ test('rights can be changed, and a toolset that names no server is warned of', a
   ]);
   await machine.json('agents', 'set', 'zed', '--all-toolsets', '--max-name-length', '48');
   expect(await machine.json('agents', 'list')).toEqual([
-    { name: 'zed', toolsets: null, mode: 'search', max_name_length: 48, last_call: null },
+    {
+      name: 'zed',
+      toolsets: null,
+      mode: 'search',
+      max_name_length: 48,
+      allow: null,
+      deny: [],
+      projects: [],
+      read_only: false,
+      last_call: null,
+    },
   ]);
 });
 
