@@ -47,6 +47,8 @@ export interface AgentView extends Agent {
   tokens: number;
   /** What its list costs in `search` mode instead. */
   searchTokens: number;
+  /** Differs after a change to any agent, also one that shows nowhere else, such as a new token. */
+  revision: number;
   lastCallAt: number | null;
 }
 

@@ -135,6 +135,7 @@ export const CONFIG_KEYS = {
   max_lifetime_seconds: { ...OPTIONAL_SECONDS, group: 'lifetime' },
   inherit_env: { ...OFF, ...LOCAL, group: 'lifetime' },
   shared: { ...ON, group: 'lifetime' },
+  listed: { ...ON, group: 'lifetime' },
 
   'circuit_breaker.threshold': { ...COUNT, default: 3, group: 'breaker' },
   'circuit_breaker.cooldown': { ...SECONDS, min: 0, default: 60, group: 'breaker' },

@@ -1,3 +1,4 @@
+import type { Scope } from './config';
 import type { EditPreview } from './edits';
 import type { AppId } from './import';
 import type { Message } from './message';
@@ -8,8 +9,9 @@ export interface AppView {
   name: string;
   path: string;
   installed: boolean;
-  /** `stale`: its entries no longer lead to Talaria, as after a change of port or token. Connecting again mends that. */
   state: 'apart' | 'connected' | 'stale';
+  /** Why it is stale. Connecting again mends each of these. */
+  reasons: Message[];
   /** How many servers it starts by itself, and how many it reaches through Talaria under their own names. */
   ownServers: number;
   movedServers: number;
@@ -22,6 +24,17 @@ export interface FileChange extends EditPreview {
   path: string;
 }
 
+/** The scope that the user chose for the server of an app's entry. */
+export interface Share {
+  name: string;
+  scope: Scope;
+}
+
+/** A local server that is being moved, with each scope in which it would work, and what that saves and risks. */
+export interface Sharing extends Share {
+  choices: { scope: Scope; tradeOff: Message }[];
+}
+
 /** What Connect or Disconnect would do, or has done. */
 export interface ConnectionChange {
   /** Empty when there is nothing to do. */
@@ -29,6 +42,7 @@ export interface ConnectionChange {
   /** The app's entries that Talaria runs from now on, or that the app runs again. */
   moved: string[];
   stayed: { name: string; reason: Message }[];
+  sharing: Sharing[];
   notes: Message[];
   /** Some entries reach Talaria over HTTP, and so cannot start it. */
   needsHost: boolean;

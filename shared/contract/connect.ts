@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { SCOPES } from '../config-keys';
 import type { AppView, ConnectionChange } from '../connect';
 import { APP_IDS } from '../import';
 import { typed } from './declare';
@@ -15,7 +16,10 @@ export const connectMethods = {
   'apps.list': { input: placed, output: typed<AppView[]>() },
   /** `move` also hands the app's servers to Talaria. For Hermes it always does. */
   'apps.connect': {
-    input: request.extend({ move: z.boolean().default(false) }),
+    input: request.extend({
+      move: z.boolean().default(false),
+      share: z.array(z.object({ name: z.string(), scope: z.enum(SCOPES) })).default([]),
+    }),
     output: typed<ConnectionChange>(),
   },
   'apps.disconnect': { input: request, output: typed<ConnectionChange>() },

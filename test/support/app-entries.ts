@@ -3,10 +3,16 @@ import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { expect, onTestFinished } from 'vitest';
 import { parse } from 'yaml';
+import { Agents } from '#core/agents/agents';
+import { systemClock } from '#node/host/system-clock';
 import { stdioAgent } from './bridge';
 
 /** Uses an entry as its app would: as written, with a PATH that leads to nothing. */
-export async function useEntry(entry, { env: { HOME, HERMES_HOME, TALARIA_OSV_URL } }) {
+export async function useEntry(
+  entry,
+  { env: { HOME, HERMES_HOME, TALARIA_OSV_URL, TALARIA_REGISTRY_URL } },
+  { cwd = undefined, env = {} } = {},
+) {
   const url = entry.url ?? entry.serverUrl ?? entry.uri;
   if (!url) {
     const [command, ...args] = [entry.command ?? entry.cmd, entry.args ?? []].flat();
@@ -15,7 +21,8 @@ export async function useEntry(entry, { env: { HOME, HERMES_HOME, TALARIA_OSV_UR
     return stdioAgent('v1', {
       command,
       args,
-      env: { PATH: '/nonexistent', HOME, HERMES_HOME, TALARIA_OSV_URL, ...own },
+      cwd,
+      env: { PATH: '/nonexistent', HOME, HERMES_HOME, TALARIA_OSV_URL, TALARIA_REGISTRY_URL, ...env, ...own },
     });
   }
   const client = new Client({ name: 'app', version: '1' });
@@ -30,5 +37,9 @@ export const tokenGivenTo = async (client) =>
   (await client.callTool({ name: 'env', arguments: {} })).structuredContent.NOTES_TOKEN;
 export const serversIn = (path: string) => Object.keys(parse(readFileSync(path, 'utf8'))?.mcp_servers ?? {});
 
-export const stateOf = async (id: string, machine) =>
-  (await machine.json('apps')).find(({ app }) => app === id).state;
+export const setRights = ({ home }, agent: string, rights) =>
+  new Agents(home, systemClock).update(agent, rights);
+
+export const appRow = async (id: string, machine) =>
+  (await machine.json('apps')).find(({ app }) => app === id);
+export const stateOf = async (id: string, machine) => (await appRow(id, machine)).state;

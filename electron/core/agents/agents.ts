@@ -42,6 +42,8 @@ export class Agents {
   /** An agent was added, removed or given other rights or another token. Look it up again by name. */
   readonly changed = new Emitter<[name: string]>();
   readonly lastCalls: LastCalls;
+  /** Grows with each change, a new token included. */
+  revision = 0;
   private records: Records = new Map();
   private byHash: Records = new Map();
   private readonly inTurn = pLimit(1);
@@ -171,6 +173,9 @@ export class Agents {
     this.records = next;
     this.byHash = new Map([...next.values()].map((record) => [record.token_sha256, record]));
     for (const name of new Set([...before.keys(), ...next.keys()]))
-      if (before.get(name) !== next.get(name)) this.changed.emit(name);
+      if (before.get(name) !== next.get(name)) {
+        this.revision++;
+        this.changed.emit(name);
+      }
   }
 }

@@ -4,6 +4,7 @@ import type { Catalog } from '#core/catalog/catalog';
 import { builtInTools } from '#core/catalog/search/built-ins';
 import { estimateTokens } from '#core/catalog/tokens';
 import type { Toolsets } from '#core/catalog/toolsets';
+import { writtenIn, type Entries } from '#core/config/loaded-config';
 import type { Agents } from './agents';
 import { toolRights } from './tool-rights';
 
@@ -11,8 +12,10 @@ import { toolRights } from './tool-rights';
 export function agentViews(
   agents: Agents,
   { catalog, toolsets, ids }: { catalog: Catalog; toolsets: Toolsets; ids: string[] },
+  config: Entries,
 ): AgentView[] {
   const names = [...new Set(ids.map((id) => parseServerId(id).name))];
+  const isListed = (server: string): boolean => writtenIn(config, server)?.listed !== false;
   return agents.all.map((record) => {
     // A record holds the hash of the token too.
     const agent = agentSchema.parse(record);
@@ -20,7 +23,8 @@ export function agentViews(
     const servers = toolsets.grantedTo(agent, names);
     const permits = toolRights(agent);
     const tools = catalog.exposed.filter(
-      (tool) => servers.has(tool.server) && !direct.includes(tool.server) && permits(tool),
+      (tool) =>
+        servers.has(tool.server) && isListed(tool.server) && !direct.includes(tool.server) && permits(tool),
     );
     const means = (toolset: string): boolean =>
       toolsets.grantedTo({ name, toolsets: [toolset] }, names).size > 0;
@@ -31,6 +35,7 @@ export function agentViews(
       tools: tools.length,
       tokens: tools.reduce((sum, tool) => sum + tool.tokens, 0),
       searchTokens: builtInTools(tools, agent.read_only).reduce((sum, tool) => sum + estimateTokens(tool), 0),
+      revision: agents.revision,
       lastCallAt: agents.lastCallOf(name),
     };
   });

@@ -33,6 +33,14 @@ export interface App {
   shape: EntryShape;
   /** Where its file may be larger than a config usually is. */
   mostBytes?: number;
+  /** It works in no folder, so a server loses nothing by serving everyone. */
+  hasNoProjects?: true;
+  /** It fills in variables in a server's command line. Other apps pass `${NAME}` on as it is. */
+  expandsVariables?: true;
+  /** It is known to start a server in the entry's `cwd`. */
+  appliesCwd?: true;
+  /** It keeps variables that look like secrets from a server, unless the entry names them. */
+  withholdsSecrets?: true;
 }
 
 export const APPS: readonly App[] = [
@@ -44,6 +52,7 @@ export const APPS: readonly App[] = [
     serversKey: 'mcp_servers',
     dialect: HERMES,
     shape: SHAPES.plain,
+    hasNoProjects: true,
   },
   {
     id: 'claude-desktop',
@@ -58,6 +67,7 @@ export const APPS: readonly App[] = [
     serversKey: 'mcpServers',
     dialect: UNKNOWN,
     shape: SHAPES.stdioOnly,
+    hasNoProjects: true,
   },
   {
     id: 'claude-code',
@@ -67,6 +77,7 @@ export const APPS: readonly App[] = [
     serversKey: 'mcpServers',
     dialect: IN_MILLISECONDS,
     shape: SHAPES.typed,
+    expandsVariables: true,
     // It keeps its history in the same file.
     mostBytes: 10 * LIMITS.configBytes,
   },
@@ -78,6 +89,7 @@ export const APPS: readonly App[] = [
     serversKey: 'mcpServers',
     dialect: UNKNOWN,
     shape: SHAPES.plain,
+    expandsVariables: true,
   },
   {
     id: 'vscode',
@@ -87,6 +99,8 @@ export const APPS: readonly App[] = [
     serversKey: 'servers',
     dialect: UNKNOWN,
     shape: SHAPES.typed,
+    expandsVariables: true,
+    appliesCwd: true,
   },
   {
     id: 'codex',
@@ -96,6 +110,7 @@ export const APPS: readonly App[] = [
     serversKey: 'mcp_servers',
     dialect: IN_SECONDS,
     shape: SHAPES.codex,
+    appliesCwd: true,
   },
   {
     id: 'gemini',
@@ -105,6 +120,9 @@ export const APPS: readonly App[] = [
     serversKey: 'mcpServers',
     dialect: GEMINI,
     shape: SHAPES.gemini,
+    expandsVariables: true,
+    appliesCwd: true,
+    withholdsSecrets: true,
   },
   {
     id: 'windsurf',
@@ -114,6 +132,7 @@ export const APPS: readonly App[] = [
     serversKey: 'mcpServers',
     dialect: UNKNOWN,
     shape: SHAPES.windsurf,
+    expandsVariables: true,
   },
   {
     id: 'zed',
@@ -135,6 +154,7 @@ export const APPS: readonly App[] = [
     serversKey: 'mcpServers',
     dialect: IN_SECONDS,
     shape: SHAPES.cline,
+    expandsVariables: true,
   },
   {
     id: 'opencode',
@@ -144,6 +164,7 @@ export const APPS: readonly App[] = [
     serversKey: 'mcp',
     dialect: IN_MILLISECONDS,
     shape: SHAPES.opencode,
+    expandsVariables: true,
   },
   {
     id: 'goose',

@@ -36,9 +36,13 @@ export class Access {
     readonly agent: Agent,
     /** The server of `/mcp/<server>`, whose tools keep their own names. */
     readonly only: string | null = null,
+    /** For commands and the window, which have no endpoint for each server. */
+    withUnlisted = false,
   ) {
+    const isListed = (name: string): boolean => withUnlisted || reach.find(name)?.policy.listed !== false;
     // A server that the app reaches at its own endpoint must not reach it a second time through `/mcp`.
-    const isHere = (name: string): boolean => (only === null ? !agent.direct.includes(name) : name === only);
+    const isHere = (name: string): boolean =>
+      only === null ? isListed(name) && !agent.direct.includes(name) : name === only;
     this.granted = new Set([...reach.toolsets.grantedTo(agent, reach.names)].filter(isHere));
     this.permits = toolRights(agent);
     this.servers = reach.servers.filter(

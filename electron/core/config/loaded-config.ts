@@ -43,3 +43,14 @@ export interface ConfigSources {
   storedSecret: (name: string) => Promise<string | undefined>;
   gatewayPort: () => number;
 }
+
+/** A config that is loaded, or only parsed. */
+export interface Entries {
+  entries: ReadonlyMap<string, Pick<ServerEntry, 'written'> | BrokenEntry>;
+}
+
+/** `undefined` for a server that is not there, or whose entry has an error. */
+export function writtenIn({ entries }: Entries, name: string): ServerConfig | undefined {
+  const entry = entries.get(name);
+  return entry && 'written' in entry ? entry.written : undefined;
+}

@@ -1,5 +1,7 @@
 import type { Connector } from '#core/apps/connect/connector';
-import { planMoveBack } from '#core/apps/connect/move';
+import { planMoveBack } from '#core/apps/connect/move-back';
+import { TalariaError } from '#shared/errors';
+import { say } from '#shared/message';
 import { newToHermes, pointHermesEntry } from './entries';
 import { planHermesMove } from './move';
 import { planHermesMoveBack } from './move-back';
@@ -8,10 +10,16 @@ import { planHermesMoveBack } from './move-back';
 export const hermesConnector: Connector = {
   hasMainEntry: false,
   usesConfig: ({ takenFrom }) => takenFrom !== undefined,
-  missingRoutes: (hermes, wired, parts) =>
-    newToHermes([...parts.config.current.entries.keys()], hermes, wired, parts),
+  missingRoutes: (hermes, wired, parts) => newToHermes(parts.config.current, hermes, wired, parts),
   pointEntry: pointHermesEntry,
-  planMove: (hermes, record, _request, parts) => planHermesMove(hermes, record, parts),
+  planMove(hermes, record, { share: [shared] }, parts) {
+    if (shared)
+      throw new TalariaError(
+        'invalid',
+        say('connect:cannotShare', { ...shared, reason: say('connect:stays.oneScope') }),
+      );
+    return planHermesMove(hermes, record, parts);
+  },
   planMoveBack: (hermes, record, request, parts) =>
     record.takenOver && request.isComplete
       ? planHermesMoveBack(hermes, record.takenOver, request.needed, parts)

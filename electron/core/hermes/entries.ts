@@ -1,4 +1,5 @@
-import { serversNamed } from '#core/catalog/toolsets';
+import { writtenIn, type Entries } from '#core/config/loaded-config';
+import { agentOf } from '#core/apps/connect/app-agent';
 import type { AppDocument } from '#core/apps/connect/app-document';
 import type { KeyChange } from '#core/apps/connect/formats/format';
 import { isOwnEntry, pointEntry } from '#core/apps/connect/own-entries';
@@ -13,14 +14,16 @@ const KEPT_BY_HERMES = ['timeout', 'supports_parallel_tool_calls'];
 
 /** Hermes has no main entry, so it gets one for each server that it may use. */
 export function newToHermes(
-  servers: string[],
+  config: Entries,
   hermes: AppDocument,
   wired: Route[],
-  { agents }: ConnectParts,
+  parts: ConnectParts,
 ): Route[] {
+  const servers = [...config.entries.keys()];
   const reached = new Set(wired.map(([, server]) => server));
-  return [...serversNamed(agents.byName('hermes')?.toolsets ?? servers, servers)]
+  return [...parts.toolsets.grantedTo(agentOf('hermes', parts).agent, servers)]
     .filter((server) => !reached.has(server) && !hermes.entries.has(server))
+    .filter((server) => writtenIn(config, server)?.listed !== false)
     .map((server) => [server, server]);
 }
 

@@ -14,11 +14,11 @@ import { freeName } from '#core/apps/import/plan';
 import { AppBackups } from '#core/apps/connect/app-backups';
 import type { AppDocument } from '#core/apps/connect/app-document';
 import type { KeyChange } from '#core/apps/connect/formats/format';
-import { withAdded } from '#core/apps/connect/move';
+import { withAdded } from '#core/apps/connect/fingerprint';
 import { openOwnConfig } from './own-config';
 import { isOwnEntry, movedEntries } from '#core/apps/connect/own-entries';
 import type { ConnectParts } from '#core/apps/connect/parts';
-import type { Move } from '#core/apps/connect/connector';
+import { NO_MOVE, type Move } from '#core/apps/connect/connector';
 import { ConnectionRecords, type ConnectionRecord } from '#core/apps/connect/records';
 import { newToHermes } from './entries';
 import { shownChange } from '#core/apps/connect/shown-change';
@@ -119,7 +119,8 @@ export async function planHermesMove(
     return { takenOver: await backups.save(own.path, texts, clock.now()) };
   }
   return {
-    routes: [...routes, ...newToHermes([...after.entries.keys()], hermes, wired, parts)],
+    ...NO_MOVE,
+    routes: [...routes, ...newToHermes(parseConfig(after.text), hermes, wired, parts)],
     stayed,
     notes: [...notes, ...notesOnSwitch(own, wasInUse, parts)],
     files: shownChange(own, after, parts.scrubber),

@@ -30,7 +30,7 @@ export class ClientSessions {
       session,
       access: () => {
         const reach = this.services.fleet.reachOf(session);
-        return (access = access?.reach === reach ? access : new Access(reach, agent));
+        return (access = access?.reach === reach ? access : new Access(reach, agent, null, true));
       },
     };
   }

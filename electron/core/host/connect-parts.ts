@@ -5,7 +5,8 @@ import { usualConnector } from '#core/apps/connect/usual-connector';
 import { hermesConnector } from '#core/hermes/connector';
 import { withProfileOf } from '#core/hermes/profile';
 
-interface ConnectHost extends Omit<ConnectParts, 'dependableUrl' | 'connectorOf'> {
+interface ConnectHost extends Omit<ConnectParts, 'dependableUrl' | 'connectorOf' | 'toolsets'> {
+  fleet: Pick<ConnectParts, 'toolsets'>;
   gatewayView: GatewayView;
   gatewayUrl: string;
 }
@@ -19,6 +20,7 @@ export function connectParts(host: ConnectHost, machine?: Machine): ConnectParts
   return {
     services: machine ? { ...services, ...machine, env: withProfileOf(services.env, machine.env) } : services,
     agents,
+    toolsets: host.fleet.toolsets,
     config,
     sources,
     scrubber,

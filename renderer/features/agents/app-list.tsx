@@ -18,7 +18,7 @@ type Choose = (app: AppView, intent: Intent) => void;
 
 function AppRow({ app, choose }: { app: AppView; choose: Choose }): ReactNode {
   const t = useT();
-  const { id, name, path, state, ownServers, movedServers, problem } = app;
+  const { id, name, path, installed, state, reasons, ownServers, movedServers, problem } = app;
   const button = (intent: Intent, label: string): ReactNode => (
     <Button onClick={() => choose(app, intent)}>{label}</Button>
   );
@@ -29,7 +29,8 @@ function AppRow({ app, choose }: { app: AppView; choose: Choose }): ReactNode {
           <Stack gap={2}>
             <Row wrap>
               <Text strong>{name}</Text>
-              {state !== 'apart' && (
+              {state !== 'apart' && !installed && <Badge>{t('agents:apps.notInstalled')}</Badge>}
+              {(state === 'stale' || (state === 'connected' && installed)) && (
                 <Badge tone={state === 'stale' ? 'warning' : 'success'}>{t(`agents:apps.${state}`)}</Badge>
               )}
               {movedServers > 0 && <Badge>{t('agents:apps.moved', { count: movedServers })}</Badge>}
@@ -41,7 +42,7 @@ function AppRow({ app, choose }: { app: AppView; choose: Choose }): ReactNode {
           </Stack>
           {!problem && (
             <Row>
-              {state === 'stale' && button('connect', t('agents:apps.repair'))}
+              {state === 'stale' && button('repair', t('agents:apps.repair'))}
               {state === 'connected' && ownServers > 0 && button('move', t('agents:apps.move'))}
               {state === 'apart'
                 ? button('connect', t('agents:apps.connect'))
@@ -56,7 +57,9 @@ function AppRow({ app, choose }: { app: AppView; choose: Choose }): ReactNode {
               : t('agents:apps.doesNotParse', { line: problem.line, reason: t(problem) })}
           </Callout>
         )}
-        {state === 'stale' && <Callout tone="warning">{t('agents:apps.staleHint')}</Callout>}
+        {state === 'stale' && (
+          <Callout tone="warning">{reasons.map((reason) => t(reason)).join(' ')}</Callout>
+        )}
         {id === 'hermes' && state === 'apart' && ownServers > 0 && (
           <Callout tone="accent">{t('agents:apps.hermesCopies')}</Callout>
         )}
@@ -89,7 +92,7 @@ function Apps({ apps, choose }: { apps: AppView[]; choose: Choose }): ReactNode 
 export function AppList(): ReactNode {
   const t = useT();
   // A command that connects an app also changes its agent, and a new port makes entries stale.
-  const wiring = useSlice('agents').map(({ name, direct }) => [name, direct]);
+  const wiring = useSlice('agents').map(({ revision, servers }) => [revision, servers]);
   const apps = useQuery('apps.list', {}, JSON.stringify([wiring, useSlice('gateway')]));
   const [chosen, setChosen] = useState<{ app: AppView; intent: Intent } | null>(null);
   const close = (): void => {

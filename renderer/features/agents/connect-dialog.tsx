@@ -1,5 +1,5 @@
 import { useState, type ReactNode } from 'react';
-import type { AppView, ConnectionChange } from '#shared/connect';
+import type { AppView, ConnectionChange, Sharing } from '#shared/connect';
 import { client } from '../../stores/client';
 import { useSlice } from '../../stores/host';
 import { useT } from '../../stores/language';
@@ -10,12 +10,12 @@ import { Callout } from '../../ui/callout';
 import { CodeBlock } from '../../ui/code-block';
 import { Dialog } from '../../ui/dialog';
 import { Diff } from '../../ui/diff';
-import { Checkbox } from '../../ui/field';
+import { Checkbox, Field, FieldGroup, Select } from '../../ui/field';
 import { Stack, Text } from '../../ui/layout';
 import { Loaded } from '../../ui/states';
 import styles from './agents.module.css';
 
-export type Intent = 'connect' | 'move' | 'disconnect';
+export type Intent = 'connect' | 'move' | 'repair' | 'disconnect';
 
 function StartAtLogin(): ReactNode {
   const t = useT();
@@ -44,6 +44,41 @@ function Remarks({ texts }: { texts: string[] }): ReactNode {
         <li key={index}>{text}</li>
       ))}
     </ul>
+  );
+}
+
+/** A scope for each local server that moves, with what it saves and risks. */
+function SharingChoices({
+  sharing,
+  onChange,
+}: {
+  sharing: Sharing[];
+  onChange: (sharing: Sharing[]) => void;
+}): ReactNode {
+  const t = useT();
+  if (sharing.length === 0) return null;
+  return (
+    <FieldGroup label={t('agents:connect.sharing')}>
+      <Stack gap={8}>
+        {sharing.map(({ name, scope, choices }) => (
+          <Field
+            key={name}
+            inline
+            label={name}
+            hint={choices.map((choice) => (choice.scope === scope ? t(choice.tradeOff) : '')).join('')}
+          >
+            <Select
+              value={scope}
+              disabled={choices.length < 2}
+              options={choices.map(({ scope: value }) => ({ value, label: t(`addServer:scope.${value}`) }))}
+              onChange={(chosen) =>
+                onChange(sharing.map((row) => (row.name === name ? { ...row, scope: chosen } : row)))
+              }
+            />
+          </Field>
+        ))}
+      </Stack>
+    </FieldGroup>
   );
 }
 
@@ -84,9 +119,12 @@ export function ConnectDialog({
   const t = useT();
   const [move, setMove] = useState(intent === 'move');
   const [done, setDone] = useState<ConnectionChange>();
+  // Once the user has chosen, the rows stay on show while the next preview is worked out.
+  const [chosen, setChosen] = useState<Sharing[]>();
   const verb = intent === 'disconnect' ? intent : 'connect';
-  const request = { app: app.id, move };
+  const request = { app: app.id, move, share: chosen?.map(({ name, scope }) => ({ name, scope })) };
   const preview = useQuery(`apps.${verb}`, { ...request, dryRun: true });
+  const sharing = chosen ?? (preview.state === 'ready' ? preview.data.sharing : []);
   const { name } = app;
 
   if (done)
@@ -109,6 +147,10 @@ export function ConnectDialog({
     );
 
   const apply = async (): Promise<void> => setDone(await client.call(`apps.${verb}`, request));
+  const chooseMove = (isOn: boolean): void => {
+    setMove(isOn);
+    setChosen(undefined);
+  };
   const confirm = (
     <ActionButton variant="primary" disabled={preview.state !== 'ready'} action={apply}>
       {t(`agents:${intent}.confirm`)}
@@ -126,10 +168,11 @@ export function ConnectDialog({
           )}
         </p>
         {intent === 'connect' && app.id !== 'hermes' && app.ownServers > 0 && (
-          <Checkbox checked={move} onChange={setMove}>
+          <Checkbox checked={move} onChange={chooseMove}>
             {t('agents:connect.move')}
           </Checkbox>
         )}
+        <SharingChoices sharing={sharing} onChange={setChosen} />
         <Loaded query={preview}>{(change) => <Preview change={change} />}</Loaded>
       </Stack>
     </Dialog>

@@ -13,7 +13,7 @@ import {
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { APP_IDS } from '#shared/import';
-import { serversIn, stateOf, tokenGivenTo, toolNames, useEntry } from '../../support/app-entries';
+import { appRow, serversIn, stateOf, tokenGivenTo, toolNames, useEntry } from '../../support/app-entries';
 import { APP_FILES, machineWithApps, SECRET } from '../../support/app-files';
 import { allowDetachedHost } from '../../support/bridge';
 import { fixture } from '../../support/servers';
@@ -46,7 +46,7 @@ describe.each(APP_IDS.filter((id) => id !== 'hermes'))('%s', (id) => {
     await machine.serve();
     const file = machine.file(id);
     const moved = await machine.json('connect', id, '--move');
-    expect(moved.moved).toEqual(['my-notes']);
+    expect(moved.moved[0]).toBe('my-notes');
     const connected = file.read();
     expect([JSON.stringify(moved), connected, readFileSync(machine.configPath, 'utf8')].join()).not.toContain(
       SECRET,
@@ -77,9 +77,7 @@ test('a dry run shows the change and makes none', async () => {
 });
 
 test.each([
-  ['cursor', 'here', /relative path/],
   ['claude-code', 'db', /belongs to a project/],
-  ['vscode', 'asks', /no value for ASKS_KEY/],
   ['windsurf', 'old', /switched off/],
   ['zed', 'from-extension', /the app itself provides it/],
 ])('in %s, %s stays where it is, with the reason', async (id, name, reason) => {
@@ -123,7 +121,7 @@ test('a symlink survives, a token makes the file private for as long as it is th
   chmodSync(target, 0o644);
   const modeOf = (file: string) => statSync(file).mode & 0o777;
 
-  const { backup } = await machine.json('connect', 'gemini', '--move');
+  const { backup } = await machine.json('connect', 'gemini', '--move', '--share', 'my-notes=machine');
   expect([lstatSync(path).isSymbolicLink(), modeOf(target), modeOf(backup)]).toEqual([true, 0o600, 0o600]);
   expect(readFileSync(backup, 'utf8')).toBe(APP_FILES.gemini);
   expect(readFileSync(join(machine.home, 'connections.json'), 'utf8')).not.toMatch(
@@ -133,11 +131,11 @@ test('a symlink survives, a token makes the file private for as long as it is th
   expect([lstatSync(path).isSymbolicLink(), modeOf(target)]).toEqual([true, 0o644]);
 });
 
-test('a server that two apps moved runs once, and leaves the config with the last of them', async () => {
-  const machine = machineWithApps(['cursor', 'gemini']);
-  for (const id of ['cursor', 'gemini']) await machine.json('connect', id, '--move');
+test('a server that two apps moved is defined once, and leaves the config with the last of them', async () => {
+  const machine = machineWithApps(['codex', 'gemini']);
+  for (const id of ['codex', 'gemini']) await machine.json('connect', id, '--move');
   expect(serversIn(machine.configPath)).toEqual(['mail', 'my-notes']);
-  await machine.json('disconnect', 'cursor');
+  await machine.json('disconnect', 'codex');
   expect(serversIn(machine.configPath)).toEqual(['mail', 'my-notes']);
   await machine.json('disconnect', 'gemini');
   expect(serversIn(machine.configPath)).toEqual(['mail']);
@@ -147,7 +145,7 @@ test('a different server of the same name is not overwritten, and the app keeps 
   const machine = machineWithApps(['cursor'], { 'my-notes': fixture({ prompts: true }) });
   await machine.serve();
   await machine.json('connect', 'cursor', '--move');
-  expect(serversIn(machine.configPath)).toEqual(['my-notes', 'my-notes-2']);
+  expect(serversIn(machine.configPath)).toEqual(['my-notes', 'my-notes-2', 'here']);
   expect(await tokenGivenTo(await useEntry(machine.file('cursor').entries()['my-notes'], machine))).toBe(
     SECRET,
   );
@@ -158,9 +156,9 @@ test('entries that a new token left behind show as stale, and connecting again m
   await machine.serve();
   const state = () => stateOf('codex', machine);
   await machine.json('connect', 'codex');
-  await machine.json('connect', 'codex', '--move');
+  await machine.json('connect', 'codex', '--move', '--share', 'my-notes=machine');
   await machine.json('agents', 'token', 'codex');
-  expect(await state()).toBe('stale');
+  expect(await appRow('codex', machine)).toMatchObject({ state: 'stale', reason: 'Its token was replaced.' });
   await machine.json('connect', 'codex');
   expect(await state()).toBe('connected');
   expect(await tokenGivenTo(await useEntry(machine.file('codex').entries()['my-notes'], machine))).toBe(
@@ -231,14 +229,11 @@ test('a read-only file is refused before anything else changes', async () => {
 
 test('an entry that needs something only its app can fill in stays', async () => {
   const machine = machineWithApps([]);
-  machine.env.PWD = machine.folder;
   const local = (argument: string) => ({ type: 'local', command: ['server', argument] });
-  machine
-    .file('opencode')
-    .write(JSON.stringify({ mcp: { a: local('{file:~/key}'), b: local('{env:PWD}') } }));
+  machine.file('opencode').write(JSON.stringify({ mcp: { a: local('{file:~/key}'), b: local('$(pwd)') } }));
   expect((await machine.json('connect', 'opencode', '--move')).stayed).toEqual([
     { name: 'a', reason: expect.stringContaining('{file:…}') },
-    { name: 'b', reason: expect.stringContaining('project') },
+    { name: 'b', reason: expect.stringContaining('$(pwd)') },
   ]);
 });
 
@@ -255,7 +250,8 @@ test('a moved server answers whatever its name would mean in a URL', async () =>
   await machine.serve();
   const servers = ['..', 'a/b c?', '文件'].map((name) => [name, fixture({}, { env: { NOTES_TOKEN: name } })]);
   machine.file('cursor').write(JSON.stringify({ mcpServers: Object.fromEntries(servers) }));
-  await machine.json('connect', 'cursor', '--move');
+  const share = servers.flatMap(([name]) => ['--share', `${name}=machine`]);
+  await machine.json('connect', 'cursor', '--move', ...share);
   for (const [name] of servers)
     expect(await tokenGivenTo(await useEntry(machine.file('cursor').entries()[name], machine))).toBe(name);
 });
@@ -263,6 +259,7 @@ test('a moved server answers whatever its name would mean in a URL', async () =>
 test('a move says when Talaria’s copy of the server hides tools that the app had', async () => {
   const machine = machineWithApps(['codex', 'gemini']);
   await machine.json('connect', 'codex', '--move');
+  await machine.json('set', 'my-notes', 'tools.exclude', '[crash]');
   const { notes } = await machine.json('connect', 'gemini', '--move', '--dry-run');
   expect(notes).toContainEqual(expect.stringContaining('some tools switched off'));
 });

@@ -6,6 +6,7 @@ import { TalariaError } from '#shared/errors';
 import { say, type Message } from '#shared/message';
 import type { App } from '../apps';
 import { readDocument } from '../import/documents';
+import { admit, agentOf } from './app-agent';
 import { AppBackups } from './app-backups';
 import type { AppDocument } from './app-document';
 import { AppFile, isInstalled, pathOf } from './app-file';
@@ -18,8 +19,6 @@ import { routesOf } from './routes';
 import { shownChange } from './shown-change';
 import { Wiring } from './wiring';
 
-/** Leaves room for `mcp__talaria__`, the longest prefix that one of these apps puts before a tool's name. */
-const NAME_LENGTH = 50;
 /** Stands in a preview for a token that is not made yet. */
 const UNISSUED = 'talaria_unissued';
 const OTHERS_MAY_READ = 0o077;
@@ -48,20 +47,11 @@ function notesOn({ document, mode = 0 }: AppFile, wiring: Wiring, parts: Connect
     wiring.needsToken && say('connect:notes.http', values),
     wiring.needsToken && (mode & OTHERS_MAY_READ) !== 0 && say('connect:notes.private', values),
     replacesToken && say('connect:notes.newToken', { name: app.id }),
-    !wiring.needsToken && values.count > 0 && say('connect:notes.bridges', values),
+    wiring.hasBridges && say('connect:notes.bridges', values),
     parts.connectorOf(app.id).hasMainEntry && values.count > 0 && say('connect:notes.listedOnce'),
     say('connect:notes.restart', values),
   ];
   return notes.flatMap((note) => note || []);
-}
-
-/** Gives the app its agent, and answers the token for its entries. */
-async function admit({ id }: App, wiring: Wiring, { agents }: ConnectParts): Promise<string> {
-  const issued = agents.byName(id)
-    ? wiring.knownToken
-    : await agents.add({ name: id, max_name_length: NAME_LENGTH });
-  await agents.setDirect(id, wiring.servers);
-  return issued ?? (wiring.needsToken ? agents.renew(id) : UNISSUED);
 }
 
 /** Brings the app's file to where it leads to Talaria. What is already so is left alone. */
@@ -81,11 +71,17 @@ export async function connect(
   const hasAgent = parts.agents.byName(app.id) !== undefined;
   let record = earlier ?? { ...newRecord(app.id, document.path), created: file.missingPart };
   const move = request ? await parts.connectorOf(app.id).planMove(document, record, request, parts) : NO_MOVE;
-  const { live, missing, dead } = routesOf(document, earlier, parts);
-  const wiring = new Wiring(document, [...new Map([...live, ...missing, ...move.routes])], dead, parts);
+  const { agent, readmission } = agentOf(app.id, parts);
+  const { live, missing, dead, excluded } = routesOf(document, earlier, parts);
+  const routes = new Map([...live, ...missing, ...move.routes]);
+  const twins = [...record.twins.filter(([entry]) => routes.has(entry)), ...move.twins];
+  const layout = { routes: [...routes], removed: [...dead, ...excluded], sides: move.sides };
+  const wiring = new Wiring(document, layout, parts);
   const planned = wiring.applied(wiring.knownToken ?? UNISSUED);
   const files = [...shownChange(document, planned, parts.scrubber), ...move.files];
   const notes = [
+    ...(readmission ? [readmission] : []),
+    ...excluded.map((name) => say('connect:notes.excluded', { name, agent: app.id })),
     ...dead.map((name) => say('connect:notes.dead', { name })),
     ...(files.length > 0 ? [...move.notes, ...notesOn(file, wiring, parts)] : []),
   ];
@@ -95,6 +91,7 @@ export async function connect(
     files,
     moved: move.routes.map(([entry]) => entry),
     stayed: move.stayed,
+    sharing: move.sharing,
     notes,
     needsHost: wiring.needsToken,
     backup: null,
@@ -106,10 +103,14 @@ export async function connect(
   const save = (fields: Partial<ConnectionRecord>): Promise<void> =>
     records.set(app.id, (record = { ...record, ...fields }));
   try {
-    await save({ ownsAgent: record.ownsAgent || !hasAgent, moved: wiring.routes });
+    await save({ ownsAgent: record.ownsAgent || !hasAgent, moved: wiring.routes, twins });
     await save(await move.apply());
     await parts.relocate();
-    const { text } = wiring.applied(await admit(app, wiring, parts));
+    const token = (await admit(agent, wiring.routes, twins, parts)) ?? wiring.knownToken;
+    const { text } = wiring.applied(
+      token ?? (wiring.needsToken ? await parts.agents.renew(app.id) : UNISSUED),
+    );
+    await save({ revoked: undefined });
     if (text === document.text) return change;
     const backups = new AppBackups(home, app.id);
     const step = await backups.save(document.path, { before: document.text, after: text }, clock.now());
@@ -121,6 +122,8 @@ export async function connect(
     return { ...change, backup: file.mode === undefined ? null : backups.pathOf(step) };
   } catch (error) {
     if (!earlier) await disconnect(app, { dryRun: false }, parts).catch(() => undefined);
+    // An entry that was to lead to another server still leads to the one it did.
+    else await save({ moved: [...new Map([...record.moved, ...earlier.moved])] }).catch(() => undefined);
     throw error;
   }
 }

@@ -1,7 +1,8 @@
 import type { ConfigLocation, ServerConfig } from '#shared/config';
-import type { ConnectionChange } from '#shared/connect';
+import type { ConnectionChange, Share } from '#shared/connect';
 import type { EditEntry } from '#shared/edits';
 import type { AppDocument } from './app-document';
+import type { AppSide } from './app-side';
 import type { KeyChange } from './formats/format';
 import type { ConnectParts } from './parts';
 import type { ConnectionRecord, Route } from './records';
@@ -11,8 +12,12 @@ export interface ConfigPlan<Result = unknown> extends Pick<ConnectionChange, 'fi
   apply: () => Promise<Result>;
 }
 
-export interface Move extends ConfigPlan<Partial<ConnectionRecord>>, Pick<ConnectionChange, 'stayed'> {
+export interface Move
+  extends ConfigPlan<Partial<ConnectionRecord>>, Pick<ConnectionChange, 'stayed' | 'sharing'> {
   routes: Route[];
+  twins: Route[];
+  /** By entry, for those that get a bridge of their own. */
+  sides: Map<string, AppSide>;
 }
 
 export interface MoveBack extends ConfigPlan {
@@ -24,6 +29,9 @@ export interface MoveBack extends ConfigPlan {
 
 export const NO_MOVE: Move = {
   routes: [],
+  twins: [],
+  sides: new Map(),
+  sharing: [],
   stayed: [],
   notes: [],
   files: [],
@@ -32,6 +40,7 @@ export const NO_MOVE: Move = {
 
 export interface MoveRequest {
   move: boolean;
+  share: Share[];
 }
 
 export interface MoveBackRequest {

@@ -7,7 +7,7 @@ import type { AppDocument } from './app-document';
 import { AppFile, pathOf } from './app-file';
 import { BRIDGE_ENTRY, hasBridgeEntry, movedEntries } from './own-entries';
 import type { ConnectParts } from './parts';
-import { ConnectionRecords, newRecord, type ConnectionRecord } from './records';
+import { ConnectionRecords, newRecord, serversOf, type ConnectionRecord } from './records';
 import { revert } from './revert';
 import { shownChange } from './shown-change';
 
@@ -31,7 +31,7 @@ async function bequeath(
   records: ConnectionRecords,
 ): Promise<void> {
   for (const other of others) {
-    const inherited = added.filter(([name]) => other.moved.some(([, server]) => server === name));
+    const inherited = added.filter(([name]) => serversOf(other).includes(name));
     if (inherited.length > 0)
       await records.set(other.app, { ...other, added: [...other.added, ...inherited] });
   }
@@ -58,7 +58,7 @@ export async function disconnect(
 
   // An entry whose backup is gone still leads to Talaria, and still needs its server and its agent.
   const stuck = movedEntries(record, restored);
-  const needed = new Set([...others.flatMap(({ moved }) => moved), ...stuck].map(([, server]) => server));
+  const needed = new Set([...others.flatMap(serversOf), ...stuck.map(([, server]) => server)]);
   const request = { needed, isComplete: stuck.length === 0 };
   const back = await parts.connectorOf(app.id).planMoveBack(restored, record, request, parts);
   const after = back.document;
@@ -70,6 +70,7 @@ export async function disconnect(
     ),
     stayed: stuck.map(([name]) => ({ name, reason: say('connect:stays.noBackup') })),
     notes: [...back.notes, ...(isChanged ? [say('connect:notes.restart', { app: app.name })] : [])],
+    sharing: [],
     needsHost: false,
     backup: null,
   };

@@ -1,9 +1,11 @@
 import { withLock } from '#core/storage/lock';
+import { agentSchema } from '#shared/agents';
 import type { ConnectionChange } from '#shared/connect';
 import type { AppId } from '#shared/import';
 import { APPS, type App } from '../apps';
 import { AppFile } from './app-file';
 import { connect } from './connect';
+import type { MoveRequest } from './connector';
 import { disconnect } from './disconnect';
 import type { ConnectParts } from './parts';
 import { ConnectionRecords } from './records';
@@ -29,12 +31,12 @@ function alone<Result>(parts: ConnectParts, work: () => Promise<Result>): Promis
 }
 
 export function connectApp(
-  { app, move, dryRun }: { app: AppId; move: boolean; dryRun: boolean },
+  { app, dryRun, ...request }: MoveRequest & { app: AppId; dryRun: boolean },
   parts: ConnectParts,
 ): Promise<ConnectionChange> {
   return alone(parts, async () => {
     await parts.config.reload();
-    return connect(appOf(app), { request: { move }, dryRun }, parts);
+    return connect(appOf(app), { request, dryRun }, parts);
   });
 }
 
@@ -48,6 +50,17 @@ export function disconnectApp(
   });
 }
 
+/** Removes an agent. If it is a connected app's, its rights are noted first, for a later repair to go by. */
+export function revokeAgent(name: string, parts: ConnectParts): Promise<void> {
+  return alone(parts, async () => {
+    const records = new ConnectionRecords(parts.services.home);
+    const record = records.all().find(({ app }) => app === name);
+    const agent = parts.agents.byName(name);
+    if (record && agent) await records.set(record.app, { ...record, revoked: agentSchema.parse(agent) });
+    await parts.agents.remove(name);
+  });
+}
+
 /** Adds and removes an app's entries to match the config. Nobody has asked, so it mends nothing else. */
 export function updateEntries(id: AppId, parts: ConnectParts): Promise<void> {
   return alone(parts, async () => {
@@ -55,6 +68,7 @@ export function updateEntries(id: AppId, parts: ConnectParts): Promise<void> {
     const record = new ConnectionRecords(parts.services.home).of(app.id);
     if (!record) return;
     const { document } = await AppFile.read(app, record.path);
-    if (new Wiring(document, record.moved, [], parts).isInPlace) await connect(app, { dryRun: false }, parts);
+    if (new Wiring(document, { routes: record.moved }, parts).isInPlace)
+      await connect(app, { dryRun: false }, parts);
   });
 }

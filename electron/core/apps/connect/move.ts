@@ -1,148 +1,125 @@
-import { createHash } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
-import { toolsetSwitch } from '#core/catalog/toolsets';
-import type { LoadedConfig } from '#core/config/loaded-config';
-import type { ParsedConfig } from '#core/config/parse';
-import { orNoKeychain } from '#core/editing/outcomes';
+import { isOwnGateway } from '#core/config/own-gateway';
+import { literalSecrets } from '#core/editing/secrets/literal-secrets';
 import type { ServerConfig } from '#shared/config';
-import type { FileChange } from '#shared/connect';
-import { entrySchema, type Operation } from '#shared/edits';
-import type { ImportItem } from '#shared/import';
+import { TalariaError } from '#shared/errors';
 import { say, type Message } from '#shared/message';
-import { planImport } from '../import/plan';
+import { readDocument } from '../import/documents';
+import type { FoundServer } from '../import/found';
+import { identityOf } from '../import/plan';
 import type { AppDocument } from './app-document';
-import { sortOut } from './obstacles';
-import type { ConnectParts } from './parts';
-import type { Move, MoveBack, MoveBackRequest } from './connector';
-import type { ConnectionRecord, Route } from './records';
+import { destinationsOf, isDestination, type Destination } from './destinations';
+import type { MoveDraft } from './move-draft';
+import { BRIDGE_ENTRY, isOwnEntry } from './own-entries';
 
-function writtenIn({ entries }: LoadedConfig | ParsedConfig, name: string): ServerConfig | null {
-  const entry = entries.get(name);
-  return entry && 'written' in entry ? entry.written : null;
+interface Known {
+  name: string;
+  written: ServerConfig;
 }
 
-function fingerprint(config: LoadedConfig | ParsedConfig, name: string): string {
-  return createHash('sha256')
-    .update(JSON.stringify(writtenIn(config, name)))
-    .digest('hex');
+const inheritsEnv = (config: ServerConfig): boolean => config.transport === 'stdio' && config.inherit_env;
+
+/** The config's servers that are one of these, whatever their names and scopes. */
+function knownAs(configs: ServerConfig[], { loaded }: MoveDraft): Known[] {
+  const identities = configs.map(identityOf);
+  return [...loaded.entries].flatMap(([name, entry]) =>
+    'written' in entry && [entry.written, entry.config].some((form) => identities.includes(identityOf(form)))
+      ? [{ name, written: entry.written }]
+      : [],
+  );
 }
 
-/** Notes these servers as they now stand in `config`, so that a later edit of one can be told. */
-export function withAdded(
-  { added }: ConnectionRecord,
-  servers: string[],
-  config: LoadedConfig | ParsedConfig,
-): Pick<ConnectionRecord, 'added'> {
-  return {
-    added: [...new Map([...added, ...servers.map((name) => [name, fingerprint(config, name)] as const)])],
-  };
-}
-
-async function previewOf({ editing, config }: ConnectParts, operations: Operation[]): Promise<FileChange[]> {
-  if (operations.length === 0) return [];
-  const excerpt = await (await editing()).forms.preview({ operations, secrets: [] });
-  return [{ path: config.current.location.path, ...excerpt }];
-}
-
-/** `known` is the entry that the config already has for the same server. */
-function notesOn({ name, outcome, config }: ImportItem, known: ServerConfig | null, app: string): Message[] {
-  if (known) {
-    const filterOf = ({ tools }: ServerConfig): unknown => [tools.include, tools.exclude];
-    const isFiltered = known.tools.include !== null || Boolean(known.tools.exclude?.length);
-    return isFiltered && !isDeepStrictEqual(filterOf(known), filterOf(config))
-      ? [say('connect:notes.filtered', { server: name, app })]
-      : [];
-  }
-  const maySignIn = config.transport !== 'stdio' && Object.keys(config.headers).length === 0;
-  return [
-    ...(outcome.kind === 'renamed'
-      ? [say('connect:notes.renamed', { name: outcome.from, server: name })]
-      : []),
-    ...(maySignIn ? [say('connect:notes.signIn', { name, app })] : []),
+/** Where the config's own entry gives the app less than it had. */
+function notesOnReuse({ name: server, written }: Known, had: ServerConfig, app: string): Message[] {
+  const filterOf = ({ tools }: ServerConfig): unknown => [tools.include, tools.exclude];
+  const isFiltered = written.tools.include !== null || Boolean(written.tools.exclude?.length);
+  const notes = [
+    isFiltered &&
+      !isDeepStrictEqual(filterOf(written), filterOf(had)) &&
+      say('connect:notes.filtered', { server, app }),
+    written.timeout < had.timeout && say('connect:notes.timeout', { server, seconds: written.timeout }),
   ];
+  return notes.flatMap((note) => note || []);
 }
 
-/** Hands an app's servers to the config in use. One that is there already, under whatever name, is used as it is. */
-export async function planMove(
-  document: AppDocument,
-  record: ConnectionRecord,
-  parts: ConnectParts,
-): Promise<Move> {
-  const { app, path } = document;
-  const loaded = parts.config.current;
-  const { movable, stayed } = await sortOut(document, parts);
-  const { items, additions } = planImport(
-    [{ app: app.id, path, servers: movable, problems: [] }],
-    loaded.entries,
-    parts.sources.gatewayPort(),
+/** Leads the app's entry to a server of the same scope that the config has, or else to a new one. */
+function place(
+  found: FoundServer,
+  way: Destination,
+  app: string,
+  draft: MoveDraft,
+): 'added' | 'reused' | 'stayed' {
+  const { name } = found;
+  const { config, side } = way;
+  const alike = knownAs([config], draft).filter(
+    ({ written }) => written.scope === config.scope && inheritsEnv(written) === inheritsEnv(config),
   );
-  const isOn = toolsetSwitch(loaded.toolsets, [...loaded.entries.keys(), ...additions.keys()]);
-  const routes: Route[] = [];
-  const notes: Message[] = [];
-  for (const item of items) {
-    const { name: server } = item;
-    const entry = item.origins[0]?.name ?? server;
-    const known = writtenIn(loaded, server);
-    const isDisabled = known?.enabled === false;
-    if (isDisabled || !isOn(server)) {
-      const reason = say(isDisabled ? 'connect:stays.offHere' : 'connect:stays.toolsetOff', { server });
-      stayed.push({ name: entry, reason });
-      additions.delete(server);
-    } else {
-      routes.push([entry, server]);
-      notes.push(...notesOn(item, known, app.name));
-    }
+  const known = alike.find((other) => other.name === name) ?? alike[0];
+  const twins = knownAs([config, found.config], draft)
+    .filter((other) => other.written.listed && other.written.scope !== config.scope)
+    .map((other) => other.name);
+  const server = known?.name ?? draft.freeName(name);
+  if (known?.written.enabled === false) {
+    draft.stayed.push({ name, reason: say('connect:stays.offHere', { server }) });
+    return 'stayed';
   }
-
-  const operations = [...additions].map(([server, { entry }]): Operation => ({
-    op: 'add',
-    server,
-    entry: entrySchema.parse(entry),
-  }));
-  const { forms, writer } = await parts.editing();
-  if (items.some(({ name, secrets }) => additions.has(name) && secrets.length > 0))
-    notes.push(say(writer.isSharedFile ? 'connect:notes.secretsToFile' : 'connect:notes.secretsToKeychain'));
-  if (operations.length > 0 && writer.isSharedFile) notes.push(say('connect:notes.hermesStartsToo'));
-
-  async function apply(): Promise<Partial<ConnectionRecord>> {
-    if (operations.length === 0) return {};
-    const { kind } = await orNoKeychain(forms.submit({ operations, secrets: [] }));
-    if (kind === 'no-keychain') await forms.submit({ operations, secrets: [], place: 'env-file' });
-    return withAdded(record, [...additions.keys()], parts.config.current);
+  if (!draft.isSwitchedOn(name, server)) return 'stayed';
+  draft.route([name, server], { side, twins });
+  draft.notes.push(...way.notes);
+  if (known) {
+    draft.notes.push(...notesOnReuse(known, config, app));
+    return 'reused';
   }
-  return { routes, stayed, notes, files: await previewOf(parts, operations), apply };
+  const [twin] = twins;
+  draft.add(server, twin === undefined ? way.entry : { ...way.entry, listed: false });
+  if (twin !== undefined) draft.notes.push(say('connect:notes.second', { twin, server, app }));
+  else if (server !== name) draft.notes.push(say('connect:notes.renamed', { name, server }));
+  if (config.transport !== 'stdio' && Object.keys(config.headers).length === 0)
+    draft.notes.push(say('connect:notes.signIn', { name: server, app }));
+  return 'added';
 }
 
-/**
- * Takes out of the config what a move put there, unless it was edited since, another app has come to use it, or
- * `restored`, the app's file, has no entry for it any more.
- */
-export async function planMoveBack(
-  restored: AppDocument,
-  { added, moved }: ConnectionRecord,
-  { needed }: MoveBackRequest,
-  parts: ConnectParts,
-): Promise<MoveBack> {
-  const loaded = parts.config.current;
-  const returned = new Set(
-    moved.filter(([entry]) => restored.entries.has(entry)).map(([, server]) => server),
+/** Answers whether secrets move with it. */
+async function moveServer(found: FoundServer, document: AppDocument, draft: MoveDraft): Promise<boolean> {
+  const { name } = found;
+  const ways = await destinationsOf(found, document.entry(name), document.app, draft.parts);
+  const chosen = draft.chosen(name);
+  const [usual = 'machine'] = ways.keys();
+  const scope = chosen ?? usual;
+  const way = ways.get(scope) ?? say('connect:stays.oneScope');
+  if (!isDestination(way)) {
+    if (chosen) throw new TalariaError('invalid', say('connect:cannotShare', { name, scope, reason: way }));
+    draft.stayed.push({ name, reason: way });
+    return false;
+  }
+  const outcome = place(found, way, document.app.name, draft);
+  const choices = [...ways].filter(([, other]) => isDestination(other)).map(([choice]) => choice);
+  if (outcome !== 'stayed' && ways.size > 1) draft.offer({ name, scope }, choices);
+  return outcome === 'added' && literalSecrets(way.config).length > 0;
+}
+
+/** Hands the servers that an app still runs by itself to the config in use. */
+export async function moveServers(document: AppDocument, draft: MoveDraft): Promise<void> {
+  const { app, text, format } = document;
+  const { servers, problems } = readDocument(text, format.name, { app });
+  let hasSecrets = false;
+  for (const server of servers) {
+    const { name, config, project } = server;
+    const isTalaria = name === BRIDGE_ENTRY || isOwnGateway(config, draft.parts.sources.gatewayPort());
+    if (project !== undefined || !document.entries.has(name))
+      draft.stayed.push({ name, reason: say('connect:stays.oneProject') });
+    else if (isTalaria || isOwnEntry(document, document.entry(name))) continue;
+    else if (!config.enabled) draft.stayed.push({ name, reason: say('connect:stays.disabled') });
+    else if (await moveServer(server, document, draft)) hasSecrets = true;
+  }
+  for (const name of document.entries.keys()) {
+    const problem = problems.findLast(({ server }) => server === name);
+    if (problem && !servers.some((server) => server.name === name))
+      draft.stayed.push({ name, reason: problem });
+  }
+  if (!hasSecrets) return;
+  const { writer } = await draft.parts.editing();
+  draft.notes.push(
+    say(writer.isSharedFile ? 'connect:notes.secretsToFile' : 'connect:notes.secretsToKeychain'),
   );
-  const operations: Operation[] = [];
-  const notes: Message[] = [];
-  for (const [server, hash] of added.filter(([name]) => loaded.entries.has(name))) {
-    if (needed.has(server)) notes.push(say('connect:notes.keptShared', { server }));
-    else if (fingerprint(loaded, server) !== hash) notes.push(say('connect:notes.keptEdited', { server }));
-    else if (!returned.has(server)) notes.push(say('connect:notes.keptOnly', { server }));
-    else operations.push({ op: 'remove', server });
-  }
-  async function apply(): Promise<void> {
-    if (operations.length > 0) await (await parts.editing()).writer.apply({ operations });
-  }
-  return {
-    document: restored,
-    switchesConfig: false,
-    notes,
-    files: await previewOf(parts, operations),
-    apply,
-  };
 }

@@ -9,7 +9,7 @@ export const BRIDGE_ENTRY = 'talaria';
 
 const BEARER = /^Bearer (talaria_\S+)$/;
 
-function textsIn(reading: Reading): string[] {
+export function textsIn(reading: Reading): string[] {
   if (typeof reading === 'string') return [reading];
   return Array.isArray(reading) || isMapReading(reading) ? [...reading.values()].flatMap(textsIn) : [];
 }
@@ -18,7 +18,7 @@ export function tokensIn(reading: Reading): string[] {
   return textsIn(reading).flatMap((text) => BEARER.exec(text)?.[1] ?? []);
 }
 
-function runsBridge({ app }: AppDocument, entry: Reading): boolean {
+export function runsBridge({ app }: AppDocument, entry: Reading): boolean {
   return `${textsIn(entry).join('\0')}\0`.includes(`\0stdio\0--agent\0${app.id}\0`);
 }
 

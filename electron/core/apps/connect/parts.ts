@@ -1,4 +1,5 @@
 import type { Clock } from '#core/base/clock';
+import type { Toolsets } from '#core/catalog/toolsets';
 import type { ConfigSources } from '#core/config/loaded-config';
 import type { ConfigStore } from '#core/config/store';
 import type { Editing } from '#core/editing/editing';
@@ -13,6 +14,7 @@ import type { Connector } from './connector';
 export interface ConnectParts {
   services: AppContext & { home: string; clock: Clock; talariaCommand: () => Launch };
   agents: Agents;
+  toolsets: Toolsets;
   config: ConfigStore;
   sources: ConfigSources;
   scrubber: Scrubber;

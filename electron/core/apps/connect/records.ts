@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { z } from 'zod';
+import { agentSchema } from '#shared/agents';
 import { APP_IDS, type AppId } from '#shared/import';
 import { HOME_FILES } from '#core/storage/formats';
 import { StoredFile } from '#core/storage/stored-file';
@@ -22,6 +23,12 @@ const recordSchema = z.object({
   moved: z.array(z.tuple([z.string(), z.string()])),
   /** The servers that a move added to Talaria's config, each with a hash of its entry. */
   added: z.array(z.tuple([z.string(), z.string()])),
+  /** Entries, each with a server that is the same as its own but for the scope. The app is not offered that one. */
+  twins: z.array(z.tuple([z.string(), z.string()])).default([]),
+  /** Entries whose local server the user chose to share with the whole machine. */
+  shared: z.array(z.string()).default([]),
+  /** The app's agent as it was when the user removed it, so that a repair grants no more. */
+  revoked: agentSchema.optional(),
   /** If Talaria ran Hermes's file until it was connected: the pair of backups of Talaria's own. */
   takenOver: z.string().optional(),
 });
@@ -36,7 +43,13 @@ export const newRecord = (app: AppId, path: string): ConnectionRecord => ({
   steps: [],
   moved: [],
   added: [],
+  twins: [],
+  shared: [],
 });
+
+/** The servers of the config that stand for the app's entries. */
+export const serversOf = ({ moved, twins }: ConnectionRecord): string[] =>
+  [...moved, ...twins].map(([, server]) => server);
 
 export class ConnectionRecords {
   readonly path: string;

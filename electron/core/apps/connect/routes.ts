@@ -1,3 +1,5 @@
+import { writtenIn } from '#core/config/loaded-config';
+import { agentOf, mayUse } from './app-agent';
 import type { AppDocument } from './app-document';
 import { movedEntries } from './own-entries';
 import type { ConnectParts } from './parts';
@@ -6,10 +8,14 @@ import type { ConnectionRecord, Route } from './records';
 /** How an app's entries stand to the servers that the config has now. */
 export interface Routes {
   live: Route[];
+  /** Those of `live` whose local server was given no scope, as release 1 moved them. */
+  unscoped: Route[];
   /** Servers that the app should have an entry for, and has not. */
   missing: Route[];
   /** Entries whose server is gone. */
   dead: string[];
+  /** Entries whose server the app's agent may no longer use. */
+  excluded: string[];
 }
 
 export function routesOf(
@@ -17,14 +23,26 @@ export function routesOf(
   record: ConnectionRecord | undefined,
   parts: ConnectParts,
 ): Routes {
+  const { app } = document;
   const wired = movedEntries(record, document);
-  const { location, exists, parses, entries } = parts.config.current;
-  const connector = parts.connectorOf(document.app.id);
-  if (!record || !connector.usesConfig(location) || !exists || !parses)
-    return { live: wired, missing: [], dead: [] };
+  const loaded = parts.config.current;
+  const connector = parts.connectorOf(app.id);
+  if (!record || !connector.usesConfig(loaded.location) || !loaded.exists || !loaded.parses)
+    return { live: wired, unscoped: [], missing: [], dead: [], excluded: [] };
+  const { agent } = agentOf(app.id, parts);
+  const present = wired.filter(([, server]) => loaded.entries.has(server));
+  const live = present.filter(([, server]) => mayUse(agent, server, parts));
+  const isUnscoped = ([entry, server]: Route): boolean => {
+    const written = writtenIn(loaded, server);
+    return written?.transport === 'stdio' && written.scope_inferred && !record.shared.includes(entry);
+  };
+  const entriesOf = (routes: Route[], except: Route[]): string[] =>
+    routes.filter((route) => !except.includes(route)).map(([entry]) => entry);
   return {
-    live: wired.filter(([, server]) => entries.has(server)),
+    live,
+    unscoped: app.hasNoProjects ? [] : live.filter(isUnscoped),
     missing: connector.missingRoutes(document, wired, parts),
-    dead: wired.filter(([, server]) => !entries.has(server)).map(([entry]) => entry),
+    dead: entriesOf(wired, present),
+    excluded: entriesOf(present, live),
   };
 }

@@ -1,6 +1,9 @@
-import { NO_MOVE, type Connector } from './connector';
-import { planMove, planMoveBack } from './move';
+import type { Connector } from './connector';
+import { moveServers } from './move';
+import { planMoveBack } from './move-back';
+import { MoveDraft } from './move-draft';
 import { pointEntry } from './own-entries';
+import { repairMoves } from './repair';
 
 /** For an app with a config of its own, which knows nothing of Talaria's. */
 export const usualConnector: Connector = {
@@ -8,6 +11,11 @@ export const usualConnector: Connector = {
   usesConfig: ({ origin }) => origin !== 'samples',
   missingRoutes: () => [],
   pointEntry,
-  planMove: async (document, record, { move }, parts) => (move ? planMove(document, record, parts) : NO_MOVE),
+  async planMove(document, record, { move, share }, parts) {
+    const draft = new MoveDraft(record, share, [...document.entries.keys()], parts);
+    await repairMoves(document, draft);
+    if (move) await moveServers(document, draft);
+    return draft.finish();
+  },
   planMoveBack,
 };

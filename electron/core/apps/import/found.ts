@@ -10,6 +10,8 @@ export interface FoundServer {
   /** The same with its defaults filled in. */
   config: ServerConfig;
   projectBound: boolean;
+  /** The project to which its app confines it. */
+  project?: string;
 }
 
 export interface Reading {

@@ -134,7 +134,7 @@ function groupSightings(found: Found[]): Sightings[] {
 }
 
 /** Equal for entries that reach the same server with the same credentials, however they are spelt. */
-function identityOf(config: ServerConfig): string {
+export function identityOf(config: ServerConfig): string {
   const sorted = (pairs: [string, string][]): string[] => pairs.map((pair) => pair.join('=')).sort();
   const parts =
     config.transport === 'stdio'

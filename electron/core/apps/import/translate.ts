@@ -128,7 +128,10 @@ function finish(
   const distinct = new Map(
     [...problems, ...notes.all].map((problem) => [`${problem.line} ${problem.message}`, problem]),
   );
-  return { servers: [{ name, line, entry, config, projectBound }], problems: [...distinct.values()] };
+  return {
+    servers: [{ name, line, entry, config, projectBound, project }],
+    problems: [...distinct.values()],
+  };
 }
 
 function textsIn(value: unknown): string[] {

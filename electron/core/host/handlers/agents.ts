@@ -9,7 +9,7 @@ export function agentHandlers(host: Host): Handlers<typeof agentMethods> {
   return {
     async 'agents.list'() {
       await agents.reload();
-      return agentViews(agents, host.fleet);
+      return agentViews(agents, host.fleet, host.config.current);
     },
     'agents.add': async (agent) => ({
       name: agent.name,
@@ -18,7 +18,8 @@ export function agentHandlers(host: Host): Handlers<typeof agentMethods> {
     }),
     'agents.update': ({ name, ...rights }) => agents.update(name, rights),
     'agents.newToken': async ({ name }) => ({ name, url: host.gatewayUrl, token: await agents.renew(name) }),
-    'agents.remove': ({ name }) => agents.remove(name),
+    'agents.remove': async ({ name }) =>
+      (await import('#core/apps/connect/index')).revokeAgent(name, await host.connectParts()),
     'agents.bridge': ({ name }) => bridgeLaunch(host.services.talariaCommand(), name),
   };
 }

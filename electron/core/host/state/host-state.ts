@@ -39,7 +39,7 @@ function slicesOf(host: StateSources): Slices {
     },
     gateway: host.gatewayView,
     projects: host.projects.views,
-    agents: agentViews(host.agents, fleet),
+    agents: agentViews(host.agents, fleet, host.config.current),
     sessions: host.gateway.sessionViews,
     approvals: host.approvals.view,
     questions: host.questions.waiting,
