@@ -1,3 +1,5 @@
+import type { Message } from './message';
+
 /** A call that waits for the user. */
 export interface PendingCall {
   id: number;
@@ -21,3 +23,12 @@ export interface ApprovalsView {
 
 export const DECISIONS = ['once', 'always', 'deny'] as const;
 export type Decision = (typeof DECISIONS)[number];
+
+/** A server's command that waits for approval before it runs. */
+export interface HeldCommand {
+  /** Stands for the exact command. */
+  pin: string;
+  risks: Message[];
+  /** The command line, then its variables and its folder. */
+  lines: string[];
+}

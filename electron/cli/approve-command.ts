@@ -18,13 +18,20 @@ function describe({ before, after }: HeldTool): string {
 export function addApproveCommand(program: Program): void {
   program
     .command('approve')
-    .description('release tools that are held because they are new or changed')
+    .description('release a server’s held command, or else its tools that are held as new or changed')
     .argument('<name>', 'a server of the config')
     .argument('[tool]', 'one tool, by its original or its prefixed name; all of them by default')
     .addOption(inProjectOption)
     .action((name, tool, { project }) =>
       withHostIn(program.opts(), project, async ({ client, temporary, place }) => {
         const id = await findServer(client, name, project);
+        const command = tool === undefined ? await client.call('approvals.heldCommand', { name: id }) : null;
+        if (command) {
+          await client.call('approvals.releaseCommand', { name: id, pin: command.pin });
+          if (program.opts().json) printJson({ name, approved: [], command: command.lines });
+          else print([`Approved the command of ${name}:`, ...command.lines].join('\n  '));
+          return;
+        }
         if (temporary) await client.call('catalog.complete', { ...place, server: id });
         const catalog = await client.call('catalog.list', { ...place, server: id });
         const original = catalog.find((listed) => listed.name === tool)?.definition.name ?? tool;

@@ -28,6 +28,7 @@ import { Gateway } from '#core/gateway/gateway';
 import type { HostOptions, HostServices } from './host-services';
 import { Allowances } from '#core/malware/allowances';
 import { MalwareCheck } from '#core/malware/check';
+import { CommandHolds } from '#core/malware/command-holds';
 import { createAnswerer } from '#core/servers/answerer';
 import { Projects } from '#core/projects/projects';
 import { QuestionDesk } from '#core/questions/question-desk';
@@ -122,6 +123,7 @@ export class Host {
       resident: options.mode !== 'command',
       connect: (connectOptions) => openConnection(services, connectOptions),
       malware: this.malware,
+      commandHolds: new CommandHolds(services.home),
       isTrusted: (project) => this.projects.configOf(project)?.trust === 'trusted',
     };
     const { resident } = this.serverServices;

@@ -1,4 +1,5 @@
 import type { Offering } from '#shared/catalog';
+import type { ServerConfig } from '#shared/config';
 import { messageOf } from '#shared/errors';
 import { failure, FailureError, type Cause, type Failure } from '#shared/failure';
 import { say } from '#shared/message';
@@ -8,17 +9,21 @@ import { sleep, type Clock } from '#core/base/clock';
 import type { ServerEntry } from '#core/config/loaded-config';
 import type { Connect, Connection, ConnectOptions } from '#core/connections/connection';
 import type { MalwareCheck } from '#core/malware/check';
+import { holdFailure, type CommandHolds } from '#core/malware/command-holds';
 import { malwareFailure } from '#core/malware/refusal';
 
 export interface AttemptServices {
   clock: Clock;
   connect: Connect;
   malware: Pick<MalwareCheck, 'check'>;
+  commandHolds: Pick<CommandHolds, 'holdOn' | 'approve'>;
   version: string;
 }
 
 export interface AttemptOptions extends Omit<ConnectOptions, 'config' | 'clientVersion'> {
   entry: ServerEntry;
+  /** Before it was placed. One approval of a command serves every project. */
+  defined: ServerConfig;
   onVerdict: (verdict: MalwareVerdict) => void;
 }
 
@@ -99,7 +104,7 @@ async function readOffering(clock: Clock, connection: Connection, signal: AbortS
  * It rejects with a `FailureError`, and only once all that it started is gone.
  */
 export async function attempt(services: AttemptServices, options: AttemptOptions): Promise<Established> {
-  const { entry, onVerdict, ...connectOptions } = options;
+  const { entry, defined, onVerdict, ...connectOptions } = options;
   const { config } = entry;
   const givenUp = new AbortController();
   const signal = AbortSignal.any([options.signal, givenUp.signal]);
@@ -117,6 +122,8 @@ export async function attempt(services: AttemptServices, options: AttemptOptions
       const verdict = await services.malware.check(config, signal);
       onVerdict(verdict);
       if (verdict.result === 'malware') throw new FailureError(malwareFailure(verdict.advisories));
+      const hold = await services.commandHolds.holdOn(defined);
+      if (hold) throw new FailureError(holdFailure(hold));
     }
     // The check has a deadline of its own: a slow OSV must not use up the server's time.
     const cancelTimeout = services.clock.after(config.connect_timeout * 1000, () => {

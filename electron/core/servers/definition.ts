@@ -67,6 +67,7 @@ export class ServerDefinition {
       record: (detail) => activity.record(id, detail),
       onChange: events.onCatalogChange,
     });
+    if (this.listing.ranBeforeHolds) services.commandHolds.approve(entry.config).catch(logError);
     this.lists = new InstanceLists(this.listing, events.onCatalogChange);
     this.owner = {
       id,

@@ -188,7 +188,7 @@ export class ServerInstance {
 
   private async connect(signal: AbortSignal): Promise<Connection> {
     const { owner, services, relay } = this;
-    const { entry, surroundings, secrets } = placeEntry(
+    const { entry, defined, surroundings, secrets } = placeEntry(
       owner.entry(),
       this.place,
       this.sessionEnv,
@@ -199,6 +199,7 @@ export class ServerInstance {
       services.activity.recordOutput(owner.id, kind, text);
     const established = await attempt(services, {
       entry,
+      defined,
       surroundings,
       capabilities: relay.capabilitiesFor(null),
       // One sign-in serves all of a server's instances.

@@ -51,6 +51,8 @@ export class Listing {
   notes: ListNote[] = [];
   /** The offering is from an earlier run, and the server has not confirmed it yet. */
   isRestored = false;
+  /** The entry ran as it is written now, before risky commands were held. */
+  readonly ranBeforeHolds: boolean = false;
   private source = '';
   private storable: Offering | undefined;
   /** Oldest first. */
@@ -73,6 +75,7 @@ export class Listing {
     this.storable = { ...stored.offering, tools: stored.pins.seen };
     this.source = stored.source;
     this.variants = stored.variants;
+    this.ranBeforeHolds = stored.predatesHolds === true && this.source === sourceOfEntry(options.entry());
     this.isRestored = options.restores && this.source === sourceOfEntry(options.entry());
     if (this.isRestored) this.offering = this.storable;
   }

@@ -16,6 +16,7 @@ export interface Place {
 /** An entry as one instance runs it. */
 export interface Placed {
   entry: ServerEntry;
+  defined: ServerConfig;
   surroundings: Surroundings;
   /** What it has taken from its session and must be scrubbed. */
   secrets: string[];
@@ -95,6 +96,7 @@ export function placeEntry(
   const cwd = config.transport === 'stdio' ? config.cwd : null;
   return {
     entry: { ...entry, config, unset: unset.filter((name) => !Object.hasOwn(taken, name)) },
+    defined,
     surroundings: {
       inherited: distrusted ? withoutPathsIn(distrusted, inherited) : inherited,
       distrustsFolder: distrusted !== null && cwd !== null && isInside(cwd, distrusted),

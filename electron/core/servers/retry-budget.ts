@@ -22,6 +22,7 @@ const MENDED_ONLY_BY_THE_USER = new Set<Cause>([
   'folder-not-found',
   'package-not-found',
   'malware',
+  'risky-command',
   'tls-file',
   'redirected',
   'foreign-endpoint',

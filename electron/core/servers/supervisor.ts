@@ -161,7 +161,8 @@ export class Supervisor {
 
   private giveUp(cause: Failure): void {
     const { clock, config, retries } = this.options;
-    if (cause.cause === 'malware') this.setStatus({ state: 'blocked', failure: cause });
+    if (cause.cause === 'malware' || cause.cause === 'risky-command')
+      this.setStatus({ state: 'blocked', failure: cause });
     else if (MENDED_BY_SIGNING_IN.has(cause.cause)) this.setStatus({ state: 'needs-auth', failure: cause });
     else {
       const triesAgain = retries && config().transport !== 'stdio' && isWorthRetrying(cause.cause);

@@ -22,6 +22,7 @@ export const HOME_FILES = {
     upgrades: [(fields) => fields],
   },
   'allowed-advisories.json': { loss: 'storage:loss.advisories' },
+  'approved-commands.json': { loss: 'storage:loss.commands' },
   'connections.json': { loss: 'storage:loss.connections' },
   'desktop-session.json': { loss: 'storage:loss.desktopSession' },
   'model.json': { loss: 'storage:loss.model' },
@@ -38,11 +39,12 @@ export const HOME_FILES = {
 export const CATALOG_FILE: StoredFormat = {
   loss: 'storage:loss.catalog',
   upgrades: [
-    // Version 2 knows that instances may list differently.
+    // Version 2 knows that instances may list differently, and is not written for a command that is held.
     ({ pins, ...fields }) => ({
       ...fields,
       pins: isObject(pins) && { ...pins, otherVersions: { approved: [], allowed: [] } },
       variants: [],
+      predatesHolds: true,
     }),
   ],
 };

@@ -1,4 +1,13 @@
-import { CornerUpRight, FolderOpen, KeyRound, Pin, Search, Timer, type LucideIcon } from 'lucide-react';
+import {
+  CornerUpRight,
+  FolderOpen,
+  KeyRound,
+  Pin,
+  Search,
+  ShieldAlert,
+  Timer,
+  type LucideIcon,
+} from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Failure } from '#shared/failure';
 import { textIn } from '#shared/message';
@@ -57,6 +66,8 @@ export function FixButtons({ server, failure }: { server: ServerView; failure: F
       return asks(t('fixes:endpoint.action'), Search, { kind: 'endpoint', server: name });
     case 'redirected':
       return asks(t('fixes:redirect.action'), CornerUpRight, { kind: 'redirect', server: name });
+    case 'risky-command':
+      return asks(t('fixes:command.action'), ShieldAlert, { kind: 'command', server: name });
     case 'malware': {
       const advisory = advisoryOnOffer(server);
       if (!advisory) return null;

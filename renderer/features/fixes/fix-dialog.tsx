@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { SecretDialog } from '../settings/secret-dialog';
+import { CommandDialog } from './command-dialog';
 import { AllowDialog, PinDialog } from './malware-dialogs';
 import { closeFix, type Fix } from './open-fix';
 import { EndpointDialog, RedirectDialog } from './url-dialogs';
@@ -12,6 +13,8 @@ export default function FixDialog({ fix }: { fix: Fix }): ReactNode {
       return <EndpointDialog server={fix.server} />;
     case 'redirect':
       return <RedirectDialog server={fix.server} />;
+    case 'command':
+      return <CommandDialog server={fix.server} />;
     case 'pin':
       return <PinDialog server={fix.server} advisory={fix.advisory} />;
     case 'allow':

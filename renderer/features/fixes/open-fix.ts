@@ -4,7 +4,7 @@ import type { Advisory } from '#shared/server';
 /** A fix that needs the user's word first. */
 export type Fix =
   | { kind: 'variable'; variable: string }
-  | { kind: 'endpoint' | 'redirect'; server: string }
+  | { kind: 'endpoint' | 'redirect' | 'command'; server: string }
   | { kind: 'pin' | 'allow'; server: string; advisory: Advisory };
 
 // Kept outside the row, which moves or goes with each new attempt while the user is still typing.

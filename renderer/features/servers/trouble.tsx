@@ -20,6 +20,7 @@ const MENDED_IN_CONFIG: Cause[] = [
   'folder-not-found',
   'package-not-found',
   'malware',
+  'risky-command',
   'tls-file',
   'endpoint-not-found',
   'web-page',

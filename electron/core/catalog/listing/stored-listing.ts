@@ -26,6 +26,8 @@ export interface StoredListing {
   offering: Omit<Offering, 'tools'>;
   pins: PinRecord;
   variants: Variant[];
+  /** Only a file of version 1 has this, until it is next written. */
+  predatesHolds?: boolean;
 }
 
 // The file is read with the same care as a server's answer.
@@ -49,6 +51,7 @@ const offering = z.object({
 
 const schema: z.ZodType<StoredListing> = z.object({
   source: z.string(),
+  predatesHolds: z.boolean().optional(),
   offering,
   pins: z.object({
     seen: tools.nullable(),
