@@ -37,7 +37,15 @@ const approval: Step = {
 };
 
 const queue: Step = {
-  before({ services }, { server, instance, call }) {
+  before({ services, options }, { server, instance, call }) {
+    call.signal.throwIfAborted();
+    const unread = options.room?.(call.signal);
+    if (unread) {
+      // An agent that is behind with its reading holds nobody else up.
+      call.deadline.stop();
+      instance.queue.leave(call);
+      return unread;
+    }
     const { supervisor, queue: calls } = instance;
     const values = { server: server.name };
     if (!calls.running.has(call)) {

@@ -37,6 +37,8 @@ export interface CallOptions {
   onNotification?: (method: string, params: Payload) => void;
   /** Takes the server's requests that this call causes. */
   agent?: AskableAgent;
+  /** Answers a promise while the caller has too much unread to be given another answer. */
+  room?: (signal: Signal) => Promise<void> | undefined;
   /** Is told which server the call is going to, as soon as that is known. */
   onAimed?: (server: string) => void;
 }

@@ -63,6 +63,7 @@ export async function tracked(
   session.services.agents.touch(session.name);
   const call: { controller: Aborter; server: string | null } = { controller, server: null };
   options.onAimed = (server) => (call.server = server);
+  options.room = session.backlog.room;
   session.calls.add(call);
   try {
     return await run(options);

@@ -1,7 +1,14 @@
 import type { Writable } from 'node:stream';
 import { LIMITS } from '#shared/limits';
+import type { Cancel } from '#core/base/clock';
+import { Emitter } from '#core/base/emitter';
+import { onAbort, type Signal } from '#core/base/signal';
 
 const BACKED_UP_BYTES = 256 * 1024;
+/** Past the limit, a stream that moves no byte for this long is cut. */
+const STALL_MS = 5000;
+/** Calls that run at once can all answer at once. Even an agent that is reading is not kept more than this. */
+const MOST_UNREAD_BYTES = 8 * LIMITS.messageBytes;
 
 /** A way for messages to reach an agent. */
 export interface Outlet {
@@ -29,27 +36,62 @@ export function offer(outlet: Outlet | undefined, text: string): void {
 
 export const isBackedUp = (sink: Writable): boolean => sink.writableLength > BACKED_UP_BYTES;
 
-/** What one session has been sent and has not read. Past the limit, its longest-stalled streams are cut. */
-export class Backlog {
-  private readonly sinks = new Set<Writable>();
+/** A socket or an HTTP response. Its timeout notices a large write that is getting on, which nothing else shows. */
+type Sink = Writable & { setTimeout?: (ms: number) => unknown };
 
-  /** Called before each write. */
-  makeRoom(): void {
-    if (this.sinks.size === 0) return;
-    let unread = [...this.sinks].reduce((sum, sink) => sum + sink.writableLength, 0);
-    for (const sink of this.sinks) {
-      if (unread <= LIMITS.messageBytes) return;
-      if (!isBackedUp(sink)) continue;
-      unread -= sink.writableLength;
-      this.sinks.delete(sink);
-      sink.destroy();
+/** What one session has been sent and has not read. Past the limit, its next calls wait and stalled streams are cut. */
+export class Backlog {
+  private readonly sinks = new Set<Sink>();
+  private readonly shrank = new Emitter();
+
+  /** Called after each write. */
+  count(sink: Sink): void {
+    if (isBackedUp(sink) && !this.sinks.has(sink)) this.follow(sink);
+    if (!this.isFull) return;
+    for (const each of this.sinks) {
+      if (this.unread > MOST_UNREAD_BYTES) this.cut(each);
+      else each.setTimeout?.(STALL_MS);
     }
   }
 
-  /** Called after each write. */
-  count(sink: Writable): void {
-    if (!isBackedUp(sink) || this.sinks.has(sink)) return;
+  /** `undefined` if there is room now. Otherwise it resolves when there may be, or when `signal` aborts. */
+  readonly room = (signal: Signal): Promise<void> | undefined => {
+    if (!this.isFull) return undefined;
+    return new Promise((resolve) => {
+      const stops: Cancel[] = [];
+      const look = (): void => {
+        for (const stop of stops) stop();
+        resolve();
+      };
+      stops.push(this.shrank.on(look), onAbort(signal, look));
+    });
+  };
+
+  private get unread(): number {
+    let bytes = 0;
+    for (const sink of this.sinks) bytes += sink.writableLength;
+    return bytes;
+  }
+
+  private get isFull(): boolean {
+    return this.sinks.size > 0 && this.unread > LIMITS.messageBytes;
+  }
+
+  private follow(sink: Sink): void {
     this.sinks.add(sink);
-    sink.once('close', () => this.sinks.delete(sink));
+    sink.on('drain', () => this.shrank.emit());
+    sink.on('timeout', () => {
+      if (this.isFull && isBackedUp(sink)) this.cut(sink);
+      else this.shrank.emit();
+    });
+    sink.once('close', () => {
+      this.sinks.delete(sink);
+      this.shrank.emit();
+    });
+  }
+
+  private cut(sink: Sink): void {
+    this.sinks.delete(sink);
+    sink.destroy();
   }
 }

@@ -1,6 +1,7 @@
 import type { Duplex } from 'node:stream';
 import { LIMITS } from '#shared/limits';
 import { say, type Message } from '#shared/message';
+import { onOneLine } from '#core/base/spans';
 import { readLines, writeLine } from '#core/connections/stdio/lines';
 import type { Conversation } from './conversation';
 import { CODE, readMessages, refusalText, type AgentMessage } from './messages';
@@ -18,9 +19,10 @@ function outletOf(stream: Duplex, backlog: Backlog): Outlet {
     },
     onceDrained: (listener) => stream.once('drain', listener),
     send(text) {
-      backlog.makeRoom();
       if (!stream.writable) return;
-      writeLine(stream, text);
+      // What has to wait does so as bytes, outside the heap.
+      if (isBackedUp(stream)) stream.write(Buffer.from(`${onOneLine(text)}\n`));
+      else writeLine(stream, text);
       backlog.count(stream);
     },
   };

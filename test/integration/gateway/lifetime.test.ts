@@ -148,6 +148,24 @@ test('an agent that stops reading misses logs, is cut off at the limit, and hold
   expect((await gateway.stats('one')).calls.length).toBeLessThan(10);
 });
 
+test('an agent that is reading gets every answer, however many come at once', async () => {
+  const gateway = await startGateway({ one: fixture({}, { supports_parallel_tool_calls: true }) });
+  const { socket } = await gateway.openStream({ server: 'one' });
+  const ids = [1, 2, 3, 4, 5, 6];
+  for (const id of ids)
+    socket.write(
+      `${JSON.stringify(rpc(id, 'tools/call', { name: 'blob', arguments: { bytes: 20 * MB } }))}\n`,
+    );
+  // It reads all the time, but more slowly than the server writes.
+  let answers = 0;
+  for await (const chunk of socket) {
+    answers += Number(chunk.includes('\n'));
+    if (answers === ids.length) break;
+    await new Promise((resolve) => setTimeout(resolve, 1));
+  }
+  expect(answers).toBe(ids.length);
+});
+
 test('answers that an agent leaves unread over HTTP are dropped at the limit, oldest first', async () => {
   const agent = await (await startGateway({ one: fixture() })).initialize({ server: 'one' });
   const unread = [];

@@ -77,7 +77,6 @@ export class HttpExchange implements Exchange, Outlet {
     } else if (text === null) {
       response.writeHead(202).end();
     } else {
-      backlog.makeRoom();
       sendJson(response, status, text);
       backlog.count(response);
     }
@@ -89,7 +88,6 @@ export class HttpExchange implements Exchange, Outlet {
     if (!this.isOpen) return;
     if (!response.headersSent)
       response.writeHead(200, { 'content-type': 'text/event-stream', 'cache-control': 'no-cache' });
-    backlog.makeRoom();
     response.write(frame);
     backlog.count(response);
     this.wasQuiet = false;
