@@ -199,6 +199,15 @@ test.runIf(hasSmallDisks)(
   },
 );
 
+test.runIf(hasSmallDisks)('the history can be cleared on a full disk', () => {
+  const machine = createMachine({ a: fixture() });
+  mkdirSync(machine.home);
+  const program = join(import.meta.dirname, '../fixtures/clear-on-full-disk.mjs');
+  const options = { env: machine.env, encoding: 'utf8', timeout: 50_000 };
+  const { stdout } = spawnSync('unshare', [...SMALL_DISK, machine.home, process.execPath, program], options);
+  expect(JSON.parse(stdout)).toEqual({ before: true, status: 0, stderr: '', after: false });
+});
+
 test('memory is reported for each running local server', async () => {
   const { client, reaches } = await runHost({
     alone: fixture(),

@@ -47,6 +47,8 @@ export interface HistoryStore {
   prune: (limits: { until: number; bytes: number }, signal: AbortSignal) => Promise<void>;
   /** Removes every event up to this id, and leaves no trace of them in the files. */
   erase: (throughId: number) => Promise<void>;
+  /** Deletes everything at once, which needs no room on the disk. */
+  discard: () => void;
   /** Hears where a damaged file was moved to. */
   onSetAside: (listener: (path: string) => void) => void;
   close: () => Promise<void>;

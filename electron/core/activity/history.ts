@@ -103,7 +103,7 @@ export class History {
   async clear(undoable: boolean): Promise<void> {
     const { clock, store, activity } = this.services;
     await this.writer.flush();
-    const stored = await this.orRefuse(store.lastId());
+    const stored = await this.orRefuse(store.lastId().catch((error: unknown) => this.discardAfter(error)));
     this.undoable?.cancel();
     const cancel = clock.after(
       UNDO_MS,
@@ -181,7 +181,16 @@ export class History {
     this.undoable?.cancel();
     this.undoable = undefined;
     const through = this.clearedThrough;
-    return this.upkeep(() => this.services.store.erase(through));
+    return this.upkeep(async () => {
+      await this.services.store.erase(through).catch((error: unknown) => this.discardAfter(error));
+    });
+  }
+
+  /** Even opening the file and deleting rows take room, and a full disk is when people clear the history. */
+  private discardAfter(error: unknown): number {
+    if (!(error instanceof StoreError) || !['full', 'other'].includes(error.fault.kind)) throw error;
+    this.services.store.discard();
+    return this.services.activity.lastId;
   }
 
   private hideThrough(id: number): void {

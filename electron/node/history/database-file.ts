@@ -1,4 +1,4 @@
-import { existsSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, renameSync, rmSync, statSync, truncateSync, writeFileSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import { StoreError, type StoreFault } from '#core/activity/history-store';
 import { Emitter } from '#core/base/emitter';
@@ -63,6 +63,14 @@ export class DatabaseFile {
   async close(): Promise<void> {
     if (this.isReady) await this.use(checkpoint).catch(() => undefined);
     this.letGo();
+  }
+
+  /** Deletes the files. Emptying them first frees the room even while something still has them open. */
+  discard(): void {
+    this.letGo();
+    for (const path of ['', '-wal'].map((suffix) => this.path + suffix))
+      if (existsSync(path)) truncateSync(path);
+    for (const suffix of ['-wal', '-shm', '']) rmSync(this.path + suffix, { force: true });
   }
 
   private open({ DatabaseSync }: Sqlite): Database {

@@ -1,8 +1,10 @@
 import type { ActivityKind } from '#shared/activity';
+import { RETENTION } from '#shared/history';
 import type { Database } from './database';
 import { checkpoint, type DatabaseFile } from './database-file';
 import { scan, type Selection } from './scan';
 
+const HOUR_MS = 3_600_000;
 const OUTPUT: ActivityKind[] = ['stderr', 'protocol'];
 // The kinds of which a server can cause as many as it likes.
 const SERVERS_OWN: ActivityKind[] = [...OUTPUT, 'sampling', 'refresh', 'finding'];
@@ -77,12 +79,22 @@ function expendable(sources: Source[], limit: number): Omit<Selection, 'order'> 
   return output > limit / 2 ? { kinds: OUTPUT } : {};
 }
 
+/**
+ * A clock that is a year ahead would make everything old. So when nothing was recorded between `until` and
+ * yesterday, the time is believed only once it has lasted for a day.
+ */
+function isBelievable(database: Database, until: number): boolean {
+  const yesterday = until + (RETENTION.days - 1) * 24 * HOUR_MS;
+  const sql = 'SELECT count(*) FROM hours WHERE hour BETWEEN ? AND ?';
+  return Boolean(database.number(sql, Math.floor(until / HOUR_MS), Math.floor(yesterday / HOUR_MS)));
+}
+
 export async function prune(
   file: DatabaseFile,
   { until, bytes }: { until: number; bytes: number },
   signal: AbortSignal,
 ): Promise<void> {
-  await remove(file, { until }, 0, signal);
+  if (await file.use((database) => isBelievable(database, until))) await remove(file, { until }, 0, signal);
   if ((await file.use(bytesIn)) <= bytes) return;
   const selection = expendable(await sourcesIn(file, signal), bytes);
   await remove(file, selection, bytes * FILL_AFTER_PRUNING, signal);

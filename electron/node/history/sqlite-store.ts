@@ -62,6 +62,7 @@ export function createHistoryStore(home: string): HistoryStore {
     summary: (after) => file.use((database) => summaryOf(database, after)),
     prune: (limits, signal) => prune(file, limits, signal),
     erase: (throughId) => erase(file, throughId),
+    discard: () => file.discard(),
     onSetAside: (listener) => void file.setAside.on(listener),
     close: () => file.close(),
   };

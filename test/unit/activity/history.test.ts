@@ -192,6 +192,19 @@ describe('removing events', () => {
     await expect.poll(async () => (await history.summary()).servers).toEqual(['s']);
   });
 
+  test('a jump of the clock erases nothing until it has lasted for a day', async () => {
+    const { clock, log, texts, store } = openHistory();
+    const prune = () => store.prune({ until: clock.time - 30 * DAY, bytes: Infinity }, NEVER).then(texts);
+    log('before');
+    await texts();
+    clock.time += 365 * DAY;
+    log('after');
+    await texts();
+    expect((await prune()).sort()).toEqual(['after', 'before']);
+    clock.time += DAY + 60 * MINUTE;
+    expect(await prune()).toEqual(['after']);
+  });
+
   test('past the size limit the oldest go, and the file shrinks', async () => {
     const { activity, list, store, path } = openHistory();
     for (let round = 0; round < 3; round++) {
