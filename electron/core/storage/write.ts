@@ -1,12 +1,15 @@
 import { randomUUID } from 'node:crypto';
 import { access, constants, mkdir, open, readdir, rename, rm, stat } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
-import { TalariaError } from '#shared/errors';
+import { setTimeout as delay } from 'node:timers/promises';
+import { systemCodeOf, TalariaError } from '#shared/errors';
 import { say } from '#shared/message';
 import { unlessMissing } from './file-errors';
 
 export const PRIVATE_FILE = 0o600;
 const PRIVATE_FOLDER = 0o700;
+const HELD = ['EPERM', 'EACCES', 'EBUSY'];
+const LONGEST_RENAME_WAIT_MS = 1500;
 
 const temporaryPrefix = (path: string): string => `.${basename(path)}.talaria-tmp-`;
 
@@ -29,6 +32,20 @@ interface WriteOptions {
   confirm?: () => Promise<void>;
 }
 
+/** On Windows a rename fails for as long as a virus scanner or an indexer has either file open. */
+async function replace(temporary: string, path: string, { confirm }: WriteOptions): Promise<void> {
+  for (let waitMs = 10; ; waitMs *= 2) {
+    await confirm?.();
+    try {
+      await rename(temporary, path);
+      return;
+    } catch (error) {
+      if (waitMs > LONGEST_RENAME_WAIT_MS || !HELD.includes(systemCodeOf(error) ?? '')) throw error;
+    }
+    await delay(waitMs);
+  }
+}
+
 /** Not `write-file-atomic`: it ignores a short write, so a disk that fills up would leave half a file. */
 export async function writeAtomically(
   path: string,
@@ -48,8 +65,7 @@ export async function writeAtomically(
     } finally {
       await file.close();
     }
-    await options.confirm?.();
-    await rename(temporary, path);
+    await replace(temporary, path, options);
   } finally {
     await rm(temporary, { force: true });
   }
