@@ -6,7 +6,7 @@ import { BRIDGE_SOCKET, flagArguments, type HostFlags } from '#node/sockets/brid
 import { CONTROL_SOCKET } from '#node/sockets/control-socket';
 import { talariaHome } from '#node/host/home';
 import { ownCommand } from '#node/install/own-command';
-import { claim, dial } from '#node/sockets/private-socket';
+import { claim, isAnswered } from '#node/sockets/private-socket';
 import { TalariaError } from '#shared/errors';
 import { say } from '#shared/message';
 import { openApp } from './open-app';
@@ -18,15 +18,9 @@ const PATIENCE_MS = 60_000;
 const APP_PATIENCE_MS = 15_000;
 const POLL_MS = 50;
 
-async function isAnswered(home: string, name: string): Promise<boolean> {
-  const socket = await dial(home, name);
-  socket?.destroy();
-  return socket !== null;
-}
-
 async function until(isDone: () => Promise<boolean>, patience: number): Promise<boolean> {
-  const deadline = Date.now() + patience;
-  while (Date.now() < deadline) {
+  const deadline = performance.now() + patience;
+  while (performance.now() < deadline) {
     if (await isDone()) return true;
     await sleep(POLL_MS);
   }

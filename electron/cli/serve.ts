@@ -1,6 +1,9 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import type { Host } from '#core/host/host';
 import { demoEnvironment } from '#node/host/demo';
 import { startHost, type RunningHost } from '#node/host/start-host';
+import { watchOwnFiles } from '#node/install/own-files';
 import type { ActivityEvent } from '#shared/activity';
 import { TalariaError } from '#shared/errors';
 import { failureOf } from '#shared/server';
@@ -12,6 +15,8 @@ export interface ServeOptions extends Common {
   port?: number;
   demo?: boolean;
 }
+
+const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 type Announce = (event: object, sentence: string) => void;
 
@@ -28,10 +33,10 @@ function announceGateway(
   );
 }
 
-function announceSettled({ fleet, config }: Host, announce: Announce): void {
+function announceSettled({ fleet }: Host, announce: Announce): void {
   const statuses = fleet.all.map(({ status }) => status);
   const connected = statuses.filter(({ state }) => state === 'connected').length;
-  const broken = config.current.entries.size - statuses.length;
+  const broken = fleet.ids.length - statuses.length;
   const failed =
     broken + statuses.filter((status) => failureOf(status) ?? status.state === 'connecting').length;
   announce({ event: 'settled', connected, failed }, `Settled: ${connected} connected, ${failed} failed`);
@@ -73,15 +78,34 @@ async function runUntilStopped(host: RunningHost, options: ServeOptions, announc
     await host.stop();
     throw new TalariaError('unavailable', gateway.error);
   }
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => void host.stop());
+  // The channel to a process that it succeeded closes however that ends, even by SIGKILL.
+  for (const event of [...STOP_SIGNALS, 'disconnect']) process.on(event, () => void host.stop());
   announceGateway(gateway, services, announce);
   narrate(host.core, announce);
-  if ((await host.stopped) === 'hand-over')
-    announce({ event: 'handed-over' }, 'The desktop app has taken over.');
+  const stopWatching = watchOwnFiles(() => void host.handOver('upgrade'));
+  const ending = await host.stopped;
+  stopWatching();
+  if (ending === 'hand-over') announce({ event: 'handed-over' }, 'The desktop app has taken over.');
+  if (ending !== 'upgrade') return;
+  announce({ event: 'upgraded' }, 'Talaria was upgraded. The new version takes over.');
+  await runSuccessor();
+}
+
+/** Node cannot replace its own process, so this one stays for whoever started it, and passes their signals on. */
+async function runSuccessor(): Promise<void> {
+  const successor = spawn(process.execPath, [...process.execArgv, ...process.argv.slice(1)], {
+    stdio: ['ignore', 'inherit', 'inherit', 'ipc'],
+  });
+  for (const signal of STOP_SIGNALS) process.on(signal, () => successor.kill(signal));
+  await once(successor, 'exit');
+  process.exitCode = successor.exitCode ?? 1;
 }
 
 export async function serve(options: ServeOptions): Promise<void> {
   const announce: Announce = (event, sentence) => (options.json ? printJson(event) : print(sentence));
+  // Agents depend on a host, whether or not anyone still reads what it prints.
+  for (const stream of [process.stdout, process.stderr])
+    stream.removeAllListeners('error').on('error', () => undefined);
   const demo = options.demo ? demoEnvironment(process.env) : undefined;
   try {
     const started = await startHost({ ...options, env: demo?.env ?? process.env });

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { noticesOf } from '#core/storage/notices';
 import { connectToHost, type HostSession } from '#node/sockets/control-socket';
 import { talariaHome } from '#node/host/home';
@@ -14,8 +15,27 @@ export interface Session {
   temporary: boolean;
 }
 
+const SUCCESSOR = { tries: 100, everyMs: 100 };
+
+/** A windowless host whose files were replaced can no longer load all its code, so it makes way for the new version. */
+async function connectToCurrentHost(home: string): Promise<HostSession | null> {
+  const session = await connectToHost(home);
+  if (!session) return null;
+  const { host, isOutdated } = await session.client.call('host.identify', {});
+  if (!isOutdated || host.desktop) return session;
+  // It may hang up before it has answered.
+  await session.client.call('host.handOver', { toUpgrade: true }).catch(() => undefined);
+  await session.closed;
+  for (let tries = 0; tries < SUCCESSOR.tries; tries++) {
+    const successor = await connectToHost(home);
+    if (successor) return successor;
+    await sleep(SUCCESSOR.everyMs);
+  }
+  return null;
+}
+
 async function findHost(options: Common): Promise<HostSession | TalariaError> {
-  const session = await connectToHost(talariaHome(process.env));
+  const session = await connectToCurrentHost(talariaHome(process.env));
   if (!session) return new TalariaError('unavailable', say('errors:notRunning'));
   const error = await otherConfigError(session.client, options.config);
   if (error) session.close();

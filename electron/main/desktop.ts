@@ -1,6 +1,8 @@
+import { once } from 'node:events';
 import { app, nativeTheme, powerMonitor, shell } from 'electron';
 import { refreshLoginItem } from '#node/install/login-item/login-item';
 import { startHost, type RunningHost } from '#node/host/start-host';
+import { watchOwnFiles } from '#node/install/own-files';
 import { followState } from '#shared/contract/follow-state';
 import { messageOf } from '#shared/errors';
 import { resolveLanguage, type Language } from '#shared/language';
@@ -9,7 +11,7 @@ import { setAppMenu, showTextMenu } from './app-menu';
 import { commandRunner } from './commands';
 import { desktopHandlers } from './desktop-handlers';
 import { Notifier } from './notifier';
-import type { DesktopOptions } from './options';
+import { relaunchArguments, type DesktopOptions } from './options';
 import type { PanelWindow } from './panel-window';
 import { stopBeforeQuitting } from './quit';
 import { StatusTray } from './tray';
@@ -57,6 +59,7 @@ export async function runDesktop(
   await reflectState(host, panel, following.signal);
   // The host notices sleep and a returning network by itself, but only at its next check.
   powerMonitor.on('resume', host.wake);
+  watchOwnFiles(() => void relaunch(host, panel));
   app.on('activate', () => void panel.show());
   if (!options.hidden) await panel.show();
   isOpening = false;
@@ -64,6 +67,14 @@ export async function runDesktop(
   const { slices } = await host.client().call('state.snapshot', {});
   if (slices.settings.startAtLogin)
     await refreshLoginItem(host.home, env).catch((error: unknown) => console.error(messageOf(error)));
+}
+
+/** Lets a new version take over. An open window may hold unsaved input, so it is waited for. */
+async function relaunch(host: RunningHost, panel: PanelWindow): Promise<void> {
+  if (panel.current) await once(panel.current, 'closed');
+  await host.handOver('upgrade');
+  if ((await host.stopped) === 'upgrade') app.relaunch({ args: relaunchArguments() });
+  app.quit();
 }
 
 /** Keeps the theme, the menus, the tray and notifications in step with the host. Resolves once the theme is set. */

@@ -21,3 +21,9 @@ export function readOptions(args: string[]): DesktopOptions {
     port: typeof port === 'string' ? Number(port) : undefined,
   };
 }
+
+/** The same app again, in the tray, with no terminal waiting for it. */
+export const relaunchArguments = (): string[] => [
+  ...process.argv.slice(1).filter((word) => word !== '--attached'),
+  '--hidden',
+];

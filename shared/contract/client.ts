@@ -17,10 +17,14 @@ interface RunningCall {
 export class HostClient {
   private readonly running = new Map<number, RunningCall>();
   private nextId = 0;
-  private lost = false;
+  private lost: TalariaError | undefined;
 
   constructor(private readonly port: ClientPort) {
     port.onMessage((message) => this.running.get(message.id)?.receive(message));
+  }
+
+  get isWaiting(): boolean {
+    return this.running.size > 0;
   }
 
   call<Name extends MethodName>(
@@ -45,7 +49,7 @@ export class HostClient {
         else reject(new TalariaError(message.error.code, message.error));
       };
       this.running.set(id, { receive });
-      if (this.lost) this.disconnected();
+      if (this.lost) this.fail(id, this.lost);
       else if (signal?.aborted) cancel();
       else {
         signal?.addEventListener('abort', cancel);
@@ -55,10 +59,9 @@ export class HostClient {
   }
 
   /** Fails every running and later call, because the port has closed. */
-  disconnected(): void {
-    this.lost = true;
-    for (const id of this.running.keys())
-      this.fail(id, new TalariaError('unavailable', say('errors:hostGone')));
+  disconnected(why = new TalariaError('unavailable', say('errors:hostGone'))): void {
+    this.lost ??= why;
+    for (const id of this.running.keys()) this.fail(id, this.lost);
   }
 
   private fail(id: number, error: TalariaError): void {

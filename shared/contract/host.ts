@@ -10,10 +10,10 @@ export const hostMethods = {
   'state.watch': { input: noInput, output: nothing, progress: typed<StateBatch>() },
   'host.identify': {
     input: noInput,
-    output: typed<Pick<Slices, 'host' | 'gateway'> & { configPath: string }>(),
+    output: typed<Pick<Slices, 'host' | 'gateway'> & { configPath: string; isOutdated: boolean }>(),
   },
-  /** Asks a windowless host to stop once its running calls end, so that the app can take its place. */
-  'host.handOver': { input: noInput, output: nothing },
+  /** Asks a windowless host to stop once its running calls end, so that the app or a newer version can take its place. */
+  'host.handOver': { input: z.object({ toUpgrade: z.boolean().default(false) }), output: nothing },
   'settings.update': { input: settingsSchema.partial(), output: nothing },
   /** Reads the file as it is now, and applies nothing. */
   'config.check': { input: noInput, output: typed<ConfigReport>() },

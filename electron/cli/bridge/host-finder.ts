@@ -9,6 +9,8 @@ import { linesOf, type Line } from './lines';
 /** A host that restarts, or makes way for the app, is given this long before it counts as gone. */
 const GRACE_MS = 2000;
 const POLL_MS = 100;
+/** A suspended host still has its socket, and the system goes on accepting for it. */
+const WELCOME_MS = 20_000;
 
 export interface HostLink {
   socket: Socket;
@@ -32,7 +34,7 @@ export class HostFinder {
   }
 
   lost(): void {
-    this.lostAt = Date.now();
+    this.lostAt = performance.now();
   }
 
   /** The host that runs now, if one does. */
@@ -41,7 +43,14 @@ export class HostFinder {
     if (!socket) return undefined;
     socket.on('error', () => socket.destroy()).write(`${JSON.stringify(this.hello)}\n`);
     const lines = linesOf(socket);
+    const patience = new AbortController();
+    socket.setTimeout(WELCOME_MS, () => {
+      patience.abort();
+      socket.destroy();
+    });
     const { value: first } = await lines.next();
+    socket.setTimeout(0);
+    if (patience.signal.aborted) throw new Error(words.hostSilent);
     const welcome: unknown = first?.ended && JSON.parse(first.bytes.toString());
     if (!isObject(welcome)) return undefined;
     const { refused, config, port } = welcome;
@@ -56,7 +65,7 @@ export class HostFinder {
   /** The host that runs, or else a new one like the last. Throws with the reason if there can be none. */
   async findOrStart(): Promise<HostLink> {
     let link = await this.find();
-    while (!link && this.lostAt !== undefined && Date.now() - this.lostAt < GRACE_MS) {
+    while (!link && this.lostAt !== undefined && performance.now() - this.lostAt < GRACE_MS) {
       await sleep(POLL_MS);
       link = await this.find();
     }

@@ -20,6 +20,8 @@ export interface HostServices extends Omit<ConfigSources, 'gatewayPort' | 'store
   /** Talaria's own folder. */
   home: string;
   version: string;
+  /** Whether an upgrade has replaced the files that this process runs from. */
+  wasReplaced: () => boolean;
   pid: number;
   /** How another app runs `talaria` for this home. */
   talariaCommand: () => Launch;

@@ -1,15 +1,19 @@
 import { setMaxListeners } from 'node:events';
 import { homedir } from 'node:os';
 import type { Surroundings } from '#core/host/handlers/index';
+import { toErrorValue } from '#core/host/error-value';
 import { Host } from '#core/host/host';
 import type { HostOptions } from '#core/host/host-services';
 import type { Network } from '#core/base/network';
 import type { Origin } from '#core/host/state/serve-port';
 import { HostClient } from '#shared/contract/client';
 import type { HostMessage, HostPort } from '#shared/contract/port';
+import type { ErrorValue } from '#shared/errors';
+import { isObject } from '#shared/json';
 import { lazy } from '#shared/lazy';
 import { version } from '../../../package.json';
 import { commandForApps } from '../install/command-for-apps';
+import { wasReplaced } from '../install/own-files';
 import { createHistoryStore } from '../history/sqlite-store';
 import { createKeychain } from '../keychain/keychain';
 import { setStartAtLogin } from '../install/login-item/login-item';
@@ -41,13 +45,27 @@ function networkAtFirstUse(env: NodeJS.ProcessEnv): Network {
   };
 }
 
+/** Answers every call with the reason why there are no handlers. */
+function refusingPort(send: (message: HostMessage) => void, error: ErrorValue): HostPort {
+  return {
+    receive(call) {
+      if (isObject(call) && call.type === 'call') send({ type: 'error', id: Number(call.id), error });
+    },
+    close: () => undefined,
+  };
+}
+
 /** Agents do not use the contract, so the servers start without waiting for its schemas and handlers. */
 function contractAtFirstUse(core: Host, surroundings: Surroundings): LocalHost['connect'] {
   const loaded = lazy(async (): Promise<LocalHost['connect']> => {
-    const { createHandlers } = await import('#core/host/handlers/index');
-    const { servePort } = await import('#core/host/state/serve-port');
-    const handlers = createHandlers(core, surroundings);
-    return (send, origin) => servePort(handlers, core.scrubber, send, origin);
+    try {
+      const { createHandlers } = await import('#core/host/handlers/index');
+      const { servePort } = await import('#core/host/state/serve-port');
+      const handlers = createHandlers(core, surroundings);
+      return (send, origin) => servePort(handlers, core.scrubber, send, origin);
+    } catch (error) {
+      return (send) => refusingPort(send, toErrorValue(core.scrubber, error));
+    }
   });
   // An upgrade may replace these files, and the host must still be able to hand over.
   setTimeout(() => void loaded(), PRELOAD_MS).unref();
@@ -83,6 +101,7 @@ export async function createLocalHost(
       memoryOfTrees,
       home,
       version,
+      wasReplaced,
       pid: process.pid,
       talariaCommand: () => commandForApps(home, env),
       setStartAtLogin: (on) => setStartAtLogin(on, home, env, options.samples),

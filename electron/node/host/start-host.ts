@@ -2,7 +2,9 @@ import { once } from 'node:events';
 import type { Server, Socket } from 'node:net';
 import { networkInterfaces } from 'node:os';
 import type { Browser } from '#core/auth/auth';
+import { Emitter } from '#core/base/emitter';
 import type { DesktopHandlers } from '#core/host/handlers/index';
+import type { HandOver } from '#core/host/handlers/host';
 import { watchForWake } from '#core/servers/wake-watch';
 import { TalariaError } from '#shared/errors';
 import { openBridgeSocket } from '../sockets/bridge-socket';
@@ -27,11 +29,15 @@ export interface StartOptions {
   launchAfter?: Promise<void>;
 }
 
+type Ending = Parameters<HandOver>[0] | 'quit';
+
 export interface RunningHost extends Pick<LocalHost, 'core' | 'connect' | 'client' | 'stop'> {
   home: string;
   wake: () => void;
-  /** Resolves when it has stopped, whether by `stop` or by handing over to the app. */
-  stopped: Promise<'hand-over' | 'quit'>;
+  /** Stops once its calls have ended. Bridges then look for the next host. */
+  handOver: HandOver;
+  /** Resolves when it has stopped: by `stop`, for the app, or so that its newer version can be started. */
+  stopped: Promise<Ending>;
 }
 
 export type Started = { role: 'host'; host: RunningHost } | ({ role: 'guest' } & HostSession);
@@ -39,15 +45,22 @@ export type Started = { role: 'host'; host: RunningHost } | ({ role: 'guest' } &
 const addresses = (): string[] =>
   Object.values(networkInterfaces()).flatMap((list = []) => list.map(({ address }) => address));
 
-async function run(home: string, control: Server, options: StartOptions): Promise<RunningHost> {
+async function run(
+  home: string,
+  control: Server,
+  knocks: Emitter<[Socket]>,
+  options: StartOptions,
+): Promise<RunningHost> {
   const { env, desktop, demo } = options;
   const stopping = new AbortController();
   const sockets = new Set<Socket>();
 
-  async function handOver(): Promise<void> {
+  let ending: Ending = 'quit';
+  const handOver: HandOver = async (why) => {
     await (await opening).core.drain();
-    stopping.abort('hand-over');
-  }
+    if (!stopping.signal.aborted) ending = why;
+    stopping.abort();
+  };
 
   const mode = desktop ? 'desktop' : 'serve';
   // A demo must not take the port of the Talaria that the user really runs.
@@ -66,9 +79,9 @@ async function run(home: string, control: Server, options: StartOptions): Promis
   });
 
   // Commands can knock from the moment the socket is claimed.
-  control.on('connection', (socket) => {
+  knocks.on((socket) => {
     sockets.add(socket);
-    socket.on('close', () => sockets.delete(socket)).on('error', () => socket.destroy());
+    socket.on('close', () => sockets.delete(socket));
     ready.then(
       ({ local }) => serveSocket(socket, (send) => local.connect(send, 'cli')),
       () => socket.destroy(),
@@ -81,21 +94,20 @@ async function run(home: string, control: Server, options: StartOptions): Promis
   const stopWatching = watchForWake(systemClock, addresses, wake);
   const stopped = once(stopping.signal, 'abort').then(async () => {
     stopWatching();
-    const reason = stopping.signal.reason === 'hand-over' ? 'hand-over' : 'quit';
-    bridges.close(reason);
+    bridges.close(ending === 'quit' ? 'quit' : 'hand-over');
     gateway.close();
     await local.stop();
     // Last, so that the next host finds the port free and the old servers gone.
     control.close();
     for (const socket of sockets) socket.destroy();
     stopSurviving();
-    return reason;
+    return ending;
   });
   const stop = async (): Promise<void> => {
     stopping.abort();
     await stopped;
   };
-  return { ...local, home, wake, stop, stopped };
+  return { ...local, home, wake, stop, handOver, stopped };
 }
 
 /** Whether the host behind `session` stays. A windowless one makes way for the app. */
@@ -115,10 +127,11 @@ async function stays({ client, closed }: HostSession, { desktop }: StartOptions)
 export async function startHost(options: StartOptions): Promise<Started> {
   const home = talariaHome(options.env);
   for (;;) {
-    const control = await claim(home, CONTROL_SOCKET);
+    const knocks = new Emitter<[Socket]>();
+    const control = await claim(home, CONTROL_SOCKET, (socket) => knocks.emit(socket));
     if (control) {
       try {
-        return { role: 'host', host: await run(home, control, options) };
+        return { role: 'host', host: await run(home, control, knocks, options) };
       } catch (error) {
         control.close();
         throw error;

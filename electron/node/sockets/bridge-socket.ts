@@ -64,10 +64,9 @@ export async function openBridgeSocket(host: Host, client: HostClient): Promise<
 
   rmSync(quitMarker(home), { force: true });
   rememberDesktopSession(home, env);
-  const server = await claim(home, BRIDGE_SOCKET);
-  server?.on('connection', (socket) => {
+  const server = await claim(home, BRIDGE_SOCKET, (socket) => {
     sockets.add(socket);
-    socket.on('close', () => sockets.delete(socket)).on('error', () => socket.destroy());
+    socket.on('close', () => sockets.delete(socket));
     admit(socket).catch(() => socket.destroy());
   });
 

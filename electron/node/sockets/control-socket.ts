@@ -3,11 +3,16 @@ import { readLines } from '#core/connections/stdio/lines';
 import { HostClient } from '#shared/contract/client';
 import { typed } from '#shared/contract/declare';
 import type { HostMessage, HostPort } from '#shared/contract/port';
+import { TalariaError } from '#shared/errors';
 import { LIMITS } from '#shared/limits';
+import { say } from '#shared/message';
 import { dial } from './private-socket';
 
 // The contract as one JSON message per line. JSON text inside a message doubles in size at worst.
 const MOST_BYTES = 2 * LIMITS.messageBytes + 4096;
+
+/** After this many seconds of silence a host is asked for a sign of life, and after this many it is given up on. */
+const SILENCE = { probe: 5, most: 20 };
 
 export const CONTROL_SOCKET = 'control';
 
@@ -48,6 +53,19 @@ export interface HostSession {
   close: () => void;
 }
 
+/** A suspended host keeps its socket and says nothing. Ticks are counted, as this process may be suspended too. */
+function watchForSilence(socket: Socket, client: HostClient): void {
+  let seconds = 0;
+  const ticking = setInterval(() => {
+    seconds = client.isWaiting ? seconds + 1 : 0;
+    if (seconds === SILENCE.probe) client.call('host.identify', {}).catch(() => undefined);
+    if (seconds < SILENCE.most) return;
+    client.disconnected(new TalariaError('failed', say('bridge:hostSilent')));
+    socket.destroy();
+  }, 1000).unref();
+  socket.on('data', () => (seconds = 0)).on('close', () => clearInterval(ticking));
+}
+
 /** A client of the host that runs for this home, or `null` when none does. */
 export async function connectToHost(home: string): Promise<HostSession | null> {
   const socket = await dial(home, CONTROL_SOCKET);
@@ -59,5 +77,6 @@ export async function connectToHost(home: string): Promise<HostSession | null> {
   const closed = new Promise<void>((resolve) => socket.on('close', () => resolve())).then(() =>
     client.disconnected(),
   );
+  watchForSilence(socket, client);
   return { client, closed, close: () => socket.destroy() };
 }

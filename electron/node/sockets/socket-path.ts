@@ -14,13 +14,13 @@ function privateFolder(): string {
   throw new Error(`${folder} is not private to you. Remove it, or set TALARIA_HOME to a shorter path.`);
 }
 
-/** Where the host of this home listens. Only the user can open it. */
+/** Where the host of this home listens, except on Windows. Only the user can open it. */
 export function socketPath(home: string, name: string): string {
   const realHome = realpathSync(home);
   const inHome = join(realHome, `${name}.sock`);
-  if (process.platform !== 'win32' && Buffer.byteLength(inHome) <= LONGEST_SOCKET_PATH) return inHome;
+  if (Buffer.byteLength(inHome) <= LONGEST_SOCKET_PATH) return inHome;
   // Loaded only here, since every bridge would pay for it at its start.
   const { createHash } = process.getBuiltinModule('node:crypto');
   const id = `${createHash('sha256').update(realHome).digest('hex').slice(0, 24)}-${name}`;
-  return process.platform === 'win32' ? `\\\\.\\pipe\\talaria-${id}` : join(privateFolder(), `${id}.sock`);
+  return join(privateFolder(), `${id}.sock`);
 }

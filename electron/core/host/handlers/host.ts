@@ -4,8 +4,11 @@ import type { hostMethods } from '#shared/contract/host';
 import { loadConfig } from '#core/config/load';
 import { reportOf } from '#core/config/report';
 import type { Host } from '../host';
+import { identityOf } from '../state/host-state';
 
-export function hostHandlers(host: Host, handOver: () => Promise<void>): Handlers<typeof hostMethods> {
+export type HandOver = (why: 'hand-over' | 'upgrade') => Promise<void>;
+
+export function hostHandlers(host: Host, handOver: HandOver): Handlers<typeof hostMethods> {
   const { feed, config, settings } = host;
   return {
     'state.snapshot': () => feed.snapshot(),
@@ -14,11 +17,13 @@ export function hostHandlers(host: Host, handOver: () => Promise<void>): Handler
       await once(signal, 'abort');
       stop();
     },
-    'host.identify'() {
-      const slices = feed.slices();
-      return { host: slices.host, gateway: slices.gateway, configPath: slices.config.path };
-    },
-    'host.handOver': handOver,
+    'host.identify': () => ({
+      host: identityOf(host),
+      gateway: host.gatewayView,
+      configPath: config.current.location.path,
+      isOutdated: host.services.wasReplaced(),
+    }),
+    'host.handOver': ({ toUpgrade }) => handOver(toUpgrade ? 'upgrade' : 'hand-over'),
     async 'settings.update'(changes) {
       // First, so that a refusal leaves the setting as it was.
       if (changes.startAtLogin !== undefined) await host.services.setStartAtLogin(changes.startAtLogin);

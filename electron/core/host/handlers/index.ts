@@ -12,7 +12,7 @@ import { connectHandlers } from './connect';
 import { editingHandlers } from './editing';
 import { fixHandlers } from './fixes';
 import { historyHandlers } from './history';
-import { hostHandlers } from './host';
+import { hostHandlers, type HandOver } from './host';
 import { projectHandlers } from './projects';
 import { samplingHandlers } from './sampling';
 import { serverHandlers } from './servers';
@@ -42,8 +42,8 @@ const WINDOWLESS: DesktopHandlers = {
 export interface Surroundings {
   desktop?: DesktopHandlers;
   browser?: Browser;
-  /** Given by a host that makes way for the desktop app. */
-  handOver?: () => Promise<void>;
+  /** Given by a host that makes way for the desktop app, or for its own newer version. */
+  handOver?: HandOver;
 }
 
 export function createHandlers(

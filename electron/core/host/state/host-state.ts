@@ -7,21 +7,26 @@ import type { StateSources } from './state-sources';
 import { viewOf, viewOfBroken } from './server-view';
 import { StateFeed } from './state-feed';
 
+export function identityOf(host: StateSources): Slices['host'] {
+  const { services } = host;
+  return {
+    version: services.version,
+    pid: services.pid,
+    home: services.home,
+    desktop: host.options.mode === 'desktop',
+    settled: host.startUp.isSettled,
+    tokenStoreOverride: services.env.TALARIA_TOKEN_STORE || null,
+  };
+}
+
 function slicesOf(host: StateSources): Slices {
-  const { services, fleet } = host;
+  const { fleet } = host;
   const { location, exists, version, parses, problems } = host.config.current;
   const { hermesPath } = host.choice;
   const { exposed } = fleet.catalog;
   const serverNames = fleet.ids;
   return {
-    host: {
-      version: services.version,
-      pid: services.pid,
-      home: services.home,
-      desktop: host.options.mode === 'desktop',
-      settled: host.startUp.isSettled,
-      tokenStoreOverride: services.env.TALARIA_TOKEN_STORE || null,
-    },
+    host: identityOf(host),
     settings: host.settings.current,
     config: {
       ...location,

@@ -3,9 +3,10 @@ import { z } from 'zod';
 import type { Handlers, HandlerContext } from '#shared/contract/declare';
 import { contract, type Contract, type MethodName } from '#shared/contract/index';
 import { clientMessageSchema, type HostMessage, type HostPort } from '#shared/contract/port';
-import { messageOf, TalariaError, type ErrorValue } from '#shared/errors';
-import { mapValues, say } from '#shared/message';
+import { TalariaError } from '#shared/errors';
+import { say } from '#shared/message';
 import type { Scrubber } from '#core/secrets/scrubber';
+import { toErrorValue } from '../error-value';
 
 export type Origin = HandlerContext<unknown>['origin'];
 
@@ -32,14 +33,6 @@ function invoke<Name extends MethodName>(
   context: HandlerContext<unknown>,
 ): unknown {
   return invokers[method](input, context);
-}
-
-function toErrorValue(scrubber: Scrubber, error: unknown): ErrorValue {
-  const known =
-    error instanceof TalariaError
-      ? error
-      : new TalariaError('internal', say('errors:internal', { reason: messageOf(error) }));
-  return { code: known.code, ...mapValues(known, (text) => scrubber.scrub(text)) };
 }
 
 /** Answers one client's calls: validates each input, and turns each error into a scrubbed value. */
