@@ -9,7 +9,7 @@ export const authMethods = {
    * Starts a sign-in or joins the pending one, and resolves when it ends: with `null`, or with why it failed.
    * With `browser`, the desktop app opens the page. Without, the sign-in ends if the caller that started it leaves.
    * `flow` wins over the entry's, and ends a pending sign-in of the other flow.
-   * A remote entry without `auth` gets `auth: oauth` once the sign-in has succeeded.
+   * A remote entry that lacks `auth: oauth` gets it once the sign-in has succeeded.
    */
   'auth.signIn': {
     input: serverName.extend({ browser: z.boolean().default(true), flow: z.enum(SIGN_IN_FLOWS).optional() }),

@@ -43,10 +43,6 @@ export const usesOAuth = (
 ): config is ServerConfig & RemoteEndpoint & { auth: 'oauth' } =>
   config.transport !== 'stdio' && config.auth === 'oauth';
 
-/** Also a remote entry that says nothing about how to authenticate, as those of most other apps do. */
-export const mayUseOAuth = (config: ServerConfig): config is ServerConfig & RemoteEndpoint =>
-  config.transport !== 'stdio' && (config.auth ?? 'oauth') === 'oauth';
-
 const idOf = (server: string, { url }: RemoteEndpoint): string => accountOf(server, url);
 
 /** Every server's sign-in. Tokens are bound to a name and a URL, so an edited URL starts signed out. */
@@ -150,7 +146,7 @@ export class Auth {
     const kept = new Set(remote.map(({ name, config }) => this.keyOf(name, config)));
     // An entry gets `auth: oauth` only after its first sign-in, which an edit elsewhere must not end.
     for (const [name, config] of servers)
-      if (mayUseOAuth(config) && this.accounts.get(this.keyOf(name, config))?.pending)
+      if (config.transport !== 'stdio' && this.accounts.get(this.keyOf(name, config))?.pending)
         kept.add(this.keyOf(name, config));
     // The token files are Hermes's too, and never expire. A locked keychain is tried again next time.
     if (this.services.resident && !this.isStopped && this.storeId === 'keychain')

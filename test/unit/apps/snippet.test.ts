@@ -116,6 +116,11 @@ describe('a piece of config', () => {
       { auth: 'oauth', oauth: { client_id: 'c', scope: 'a b' } },
       [],
     ],
+    [
+      { url: 'https://x.test', oauth: { clientId: 'c', callbackPort: 3118 } },
+      { oauth: { redirect_host: 'localhost', redirect_port: 3118 } },
+      [],
+    ],
   ])('%j keeps its meaning, or says what is lost', (foreign, entry, warnings) => {
     const text = JSON.stringify({ x: foreign });
     expect(entries(text).x).toMatchObject(entry);

@@ -4,7 +4,7 @@ import type { Handlers } from '#shared/contract/declare';
 import { TalariaError } from '#shared/errors';
 import { FailureError } from '#shared/failure';
 import { say } from '#shared/message';
-import { mayUseOAuth, usesOAuth } from '#core/auth/auth';
+import { usesOAuth } from '#core/auth/auth';
 import type { Host } from '../host';
 import { onAbort } from '#core/base/signal';
 
@@ -19,9 +19,14 @@ export function authHandlers(host: Host): Handlers<typeof authMethods> {
 
   function endpointOf(server: string): RemoteEndpoint {
     const { config } = fleet.get(server).entry;
-    if (mayUseOAuth(config)) return config;
-    const phrase = config.transport === 'stdio' ? 'auth:isLocal' : 'auth:notOAuth';
-    throw new TalariaError('invalid', say(phrase, { server }));
+    if (config.transport !== 'stdio') return config;
+    throw new TalariaError('invalid', say('auth:isLocal', { server }));
+  }
+
+  function oauthEndpointOf(server: string): RemoteEndpoint {
+    const endpoint = endpointOf(server);
+    if (endpoint.auth === 'oauth') return endpoint;
+    throw new TalariaError('invalid', say('auth:notOAuth', { server }));
   }
 
   async function turnOnOAuth(server: string): Promise<void> {
@@ -37,7 +42,7 @@ export function authHandlers(host: Host): Handlers<typeof authMethods> {
       const signIn = auth.signIn(name, endpoint, { browser, flow });
       const stopListening = onAbort(signal, () => isOwn && signIn.cancel());
       const invitation = await signIn.invitation;
-      const turnsOnOAuth = endpoint.auth === null;
+      const turnsOnOAuth = endpoint.auth !== 'oauth';
       if (invitation) report({ ...invitation, turnsOnOAuth });
       const cause = await signIn.outcome;
       stopListening();
@@ -57,8 +62,8 @@ export function authHandlers(host: Host): Handlers<typeof authMethods> {
       const configured = fleet.all.flatMap(({ id, entry }) => (usesOAuth(entry.config) ? id : []));
       if (!configured.includes(name) && (await auth.forget(name, configured).catch(inWords)))
         return 'not-asked';
-      return auth.signOut(name, endpointOf(name)).catch(inWords);
+      return auth.signOut(name, oauthEndpointOf(name)).catch(inWords);
     },
-    'auth.moveFromHermes': ({ name }) => auth.moveFromHermes(name, endpointOf(name)).catch(inWords),
+    'auth.moveFromHermes': ({ name }) => auth.moveFromHermes(name, oauthEndpointOf(name)).catch(inWords),
   };
 }
