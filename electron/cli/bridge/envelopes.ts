@@ -45,7 +45,10 @@ export function envelopesIn(bytes: Buffer): Envelope[] {
   }
 }
 
-const ID = String.raw`"id"\s*:\s*(-?\d+|"[^"\\]*")`;
+const NUMBER = String.raw`-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?`;
+const STRING = String.raw`"(?:[^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u[\dA-Fa-f]{4})*"`;
+/** What follows it shows that the cut did not fall within it. */
+const ID = String.raw`"id"\s*:\s*(${NUMBER}|${STRING})(?=\s*[,}])`;
 const ID_AT_START = new RegExp(String.raw`^\s*\{[^{[]*?${ID}`);
 const ID_AT_END = new RegExp(String.raw`${ID}[^}\]]*\}\s*$`);
 

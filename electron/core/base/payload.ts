@@ -31,7 +31,8 @@ export class Payload {
   /** One member, if it is an object. */
   member(key: string): Payload | undefined {
     const value = this.value[key];
-    return isObject(value) ? new Payload(this.source(key) ?? JSON.stringify(value), value) : undefined;
+    if (!isObject(value) || !Object.hasOwn(this.value, key)) return undefined;
+    return new Payload(this.source(key) ?? JSON.stringify(value), value);
   }
 
   /** A copy with some members replaced, added or (for `undefined`) removed. The others keep their text. */

@@ -70,7 +70,10 @@ export function parseMessages(source: string): Incoming[] {
   try {
     if (text.startsWith('{')) return [classify(Payload.parse(text))];
     JSON.parse(text);
-    return itemSpans(text).map(({ start, end }) => classify(Payload.parse(text.slice(start, end))));
+    return itemSpans(text).map(({ start, end }) => {
+      const item = text.slice(start, end);
+      return item.startsWith('{') ? classify(Payload.parse(item)) : { kind: 'junk', text: item };
+    });
   } catch {
     return [{ kind: 'junk', text }];
   }

@@ -13,7 +13,7 @@ import { EditableFile } from '../editable-file';
 
 /** Every assignment is matched, so that a line inside another variable's quoted value is never taken for one. */
 const ASSIGNMENT =
-  /^([ \t]*(?:export[ \t]+)?([\w.-]+)[ \t]*=(?:[ \t]*(?=[^\s#]))?)('(?:\\'|[^'])*'|"(?:\\[^]|[^"\\])*"|(?:[^\s#].*?)?(?=[ \t]+#|[ \t]*$)|)/gm;
+  /^([ \t]*(?:export[ \t]+)?([\w.-]+)[ \t]*=(?:[ \t]*(?=[^\s#]))?)('(?:\\'|[^'])*'|"(?:\\[^]|[^"\\])*"|(?:[^\s#].*?(?<![ \t]))?(?=[ \t]+#|[ \t]*$)|)/gm;
 
 /** Node's dotenv and python-dotenv disagree about escapes, so each form is used only where it needs none. */
 function quoted(value: string): string | undefined {
@@ -26,7 +26,7 @@ function quoted(value: string): string | undefined {
   return /^[\s'"`]|[#\r\n]|\s$/.test(value) ? undefined : value;
 }
 
-function withEnvValue(text: string, name: string, value: string): string {
+export function withEnvValue(text: string, name: string, value: string): string {
   if (!/^[A-Za-z_]\w*$/.test(name)) throw new TalariaError('invalid', say('editing:envName', { name }));
   const written = quoted(value);
   const lineBreak = lineBreakOf(text);
