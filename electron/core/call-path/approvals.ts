@@ -7,7 +7,7 @@ import { globMatcher } from '#core/base/glob';
 import type { Clock } from '#core/base/clock';
 import { Emitter } from '#core/base/emitter';
 import { EMPTY_PAYLOAD, type Payload } from '#core/base/payload';
-import { scrubPayload, type Scrubber } from '#core/secrets/scrubber';
+import { scrubKnownInPayload, type Scrubber } from '#core/secrets/scrubber';
 import type { ServerDefinition } from '#core/servers/definition';
 import { Unanswered, type Call } from '#core/calls/call';
 
@@ -104,7 +104,7 @@ export class Approvals {
   }
 
   private describe(server: string, { definition }: CatalogTool, call: Call, params: Payload): PendingCall {
-    const { text } = scrubPayload(this.scrubber, params.member('arguments') ?? EMPTY_PAYLOAD);
+    const { text } = scrubKnownInPayload(this.scrubber, params.member('arguments') ?? EMPTY_PAYLOAD);
     return {
       id: ++this.lastId,
       server,

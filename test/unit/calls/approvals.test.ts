@@ -25,7 +25,9 @@ test.each([
 
 function setUp() {
   const clock = new FakeClock();
-  const approvals = new Approvals(clock, new Scrubber(), true);
+  const scrubber = new Scrubber();
+  scrubber.setSecrets('config', ['long-enough']);
+  const approvals = new Approvals(clock, scrubber, true);
   const server = serverWith({ trust: 'untrusted' });
   const request = (name, signal = new AbortController().signal) =>
     approvals
@@ -33,7 +35,7 @@ function setUp() {
         server,
         tool(name),
         new Call(clock, { session: { name: 'agent', project: null } }, name, 1, { signal }),
-        Payload.of({ arguments: { password: 'long-enough' } }),
+        Payload.of({ arguments: { password: 'long-enough', key: 'prod/customers.csv' } }),
         'trust',
       )
       .then(
@@ -47,7 +49,9 @@ test('a call that nobody answers is denied after 300 s, whatever its timeout', a
   const { clock, approvals, request } = setUp();
   const outcome = request('drop');
   await clock.advance(299_000);
-  expect(approvals.view.calls).toMatchObject([{ agent: 'agent', arguments: '{"password":"[REDACTED]"}' }]);
+  expect(approvals.view.calls).toMatchObject([
+    { agent: 'agent', arguments: '{"password":"[REDACTED]","key":"prod/customers.csv"}' },
+  ]);
   await clock.advance(1000);
   expect(await outcome).toContain('within 300 s');
   expect(approvals.view.waiting).toBe(0);
