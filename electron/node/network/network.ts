@@ -16,7 +16,7 @@ export function createNetwork(env: Environment): Network {
 
   return {
     fetch,
-    async postJson(address, value, signal) {
+    async postJson(address, value, signal): Promise<unknown> {
       const url = new URL(address);
       if (proxyFor(url, env) === undefined) return postJsonDirectly(url, value, usualTls, signal);
       const headers = { 'content-type': 'application/json' };

@@ -83,7 +83,7 @@ async function createPool(origin: URL, settings: PoolSettings): Promise<Dispatch
     // Many proxies allow CONNECT to port 443 only, so plain HTTP is not tunnelled.
     proxyTunnel: false,
     // The pool for plain HTTP is given none of the options above.
-    factory: (target, options) => new Pool(target, { ...options, ...PATIENT }),
+    factory: (target, options: Pool.Options) => new Pool(target, { ...options, ...PATIENT }),
   });
 }
 

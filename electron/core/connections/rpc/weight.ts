@@ -1,4 +1,5 @@
 // What JSON from a server costs to hold. Its length alone does not say: `{}` is two bytes, and over fifty once parsed.
+import { getHeapStatistics } from 'node:v8';
 import { failure, FailureError } from '#shared/failure';
 import { lazy } from '#shared/lazy';
 import { LIMITS } from '#shared/limits';
@@ -15,7 +16,7 @@ const HARMLESS_LENGTH = 2 ** 20;
 const HEAP_PER_CHARACTER = 8;
 const HEAP_PER_VALUE = 256;
 
-const heapBytes = lazy(() => process.getBuiltinModule('node:v8').getHeapStatistics().heap_size_limit);
+const heapBytes = lazy(() => getHeapStatistics().heap_size_limit);
 
 /** About how many values `text` holds. It need not be valid JSON. */
 function countValues(text: string): number {
