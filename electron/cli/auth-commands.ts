@@ -9,7 +9,7 @@ import { yamlOf, type Failure, type Remedy } from '#shared/failure';
 import { say } from '#shared/message';
 import { parseServerId } from '#shared/server-id';
 import { failWith, type Common, type Program } from './command';
-import { failureFields, print, printJson, warn } from './output';
+import { failureFields, print, printJson, shellWord, warn } from './output';
 import { withHost } from './session';
 import { findServer, inProjectOption } from './workplace';
 
@@ -42,14 +42,11 @@ function openBrowser(url: string): void {
     .unref();
 }
 
-const quoted = (word: string): string =>
-  /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
-
 function commandFor(id: string, remedy: Remedy, { config }: Common): string {
   const file = config === undefined ? [] : ['--config', config];
   const { name, project } = parseServerId(id);
   const place = project === null ? [] : ['--project', project];
-  return ['talaria', ...file, 'set', ...place, name, remedy.key, yamlOf(remedy)].map(quoted).join(' ');
+  return ['talaria', ...file, 'set', ...place, name, remedy.key, yamlOf(remedy)].map(shellWord).join(' ');
 }
 
 function offer(name: string, remedies: Remedy[], options: Common): void {

@@ -1,7 +1,7 @@
 import { escapeControls } from '#shared/inert';
 import type { ProjectReview, ProjectView, ReviewedServer, ReviewedVariable } from '#shared/projects';
 import type { Program } from './command';
-import { counted, describeProblem, print, printJson, table, warn } from './output';
+import { counted, describeProblem, print, printJson, shellWord, table, warn } from './output';
 import { parseFolder } from './project-option';
 import { changeHome, withHost } from './session';
 import { workingFolder } from './workplace';
@@ -83,8 +83,8 @@ export function addProjectCommands(program: Program): void {
           ? review
           : await client.call('projects.trust', { folder: path, digest: shown ?? digest });
         const outcome = dryRun
-          ? `Nothing was changed. To allow exactly this, run: talaria trust ${quoted(path)} --digest ${digest}`
-          : `Trusted ${path}. To take that back, run: talaria untrust ${quoted(path)}`;
+          ? `Nothing was changed. To allow exactly this, run: talaria trust ${shellWord(path)} --digest ${digest}`
+          : `Trusted ${path}. To take that back, run: talaria untrust ${shellWord(path)}`;
         if (program.opts().json) {
           const allows = servers.map(({ inheritsEnv, ...server }) => ({
             ...server,

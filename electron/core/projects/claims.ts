@@ -31,11 +31,11 @@ export interface Claim {
 /** These decide whose environment a server gets, and which side's keys count. */
 const COVERED_ON_BOTH_SIDES: ConfigKey[] = ['scope', 'shared', 'transport'];
 
-/** Every key that says what is run or reached, so a new one is covered without a word here. */
+/** Every key that says what is run or reached, so that a new one is covered too. Stored digests hang on the order. */
 const COVERED = KEY_NAMES.filter((key) => {
   const { only }: KeySpec = CONFIG_KEYS[key];
   return only !== undefined || COVERED_ON_BOTH_SIDES.includes(key);
-});
+}).sort();
 
 const BUILT_IN = ['userHome', WORKSPACE_FOLDER];
 

@@ -19,11 +19,16 @@ export interface ReviewSources {
 export const reviewDigestOf = ({ claims }: ProjectFile): string =>
   digestOf([...claims.values()].map(({ digest }) => digest).sort());
 
+/** The scrubber would hide more, and a stranger could put what they run behind its patterns. */
+const withoutPasswords = (text: string): string =>
+  text.replace(/(?<=:\/\/[\w.%-]{0,100}:)[\w%.+=~!*-]+(?=@)/g, REDACTED);
+
 async function reviewVariable(
   { name, value, isCredential }: ClaimedVariable,
   { sources, storedSecrets }: ReviewSources,
 ): Promise<ReviewedVariable> {
-  if (value !== null) return { name, source: 'env-file', value: isCredential ? REDACTED : value };
+  if (value !== null)
+    return { name, source: 'env-file', value: isCredential ? REDACTED : withoutPasswords(value) };
   if (storedSecrets.names().includes(name)) return { name, source: 'keychain', value };
   const isSet =
     Object.hasOwn(sources.env, name) || Object.hasOwn(await sources.loginShellEnv().catch(() => ({})), name);
@@ -37,13 +42,13 @@ function reviewEndpoint(
   const isLocal = written.transport === 'stdio';
   const inHeading = isLocal ? ['command', 'args'] : ['url'];
   return {
-    command: isLocal ? [written.command, ...written.args] : null,
-    url: isLocal ? null : written.url,
+    command: isLocal ? [written.command, ...written.args].map(withoutPasswords) : null,
+    url: isLocal ? null : withoutPasswords(written.url),
     settings: settings
       .filter(({ key }) => !inHeading.includes(key))
       .map(({ key, value, isSecretKey }) => ({
         key,
-        value: isSecretKey && isToken(value) ? REDACTED : value,
+        value: isSecretKey && isToken(value) ? REDACTED : withoutPasswords(value),
       })),
     inheritsEnv:
       isLocal && settings.some(({ key, value }) => key === 'inherit_env' && flagOf(value) !== false),

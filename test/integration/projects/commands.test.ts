@@ -36,7 +36,7 @@ describe.each(['with no host', 'with a running host'])('%s', (mode) => {
 
     const before = await inShop('call', 'mcp_db_env');
     expect(whose(before)).toBe('mine');
-    expect(before.stderr).toContain(`talaria trust ${shop.path}`);
+    expect(before.stderr).toContain(`${shop.path} do not run until you trust`);
     expect(await machine.run(['test', 'db', '--project', 'shop'])).toMatchObject({ code: 1 });
     expect(existsSync(startLog)).toBe(false);
 

@@ -116,12 +116,12 @@ describe('trust', () => {
       { db: { ...DB, env, scope: 'session', inherit_env: true } },
       { db: API },
     );
-    shop.writeEnv('LEVEL=debug\nPASS=hunter2hunter2\nVIA=${IN_SHELL}\n');
+    shop.writeEnv('LEVEL=pg://me:hunter2@db\nPASS=hunter2hunter2\nVIA=${IN_SHELL}\n');
     const [server] = (await projects.review(shop.path)).servers;
     expect(server).toMatchObject({ command: ['node', 'db.js'], replaces: true, inheritsEnv: true });
     expect(server.settings).toContainEqual({ key: 'env.GIT_ASKPASS', value: './x.sh' });
     expect(server.variables).toEqual([
-      { name: 'LEVEL', source: 'env-file', value: 'debug' },
+      { name: 'LEVEL', source: 'env-file', value: 'pg://me:[REDACTED]@db' },
       { name: 'MINE', source: 'keychain', value: null },
       { name: 'PASS', source: 'env-file', value: '[REDACTED]' },
       { name: 'UNSET', source: null, value: null },
@@ -153,6 +153,21 @@ describe('trust', () => {
     const stored = join(home, 'projects.json');
     writeFileSync(stored, readFileSync(stored, 'utf8').replace('"version": 1', '"version": 99'));
     expect((await open()).all).toEqual([]);
+  });
+
+  test('what the first format stored still holds', async () => {
+    const { home, open, shop } = await setUp({ db: DB });
+    const grant = {
+      version: '',
+      servers: [{ name: 'db', digest: 'e83a6028b8187ea551779c5a2109937c973c7aefee193313a0adad73a0680c19' }],
+      former: [],
+    };
+    mkdirSync(home, { recursive: true });
+    writeFileSync(
+      join(home, 'projects.json'),
+      JSON.stringify({ version: 1, projects: [{ path: shop.path, grant }] }),
+    );
+    expect((await open()).all).toMatchObject([{ trust: 'trusted' }]);
   });
 
   test('a worktree inherits it for an identical file, and a folder that claims to be one does not', async () => {
