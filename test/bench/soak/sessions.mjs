@@ -24,14 +24,17 @@ function transportOf({ id, route, project, folder }, { url, token, env }) {
   const headers = {
     authorization: `Bearer ${token}`,
     'talaria-project': project,
-    ...(route === 'stateless' && { 'talaria-session': `session-${id}` }),
+    ...(route === 'stateless' && { 'talaria-session': id }),
   };
   return new StreamableHTTPClientTransport(new URL(url), { requestInit: { headers } });
 }
 
 export async function openSession(route, project, access) {
   const folder = route === 'bridge' ? pick([project, join(project, 'src')]) : project;
-  const session = { id: ++tally.sessions, route, project, folder };
+  tally.sessions++;
+  // The host keeps a stateless session for half an hour, so ever new names would look like a leak.
+  const id = route === 'stateless' ? `${basename(project)}-${pick(['a', 'b'])}` : tally.sessions;
+  const session = { id, route, project, folder };
   const mode = { legacy: 'legacy', stateless: 'auto', bridge: pick(['legacy', 'auto']) }[route];
   const client = new Client({ name: route, version: '1.0.0' }, { versionNegotiation: { mode } });
   // The SDK reports a second answer to one request as a response with an unknown id.
