@@ -115,6 +115,8 @@ export interface ServerView {
   instances: InstanceView[];
   /** The projects that have called a local server which is machine-wide only by default, once there are two. */
   sharedBy: string[];
+  /** Set if it is on here, and Hermes's own toolset lists have it off. */
+  offInHermes: Message | null;
   /** Of a project or session server, that of the instance which does best. */
   status: ServerStatus;
   since: number;

@@ -4,6 +4,8 @@ import { LANGUAGE_CHOICES } from './language';
 
 export const settingsSchema = z.object({
   configPath: z.string().min(1).nullable(),
+  /** The config of the Hermes profile that this home goes by, if that is not the one in `~/.hermes`. */
+  hermesConfig: z.string().min(1).nullable(),
   port: z.int().min(0).max(65_535),
   tokenStore: z.enum(TOKEN_STORES),
   /** Whether history keeps each call's arguments and result. */
@@ -17,6 +19,7 @@ export type Settings = z.infer<typeof settingsSchema>;
 
 export const DEFAULT_SETTINGS: Settings = {
   configPath: null,
+  hermesConfig: null,
   port: 7411,
   keepPayloads: false,
   tokenStore: 'keychain',

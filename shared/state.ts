@@ -19,6 +19,8 @@ export interface ConfigView extends ConfigLocation {
   problems: Problem[];
   /** A Hermes config on this machine that is not the file in use. */
   hermesPath: string | null;
+  /** The same, when setting it as `hermesConfig` would make it the file in use. */
+  otherProfile: string | null;
 }
 
 export type GatewayView =

@@ -1,4 +1,6 @@
+import { dirname } from 'node:path';
 import type { ConfigReport } from '#shared/config';
+import { say } from '#shared/message';
 import { fail, type Common, type Program } from './command';
 import { counted, describeProblem, print, printJson, warn } from './output';
 import { inFileOption, warnIfUntrusted } from './project-option';
@@ -26,8 +28,10 @@ export function addConfigCommands(program: Program): void {
   const readWith =
     (method: 'config.check' | 'config.reload') =>
     async ({ client }: Session): Promise<void> => {
-      const { configPath } = await client.call('host.identify', {});
+      const { configPath, otherProfile } = await client.call('host.identify', {});
       printReport(configPath, await client.call(method, {}), program.opts());
+      if (otherProfile)
+        warn(say('connect:cli.otherProfile', { path: otherProfile, folder: dirname(otherProfile) }).message);
     };
 
   const checkProject =

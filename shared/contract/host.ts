@@ -10,7 +10,13 @@ export const hostMethods = {
   'state.watch': { input: noInput, output: nothing, progress: typed<StateBatch>() },
   'host.identify': {
     input: noInput,
-    output: typed<Pick<Slices, 'host' | 'gateway'> & { configPath: string; isOutdated: boolean }>(),
+    output: typed<
+      Pick<Slices, 'host' | 'gateway'> & {
+        configPath: string;
+        otherProfile: string | null;
+        isOutdated: boolean;
+      }
+    >(),
   },
   /** Asks a windowless host to stop once its running calls end, so that the app or a newer version can take its place. */
   'host.handOver': { input: z.object({ toUpgrade: z.boolean().default(false) }), output: nothing },

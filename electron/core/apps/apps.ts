@@ -48,7 +48,7 @@ export const APPS: readonly App[] = [
     id: 'hermes',
     name: 'Hermes',
     paths: ({ env, home }) => [`${env.HERMES_HOME || `${home}/.hermes`}/config.yaml`],
-    file: /\.hermes\/config\.yaml$/,
+    file: /[./]hermes\/(profiles\/[^/]+\/)?config\.yaml$/,
     serversKey: 'mcp_servers',
     dialect: HERMES,
     shape: SHAPES.plain,

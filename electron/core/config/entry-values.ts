@@ -8,7 +8,7 @@ import {
 } from '#shared/config-keys';
 import { isObject, type JsonObject } from '#shared/json';
 import { say, type Message } from '#shared/message';
-import { readJsonList } from './json-tree';
+import { readTextList } from './json-tree';
 import type { Problems } from './problems';
 import { choiceOf, flagOf, isWebAddress, numberOf } from './scalars';
 import { splitWords } from './shell-words';
@@ -150,7 +150,7 @@ export class EntryValues {
     if (!field) return [];
     const { line, value } = field;
     if (value.kind !== 'text') return this.items(key, value);
-    const words = /^\s*\[/.test(value.text) ? readJsonList(value.text) : splitWords(value.text);
+    const words = /^\s*\[/.test(value.text) ? readTextList(value.text) : splitWords(value.text);
     if (words) this.problems.warn(line, key, say('config:value.argsAsText'));
     else this.refuse(key, say('config:value.argsUnreadable'));
     return (words ?? []).map((text) => this.read(key, { ...value, text }));

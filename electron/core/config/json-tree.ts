@@ -44,10 +44,20 @@ export function readJsonTree(text: string): Tree {
   }
 }
 
-/** The items of a flat JSON list, or `null` if `text` is not one. */
-export function readJsonList(text: string): string[] | null {
+const QUOTED = /"(?:\\.|[^"\\])*"|'((?:\\.|[^'\\])*)'/g;
+
+/** Python prints a list's texts in single quotes. */
+function withDoubleQuotes(text: string): string {
+  const requote = (piece: string): string => ({ '"': '\\"', "\\'": "'" })[piece] ?? piece;
+  return text.replace(QUOTED, (whole, single?: string) =>
+    single === undefined ? whole : `"${single.replace(/\\.|"/g, requote)}"`,
+  );
+}
+
+/** The items of a flat list as JSON or Python writes it, or `null` if `text` is not one. */
+export function readTextList(text: string): string[] | null {
   try {
-    const list = readJsonTree(text);
+    const list = readJsonTree(withDoubleQuotes(text));
     return list.kind === 'list' && list.items.every((item) => item.kind === 'text')
       ? list.items.map((item) => item.text)
       : null;

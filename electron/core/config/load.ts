@@ -18,7 +18,8 @@ export async function loadConfig(location: ConfigLocation, sources: ConfigSource
   const { expander, envProblems } = await openExpander(location, sources);
   const { entries, problems } = await expandEntries(parsed, expander, sources);
   const { takenFrom: path } = location;
-  const model = parsed.model ?? (path ? (await readConfig({ path, origin: 'hermes' })).parsed.model : null);
+  const profile = path ? (await readConfig({ path, origin: 'hermes' })).parsed : parsed;
+  const model = parsed.model ?? profile.model;
   return {
     location,
     exists,
@@ -27,6 +28,7 @@ export async function loadConfig(location: ConfigLocation, sources: ConfigSource
     entries,
     toolsets: parsed.toolsets,
     model: model && (await expander.model(model)),
+    root: profile.root,
     problems: byLine([...envProblems, ...problems]),
     secrets: [...expander.secrets],
     unpinned: [...expander.unpinned].filter((value) => !expander.secrets.has(value)),

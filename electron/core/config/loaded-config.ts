@@ -1,4 +1,5 @@
 import type { ConfigLocation, ModelBlock, Problem, ServerConfig, ToolsetLists } from '#shared/config';
+import type { Tree } from './tree';
 
 export interface ServerEntry {
   /** As written, with `${VAR}` in place. */
@@ -28,6 +29,8 @@ export interface LoadedConfig {
   toolsets: ToolsetLists;
   /** Expanded, so it holds a secret. */
   model: ModelBlock | null;
+  /** The whole of this file, or of the one that it took over, for the settings of the program that reads it. */
+  root?: Tree;
   problems: Problem[];
   /** The exact values to scrub. */
   secrets: string[];

@@ -25,6 +25,8 @@ export interface ParsedConfig {
   entries: Map<string, WrittenEntry | BrokenEntry>;
   toolsets: ToolsetLists;
   model: ModelBlock | null;
+  /** The whole file, for the settings of another program that shares it. */
+  root?: Tree;
   problems: Problem[];
 }
 
@@ -69,6 +71,7 @@ function readRoot(root: Tree): ParsedConfig {
       disabled: textsAt(root, 'tools', 'disabled') ?? [],
     },
     model: parseModelBlock(root),
+    root,
     problems: byLine(problems.flat()),
   };
 }

@@ -2,7 +2,7 @@ import type { Connector } from '#core/apps/connect/connector';
 import { planMoveBack } from '#core/apps/connect/move-back';
 import { TalariaError } from '#shared/errors';
 import { say } from '#shared/message';
-import { newToHermes, pointHermesEntry } from './entries';
+import { followSwitches, newToHermes, pointHermesEntry } from './entries';
 import { planHermesMove } from './move';
 import { planHermesMoveBack } from './move-back';
 
@@ -12,6 +12,7 @@ export const hermesConnector: Connector = {
   usesConfig: ({ takenFrom }) => takenFrom !== undefined,
   missingRoutes: (hermes, wired, parts) => newToHermes(parts.config.current, hermes, wired, parts),
   pointEntry: pointHermesEntry,
+  followSwitches,
   planMove(hermes, record, { share: [shared] }, parts) {
     if (shared)
       throw new TalariaError(

@@ -1,16 +1,25 @@
 import { writtenIn, type Entries } from '#core/config/loaded-config';
 import { agentOf } from '#core/apps/connect/app-agent';
 import type { AppDocument } from '#core/apps/connect/app-document';
+import type { Switches } from '#core/apps/connect/connector';
+import { flagOf } from '#core/config/scalars';
 import type { KeyChange } from '#core/apps/connect/formats/format';
 import { isOwnEntry, pointEntry } from '#core/apps/connect/own-entries';
 import type { ConnectParts } from '#core/apps/connect/parts';
-import type { Route } from '#core/apps/connect/records';
-import { isMapReading, readAt, replacedAt, toReading, type Reading } from '#core/editing/yaml/reading';
+import type { ConnectionRecord, Route } from '#core/apps/connect/records';
+import {
+  isMapReading,
+  readAt,
+  replacedAt,
+  textOf,
+  toReading,
+  type Reading,
+} from '#core/editing/yaml/reading';
 import type { ServerConfig } from '#shared/config';
 import type { EditEntry } from '#shared/edits';
 
 /** Hermes applies these to its own side of the connection. Everything else in an entry is now Talaria's to apply. */
-const KEPT_BY_HERMES = ['timeout', 'supports_parallel_tool_calls'];
+const KEPT_BY_HERMES = ['enabled', 'timeout', 'supports_parallel_tool_calls'];
 
 /** Hermes has no main entry, so it gets one for each server that it may use. */
 export function newToHermes(
@@ -49,4 +58,30 @@ export function pointHermesEntry(
   }, toReading(endpoint));
   // Overwriting it with a word first takes its `<<` merges along, which an edit by key would leave in force.
   return [...(old === null ? [] : [{ path: [name], value: name }]), { path: [name], value }];
+}
+
+/**
+ * For a server that is off, Hermes would still offer its four tools for resources and prompts. An entry that the
+ * user has switched off in Hermes is left to them.
+ */
+export function followSwitches(
+  hermes: AppDocument,
+  routes: Route[],
+  record: ConnectionRecord,
+  parts: ConnectParts,
+): Switches {
+  const loaded = parts.config.current;
+  const isOn = parts.toolsets.switchOf(loaded.toolsets, [...loaded.entries.keys()]);
+  const switches: Switches = { off: [], changes: [] };
+  for (const [name, server] of routes) {
+    const entry = hermes.entry(name);
+    const wasOff = record.off.includes(name);
+    const saysOff = flagOf(textOf(readAt(entry, ['enabled'])) ?? '') === false;
+    const isOff = writtenIn(loaded, server)?.enabled === false || !isOn(server);
+    if (!wasOff && (!isOff || (saysOff && isOwnEntry(hermes, entry)))) continue;
+    if (isOff) switches.off.push(name);
+    if (!isOff || !saysOff)
+      switches.changes.push({ path: [name, 'enabled'], value: isOff ? toReading(false) : null });
+  }
+  return switches;
 }

@@ -1,3 +1,6 @@
+import { isDeepStrictEqual } from 'node:util';
+import { toolsetSwitch } from '#core/catalog/toolsets';
+import { writtenIn } from '#core/config/loaded-config';
 import type { ConnectParts } from '#core/apps/connect/parts';
 import { ConnectionRecords } from '#core/apps/connect/records';
 
@@ -23,10 +26,15 @@ export class HermesFollower {
 
   private async catchUp(): Promise<void> {
     const record = new ConnectionRecords(this.host.services.home).of('hermes');
-    const known = new Set(record?.moved.map(([, server]) => server));
-    const servers = [...this.host.config.current.entries.keys()];
-    // Most changes add and remove no server, and are not worth loading the editors for.
-    if (servers.length === known.size && servers.every((server) => known.has(server))) return;
+    const { entries, toolsets } = this.host.config.current;
+    const wired = record?.moved.map(([entry, server]) => `${server} ${record.off.includes(entry)}`) ?? [];
+    const servers = [...entries.keys()];
+    const isOn = toolsetSwitch(toolsets, servers);
+    const wanted = servers.map(
+      (server) => `${server} ${writtenIn({ entries }, server)?.enabled === false || !isOn(server)}`,
+    );
+    // Most changes add, remove and switch no server, and are not worth loading the editors for.
+    if (isDeepStrictEqual(new Set(wired), new Set(wanted))) return;
     const { updateEntries } = await import('#core/apps/connect/index');
     await updateEntries('hermes', await this.host.connectParts());
   }

@@ -3,7 +3,7 @@ import type { GatewayView } from '#shared/state';
 import type { ConnectParts } from '#core/apps/connect/parts';
 import { usualConnector } from '#core/apps/connect/usual-connector';
 import { hermesConnector } from '#core/hermes/connector';
-import { withProfileOf } from '#core/hermes/profile';
+import { withActiveProfile } from '#core/hermes/profile';
 
 interface ConnectHost extends Omit<ConnectParts, 'dependableUrl' | 'connectorOf' | 'toolsets'> {
   fleet: Pick<ConnectParts, 'toolsets'>;
@@ -18,7 +18,8 @@ export function connectParts(host: ConnectHost, machine?: Machine): ConnectParts
   // A port that another program holds must not be sent a token, and port 0 names none until a host runs.
   const isDependable = state === 'listening' || (state === 'off' && sources.gatewayPort() !== 0);
   return {
-    services: machine ? { ...services, ...machine, env: withProfileOf(services.env, machine.env) } : services,
+    // A command that names no Hermes home means the host's.
+    services: withActiveProfile({ ...services, ...machine }, services.env.HERMES_HOME),
     agents,
     toolsets: host.fleet.toolsets,
     config,

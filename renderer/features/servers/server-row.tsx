@@ -6,6 +6,8 @@ import { useSlice } from '../../stores/host';
 import { useT } from '../../stores/language';
 import { openServer } from '../../stores/navigation';
 import { Badge } from '../../ui/badge';
+import { Button } from '../../ui/button';
+import { Callout } from '../../ui/callout';
 import { useFormat } from '../../ui/format';
 import { Text } from '../../ui/layout';
 import { MenuItem } from '../../ui/menu';
@@ -14,7 +16,7 @@ import { ServerMemory } from '../activity/server-memory';
 import { HeldCallout } from '../approvals/held-marks';
 import { MissingScopesBadge } from '../auth/sign-in-actions';
 import { SERVER_TABS } from '../server/tabs';
-import { ServerSwitch } from '../switches/server-switch';
+import { ServerSwitch, switchServer } from '../switches/server-switch';
 import { healthOf, inTrouble } from './health';
 import { BREAKER_TONES, StateIndicator } from './indicators';
 import { LifespanHint } from './lifespan-hint';
@@ -121,6 +123,19 @@ export const ServerRow = memo(function ServerRow({ server }: { server: ServerVie
             {notes.length > MOST_NOTES && t('common:andMore', { count: notes.length - MOST_NOTES })}
           </Text>
         </p>
+      )}
+      {server.offInHermes && (
+        <div className={styles.below}>
+          <Callout
+            actions={
+              <Button small onClick={() => void switchServer(name, false)}>
+                {t('servers:offHereToo')}
+              </Button>
+            }
+          >
+            {t(server.offInHermes)}
+          </Callout>
+        </div>
       )}
       {tools.held > 0 && (
         <div className={styles.below}>

@@ -10,8 +10,8 @@ import { Card } from '../../ui/page';
 
 export function ConfigFileCard(): ReactNode {
   const t = useT();
-  const { path, origin } = useSlice('config');
-  const { configPath: chosen } = useSlice('settings');
+  const { path, origin, otherProfile } = useSlice('config');
+  const { configPath: chosen, hermesConfig } = useSlice('settings');
 
   const pick = (configPath: string | null): Promise<void> =>
     perform(
@@ -27,6 +27,16 @@ export function ConfigFileCard(): ReactNode {
     const picked = await client.call('desktop.chooseFile', {});
     if (picked !== null) await pick(picked);
   };
+  const follow = (profile: string): Promise<void> =>
+    perform(
+      'settings.update',
+      { hermesConfig: profile },
+      {
+        text: 'settings:file.chosen',
+        values: { path: profile },
+        action: { label: 'common:undo', run: () => void perform('settings.update', { hermesConfig }) },
+      },
+    );
   const actions = (
     <>
       {chosen !== null && (
@@ -45,6 +55,18 @@ export function ConfigFileCard(): ReactNode {
           {t(`shell:origin.${origin}`)}
         </Text>
       </Stack>
+      {otherProfile !== null && (
+        <Callout
+          tone="accent"
+          actions={
+            <ActionButton small action={() => follow(otherProfile)}>
+              {t('settings:file.useProfile')}
+            </ActionButton>
+          }
+        >
+          {t('settings:file.otherProfile', { path: otherProfile })}
+        </Callout>
+      )}
       {(origin === 'flag' || origin === 'hermes-home') && (
         <Callout tone={chosen === null ? 'neutral' : 'warning'}>
           {t(chosen === null ? 'settings:file.outranks' : 'settings:file.overridden', {

@@ -26,7 +26,10 @@ test('its servers run from Talaria’s own file with Hermes’s .env and model, 
     connect_timeout: 20,
   });
   const location = { path: own, origin: 'talaria', takenFrom: file.path };
-  expect((await loadConfig(location, { env: {}, gatewayPort: () => 0 })).model.default).toBe('some-model');
+  expect(
+    (await loadConfig(location, { env: {}, storedSecret: async () => undefined, gatewayPort: () => 0 })).model
+      .default,
+  ).toBe('some-model');
   expect((await machine.json('connect', 'hermes')).changed).toBe(false);
 
   await machine.json('disconnect', 'hermes');

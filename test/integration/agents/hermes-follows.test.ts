@@ -30,6 +30,32 @@ test('with no host, adding and removing reach Hermes before the command ends, an
   expect(file.read()).toBe(APP_FILES.hermes);
 });
 
+test('a server that is off is off in Hermes too, until it is on again', async () => {
+  const machine = machineWithApps([], { a: { command: 'a', enabled: false }, b: { command: 'b' } });
+  const switches = () => Object.values(machine.file('hermes').entries()).map(({ enabled }) => enabled);
+  await machine.json('connect', 'hermes');
+  expect(switches()).toEqual([false, undefined]);
+  await machine.json('enable', 'a');
+  await machine.json('disable', 'b');
+  expect([switches(), await stateOf('hermes', machine)]).toEqual([[undefined, false], 'connected']);
+  await machine.json('disconnect', 'hermes');
+  expect(machine.file('hermes').entries()).toMatchObject({
+    a: { command: 'a' },
+    b: { command: 'b', enabled: false },
+  });
+  expect(switches()[0]).not.toBe(false);
+});
+
+test('an entry that the user switched off in Hermes stays off', async () => {
+  const { machine, file } = await connectedHermes();
+  file.write(file.read().replace('    url:', '    enabled: false\n    url:'));
+  for (const verb of ['disable', 'enable']) await machine.json(verb, 'my-notes');
+  expect([file.entries()['my-notes'].enabled, await stateOf('hermes', machine)]).toEqual([
+    false,
+    'connected',
+  ]);
+});
+
 test('an entry that the user deleted is put back only when asked, and never outside the toolsets', async () => {
   const { machine, file, names } = await connectedHermes();
   file.write('mcp_servers: {}\n');

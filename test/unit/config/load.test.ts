@@ -2,7 +2,6 @@ import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
 import { parseEnv } from '#core/config/env-file';
 import { expandEntry, loadConfig } from '#core/config/load';
-import { findHermesConfig } from '#core/hermes/profile';
 import { locateConfig } from '#core/host/config-choice';
 import { reportOf } from '#core/config/report';
 import { configSources, folderWith } from '../../support/config-folder';
@@ -148,19 +147,22 @@ describe('files', () => {
       chosen: '/c.yaml',
       userHome,
       talariaHome: '/t',
+      hermes: '/h/config.yaml',
     };
-    const noProfile = { ...all, flag: undefined, env: { HERMES_HOME: '' } };
+    const noProfile = {
+      ...all,
+      flag: undefined,
+      env: { HERMES_HOME: '' },
+      hermes: join(userHome, '.hermes/config.yaml'),
+    };
     const candidates = [all, { ...all, flag: undefined }, noProfile, { ...noProfile, chosen: null }];
-    expect([...candidates, { ...noProfile, chosen: null, userHome: folderWith() }].map(locateConfig)).toEqual(
-      [
-        { path: '/f.yaml', origin: 'flag' },
-        { path: '/h/config.yaml', origin: 'hermes-home' },
-        { path: '/c.yaml', origin: 'settings' },
-        { path: join(userHome, '.hermes/config.yaml'), origin: 'hermes' },
-        { path: '/t/config.yaml', origin: 'talaria' },
-      ],
-    );
-    expect(findHermesConfig({ env: { HERMES_HOME: folderWith() }, userHome })).toBeNull();
+    expect([...candidates, { ...noProfile, chosen: null, hermes: all.hermes }].map(locateConfig)).toEqual([
+      { path: '/f.yaml', origin: 'flag' },
+      { path: '/h/config.yaml', origin: 'hermes-home' },
+      { path: '/c.yaml', origin: 'settings' },
+      { path: join(userHome, '.hermes/config.yaml'), origin: 'hermes' },
+      { path: '/t/config.yaml', origin: 'talaria' },
+    ]);
   });
 });
 

@@ -33,7 +33,10 @@ function reasonsToRepair(
   const about = (id: PhraseId, names: string[]): Message[] =>
     names.length > 0 ? [say(id, { names: namesOf(names) })] : [];
   const hasOldToken = tokensIn(document.section).length > 0 && wiring.needsToken && !wiring.knownToken;
+  const switches =
+    record && parts.connectorOf(document.app.id).followSwitches?.(document, live, record, parts);
   return [
+    ...(switches?.changes.length ? [say('connect:stale.switches')] : []),
     ...about(
       'connect:stale.unscoped',
       unscoped.map(([entry]) => entry),

@@ -77,7 +77,12 @@ export async function connect(
   const twins = [...record.twins.filter(([entry]) => routes.has(entry)), ...move.twins];
   const layout = { routes: [...routes], removed: [...dead, ...excluded], sides: move.sides };
   const wiring = new Wiring(document, layout, parts);
-  const planned = wiring.applied(wiring.knownToken ?? UNISSUED);
+  // Worked out again once the move is made, which may change the config in use.
+  const wired = (token: string): { after: AppDocument; off: string[] } => {
+    const switches = parts.connectorOf(app.id).followSwitches?.(document, wiring.routes, record, parts);
+    return { after: wiring.applied(token).withChanges(switches?.changes ?? []), off: switches?.off ?? [] };
+  };
+  const planned = wired(wiring.knownToken ?? UNISSUED).after;
   const files = [...shownChange(document, planned, parts.scrubber), ...move.files];
   const notes = [
     ...(readmission ? [readmission] : []),
@@ -107,10 +112,9 @@ export async function connect(
     await save(await move.apply());
     await parts.relocate();
     const token = (await admit(agent, wiring.routes, twins, parts)) ?? wiring.knownToken;
-    const { text } = wiring.applied(
-      token ?? (wiring.needsToken ? await parts.agents.renew(app.id) : UNISSUED),
-    );
-    await save({ revoked: undefined });
+    const { after, off } = wired(token ?? (wiring.needsToken ? await parts.agents.renew(app.id) : UNISSUED));
+    const { text } = after;
+    await save({ revoked: undefined, off });
     if (text === document.text) return change;
     const backups = new AppBackups(home, app.id);
     const step = await backups.save(document.path, { before: document.text, after: text }, clock.now());

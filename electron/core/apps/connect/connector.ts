@@ -38,6 +38,10 @@ export const NO_MOVE: Move = {
   apply: () => Promise.resolve({}),
 };
 
+export interface Switches extends Pick<ConnectionRecord, 'off'> {
+  changes: KeyChange[];
+}
+
 export interface MoveRequest {
   move: boolean;
   share: Share[];
@@ -68,6 +72,13 @@ export interface Connector {
     endpoint: EditEntry,
     server: ServerConfig | undefined,
   ) => KeyChange[];
+  /** Switches the entries of `routes` off and on with their servers, in an app that needs it. */
+  followSwitches?: (
+    document: AppDocument,
+    routes: Route[],
+    record: ConnectionRecord,
+    parts: ConnectParts,
+  ) => Switches;
   planMove: (
     document: AppDocument,
     record: ConnectionRecord,

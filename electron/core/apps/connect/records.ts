@@ -27,6 +27,8 @@ const recordSchema = z.object({
   twins: z.array(z.tuple([z.string(), z.string()])).default([]),
   /** Entries whose local server the user chose to share with the whole machine. */
   shared: z.array(z.string()).default([]),
+  /** Entries that are switched off because their server is, and that come back on with it. */
+  off: z.array(z.string()).default([]),
   /** The app's agent as it was when the user removed it, so that a repair grants no more. */
   revoked: agentSchema.optional(),
   /** If Talaria ran Hermes's file until it was connected: the pair of backups of Talaria's own. */
@@ -45,6 +47,7 @@ export const newRecord = (app: AppId, path: string): ConnectionRecord => ({
   added: [],
   twins: [],
   shared: [],
+  off: [],
 });
 
 /** The servers of the config that stand for the app's entries. */

@@ -1,3 +1,4 @@
+import { isConfigKey, isKeyGroup } from '#shared/config-keys';
 import type { Operation } from '#shared/edits';
 import { TalariaError } from '#shared/errors';
 import { say } from '#shared/message';
@@ -46,6 +47,15 @@ function renameInToolsets(root: Reading, from: string, to: string): Change[] {
   });
 }
 
+/** To Talaria an empty text is no value. Hermes takes `url: ''` for a remote server, and `ssl_verify: ''` for `false`. */
+function withoutBlanks(value: Reading, path: Path): Reading {
+  const key = path.join('.');
+  if (typeof value === 'string') return isConfigKey(key) && value.trim() === '' ? null : value;
+  if (!isMapReading(value) || (key !== '' && !isKeyGroup(key))) return value;
+  const kept = [...value].map(([name, inner]) => [name, withoutBlanks(inner, [...path, name])] as const);
+  return new Map(kept.filter(([, inner]) => inner !== null));
+}
+
 function requireFree(root: Reading, server: string): void {
   if (readAt(root, [SERVERS, server]) !== null) {
     throw new TalariaError('invalid', say('editing:serverExists', { server }));
@@ -64,7 +74,7 @@ export function changesFor(root: Reading, operation: Operation): Change[] {
   switch (operation.op) {
     case 'add':
       requireFree(root, server);
-      return set(toReading(operation.entry));
+      return set(withoutBlanks(toReading(operation.entry), []));
     case 'rename':
       if (operation.to === server) return [];
       requireFree(root, operation.to);
@@ -73,7 +83,8 @@ export function changesFor(root: Reading, operation: Operation): Change[] {
     case 'unset':
       return current === null ? [] : set(null);
     case 'set': {
-      const value = toReading(operation.value);
+      const value = withoutBlanks(toReading(operation.value), operation.path);
+      if (value === null) return current === null ? [] : set(null);
       // A bare `no` is a boolean to Hermes, so setting the string still has quotes to add.
       const gainsQuotes = current instanceof Literal && typeof value === 'string';
       return same(current, value) && !gainsQuotes ? [] : set(value);

@@ -7,6 +7,7 @@ import { toggleTool } from '#core/editing/toggle-tool';
 import { parseConfig } from '#core/config/parse';
 import type { Editing } from '#core/editing/editing';
 import { orNoKeychain, orRefused } from '#core/editing/outcomes';
+import { withActiveProfile } from '#core/hermes/profile';
 import type { Host } from '../host';
 import { tryConnection } from '#core/servers/trial';
 
@@ -65,7 +66,11 @@ export function editingHandlers(
 
     async 'import.read'(source) {
       const { previewImport } = await import('#core/apps/import/import-preview');
-      return previewImport(source, host.services, await (await editing()).files.of(source.project));
+      return previewImport(
+        source,
+        withActiveProfile(host.services),
+        await (await editing()).files.of(source.project),
+      );
     },
   };
 }

@@ -21,6 +21,7 @@ export function hostHandlers(host: Host, handOver: HandOver): Handlers<typeof ho
       host: identityOf(host),
       gateway: host.gatewayView,
       configPath: config.current.location.path,
+      otherProfile: host.choice.otherProfile(config.current.location),
       isOutdated: host.services.wasReplaced(),
     }),
     'host.handOver': ({ toUpgrade }) => handOver(toUpgrade ? 'upgrade' : 'hand-over'),
@@ -28,7 +29,7 @@ export function hostHandlers(host: Host, handOver: HandOver): Handlers<typeof ho
       // First, so that a refusal leaves the setting as it was.
       if (changes.startAtLogin !== undefined) await host.services.setStartAtLogin(changes.startAtLogin);
       await settings.update(changes);
-      if ('configPath' in changes) await host.relocate();
+      if ('configPath' in changes || 'hermesConfig' in changes) await host.relocate();
     },
     'config.check': async () => reportOf(await loadConfig(config.current.location, host.sources)),
     'config.reload': async () => reportOf(await host.reload()),

@@ -3,6 +3,7 @@ import type { ServerView } from '#shared/server';
 import type { Slices } from '#shared/state';
 import type { Emitter } from '#core/base/emitter';
 import { agentViews } from '#core/agents/views';
+import { profileOf } from '#core/config/locate';
 import type { StateSources } from './state-sources';
 import { viewOf, viewOfBroken } from './server-view';
 import { StateFeed } from './state-feed';
@@ -22,7 +23,8 @@ export function identityOf(host: StateSources): Slices['host'] {
 function slicesOf(host: StateSources): Slices {
   const { fleet } = host;
   const { location, exists, version, parses, problems } = host.config.current;
-  const { hermesPath } = host.choice;
+  const active = host.choice.hermesPath;
+  const hermesPath = active === profileOf(location) ? null : active;
   const { exposed } = fleet.catalog;
   const serverNames = fleet.ids;
   return {
@@ -34,7 +36,8 @@ function slicesOf(host: StateSources): Slices {
       version,
       parses,
       problems,
-      hermesPath: hermesPath === (location.takenFrom ?? location.path) ? null : hermesPath,
+      hermesPath,
+      otherProfile: host.choice.otherProfile(location),
     },
     serverNames,
     catalog: {

@@ -8,6 +8,7 @@ import { parseServerId } from '#shared/server-id';
 import { scrubFailure } from '#core/activity/scrub-event';
 import { loosenedChecks } from '#core/auth/loosened';
 import { redact } from '#core/config/report';
+import { whyOffInHermes } from '#core/hermes/toolsets';
 import type { Scrubber } from '#core/secrets/scrubber';
 import type { ServerDefinition } from '#core/servers/definition';
 import type { ServerInstance } from '#core/servers/instance';
@@ -73,6 +74,10 @@ export function viewOf(server: ServerDefinition, sources: StateSources): ServerV
     scope,
     instances: instances.map((instance) => viewOfInstance(server, instance, sources)),
     sharedBy: isSharedByDefault && server.calledFrom.size > 1 ? [...server.calledFrom] : [],
+    offInHermes:
+      entry.config.enabled && origin.project === null
+        ? whyOffInHermes(sources.config.current.root, name)
+        : null,
     status: scrubStatus(scrubber, server.status),
     since: server.log.since,
     transport: connection?.transport ?? entry.config.transport,
@@ -120,6 +125,7 @@ export function viewOfBroken(name: string, { line, message, phrase }: Problem, s
     scope: project === null ? 'machine' : 'project',
     instances: [],
     sharedBy: [],
+    offInHermes: null,
     status: { state: 'failed', failure: cause, retryAt: null },
     since,
     transport: null,
