@@ -12,6 +12,7 @@ const LAYERS = {
 /** The rooms of `electron/core/`, from the ground floor up. A room imports only from the floors below its own. */
 const FLOORS = [
   ['base'],
+  ['protocol'],
   ['storage', 'connections'],
   ['secrets', 'malware'],
   ['config', 'catalog', 'activity'],

@@ -2,15 +2,16 @@ import type { Readable, Writable } from 'node:stream';
 import pLimit from 'p-limit';
 import { messageOf } from '#shared/errors';
 import { LIMITS } from '#shared/limits';
+import { idAtEitherEnd } from '#core/protocol/codec';
+import { CODE } from '#core/protocol/codes';
 import words from '../../../shared/locales/en/bridge.json';
 import { Conversation } from './conversation';
-import { envelopesIn, errorLine, idAtEitherEnd, type Envelope } from './envelopes';
+import { envelopesIn, errorLine, type Envelope } from './envelopes';
 import { Refusal, type HostFinder, type HostLink } from './host-finder';
 import { linesOf, send, type Line } from './lines';
 
 const LOOK_AGAIN_MS = 1000;
 const READER_CHECK_MS = 1000;
-const INVALID_REQUEST = -32600;
 
 /** A host is started for work, not for a sign of life or for what the next host is told anyway. */
 const needsHost = ({ id, method }: Envelope): boolean =>
@@ -47,7 +48,8 @@ export class Bridge {
   }
 
   private async forward({ bytes, tooLong, ended }: Line): Promise<void> {
-    if (tooLong) return send(this.output, errorLine(idAtEitherEnd(bytes), words.tooLarge, INVALID_REQUEST));
+    if (tooLong)
+      return send(this.output, errorLine(idAtEitherEnd(tooLong), words.tooLarge, CODE.invalidRequest));
     const envelopes = envelopesIn(bytes);
     let failure: unknown = words.hostLost;
     if (!this.link && envelopes.some(needsHost))

@@ -1,9 +1,9 @@
 import { isObject, type JsonObject } from '#shared/json';
+import { META } from '#core/protocol/meta';
+import { factsOf, LISTS } from '#core/protocol/methods';
 import { errorLine, idText, notificationLine, resultLine, type Envelope } from './envelopes';
 
 const LISTEN = 'subscriptions/listen';
-const META = 'io.modelcontextprotocol/';
-const LISTS = ['tools', 'resources', 'prompts'];
 const REPLAY_ID = 'talaria-bridge-replay-';
 
 /** A request without its payload, which may be large. */
@@ -20,7 +20,6 @@ interface Listen {
   acknowledged: boolean;
 }
 
-const SETUP = new Set(['initialize', 'logging/setLevel', 'resources/subscribe', 'resources/unsubscribe']);
 const objectOf = (value: unknown): JsonObject => (isObject(value) ? value : {});
 
 /** What an agent and the host have said to each other, as far as it matters when another host takes over. */
@@ -46,8 +45,8 @@ export class Conversation {
     } else if (method === LISTEN) {
       this.listens.set(id, { text, filter: objectOf(params.notifications), acknowledged: false });
     } else {
-      const stateless = `${META}protocolVersion` in objectOf(params._meta);
-      this.pending.set(id, { method, setup: SETUP.has(method) ? params : undefined, stateless });
+      const stateless = META.version in objectOf(params._meta);
+      this.pending.set(id, { method, setup: factsOf(method).setsUp ? params : undefined, stateless });
     }
     return true;
   }
@@ -115,14 +114,14 @@ export class Conversation {
       );
       return [
         ...(list in capabilities ? [notificationLine(method)] : []),
-        ...listening.map(([id]) => notificationLine(method, `{"_meta":{"${META}subscriptionId":${id}}}`)),
+        ...listening.map(([id]) => notificationLine(method, `{"_meta":{"${META.subscription}":${id}}}`)),
       ];
     }).join('');
   }
 
   /** The agent hears only the first host's acknowledgement. */
   private acknowledge(params: JsonObject): boolean {
-    const listen = this.listens.get(idText(objectOf(params._meta)[`${META}subscriptionId`]) ?? '');
+    const listen = this.listens.get(idText(objectOf(params._meta)[META.subscription]) ?? '');
     if (listen?.acknowledged) return false;
     if (listen) listen.acknowledged = true;
     return true;

@@ -1,5 +1,7 @@
-import { itemSpans, memberSpans } from '#core/base/spans';
-import { isList, isObject, type JsonObject } from '#shared/json';
+import { Payload } from '#core/base/payload';
+import { isObject, type JsonObject } from '#shared/json';
+import { answerText, decode, errorAnswer, notificationText, type RpcMessage } from '#core/protocol/codec';
+import { CODE } from '#core/protocol/codes';
 
 /** What the bridge reads of a message. What it passes on is always the bytes themselves. */
 export interface Envelope {
@@ -12,19 +14,15 @@ export interface Envelope {
   text: string;
 }
 
-function envelopeOf(message: unknown, text: string): Envelope[] {
-  if (!isObject(message)) return [];
-  const { id, method, params, result } = message;
-  const span = typeof id === 'number' && !Number.isSafeInteger(id) ? memberSpans(text).get('id') : undefined;
-  return [
-    {
-      id: span ? text.slice(span.start, span.end) : idText(id),
-      method: typeof method === 'string' ? method : undefined,
-      params: isObject(params) ? params : {},
-      result: isObject(result) ? result : undefined,
-      text,
-    },
-  ];
+function envelopeOf({ id, method, whole: { value, text } }: RpcMessage): Envelope {
+  const { params, result } = value;
+  return {
+    id,
+    method,
+    params: isObject(params) ? params : {},
+    result: isObject(result) ? result : undefined,
+    text,
+  };
 }
 
 export function idText(id: unknown): string | undefined {
@@ -33,37 +31,21 @@ export function idText(id: unknown): string | undefined {
 
 /** The one message of a line, the several of a batch, or none if it is not JSON. */
 export function envelopesIn(bytes: Buffer): Envelope[] {
-  const text = bytes.toString().trim();
   try {
-    const value: unknown = JSON.parse(text);
-    if (!isList(value)) return envelopeOf(value, text);
-    return itemSpans(text).flatMap(({ start, end }, index) =>
-      envelopeOf(value[index], text.slice(start, end)),
-    );
+    return [decode(bytes.toString())]
+      .flat()
+      .flatMap((message) => (typeof message === 'string' ? [] : envelopeOf(message)));
   } catch {
     return [];
   }
 }
 
-const NUMBER = String.raw`-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?`;
-const STRING = String.raw`"(?:[^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u[\dA-Fa-f]{4})*"`;
-/** What follows it shows that the cut did not fall within it. */
-const ID = String.raw`"id"\s*:\s*(${NUMBER}|${STRING})(?=\s*[,}])`;
-const ID_AT_START = new RegExp(String.raw`^\s*\{[^{[]*?${ID}`);
-const ID_AT_END = new RegExp(String.raw`${ID}[^}\]]*\}\s*$`);
-
-/** The id of a message of which only the two ends were kept. */
-export function idAtEitherEnd(bytes: Buffer): string {
-  const [start, end] = [bytes.subarray(0, 512).toString(), bytes.subarray(-512).toString()];
-  return (ID_AT_START.exec(start) ?? ID_AT_END.exec(end))?.[1] ?? 'null';
-}
-
 export const resultLine = (id: string, result: JsonObject): string =>
-  `{"jsonrpc":"2.0","id":${id},"result":${JSON.stringify(result)}}\n`;
+  `${answerText(id, { result: Payload.of(result) })}\n`;
 
-export const errorLine = (id: string, message: string, code = -32603): string =>
-  `{"jsonrpc":"2.0","id":${id},"error":${JSON.stringify({ code, message })}}\n`;
+export const errorLine = (id: string, message: string, code: number = CODE.internalError): string =>
+  `${answerText(id, errorAnswer(code, message))}\n`;
 
 /** `params` is JSON text. */
-export const notificationLine = (method: string, params = '{}'): string =>
-  `{"jsonrpc":"2.0","method":"notifications/${method}","params":${params}}\n`;
+export const notificationLine = (method: string, params?: string): string =>
+  `${notificationText(`notifications/${method}`, params)}\n`;

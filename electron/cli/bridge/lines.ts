@@ -1,48 +1,48 @@
 import { once } from 'node:events';
 import type { Readable, Writable } from 'node:stream';
+import { LineSplitter, NEWLINE, type LongLine } from '#core/protocol/lines';
 import { releaseAfter } from './memory';
 
-const NEWLINE = 0x0a;
-
 export interface Line {
-  /** With its line break, until the next line is asked for. Of a line that is too long, only the start and the end. */
+  /** With its line break, until the next line is asked for. Empty for a line that is too long. */
   bytes: Buffer;
-  tooLong: boolean;
+  /** What was kept of a line that is too long. */
+  tooLong: LongLine | null;
   /** `false` if the stream ended before the line did. */
   ended: boolean;
 }
 
-/** Splits a stream in linear time. It reads only as fast as lines are taken, and a broken stream just ends. */
+const NOTHING = Buffer.alloc(0);
+
+/** It reads only as fast as lines are taken, and a broken stream just ends. */
 export async function* linesOf(stream: Readable, mostBytes = Infinity): AsyncGenerator<Line, undefined> {
-  let parts: Buffer[] = [];
-  let length = 0;
-  const take = (ended: boolean): Line => {
-    const line = { bytes: Buffer.concat(parts), tooLong: length - Number(ended) > mostBytes, ended };
-    [parts, length] = [[], 0];
-    releaseAfter(line.bytes);
-    return line;
-  };
+  const ready: Line[] = [];
+  const splitter = new LineSplitter(
+    mostBytes,
+    {
+      onLine(bytes) {
+        releaseAfter(bytes);
+        ready.push({ bytes, tooLong: null, ended: bytes.at(-1) === NEWLINE });
+      },
+      onLongLine: (tooLong) => tooLong.ended && ready.push({ bytes: NOTHING, tooLong, ended: true }),
+    },
+    true,
+  );
   const chunks: AsyncIterable<Buffer> = stream;
   try {
     for await (const chunk of chunks) {
-      for (let start = 0; start < chunk.length;) {
-        const lineBreak = chunk.indexOf(NEWLINE, start);
-        const end = lineBreak === -1 ? chunk.length : lineBreak + 1;
-        parts.push(chunk.subarray(start, end));
-        length += end - start;
-        if (length > mostBytes + 1) parts.splice(1, parts.length - 3);
-        start = end;
-        if (lineBreak === -1) continue;
-        const line = take(true);
+      splitter.push(chunk);
+      for (const line of ready.splice(0)) {
         yield line;
         // A loop that waits for its next line still holds the last one.
-        line.bytes = Buffer.alloc(0);
+        line.bytes = NOTHING;
       }
     }
   } catch {
     return;
   }
-  if (length > 0) yield take(false);
+  splitter.end();
+  yield* ready;
 }
 
 /** Resolves when the stream can take more, or has closed. */

@@ -1,8 +1,8 @@
 import { KEPT_PAYLOAD_LENGTH, type Payloads } from '#shared/history';
 import { isList, isObject } from '#shared/json';
-import type { Answer } from '#core/connections/connection';
 import { EMPTY_PAYLOAD, Payload } from '#core/base/payload';
 import { scrubPayload, type Scrubber } from '#core/secrets/scrubber';
+import type { Answer } from '#core/protocol/codec';
 
 /** What a call sent, and what its caller got. Neither is scrubbed yet. */
 export interface Exchange {

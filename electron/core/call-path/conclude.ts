@@ -1,11 +1,11 @@
 import type { CallOutcome } from '#shared/activity';
 import { isList, isObject } from '#shared/json';
-import type { Answer } from '#core/connections/connection';
 import { Payload } from '#core/base/payload';
 import { scrubPayload, type Scrubber } from '#core/secrets/scrubber';
 import { toolError, type Unanswered } from '#core/calls/call';
+import type { Answer } from '#core/protocol/codec';
+import { CODE } from '#core/protocol/codes';
 
-const INTERNAL_ERROR = -32603;
 const RECORDED_ERROR_LENGTH = 2000;
 
 /** What a call came to: the caller's answer, and the error text for the record. Both are scrubbed. */
@@ -55,6 +55,6 @@ export function concludeUnanswered(
   const error = scrubber.scrub(message);
   const answer = isTool
     ? { result: Payload.of(toolError(error)) }
-    : { error: Payload.of({ code: INTERNAL_ERROR, message: error }) };
+    : { error: Payload.of({ code: CODE.internalError, message: error }) };
   return { answer, outcome, error };
 }

@@ -1,7 +1,8 @@
 import { isObject } from '#shared/json';
 import { say } from '#shared/message';
-import type { Answer } from '#core/connections/connection';
 import { EMPTY_PAYLOAD, Payload } from '#core/base/payload';
+import type { Answer } from '#core/protocol/codec';
+import { CODE } from '#core/protocol/codes';
 
 const MOST_ROUNDS = 25;
 
@@ -19,7 +20,7 @@ export async function completeInputRounds(
     if (round > MOST_ROUNDS) {
       return {
         error: Payload.of({
-          code: -32603,
+          code: CODE.internalError,
           message: say('calls:tooManyRounds', { limit: MOST_ROUNDS }).message,
         }),
       };

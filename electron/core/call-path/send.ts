@@ -1,15 +1,17 @@
 import type { CatalogTool, Offering, UtilityName } from '#shared/catalog';
 import { isObject, type JsonObject } from '#shared/json';
-import { discover, type ListName } from '#core/catalog/listing/discover';
+import { discover } from '#core/catalog/listing/discover';
 import { utilityRequest, utilityResult } from '#core/catalog/utility';
-import type { Answer, Connection, RequestOptions } from '#core/connections/connection';
-import { metaOf, withoutMeta } from '#core/connections/rpc/meta';
+import type { Connection, RequestOptions } from '#core/connections/connection';
 import { Payload } from '#core/base/payload';
 import type { AskableAgent } from '#core/questions/question';
 import type { Scrubber } from '#core/secrets/scrubber';
 import type { ServerInstance } from '#core/servers/instance';
 import { toAbortSignal } from '#core/base/signal';
 import { toolError, type Call } from '#core/calls/call';
+import type { Answer } from '#core/protocol/codec';
+import { metaOf, withoutMeta } from '#core/protocol/meta';
+import type { ListName } from '#core/protocol/methods';
 import { completeInputRounds } from './input-rounds';
 import { isLogLevel, LOG_LEVEL_META, widenLogLevel } from './log-levels';
 

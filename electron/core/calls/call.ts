@@ -2,10 +2,10 @@ import type { CallOutcome } from '#shared/activity';
 import type { JsonObject } from '#shared/json';
 import { say, type Message } from '#shared/message';
 import type { Clock } from '#core/base/clock';
-import type { Answer } from '#core/connections/connection';
 import type { Payload } from '#core/base/payload';
 import type { AskableAgent } from '#core/questions/question';
 import { Aborter, type Signal } from '#core/base/signal';
+import type { Answer } from '#core/protocol/codec';
 import { Deadline } from './deadline';
 
 /** A session as servers meet it: a running agent, a command or the window. */

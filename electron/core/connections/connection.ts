@@ -6,13 +6,9 @@ import type { Clock } from '#core/base/clock';
 import type { Payload } from '#core/base/payload';
 import type { Network } from '#core/base/network';
 import type { Signal } from '#core/base/signal';
+import type { Answer } from '#core/protocol/codec';
+import type { Era } from '#core/protocol/versions';
 import type { Launcher, Surroundings } from './launcher';
-
-/** `legacy` is every protocol version with `initialize`; `stateless` is 2026-07-28. */
-export type Era = 'legacy' | 'stateless';
-
-/** A JSON-RPC response without its envelope. */
-export type Answer = { result: Payload; error?: never } | { error: Payload; result?: never };
 
 /** Receives what the other side sends unasked. */
 export interface Listener {

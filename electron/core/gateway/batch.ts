@@ -1,6 +1,7 @@
 import { LIMITS } from '#shared/limits';
 import { say } from '#shared/message';
-import { CODE, refusalText, type AgentMessage } from './messages';
+import { CODE } from '#core/protocol/codes';
+import { refusalText, type AgentMessage } from './messages';
 import type { Exchange } from './outlet';
 
 /** Gives each message of a batch an exchange of its own, and answers them together when all have finished. */

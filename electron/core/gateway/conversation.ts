@@ -1,16 +1,16 @@
 import { messageOf, TalariaError } from '#shared/errors';
 import { say } from '#shared/message';
-import type { Answer } from '#core/connections/connection';
-import { errorAnswer } from '#core/connections/rpc/messages';
 import { InFlight } from '#core/base/in-flight';
 import type { Payload } from '#core/base/payload';
 import { Aborter } from '#core/base/signal';
+import { errorAnswer, identifierIn, type Answer } from '#core/protocol/codec';
+import { CODE } from '#core/protocol/codes';
 import { splitBatch } from './batch';
 import { LegacyEra } from './eras/legacy';
 import { toLegacy, toStateless } from './eras/results';
 import { isStateless, StatelessEra } from './eras/stateless';
 import type { OpenRequest } from './job';
-import { CODE, identifierIn, refusalText, type AgentMessage, type AgentRequest } from './messages';
+import { refusalText, type AgentMessage, type AgentRequest } from './messages';
 import type { Exchange, Outlet } from './outlet';
 import type { Session } from './session';
 

@@ -2,9 +2,11 @@ import type { Duplex } from 'node:stream';
 import { LIMITS } from '#shared/limits';
 import { say, type Message } from '#shared/message';
 import { onOneLine } from '#core/base/spans';
-import { readLines, writeLine } from '#core/connections/stdio/lines';
+import { idAtEitherEnd } from '#core/protocol/codec';
+import { CODE } from '#core/protocol/codes';
+import { readLines, writeLine } from '#core/protocol/lines';
 import type { Conversation } from './conversation';
-import { CODE, readMessages, refusalText, type AgentMessage } from './messages';
+import { readMessages, refusalText, type AgentMessage } from './messages';
 import { Backlog, isBackedUp, type Exchange, type Outlet } from './outlet';
 
 type Receive = (message: AgentMessage | AgentMessage[], exchange: Exchange) => void;
@@ -44,18 +46,11 @@ function converse(stream: Duplex, outlet: Outlet, receive: Receive): Promise<voi
     },
     onLongLine({ head, tail, ended }) {
       if (ended)
-        outlet.send(refusalText(CODE.invalidRequest, say('gateway:tooLarge'), idOfLongLine(head, tail)));
+        outlet.send(refusalText(CODE.invalidRequest, say('gateway:tooLarge'), idAtEitherEnd({ head, tail })));
     },
   });
   stream.resume();
   return reading;
-}
-
-/** Clients put the id before or after `params`. Without it, the agent would wait for its own time limit. */
-function idOfLongLine(head: string, tail: string): string | undefined {
-  const ID = String.raw`"id"\s*:\s*(-?\d+|"[^"\\]*")`;
-  const before = new RegExp(String.raw`^\s*\{[^{]*?${ID}`).exec(head);
-  return (before ?? new RegExp(String.raw`${ID}[^{}]*\}\s*$`).exec(tail))?.[1];
 }
 
 /** Carries one session as newline-delimited JSON. Either one ends with the other. */

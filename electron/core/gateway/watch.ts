@@ -2,12 +2,12 @@ import { TalariaError } from '#shared/errors';
 import type { JsonObject } from '#shared/json';
 import { LIMITS } from '#shared/limits';
 import { say } from '#shared/message';
-import type { ListName } from '#core/catalog/listing/discover';
 import type { Cancel } from '#core/base/clock';
-import { notificationText } from '#core/connections/rpc/messages';
 import { within } from '#core/base/waiting';
 import { EMPTY_PAYLOAD, type Payload } from '#core/base/payload';
 import type { ServerInstance } from '#core/servers/instance';
+import { notificationText } from '#core/protocol/codec';
+import { listChangedMethod, type ListName } from '#core/protocol/methods';
 import { locate } from './methods/resources';
 import type { Outlet } from './outlet';
 import type { Session } from './session';
@@ -124,7 +124,7 @@ export class Watch {
       const now = this.textsOf(list);
       this.known.set(list, now);
       if (now.some((text, index) => text !== before[index]))
-        this.announce(`notifications/${list}/list_changed`, EMPTY_PAYLOAD);
+        this.announce(listChangedMethod(list), EMPTY_PAYLOAD);
     }
     // An edit of the config can put another instance in the place of the one that was subscribed on.
     for (const [shown, subscription] of [...this.subscriptions]) {

@@ -2,10 +2,10 @@ import { isObject, type JsonObject } from '#shared/json';
 import { say } from '#shared/message';
 import type { Elicitation } from '#shared/questions';
 import type { Clock } from '#core/base/clock';
-import type { Answer } from '#core/connections/connection';
-import { errorAnswer } from '#core/connections/rpc/messages';
 import { Payload } from '#core/base/payload';
 import { withTimeLimit } from '#core/base/time-limit';
+import { errorAnswer, type Answer } from '#core/protocol/codec';
+import { CODE } from '#core/protocol/codes';
 import type { Question } from './question';
 import type { QuestionDesk } from './question-desk';
 
@@ -15,7 +15,6 @@ export interface ElicitationServices {
   desk: QuestionDesk | null;
 }
 
-const INVALID_PARAMS = -32602;
 const DECLINED: Answer = { result: Payload.of({ action: 'decline' }) };
 /** MCP's word for a question that ended with no choice made. */
 const UNANSWERED: Answer = { result: Payload.of({ action: 'cancel' }) };
@@ -45,7 +44,7 @@ export async function elicit({ clock, desk }: ElicitationServices, question: Que
       return agent.ask(method, params, signal);
     if (!desk) return DECLINED;
     const elicitation = readElicitation(params.value);
-    if (!elicitation) return errorAnswer(INVALID_PARAMS, say('sampling:question.invalid').message);
+    if (!elicitation) return errorAnswer(CODE.invalidParams, say('sampling:question.invalid').message);
     const expiresAt = clock.now() + timeout * 1000;
     return { result: Payload.of(await desk.ask({ server, expiresAt }, elicitation, signal)) };
   }

@@ -1,6 +1,6 @@
 import { isObject } from '#shared/json';
-import type { Answer } from '#core/connections/connection';
 import { EMPTY_PAYLOAD, type Payload } from '#core/base/payload';
+import type { Answer } from '#core/protocol/codec';
 
 /** A server counts on its defaults for the fields that an accepted form leaves out. `params` are its request's. */
 export function withFormDefaults(params: Payload, answer: Answer): Answer {

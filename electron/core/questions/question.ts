@@ -1,7 +1,8 @@
 import type { ServerPolicy } from '#shared/config';
 import type { JsonObject } from '#shared/json';
-import type { Answer } from '#core/connections/connection';
-import { Payload } from '#core/base/payload';
+import type { Payload } from '#core/base/payload';
+import { errorAnswer, type Answer } from '#core/protocol/codec';
+import { CODE } from '#core/protocol/codes';
 
 /** An agent as someone to whom a server's request can be relayed. */
 export interface AskableAgent {
@@ -30,4 +31,4 @@ export interface Answerer {
   answer: (question: Question) => Promise<Answer>;
 }
 
-export const METHOD_NOT_FOUND: Answer = { error: Payload.of({ code: -32601, message: 'Method not found' }) };
+export const METHOD_NOT_FOUND: Answer = errorAnswer(CODE.methodNotFound, 'Method not found');

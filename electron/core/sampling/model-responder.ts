@@ -3,10 +3,10 @@ import { TalariaError } from '#shared/errors';
 import { isObject, type JsonObject } from '#shared/json';
 import { say } from '#shared/message';
 import { repairSchema } from '#core/catalog/schemas/repair';
-import type { Answer } from '#core/connections/connection';
-import { errorAnswer, INTERNAL_ERROR } from '#core/connections/rpc/messages';
 import { Payload } from '#core/base/payload';
 import type { Network } from '#core/base/network';
+import { errorAnswer, type Answer } from '#core/protocol/codec';
+import { CODE } from '#core/protocol/codes';
 import { estimateTokens } from './estimate';
 import { modelOptions } from './model/language-model';
 import type { ModelStore } from './model/model-store';
@@ -93,7 +93,7 @@ export function modelResponder(
         tokens = generated.usage.totalTokens || inputTokens + estimateTokens(generated.content);
         return { answer: toAnswer(generated, request), tokens };
       } catch (error) {
-        return { answer: errorAnswer(INTERNAL_ERROR, providerError(access, error).message), tokens };
+        return { answer: errorAnswer(CODE.internalError, providerError(access, error).message), tokens };
       }
     },
   };

@@ -1,4 +1,4 @@
-import type { Answer } from '#core/connections/connection';
+import type { Answer } from '#core/protocol/codec';
 import type { Permit } from './allowance';
 
 export interface Completion {

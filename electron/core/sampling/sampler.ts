@@ -5,14 +5,14 @@ import { say } from '#shared/message';
 import type { SamplingRecord, SamplingView } from '#shared/sampling';
 import type { ActivityLog } from '#core/activity/activity-log';
 import type { Cancel, Clock } from '#core/base/clock';
-import type { Answer } from '#core/connections/connection';
-import { errorAnswer, INTERNAL_ERROR } from '#core/connections/rpc/messages';
 import { Emitter } from '#core/base/emitter';
 import { Payload } from '#core/base/payload';
 import type { Network } from '#core/base/network';
 import type { Question } from '#core/questions/question';
 import { scrubPayload, type Scrubber } from '#core/secrets/scrubber';
 import { withTimeLimit } from '#core/base/time-limit';
+import { errorAnswer, type Answer } from '#core/protocol/codec';
+import { CODE } from '#core/protocol/codes';
 import { agentResponder } from './agent-responder';
 import { Allowance } from './allowance';
 import { chooseModel, requireAllowed } from './choose-model';
@@ -31,7 +31,6 @@ export interface SamplerServices {
   scrubber: Scrubber;
 }
 
-const INVALID_PARAMS = -32602;
 /** MCP's code for a sampling request that the user's side turned down. */
 const REJECTED = -1;
 const RECORDED_LENGTH = 500;
@@ -39,7 +38,7 @@ const RECORDED_LENGTH = 500;
 class TimedOut extends Error {}
 
 function refusalAnswer({ reason, message, data }: Refusal): Answer {
-  const code = reason === 'invalid' ? INVALID_PARAMS : REJECTED;
+  const code = reason === 'invalid' ? CODE.invalidParams : REJECTED;
   return { error: Payload.of({ code, message, data: { reason, ...data } }) };
 }
 
@@ -95,7 +94,10 @@ export class Sampler {
         return refusalAnswer(error);
       }
       record.outcome = signal.aborted ? 'cancelled' : error instanceof TimedOut ? 'timeout' : 'error';
-      return errorAnswer(INTERNAL_ERROR, signal.aborted ? say('errors:cancelled').message : messageOf(error));
+      return errorAnswer(
+        CODE.internalError,
+        signal.aborted ? say('errors:cancelled').message : messageOf(error),
+      );
     });
     const error = answer.error && scrubPayload(scrubber, answer.error);
     const detail: ActivityDetail = {

@@ -1,12 +1,12 @@
 import { messageOf } from '#shared/errors';
 import { isObject } from '#shared/json';
-import { errorAnswer, INTERNAL_ERROR } from '#core/connections/rpc/messages';
-import type { Answer } from '#core/connections/connection';
 import type { ModelStore } from '#core/sampling/model/model-store';
 import type { Sampler } from '#core/sampling/sampler';
 import { elicit, type ElicitationServices } from '#core/questions/elicit';
 import { withFormDefaults } from '#core/questions/form-defaults';
 import { METHOD_NOT_FOUND, type Answerer, type Question } from '#core/questions/question';
+import { errorAnswer, type Answer } from '#core/protocol/codec';
+import { CODE } from '#core/protocol/codes';
 
 export interface AnswererServices extends ElicitationServices {
   models: ModelStore;
@@ -43,6 +43,6 @@ export function createAnswerer(services: AnswererServices): Answerer {
       };
     },
     answer: (question) =>
-      route(question).catch((error: unknown) => errorAnswer(INTERNAL_ERROR, messageOf(error))),
+      route(question).catch((error: unknown) => errorAnswer(CODE.internalError, messageOf(error))),
   };
 }

@@ -4,13 +4,14 @@ import { messageOf } from '#shared/errors';
 import { failure, FailureError, type Cause, type Failure } from '#shared/failure';
 import { say } from '#shared/message';
 import type { AttemptStep, MalwareVerdict } from '#shared/server';
-import { discover, type ListName, type ListNote } from '#core/catalog/listing/discover';
+import { discover, type ListNote } from '#core/catalog/listing/discover';
 import { sleep, type Clock } from '#core/base/clock';
 import type { ServerEntry } from '#core/config/loaded-config';
 import type { Connect, Connection, ConnectOptions } from '#core/connections/connection';
 import type { MalwareCheck } from '#core/malware/check';
 import { holdFailure, type CommandHolds } from '#core/malware/command-holds';
 import { malwareFailure } from '#core/malware/refusal';
+import type { ListName } from '#core/protocol/methods';
 
 export interface AttemptServices {
   clock: Clock;

@@ -1,18 +1,14 @@
 import type { RefreshReason } from '#shared/activity';
 import type { Offering } from '#shared/catalog';
 import { say } from '#shared/message';
-import { discover, type ListName, type ListNote } from '#core/catalog/listing/discover';
+import { discover, type ListNote } from '#core/catalog/listing/discover';
 import type { Clock } from '#core/base/clock';
 import type { Connection } from '#core/connections/connection';
+import { listChangedMethod, LISTS, type ListName } from '#core/protocol/methods';
 import { toFailure, type Established } from './attempt';
 import { Refresher } from './refresher';
 
-const CHANGED_LIST = new Map<string, ListName>([
-  ['notifications/tools/list_changed', 'tools'],
-  ['notifications/resources/list_changed', 'resources'],
-  ['notifications/prompts/list_changed', 'prompts'],
-]);
-
+const CHANGED_LIST = new Map(LISTS.map((list) => [listChangedMethod(list), list]));
 const MOST_RETRIES = 3;
 
 export interface Lists {

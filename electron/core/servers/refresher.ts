@@ -1,5 +1,5 @@
-import type { ListName } from '#core/catalog/listing/discover';
 import { sleep, type Clock } from '#core/base/clock';
+import type { ListName } from '#core/protocol/methods';
 
 const QUIET_MS = { least: 50, most: 5000 };
 

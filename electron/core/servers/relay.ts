@@ -3,9 +3,9 @@ import type { JsonObject } from '#shared/json';
 import type { Clock } from '#core/base/clock';
 import type { Payload } from '#core/base/payload';
 import type { Call, Caller } from '#core/calls/call';
-import type { Answer } from '#core/connections/connection';
 import { METHOD_NOT_FOUND, type Answerer, type AskableAgent } from '#core/questions/question';
 import { scrubPayload, type Scrubber } from '#core/secrets/scrubber';
+import type { Answer } from '#core/protocol/codec';
 import type { Place } from './placement';
 import { Roots } from './roots';
 

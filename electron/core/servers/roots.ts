@@ -3,8 +3,9 @@ import { pathToFileURL } from 'node:url';
 import { sleep, type Clock } from '#core/base/clock';
 import { Payload } from '#core/base/payload';
 import { within } from '#core/base/waiting';
-import type { Answer, Connection } from '#core/connections/connection';
+import type { Connection } from '#core/connections/connection';
 import type { AskableAgent } from '#core/questions/question';
+import type { Answer } from '#core/protocol/codec';
 import { folderOf, type Place } from './placement';
 
 /** An agent that never answers holds up the first call no longer. */

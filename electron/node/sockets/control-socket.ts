@@ -1,11 +1,11 @@
 import type { Socket } from 'node:net';
-import { readLines } from '#core/connections/stdio/lines';
 import { HostClient } from '#shared/contract/client';
 import { typed } from '#shared/contract/declare';
 import type { HostMessage, HostPort } from '#shared/contract/port';
 import { TalariaError } from '#shared/errors';
 import { LIMITS } from '#shared/limits';
 import { say } from '#shared/message';
+import { readLines } from '#core/protocol/lines';
 import { dial } from './private-socket';
 
 // The contract as one JSON message per line. JSON text inside a message doubles in size at worst.

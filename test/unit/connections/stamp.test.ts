@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { META, stamp } from '#core/connections/rpc/meta';
 import { Payload } from '#core/base/payload';
+import { META, stamp } from '#core/protocol/meta';
 
 const ENVELOPE = { version: '2026-07-28', clientInfo: { name: 'talaria' }, capabilities: {} };
 

@@ -4,10 +4,10 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { headerParameters } from '#core/connections/header-parameters';
 import { statelessHeaders } from '#core/connections/http/mcp-headers';
-import { stamp } from '#core/connections/rpc/meta';
 import { exitFailure } from '#core/connections/stdio/exit-failure';
-import { readLines } from '#core/connections/stdio/lines';
 import { Payload } from '#core/base/payload';
+import { readLines } from '#core/protocol/lines';
+import { stamp } from '#core/protocol/meta';
 
 describe('lines', () => {
   test('are the same however the bytes are cut into chunks', async () => {

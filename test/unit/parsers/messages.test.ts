@@ -6,13 +6,15 @@ import { itemSpans, memberSpans, onOneLine } from '#core/base/spans';
 import { parseMessages } from '#core/connections/rpc/messages';
 import { weightOf } from '#core/connections/rpc/weight';
 import { LengthHeaders } from '#core/connections/stdio/length-headers';
-import { readLines } from '#core/connections/stdio/lines';
 import { prepend, readMessages } from '#core/gateway/messages';
 import { mapStrings } from '#core/secrets/scrub-strings';
-import { envelopesIn, errorLine, idAtEitherEnd } from '../../../electron/cli/bridge/envelopes';
+import { readLines } from '#core/protocol/lines';
+import { idAtEitherEnd } from '#core/protocol/codec';
+import { envelopesIn, errorLine } from '../../../electron/cli/bridge/envelopes';
 import { linesOf } from '../../../electron/cli/bridge/lines';
 import { damaged, json, likeAMessage, madeOf, request, SEEDED } from './texts';
 
+const endsOf = (line) => ({ head: line.slice(0, 16_384), tail: line.slice(-256) });
 const holds = (...parts) => fc.assert(fc.property(...parts), SEEDED);
 const valueAt = (text, { start, end }) => JSON.parse(text.slice(start, end));
 /** Unlike `toEqual`, this sees a member named `__proto__`. */
@@ -86,11 +88,11 @@ describe('envelopes', () => {
   test('of a message that is too long, the bridge finds its own id or none', () => {
     const padding = fc.nat(40).map((length) => ' '.repeat(470 + length));
     holds(request, padding, padding, (text, before, after) => {
-      const id = idAtEitherEnd(Buffer.from(`${before}${text}${after}`));
+      const id = idAtEitherEnd(endsOf(`${before}${text}${after}`));
       expect([null, JSON.parse(text).id]).toContainEqual(JSON.parse(id));
     });
     holds(damaged(request), (text) => {
-      expect(JSON.parse(errorLine(idAtEitherEnd(Buffer.from(text)), 'long')).error.message).toBe('long');
+      expect(JSON.parse(errorLine(idAtEitherEnd(endsOf(text)), 'long')).error.message).toBe('long');
     });
   });
 

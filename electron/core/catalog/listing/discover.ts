@@ -5,11 +5,9 @@ import type { JsonObject } from '#shared/json';
 import { say, type Message } from '#shared/message';
 import type { Connection } from '#core/connections/connection';
 import { hasCause } from '#core/connections/failures';
+import { LISTS, type ListName } from '#core/protocol/methods';
 import { readPrompt, readResource, readTemplate, readTool, readToolWithHeaders } from './definitions';
 import { ListOverflow, ListRefusal, OTHER_LIMITS, readList, TOOL_LIMITS, type ListKind } from './read-list';
-
-/** Each is also the name of its capability. `resources` covers the templates too. */
-export type ListName = 'tools' | 'resources' | 'prompts';
 
 /** It says which list it is about, so that reading that list again replaces it. */
 export type ListNote = Message & { list: ListName };
@@ -50,8 +48,6 @@ const PROMPTS = {
   limits: OTHER_LIMITS,
 };
 
-const LIST_NAMES: ListName[] = ['tools', 'resources', 'prompts'];
-
 const about = (list: ListName, notes: Message[]): ListNote[] => notes.map((note) => ({ ...note, list }));
 
 /**
@@ -61,11 +57,11 @@ const about = (list: ListName, notes: Message[]): ListNote[] => notes.map((note)
 export async function discover(
   connection: Pick<Connection, 'request' | 'capabilities' | 'era' | 'view'>,
   signal: AbortSignal,
-  wanted = LIST_NAMES,
+  wanted: readonly ListName[] = LISTS,
   { needsAnswers = false } = {},
 ): Promise<Discovery> {
   // A server that announces nothing has most likely forgotten to. One that announces something is believed.
-  const isSilent = LIST_NAMES.every((name) => !connection.capabilities[name]);
+  const isSilent = LISTS.every((name) => !connection.capabilities[name]);
 
   async function read<Definition extends JsonObject>(
     name: ListName,

@@ -4,9 +4,9 @@ import { isList, isObject, type JsonObject } from '#shared/json';
 import { LIMITS } from '#shared/limits';
 import { say, type Message } from '#shared/message';
 import type { Connection } from '#core/connections/connection';
-import { METHOD_NOT_FOUND } from '#core/connections/rpc/messages';
 import { weightOf } from '#core/connections/rpc/weight';
 import { Payload } from '#core/base/payload';
+import { CODE } from '#core/protocol/codes';
 import { MAX_NESTING, type Flaw, type Reader } from './definitions';
 import { withLongIntegers } from './long-integers';
 import { clip, notesAbout } from './notes';
@@ -80,7 +80,8 @@ async function fetchPage(
   const { result, error } = await connection.request(method, Payload.of({ cursor }), { signal });
   if (error) {
     // The protocol allows an empty cursor, but some servers mean "no more" by it.
-    if (cursor === '' || (isOptional && error.value.code === METHOD_NOT_FOUND)) return { items: [], weight };
+    if (cursor === '' || (isOptional && error.value.code === CODE.methodNotFound))
+      return { items: [], weight };
     const { message } = error.value;
     throw new ListRefusal(method, clip(typeof message === 'string' ? message : error.text, 1000));
   }

@@ -1,6 +1,8 @@
 import { isObject, type JsonObject } from '#shared/json';
 import { EMPTY_PAYLOAD } from '#core/base/payload';
-import type { Connection, ConnectOptions, Era, Listener } from '../connection';
+import { listChangedMethod, LISTS, type ListName } from '#core/protocol/methods';
+import type { Era } from '#core/protocol/versions';
+import type { Connection, ConnectOptions, Listener } from '../connection';
 
 /** What a server says about itself, in either era. */
 export interface Greeting {
@@ -35,9 +37,7 @@ export const clientInfo = ({ clientVersion }: ConnectOptions): JsonObject => ({
   version: clientVersion,
 });
 
-export const LISTS = ['tools', 'prompts', 'resources'] as const;
-
-export function offers(capabilities: JsonObject, list: (typeof LISTS)[number], feature: string): boolean {
+export function offers(capabilities: JsonObject, list: ListName, feature: string): boolean {
   const capability = capabilities[list];
   return isObject(capability) && capability[feature] === true;
 }
@@ -45,5 +45,5 @@ export function offers(capabilities: JsonObject, list: (typeof LISTS)[number], f
 /** For after a gap in which changes may have gone unheard. */
 export function announceListsChanged(listener: Listener, capabilities: JsonObject): void {
   for (const list of LISTS)
-    if (capabilities[list]) listener.onNotification(`notifications/${list}/list_changed`, EMPTY_PAYLOAD);
+    if (capabilities[list]) listener.onNotification(listChangedMethod(list), EMPTY_PAYLOAD);
 }

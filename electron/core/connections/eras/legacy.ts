@@ -1,14 +1,15 @@
 import { isObject, type JsonObject } from '#shared/json';
 import { EMPTY_PAYLOAD, Payload } from '#core/base/payload';
+import { CODE } from '#core/protocol/codes';
+import { SERVER_VERSIONS } from '#core/protocol/versions';
 import type { ConnectOptions } from '../connection';
 import { excerpt, isBadRequest, notMcp, rejected, type HttpError } from '../failures';
 import type { Peer } from '../rpc/peer';
 import { announceListsChanged, clientInfo, greeting, offers, type Dialect, type Greeting } from './greeting';
 
-const VERSIONS = ['2025-11-25', '2025-06-18', '2025-03-26', '2024-11-05', '2024-10-07'];
 // A date that is part of a timestamp is no version.
 const VERSION_NAME = /\b20\d\d-\d\d-\d\d\b(?! \d)/g;
-const BAD_REQUEST_CODES = [-32600, -32602];
+const BAD_REQUEST_CODES = new Set<unknown>([CODE.invalidRequest, CODE.invalidParams]);
 const SET_LEVEL = 'logging/setLevel';
 
 /** `undefined` if `capabilities` does not announce tools in sampling. */
@@ -24,14 +25,13 @@ const wordsOf = (refusal: Payload | HttpError): string =>
 
 /** A server should offer its own version in place of one that it does not know. Some refuse, and may name theirs. */
 function versionsToTry(refusal: Payload | HttpError): string[] {
-  const [newest, ...older] = VERSIONS;
+  const [newest, ...older] = SERVER_VERSIONS;
   const named =
     wordsOf(refusal)
       .match(VERSION_NAME)
       ?.filter((version) => version !== newest) ?? [];
   if (named.length > 0) return older.filter((version) => named.includes(version)).slice(0, 1);
-  const blamesRequest =
-    !(refusal instanceof Payload) || BAD_REQUEST_CODES.includes(Number(refusal.value.code));
+  const blamesRequest = !(refusal instanceof Payload) || BAD_REQUEST_CODES.has(Number(refusal.value.code));
   return blamesRequest ? older : [];
 }
 
@@ -42,7 +42,7 @@ async function askToInitialize(peer: Peer, options: ConnectOptions, signal: Abor
   const announcements = modest
     ? [...(learned.rejectsSamplingTools ? [] : [options.capabilities]), modest]
     : [options.capabilities];
-  const versions = VERSIONS.slice(0, 1);
+  const versions = SERVER_VERSIONS.slice(0, 1);
   let firstRefusal: Payload | HttpError | undefined;
 
   for (const protocolVersion of versions) {
@@ -75,7 +75,7 @@ export async function initialize(
 ): Promise<Greeting> {
   const result = await askToInitialize(peer, options, signal);
   const { protocolVersion, serverInfo } = result.value;
-  if (typeof protocolVersion !== 'string' || !VERSIONS.includes(protocolVersion))
+  if (typeof protocolVersion !== 'string' || !SERVER_VERSIONS.includes(protocolVersion))
     throw notMcp(
       'unknownVersion',
       { version: excerpt(result.source('protocolVersion') ?? 'null') },

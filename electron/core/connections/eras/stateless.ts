@@ -1,35 +1,29 @@
 import { isList, isObject } from '#shared/json';
 import type { Clock } from '#core/base/clock';
 import { EMPTY_PAYLOAD, type Payload } from '#core/base/payload';
-import type { Answer, ConnectOptions } from '../connection';
+import type { Answer } from '#core/protocol/codec';
+import { CODE } from '#core/protocol/codes';
+import { META, metaOf, type Envelope } from '#core/protocol/meta';
+import { LISTS } from '#core/protocol/methods';
+import { STATELESS_VERSION } from '#core/protocol/versions';
+import type { ConnectOptions } from '../connection';
 import { notMcp, rejected } from '../failures';
-import { META, metaOf, type Envelope } from '../rpc/meta';
 import type { Peer } from '../rpc/peer';
-import {
-  announceListsChanged,
-  clientInfo,
-  greeting,
-  LISTS,
-  offers,
-  type Dialect,
-  type Greeting,
-} from './greeting';
+import { announceListsChanged, clientInfo, greeting, offers, type Dialect, type Greeting } from './greeting';
 import { Subscription } from './subscription';
 
-const VERSION = '2026-07-28';
-const UNSUPPORTED_VERSION = -32022;
-
 export const envelopeFor = (options: ConnectOptions, capabilities = options.capabilities): Envelope => ({
-  version: VERSION,
+  version: STATELESS_VERSION,
   clientInfo: clientInfo(options),
   capabilities,
 });
 
-const namesOurVersion = (versions: unknown): boolean => isList(versions) && versions.includes(VERSION);
+const namesOurVersion = (versions: unknown): boolean =>
+  isList(versions) && versions.includes(STATELESS_VERSION);
 
 /** A server that refuses a version lists those it accepts, and the client is to ask again with one of them. */
 const invitesRetry = ({ value: { code, data } }: Payload): boolean =>
-  code === UNSUPPORTED_VERSION && isObject(data) && namesOurVersion(data.supported);
+  code === CODE.unsupportedVersion && isObject(data) && namesOurVersion(data.supported);
 
 /** What stands in for a handshake since 2026-07-28. */
 export async function discover(peer: Peer, options: ConnectOptions, signal = peer.ended): Promise<Greeting> {
@@ -39,10 +33,10 @@ export async function discover(peer: Peer, options: ConnectOptions, signal = pee
   const { result, error } = first.error && invitesRetry(first.error) ? await ask() : first;
   if (error) throw rejected(`server/discover: ${String(error.value.message)}`, error.text);
   if (!namesOurVersion(result.value.supportedVersions))
-    throw notMcp('versionNotOffered', { version: VERSION }, result.text);
+    throw notMcp('versionNotOffered', { version: STATELESS_VERSION }, result.text);
   return greeting(
     'stateless',
-    VERSION,
+    STATELESS_VERSION,
     result.value,
     metaOf(result)[META.serverInfo] ?? result.value.serverInfo,
   );

@@ -3,10 +3,10 @@ import { sleep, type Clock } from '#core/base/clock';
 import { Payload } from '#core/base/payload';
 import { onAbort } from '#core/base/signal';
 import type { Listener } from '../connection';
-import { METHOD_NOT_FOUND } from '../rpc/messages';
-import type { Envelope } from '../rpc/meta';
 import type { Peer } from '../rpc/peer';
 import { HEALTHY_STREAM_MS, reopenDelay, within } from '#core/base/waiting';
+import { CODE } from '#core/protocol/codes';
+import type { Envelope } from '#core/protocol/meta';
 
 interface SubscriptionOptions {
   peer: Peer;
@@ -68,6 +68,6 @@ export class Subscription {
       .request('subscriptions/listen', params, { signal: this.life.signal, listener }, envelope)
       .catch(() => undefined);
     if (answer?.error) peer.log('protocol', `subscriptions/listen: ${String(answer.error.value.message)}`);
-    return answer?.error?.value.code !== METHOD_NOT_FOUND;
+    return answer?.error?.value.code !== CODE.methodNotFound;
   }
 }

@@ -2,8 +2,8 @@ import { Buffer } from 'node:buffer';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { createParser, type EventSourceMessage } from 'eventsource-parser';
 import { LIMITS } from '#shared/limits';
+import { isTooLarge } from '#core/protocol/codec';
 import { tooLarge } from '../failures';
-import { isTooLarge } from '../rpc/messages';
 import { tooHeavyToParse, tooManyParts } from '../rpc/weight';
 import { mediaType } from './http-failure';
 

@@ -1,5 +1,6 @@
-import type { Answer } from '../connection';
-import { METHOD_NOT_FOUND, parseMessages } from '../rpc/messages';
+import type { Answer } from '#core/protocol/codec';
+import { CODE } from '#core/protocol/codes';
+import { parseMessages } from '../rpc/messages';
 import { discard, readErrorText } from './bodies';
 import type { HttpClient } from './http-client';
 
@@ -56,7 +57,7 @@ export class HttpSession {
     if (this.id === null || !SUSPECT_STATUSES.includes(status) || headers.has('www-authenticate'))
       return false;
     const error = errorIn(body);
-    if (error?.code === METHOD_NOT_FOUND) return false;
+    if (error?.code === CODE.methodNotFound) return false;
     const answersCall = id !== undefined && error?.id === id;
     if (status === 404 && !answersCall) return true;
 

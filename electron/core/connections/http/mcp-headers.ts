@@ -1,17 +1,9 @@
 import { Buffer } from 'node:buffer';
 import { isObject } from '#shared/json';
 import type { Payload } from '#core/base/payload';
+import { factsOf } from '#core/protocol/methods';
 import { headerParameters } from '../header-parameters';
 import type { Call } from '../rpc/channel';
-
-const NAMED_BY = new Map([
-  ['tools/call', 'name'],
-  ['prompts/get', 'name'],
-  ['resources/read', 'uri'],
-  ['tasks/get', 'taskId'],
-  ['tasks/update', 'taskId'],
-  ['tasks/cancel', 'taskId'],
-]);
 
 function encode(value: string): string {
   const isPlain = /^[\t -~]+$/.test(value) && value === value.trim() && !/^=\?base64\?.*\?=$/.test(value);
@@ -39,7 +31,7 @@ export function statelessHeaders(
   version: string,
 ): Record<string, string> {
   const headers: Record<string, string> = { 'mcp-protocol-version': version, 'mcp-method': encode(method) };
-  const nameKey = NAMED_BY.get(method);
+  const nameKey = factsOf(method).namedBy;
   const name = nameKey && params.value[nameKey];
   if (typeof name === 'string') headers['mcp-name'] = encode(name);
   if (method === 'tools/call' && options.inputSchema) {

@@ -1,9 +1,9 @@
 import type { ConnectionView } from '#shared/server';
 import type { Failure } from '#shared/failure';
 import type { Payload } from '#core/base/payload';
+import type { Envelope } from '#core/protocol/meta';
 import type { RequestOptions } from '../connection';
 import type { Incoming } from './messages';
-import type { Envelope } from './meta';
 
 /** A request that is ready to be sent. */
 export interface Call {

@@ -3,12 +3,14 @@ import { FailureError, type Failure } from '#shared/failure';
 import { LIMITS } from '#shared/limits';
 import { InFlight } from '#core/base/in-flight';
 import { Payload } from '#core/base/payload';
-import type { Answer, Listener, RequestOptions } from '../connection';
+import { isTooLarge, notificationText, requestText, type Answer } from '#core/protocol/codec';
+import { META, metaOf, stamp, withoutMeta, type Envelope } from '#core/protocol/meta';
+import { factsOf } from '#core/protocol/methods';
+import type { Listener, RequestOptions } from '../connection';
 import { dropped, excerpt, notMcp, tooLarge } from '../failures';
 import type { Log } from '../throttled-log';
 import type { Call, Channel, Receiver } from './channel';
-import { isTooLarge, notificationText, ownId, requestText, type Incoming } from './messages';
-import { META, metaOf, stamp, withoutMeta, type Envelope } from './meta';
+import { ownId, type Incoming } from './messages';
 import { NamelessErrors } from './nameless-errors';
 import { ServerRequests } from './server-requests';
 
@@ -19,8 +21,6 @@ interface Waiting {
   onAbort: () => void;
 }
 
-// The handshake cannot be cancelled, and nothing may precede it.
-const UNCANCELLABLE = new Set(['initialize', 'server/discover', 'ping']);
 const BACKLOG = `the server has left ${LIMITS.waitingCalls} messages or ${LIMITS.messageBytes / 2 ** 20} MiB unread`;
 
 /** Talaria's end of a JSON-RPC conversation: it matches answers to calls and routes all else. */
@@ -153,7 +153,7 @@ export class Peer implements Receiver {
     if (onLateAnswer && this.onLateAnswer.size < LIMITS.waitingCalls)
       this.onLateAnswer.set(call.id, onLateAnswer);
     this.fail(call.id, signal.reason);
-    if (!this.channel.abandon(call) || UNCANCELLABLE.has(call.method)) return;
+    if (!this.channel.abandon(call) || factsOf(call.method).isUncancellable) return;
     this.namelessErrors.gaveUpCall();
     void this.notify('notifications/cancelled', Payload.of({ requestId: call.id }), call.envelope);
   }

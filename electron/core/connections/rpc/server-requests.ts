@@ -1,9 +1,10 @@
 import { messageOf } from '#shared/errors';
 import { LIMITS } from '#shared/limits';
 import { EMPTY_PAYLOAD, type Payload } from '#core/base/payload';
-import type { Answer, Listener } from '../connection';
+import { answerText, errorAnswer, isTooLarge, type Answer } from '#core/protocol/codec';
+import { CODE } from '#core/protocol/codes';
+import type { Listener } from '../connection';
 import { tooLarge } from '../failures';
-import { answerText, errorAnswer, INTERNAL_ERROR, isTooLarge } from './messages';
 import { weightOf } from './weight';
 
 /** The requests that a server has made of Talaria and that wait for an answer. Ids are source text. */
@@ -22,7 +23,7 @@ export class ServerRequests {
     const weight = id.length + method.length + weightOf(params.text);
     const refusal = this.refusalOf(weight);
     if (refusal) {
-      this.reply(id, errorAnswer(INTERNAL_ERROR, refusal));
+      this.reply(id, errorAnswer(CODE.internalError, refusal));
       return;
     }
     const request = new AbortController();
@@ -32,7 +33,7 @@ export class ServerRequests {
     try {
       answer = await listener.onRequest(method, params, request.signal);
     } catch (error) {
-      answer = errorAnswer(INTERNAL_ERROR, messageOf(error));
+      answer = errorAnswer(CODE.internalError, messageOf(error));
     }
     if (request.signal.aborted) return;
     this.forget(id);
@@ -62,6 +63,6 @@ export class ServerRequests {
 
   private reply(id: string, answer: Answer): void {
     const text = answerText(id, answer);
-    this.send(isTooLarge(text) ? answerText(id, errorAnswer(INTERNAL_ERROR, tooLarge().message)) : text);
+    this.send(isTooLarge(text) ? answerText(id, errorAnswer(CODE.internalError, tooLarge().message)) : text);
   }
 }

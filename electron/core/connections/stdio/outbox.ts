@@ -1,5 +1,5 @@
 import type { Writable } from 'node:stream';
-import { writeLine } from './lines';
+import { writeLine } from '#core/protocol/lines';
 
 interface Letter {
   text: string;

@@ -9,10 +9,10 @@ import { parseMessages } from '../rpc/messages';
 import { tooHeavyToParse } from '../rpc/weight';
 import type { Log } from '../throttled-log';
 import { within } from '#core/base/waiting';
+import { readLines, type LongLine } from '#core/protocol/lines';
 import { exitFailure } from './exit-failure';
 import { LastOutput } from './last-output';
 import { LengthHeaders } from './length-headers';
-import { readLines, type LongLine } from './lines';
 import { Outbox } from './outbox';
 
 const ID_REACH = 256;

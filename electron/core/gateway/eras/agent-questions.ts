@@ -1,10 +1,10 @@
 import { randomInt } from 'node:crypto';
 import { say } from '#shared/message';
-import type { Answer } from '#core/connections/connection';
-import { notificationText, requestText } from '#core/connections/rpc/messages';
 import type { Payload } from '#core/base/payload';
 import { onAbort } from '#core/base/signal';
-import { CODE, refusal } from '../messages';
+import { notificationText, requestText, type Answer } from '#core/protocol/codec';
+import { CODE } from '#core/protocol/codes';
+import { refusal } from '../messages';
 import type { Outlet } from '../outlet';
 
 /** The servers' requests that have been sent on to one legacy agent, under ids of the gateway's own. */

@@ -3,24 +3,22 @@ import { isList, isObject } from '#shared/json';
 import { say } from '#shared/message';
 import { isAtLeast, isLogLevel, LOG_LEVEL_META, LOG_LEVELS, widenLogLevel } from '#core/call-path/log-levels';
 import type { Cancel } from '#core/base/clock';
-import type { Answer } from '#core/connections/connection';
-import { LISTS } from '#core/connections/eras/greeting';
-import { notificationText } from '#core/connections/rpc/messages';
 import { EMPTY_PAYLOAD, Payload } from '#core/base/payload';
 import { projectOf } from '#core/projects/project-folder';
 import type { ServerDefinition } from '#core/servers/definition';
 import type { Signal } from '#core/base/signal';
+import { notificationText, type Answer } from '#core/protocol/codec';
+import { CODE } from '#core/protocol/codes';
+import { LISTS } from '#core/protocol/methods';
+import { LEGACY_VERSIONS } from '#core/protocol/versions';
 import { progressRelay, settledView, textParam, type Job, type OpenRequest } from '../job';
-import { CODE, DONE, refusal, unknownMethod } from '../messages';
+import { DONE, refusal, unknownMethod } from '../messages';
 import { METHODS } from '../methods/index';
 import { unknownResource } from '../methods/resources';
 import { offer, type Outlet } from '../outlet';
 import { relayable, type Session } from '../session';
 import { Watch } from '../watch';
 import { AgentQuestions } from './agent-questions';
-
-/** Newest first. */
-export const LEGACY_VERSIONS = ['2025-11-25', '2025-06-18', '2025-03-26', '2024-11-05'];
 
 const MOST_ELICITATIONS = 100;
 /** Requests wait for the agent's first root no longer. */

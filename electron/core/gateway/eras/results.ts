@@ -1,9 +1,10 @@
 // A result crosses between the eras with its own text, but for the few members that only one era has.
 import { isList, isObject } from '#shared/json';
-import type { Answer } from '#core/connections/connection';
-import { answerText } from '#core/connections/rpc/messages';
-import { META, metaOf, withoutMeta } from '#core/connections/rpc/meta';
-import { CODE, prepend, type AgentRequest } from '../messages';
+import { answerText, type Answer } from '#core/protocol/codec';
+import { CODE } from '#core/protocol/codes';
+import { META, metaOf, withoutMeta } from '#core/protocol/meta';
+import { factsOf } from '#core/protocol/methods';
+import { prepend, type AgentRequest } from '../messages';
 
 /** An answer as it is sent. */
 export interface Response {
@@ -11,15 +12,6 @@ export interface Response {
   /** For HTTP. */
   status: number;
 }
-
-const CACHEABLE = new Set([
-  'server/discover',
-  'tools/list',
-  'prompts/list',
-  'resources/list',
-  'resources/templates/list',
-  'resources/read',
-]);
 
 const STATUS = new Map<unknown, number>([
   [CODE.methodNotFound, 404],
@@ -51,7 +43,7 @@ export function toStateless({ id, method }: AgentRequest, { result, error }: Ans
   }
   const { resultType, ttlMs, cacheScope } = result.value;
   const missing = resultType === undefined ? ['"resultType":"complete"'] : [];
-  if (CACHEABLE.has(method) && resultType !== 'input_required') {
+  if (factsOf(method).isCacheable && resultType !== 'input_required') {
     if (ttlMs === undefined) missing.push('"ttlMs":0');
     if (cacheScope === undefined) missing.push('"cacheScope":"private"');
   }

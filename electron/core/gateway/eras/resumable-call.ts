@@ -1,13 +1,13 @@
 import { say } from '#shared/message';
 import { isAtLeast, isLogLevel, LOG_LEVEL_META } from '#core/call-path/log-levels';
 import type { Cancel } from '#core/base/clock';
-import type { Answer } from '#core/connections/connection';
-import { notificationText } from '#core/connections/rpc/messages';
-import { metaOf } from '#core/connections/rpc/meta';
 import { EMPTY_PAYLOAD, Payload } from '#core/base/payload';
 import { Aborter, onAbort } from '#core/base/signal';
+import { notificationText, type Answer } from '#core/protocol/codec';
+import { CODE } from '#core/protocol/codes';
+import { metaOf } from '#core/protocol/meta';
 import { progressRelay, type Job, type OpenRequest } from '../job';
-import { CODE, refusal } from '../messages';
+import { refusal } from '../messages';
 import { offer } from '../outlet';
 import type { Session } from '../session';
 

@@ -1,20 +1,19 @@
 import { isList, isObject } from '#shared/json';
 import { say } from '#shared/message';
-import type { Answer } from '#core/connections/connection';
-import { LISTS } from '#core/connections/eras/greeting';
-import { notificationText } from '#core/connections/rpc/messages';
-import { META, metaOf } from '#core/connections/rpc/meta';
 import { Payload } from '#core/base/payload';
 import { onAbort } from '#core/base/signal';
+import { notificationText, type Answer } from '#core/protocol/codec';
+import { CODE } from '#core/protocol/codes';
+import { META, metaOf } from '#core/protocol/meta';
+import { LISTS } from '#core/protocol/methods';
+import { STATELESS_VERSION } from '#core/protocol/versions';
 import { settledView, type Job, type OpenRequest } from '../job';
-import { CODE, DONE, refusal, unknownMethod, type AgentRequest } from '../messages';
+import { DONE, refusal, unknownMethod, type AgentRequest } from '../messages';
 import { METHODS } from '../methods/index';
 import { relayable, type Session } from '../session';
 import { Watch } from '../watch';
 import { ParkedCalls } from './parked-calls';
 import { ResumableCall } from './resumable-call';
-
-export const STATELESS_VERSION = '2026-07-28';
 
 export const isStateless = ({ method, params }: AgentRequest): boolean =>
   method === 'server/discover' || META.version in metaOf(params);

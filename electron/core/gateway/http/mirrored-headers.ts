@@ -1,11 +1,13 @@
 import { Buffer } from 'node:buffer';
 import type { IncomingHttpHeaders } from 'node:http';
 import { say } from '#shared/message';
-import type { Answer } from '#core/connections/connection';
 import { statelessHeaders } from '#core/connections/http/mcp-headers';
-import { META, metaOf } from '#core/connections/rpc/meta';
-import { envelopeFault, STATELESS_VERSION } from '../eras/stateless';
-import { CODE, refusal, type AgentRequest } from '../messages';
+import type { Answer } from '#core/protocol/codec';
+import { CODE } from '#core/protocol/codes';
+import { META, metaOf } from '#core/protocol/meta';
+import { STATELESS_VERSION } from '#core/protocol/versions';
+import { envelopeFault } from '../eras/stateless';
+import { refusal, type AgentRequest } from '../messages';
 import type { View } from '../view/view';
 
 /** `undefined` for Base64 that is not well formed, which `Buffer` would read all the same. */

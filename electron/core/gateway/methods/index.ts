@@ -1,7 +1,8 @@
 import { say } from '#shared/message';
-import type { Answer } from '#core/connections/connection';
+import type { Answer } from '#core/protocol/codec';
+import { CODE } from '#core/protocol/codes';
 import { settledView, type Job } from '../job';
-import { CODE, refusal } from '../messages';
+import { refusal } from '../messages';
 import type { ListMethod } from '../view/view';
 import { complete, getPrompt } from './prompts';
 import { readResource } from './resources';

@@ -1,8 +1,8 @@
 import { TalariaError } from '#shared/errors';
 import { say } from '#shared/message';
-import type { Answer } from '#core/connections/connection';
 import { EMPTY_PAYLOAD, Payload } from '#core/base/payload';
 import type { Feature } from '#core/call-path/access';
+import type { Answer } from '#core/protocol/codec';
 import { forward, settledView, textParam, type Job } from '../job';
 import { locate, unknownResource } from './resources';
 

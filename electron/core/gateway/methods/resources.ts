@@ -1,9 +1,10 @@
 import { TalariaError } from '#shared/errors';
 import { isList, isObject } from '#shared/json';
 import { say } from '#shared/message';
-import type { Answer } from '#core/connections/connection';
+import type { Answer } from '#core/protocol/codec';
+import { CODE } from '#core/protocol/codes';
 import { forward, settledView, textParam, type Job } from '../job';
-import { CODE, refusal } from '../messages';
+import { refusal } from '../messages';
 import type { Session } from '../session';
 import { qualify, type Located } from '../view/resources';
 

@@ -1,5 +1,5 @@
 import { isList, isObject } from '#shared/json';
-import type { Answer } from '#core/connections/connection';
+import type { Answer } from '#core/protocol/codec';
 import { textParam, tracked, type Job } from '../job';
 import type { Session } from '../session';
 
