@@ -55,10 +55,11 @@ async function workInBoth(user, site) {
   const seen = await user.runAgents(
     PROJECTS.map((project) => [user.createRepository(project), scriptFor(project)]),
   );
+  const inEach = (...args) => PROJECTS.map((project) => user.git(join(user.home, project), ...args));
   return {
     seen,
-    commits: PROJECTS.map((project) => user.git(join(user.home, project), 'log', '--format=%s')),
-    notes: PROJECTS.map((project) => user.git(join(user.home, project), 'show', 'HEAD:notes.txt')),
+    commits: inEach('log', '--format=%s'),
+    added: inEach('show').map((patch) => patch.match(/^\+.*/gm)),
     screenshots: readdirSync(user.home, { recursive: true })
       .filter((path) => /(shop|blog)\.png$/.test(path))
       .sort(),
@@ -75,7 +76,7 @@ function expectEachInItsOwn({ seen, ...onDisk }, home) {
   }
   expect(onDisk).toEqual({
     commits: ['Notes of shop\nStart', 'Notes of blog\nStart'],
-    notes: ['shop', 'blog'],
+    added: PROJECTS.map((project) => ['+++ b/notes.txt', `+${project}`]),
     screenshots: ['blog/blog.png', 'shop/shop.png'],
   });
 }
