@@ -1,6 +1,9 @@
 import { stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { ConfigLocation } from '#shared/config';
+import { LIMITS } from '#shared/limits';
+import { say } from '#shared/message';
+import { UnreadableError } from './problems';
 import { readTextFile } from './text-file';
 import { substitute } from './variables';
 
@@ -8,6 +11,7 @@ import { substitute } from './variables';
 // `#` and keeps the backslash of `\"`, which would hand a server another secret than Hermes does.
 const ASSIGNMENT =
   /^[ \t]*(?:export[ \t]+)?([\w.-]+)[ \t]*=(?:[ \t]*"((?:\\[^]|[^"\\])*)"|[ \t]*'((?:\\'|[^'])*)'|(.*))/gm;
+const MENTION = /\$\{(?:env:)?([\w.-]+)/g;
 const ESCAPES: Record<string, string> = { n: '\n', r: '\r', t: '\t' };
 
 export function envPathOf(configPath: string): string {
@@ -38,15 +42,20 @@ export async function readEnvFiles(
   return new Map([...own, ...(takenFrom ? await readEnvFile(envPathOf(takenFrom), env) : [])]);
 }
 
-/** A value may use the variables above it, and those of `env`. */
+/** A value may use the variables above it, and those of `env`. Throws `UnreadableError`. */
 export function parseEnv(text: string, env: Record<string, string | undefined> = {}): Map<string, string> {
   const values = new Map<string, string>();
   const inherited = new Map(Object.entries(env));
+  let copied = 0;
   for (const [, name = '', double, single, bare = ''] of text.replace(/\r\n?/g, '\n').matchAll(ASSIGNMENT)) {
     const value =
       double?.replace(/\\([\\'"nrt])/g, (_escape, letter: string) => ESCAPES[letter] ?? letter) ??
       single?.replace(/\\([\\'])/g, '$1') ??
       bare.replace(/\s#.*/, '').trim();
+    // Forty lines that each repeat the last twice would fill any memory.
+    for (const [, other = ''] of value.matchAll(MENTION)) copied += values.get(other)?.length ?? 0;
+    if (copied > LIMITS.configBytes)
+      throw new UnreadableError(1, say('config:file.envExpands', { limit: LIMITS.configBytes / 2 ** 20 }));
     values.set(
       name,
       substitute(value, (other) => values.get(other) ?? inherited.get(other)),

@@ -5,9 +5,8 @@ import type { ConfigReport, ServerConfig } from '#shared/config';
 import type { LoadedConfig } from './loaded-config';
 import { marksOf, replaceSecret, secretsIn, secretsOfValue, valuesOf } from './secret-values';
 import type { EntryValue, SecretValue } from './secret-values';
-import { substitute } from './variables';
 
-/** What is left of a value without its variables: nothing, a switch, a small number, a mode or a bare address. */
+/** What is left of a value without its variables, but with their fallbacks: nothing, a switch, a small number, a mode or a bare address. */
 const HARMLESS =
   /^(?:|Bearer |true|false|yes|no|on|off|\d{1,5}|trace|debug|info|warn|warning|error|production|development|stdio|localhost|127\.0\.0\.1|https?:\/\/(?:localhost|127\.0\.0\.1)(?::\d+)?\/?)$/i;
 
@@ -48,7 +47,10 @@ function doubtfulValues(config: ServerConfig): EntryValue[] {
     const { name, text } = value;
     if (marks(name) === false) return true;
     if (secretsOfValue(value, marks).length > 0) return false;
-    return HARMLESS.test(substitute(text, () => '')) || (isPath(text) && hintOf(name) === 'description');
+    return (
+      HARMLESS.test(text.replace(/\$\{(?:env:)?[\w.-]+(?::-([^{}]*))?\}/g, '$1')) ||
+      (isPath(text) && hintOf(name) === 'description')
+    );
   };
   return valuesOf(config).filter((value) => ['env', 'headers'].includes(value.key) && !isHarmless(value));
 }

@@ -72,7 +72,7 @@ export function replaceSecret(text: string, value: string, replacement: string):
   const [first = '', ...rest] = text.split(value);
   return rest.reduce((before, after) => {
     const [last, next] = [before.slice(-1), after.slice(0, 1)];
-    const isBetweenMarks = /^$|[\s=:"'{]/.test(last) && /^$|[@&#\s;,"'}\\]/.test(next);
+    const isBetweenMarks = /^$|[\s=:"'{]$|:-$/.test(before.slice(-2)) && /^$|[@&#\s;,"'}\\]/.test(next);
     const isInAddress = last === '/' && (next === '@' || (value.length >= 16 && /^$|[/?:]/.test(next)));
     return before + (isBetweenMarks || isInAddress ? replacement : value) + after;
   }, first);

@@ -13,9 +13,12 @@ export interface FoundSecret {
   value: string;
   /** It is one part of a URL. */
   inUrl?: true;
+  /** It is what a `${NAME:-fallback}` falls back to, where no other variable can stand. */
+  isFallback?: true;
 }
 
-const VARIABLE = /\$\{(?:\w+:)?(?:[A-Za-z_][\w.-]*|\/)\}/;
+const VARIABLE = /\$\{(?:\w+:)?(?:[A-Za-z_][\w.-]*|\/)(?::-[^{}]*)?\}/;
+const FALLBACK = /\$\{(?:env:)?([A-Za-z_][\w.-]*):-([^{}]+)\}/g;
 const SHELL_VARIABLE = /^(?:\$[({]|`|\$[A-Z_][A-Z\d_]*$|%\w+%$)/;
 const SCHEME = /^(?:Bearer|Basic|Token) +(?=\S)/i;
 const SWITCH = /^(?:true|false|yes|no|on|off|none|null|0|1|enabled|disabled|required|optional)$/i;
@@ -81,12 +84,19 @@ export function secretsInValue(name: string, text: string, marks: Marks, depth =
   const found = [
     ...(password ? secretsInValue('password', password, marks, DEEPEST) : []),
     ...secretsInUrls(text, marks),
+    ...secretsInFallbacks(name, text),
     ...secretsInPairs(text.replace(/:\/\/[^\s"';]*/g, ' '), marks, depth + 1),
   ];
   const unnamed = (text.match(/[\w.-]{20,}/g) ?? []).filter(
     (word) => found.length === 0 && word !== text && isKnownToken(word),
   );
   return [...found, ...unnamed.map((word) => ({ name, value: word }))];
+}
+
+function secretsInFallbacks(name: string, text: string): FoundSecret[] {
+  return [...text.matchAll(FALLBACK)].flatMap(([, variable = '', value = '']) =>
+    isSecret(variable, value) || isSecret(name, value) ? [{ name, value, isFallback: true }] : [],
+  );
 }
 
 function secretsInPairs(text: string, marks: Marks, depth: number): FoundSecret[] {

@@ -70,6 +70,12 @@ describe('in an entry, what stands between « and » is hidden and can be moved,
   });
 });
 
+test('a secret that a variable falls back to is hidden, but not moved', () => {
+  const config = configOf({ env: { API_KEY: '${env:KEY:-abcdefghij}', MODE: '${env:MODE:-standard}' } });
+  expect(redact(config).env).toEqual({ ...config.env, API_KEY: `\${env:KEY:-${REDACTED}}` });
+  expect(literalSecrets(config)).toEqual([]);
+});
+
 // Anything worse than linear would take minutes.
 test.each([
   'a',

@@ -11,7 +11,7 @@ export function guessName(words: string[]): string {
     (word, index) =>
       !word.startsWith('-') &&
       !['cmd /c', 'uv tool'].includes(`${words[index - 1] ?? ''} ${word}`) &&
-      !RUNNER.test(word.replace(/.*[/\\]/, '')) &&
+      !RUNNER.test(word.replace(/^.*[/\\]/, '')) &&
       !OPTION_WITH_VALUE.test(words[index - 1] ?? ''),
   );
   const parts = subject && /^https?:/i.test(subject) ? partsOfUrl(subject) : partsOfPackage(subject ?? '');

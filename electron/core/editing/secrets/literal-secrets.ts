@@ -10,7 +10,9 @@ export function literalSecrets(written: ServerConfig): SecretValue[] {
   const marks = marksOf(written);
   return valuesOf(written).flatMap((value) => {
     const { key, name, text } = value;
-    const secrets = secretsOfValue(value, marks).filter((secret) => !isPlaceholder(secret.value));
+    const secrets = secretsOfValue(value, marks).filter(
+      (secret) => !secret.isFallback && !isPlaceholder(secret.value),
+    );
     // An argument is never moved whole for a part of it, which would hide what the command runs.
     const goesWhole =
       (key === 'env' || key === 'headers') &&
