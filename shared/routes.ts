@@ -14,7 +14,8 @@ export type ServerTab = 'overview' | 'tools' | 'settings' | 'logs';
 
 /** A place in the window, which the tray and notifications can open too. */
 export type Route =
-  | { page: Exclude<PageId, 'servers' | 'config'> }
+  | { page: Exclude<PageId, 'servers' | 'config' | 'agents'> }
+  | { page: 'agents'; tab?: 'agents' | 'projects' }
   | { page: 'servers'; dialog?: 'add' | 'import' }
   | { page: 'config'; line?: number }
   /** `tool` is the exposed name of the tool to select. */

@@ -8,3 +8,13 @@ export function parseServerId(id: string): { name: string; project: string | nul
   const [, name = id, project = null] = OF_A_PROJECT.exec(id) ?? [];
   return { name, project };
 }
+
+/** What a project is called where its whole path has no room. */
+export const folderName = (path: string): string => path.split(/[\\/]/).findLast(Boolean) ?? path;
+
+/** An id as people read it: `db (shop)`. With `where`, it names a user's server's instance in that project. */
+export function serverTitle(id: string, where: string | null = null): string {
+  const { name, project } = parseServerId(id);
+  const folder = project ?? where;
+  return folder === null ? name : `${name} (${folderName(folder)})`;
+}

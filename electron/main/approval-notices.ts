@@ -1,5 +1,6 @@
 import type { PendingCall } from '#shared/approvals';
 import { say } from '#shared/message';
+import { serverTitle } from '#shared/server-id';
 import type { Incident } from './incidents';
 
 /** Picks out the calls that wait for approval while nobody is looking at the window. */
@@ -13,10 +14,10 @@ export class ApprovalNotices {
     const firsts = calls.filter(
       (call) => !before.has(call.server) && call === calls.find(({ server }) => server === call.server),
     );
-    return (isWatched ? [] : firsts).map(({ server, agent, tool }) => ({
+    return (isWatched ? [] : firsts).map(({ server, agent, tool, project }) => ({
       kind: 'approval',
       server,
-      title: say('desktop:incidents.approval', { name: server }),
+      title: say('desktop:incidents.approval', { name: serverTitle(server, project) }),
       body: say('desktop:incidents.approvalBody', { agent, tool }),
       route: { page: 'server', name: server, tab: 'overview' },
     }));

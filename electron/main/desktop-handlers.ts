@@ -47,6 +47,10 @@ export function desktopHandlers(panel: PanelWindow): Handlers<typeof desktopMeth
       });
       return filePaths[0] ?? null;
     },
+    'desktop.chooseFolder': async () => {
+      const { filePaths } = await dialog.showOpenDialog(dialogParent(), { properties: ['openDirectory'] });
+      return filePaths[0] ?? null;
+    },
   };
 }
 

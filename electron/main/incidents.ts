@@ -1,7 +1,9 @@
 import type { ActivityEvent } from '#shared/activity';
+import { troublesOf, type Condition } from '#shared/health';
 import { say, type Message } from '#shared/message';
 import type { PageId, Route } from '#shared/routes';
 import type { ServerView } from '#shared/server';
+import { serverId, serverTitle } from '#shared/server-id';
 
 /** A notification, and the page that it opens. */
 interface Notice {
@@ -37,15 +39,23 @@ export class IncidentTracker {
     this.reported = new Map();
     const incidents: Incident[] = [];
     for (const server of servers) {
-      if (isWell(server)) continue;
-      const reported = before.get(server.name) ?? new Set();
-      this.reported.set(server.name, reported);
-      const trouble = troubleOf(server);
-      if (!trouble || reported.has(trouble.kind)) continue;
-      reported.add(trouble.kind);
-      const title = say(`desktop:incidents.${trouble.kind}`, { name: server.name });
-      const route: Route = { page: 'server', name: server.name, tab: 'overview' };
-      incidents.push({ kind: 'trouble', server: server.name, title, body: trouble.body, route });
+      const { name } = server;
+      const troubles = troublesOf(server);
+      // An instance that is starting again is not well yet, so what was reported of it stands.
+      for (const condition of [...server.instances, server]) {
+        if (isWell(condition)) continue;
+        const key = serverId(name, condition.project);
+        const reported = this.reported.get(key) ?? before.get(key) ?? new Set();
+        this.reported.set(key, reported);
+        const trouble = troubles.includes(condition) && troubleOf(condition);
+        if (!trouble || reported.has(trouble.kind)) continue;
+        reported.add(trouble.kind);
+        const title = say(`desktop:incidents.${trouble.kind}`, {
+          name: serverTitle(name, condition.project),
+        });
+        const route: Route = { page: 'server', name, tab: 'overview' };
+        incidents.push({ kind: 'trouble', server: name, title, body: trouble.body, route });
+      }
     }
     return [...incidents, ...activity.flatMap((event) => this.toolChange(event))];
   }
@@ -61,7 +71,7 @@ export class IncidentTracker {
     const last = this.lastToolChange.get(event.server) ?? -Infinity;
     this.lastToolChange.set(event.server, event.time);
     if (event.time - last < TOOL_CHANGE_QUIET_MS) return [];
-    const title = say('desktop:incidents.toolsChanged', { name: event.server });
+    const title = say('desktop:incidents.toolsChanged', { name: serverTitle(event.server, event.project) });
     const body = say('desktop:incidents.toolCounts', counts);
     return [{ kind: 'tools', server: event.server, title, body, route: { page: 'refresh' } }];
   }
@@ -71,7 +81,7 @@ export class IncidentTracker {
 export function condense(incidents: Incident[]): Notice[] {
   return [...new Set(incidents.map(({ kind }) => kind))].flatMap<Notice>((kind) => {
     const alike = incidents.filter((incident) => incident.kind === kind);
-    const names = [...new Set(alike.map(({ server }) => server))];
+    const names = [...new Set(alike.map(({ server }) => serverTitle(server)))];
     if (names.length <= MOST_AT_ONCE) return alike;
     return {
       title: say(`desktop:incidents.many.${kind}`, { total: names.length }),
@@ -81,7 +91,7 @@ export function condense(incidents: Incident[]): Notice[] {
   });
 }
 
-function isWell({ status: { state }, breaker }: ServerView): boolean {
+function isWell({ status: { state }, breaker }: Condition): boolean {
   return state === 'disabled' || ((state === 'connected' || state === 'idle') && breaker.state === 'closed');
 }
 
@@ -89,7 +99,7 @@ function isWell({ status: { state }, breaker }: ServerView): boolean {
 function troubleOf({
   status,
   breaker,
-}: ServerView): { kind: 'failed' | 'blocked' | 'needs-auth' | 'tripped'; body: Message } | undefined {
+}: Condition): { kind: 'failed' | 'blocked' | 'needs-auth' | 'tripped'; body: Message } | undefined {
   if ('failure' in status) return { kind: status.state, body: status.failure.summary };
   if (status.state !== 'connected' || breaker.state !== 'open') return undefined;
   return { kind: 'tripped', body: say('desktop:incidents.trippedBody', { count: breaker.failures }) };

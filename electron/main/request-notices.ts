@@ -1,6 +1,7 @@
 import type { ActivityEvent } from '#shared/activity';
 import { say } from '#shared/message';
 import type { WaitingQuestion } from '#shared/questions';
+import { serverTitle } from '#shared/server-id';
 import type { Incident } from './incidents';
 
 /** Picks out the servers' requests that are news: a first use of a model, and a question that nobody sees. */
@@ -17,14 +18,14 @@ export class RequestNotices {
       ...unseen.map((server): Incident => ({
         kind: 'question',
         server,
-        title: say('sampling:notice.question', { name: server }),
+        title: say('sampling:notice.question', { name: serverTitle(server) }),
         body: say('sampling:notice.questionBody'),
         route: { page: 'server', name: server, tab: 'overview' },
       })),
       ...newcomers.map(({ server }): Incident => ({
         kind: 'firstUse',
         server,
-        title: say('sampling:notice.firstUse', { name: server }),
+        title: say('sampling:notice.firstUse', { name: serverTitle(server) }),
         body: say('sampling:notice.firstUseBody'),
         route: { page: 'sampling' },
       })),

@@ -1,7 +1,9 @@
+import { conditionOf, type Condition } from '#shared/health';
 import { lifespanRules } from '#shared/lifespan';
 import type { Translate } from '#shared/message';
 import type { Route } from '#shared/routes';
 import { controlsOf, failureOf, type ServerState, type ServerView } from '#shared/server';
+import { serverTitle } from '#shared/server-id';
 import type { Snapshot } from '#shared/state';
 import type { Command } from './commands';
 
@@ -64,12 +66,13 @@ export function trayModel(snapshot: Snapshot, words: Translate): TrayModel {
 }
 
 /** A connected server whose calls are being refused is not well, whatever its connection says. */
-function isTripped({ status, breaker }: ServerView): boolean {
+function isTripped({ status, breaker }: Condition): boolean {
   return STATE_HEALTH[status.state] === 'ok' && breaker.state !== 'closed';
 }
 
 function healthOf(server: ServerView): Health {
-  return isTripped(server) ? 'warning' : STATE_HEALTH[server.status.state];
+  const condition = conditionOf(server);
+  return isTripped(condition) ? 'warning' : STATE_HEALTH[condition.status.state];
 }
 
 function needsAttention(server: ServerView): boolean {
@@ -94,7 +97,8 @@ function summarize(servers: ServerView[], words: Translate): string {
 
 function serverItem(server: ServerView, words: Translate): TrayItem {
   const { name, status, breaker } = server;
-  const state = words(`desktop:states.${isTripped(server) ? 'tripped' : status.state}`);
+  const condition = conditionOf(server);
+  const state = words(`desktop:states.${isTripped(condition) ? 'tripped' : condition.status.state}`);
   const open = (tab: 'overview' | 'logs'): Command => {
     const route: Route = { page: 'server', name, tab };
     return { type: 'open', route };
@@ -120,13 +124,17 @@ function serverItem(server: ServerView, words: Translate): TrayItem {
     });
   }
 
-  const label = words('desktop:tray.server', { name: oneLine(name, LONGEST_NAME), state });
+  const label = words('desktop:tray.server', {
+    name: oneLine(serverTitle(name, condition.project), LONGEST_NAME),
+    state,
+  });
   return { label, health: healthOf(server), submenu };
 }
 
 /** What is wrong with a server, or else when it starts and stops. */
-function remarksOn({ status, lifespan, tools }: ServerView, words: Translate): string[] {
-  const failure = failureOf(status);
+function remarksOn(server: ServerView, words: Translate): string[] {
+  const { status, lifespan, tools } = server;
+  const failure = failureOf(conditionOf(server).status);
   if (failure) return [words(failure.summary)];
   if (status.state === 'disabled') return [];
   const stored = tools.stored ? [words('desktop:tray.stored', { count: tools.exposed })] : [];

@@ -22,6 +22,7 @@ import { keysOf } from '#shared/keys-of';
 import { LANGUAGE_CHOICES } from '#shared/language';
 import { PAGE_IDS } from '#shared/routes';
 import { controlsOf, type ServerView } from '#shared/server';
+import { serverTitle } from '#shared/server-id';
 import { saveSupportBundle } from '../features/activity/support-bundle';
 import { openAddServer, openImport } from '../features/add-server/dialogs';
 import { signIn } from '../features/auth/actions';
@@ -67,7 +68,7 @@ export function useCommands(): Command[] {
     })),
     ...actions(t),
     ...servers.map(({ name, status }) => ({
-      label: name,
+      label: serverTitle(name),
       icon: Server,
       hint: t(`servers:state.${status.state}`),
       run: () => openServer(name),
@@ -108,30 +109,39 @@ function exportCommands(t: Translate): Command[] {
 
 function serverCommands(server: ServerView, t: Translate): Command[] {
   const { name, status, breaker, auth } = server;
+  const title = serverTitle(name);
   const commands: Command[] = keysOf(SERVER_TABS).map((tab) => ({
-    label: `${name} › ${t(SERVER_TABS[tab].title)}`,
+    label: `${title} › ${t(SERVER_TABS[tab].title)}`,
     icon: SERVER_TABS[tab].icon,
     run: () => openServer(name, tab),
   }));
   for (const control of controlsOf(server)) {
     const { icon, run } = CONTROLS[control];
-    commands.push({ label: t(`shell:palette.${control}`, { name }), icon, run: () => run(name) });
+    commands.push({ label: t(`shell:palette.${control}`, { name: title }), icon, run: () => run(name) });
   }
   const isOff = status.state === 'disabled';
   commands.push({
-    label: t(isOff ? 'shell:palette.turnOn' : 'shell:palette.turnOff', { name }),
+    label: t(isOff ? 'shell:palette.turnOn' : 'shell:palette.turnOff', { name: title }),
     icon: Power,
     run: () => void switchServer(name, isOff),
   });
   if (breaker.state !== 'closed')
     commands.push({
-      label: t('shell:palette.resetBreaker', { name }),
+      label: t('shell:palette.resetBreaker', { name: title }),
       icon: Zap,
       run: () => resetBreaker(name),
     });
   if (auth && status.state === 'needs-auth')
-    commands.push({ label: t('shell:palette.signIn', { name }), icon: LogIn, run: () => signIn(name) });
-  commands.push({ label: t('shell:palette.remove', { name }), icon: Trash2, run: () => removeServer(name) });
+    commands.push({
+      label: t('shell:palette.signIn', { name: title }),
+      icon: LogIn,
+      run: () => signIn(name),
+    });
+  commands.push({
+    label: t('shell:palette.remove', { name: title }),
+    icon: Trash2,
+    run: () => removeServer(name),
+  });
   return commands;
 }
 

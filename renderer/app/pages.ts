@@ -13,6 +13,7 @@ import {
 import type { ComponentType } from 'react';
 import type { PageId } from '#shared/routes';
 import { HeldBadge } from '../features/approvals/held-marks';
+import { WaitingBadge } from '../features/projects/waiting';
 import { ServersPage } from '../features/servers/servers-page';
 import { TroubleBadge } from '../features/servers/trouble-badge';
 import type { TextKey } from '../stores/language';
@@ -55,6 +56,7 @@ export const PAGES: Record<PageId, PageEntry> = {
     title: 'agents:title',
     icon: Bot,
     Content: onDemand(() => import('../features/agents/agents-page')),
+    Badge: WaitingBadge,
   },
   ask: {
     title: 'ask:title',

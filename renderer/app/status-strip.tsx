@@ -1,5 +1,6 @@
 import { FileText, Radio, TriangleAlert } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
+import { inTrouble } from '#shared/health';
 import type { ServerState } from '#shared/server';
 import { ProblemsDialog, worstTone } from '../features/config-status/problems';
 import { useServers, useSlice } from '../stores/host';
@@ -15,7 +16,9 @@ export function StatusStrip(): ReactNode {
   const t = useT();
   const servers = useServers();
   const { tools } = useSlice('catalog');
-  const count = (state: ServerState): number => servers.filter(({ status }) => status.state === state).length;
+  const count = (state: ServerState): number =>
+    servers.filter((server) => !inTrouble(server) && server.status.state === state).length;
+  const troubled = servers.filter(inTrouble).length;
   const [connected, idle] = [count('connected'), count('idle')];
   return (
     <footer className={styles.strip}>
@@ -24,9 +27,10 @@ export function StatusStrip(): ReactNode {
       <Gateway />
       {servers.length > 0 && (
         <>
+          {troubled > 0 && <Indicator tone="warning">{t('shell:troubled', { troubled })}</Indicator>}
           <span>{t('shell:connected', { connected, total: servers.length })}</span>
           {idle > 0 && <span>{t('shell:idle', { idle })}</span>}
-          <span>{t('tools:count', { count: tools })}</span>
+          {tools > 0 && <span>{t('tools:count', { count: tools })}</span>}
         </>
       )}
     </footer>

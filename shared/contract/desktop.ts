@@ -20,4 +20,6 @@ export const desktopMethods = {
   },
   /** Asks for a file. Answers its path, or `null` when the user cancels. */
   'desktop.chooseFile': { input: noInput, output: typed<string | null>() },
+  /** The same for a folder. */
+  'desktop.chooseFolder': { input: noInput, output: typed<string | null>() },
 };

@@ -1,6 +1,7 @@
 import { X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { ActivityEvent } from '#shared/activity';
+import { parseServerId } from '#shared/server-id';
 import { useSlice } from '../../stores/host';
 import { useT } from '../../stores/language';
 import { openServer } from '../../stores/navigation';
@@ -16,7 +17,7 @@ import { printable } from '../../ui/text';
 import { RefreshDetail } from '../refresh/refresh-detail';
 import { FailureCallout } from '../servers/failure-callout';
 import styles from './activity.module.css';
-import { EventMark, summaryOf } from './event-summary';
+import { EventMark, projectOf, summaryOf } from './event-summary';
 
 export function EventDetail({ event, onClose }: { event: ActivityEvent; onClose: () => void }): ReactNode {
   const t = useT();
@@ -49,10 +50,12 @@ export function EventDetail({ event, onClose }: { event: ActivityEvent; onClose:
 function EventFacts({ event }: { event: ActivityEvent }): ReactNode {
   const t = useT();
   const format = useFormat();
+  const project = projectOf(event);
   return (
     <Facts>
       <Fact label={t('activity:column.time')}>{format.dateTime(event.time)}</Fact>
-      <Fact label={t('activity:column.server')}>{printable(event.server)}</Fact>
+      <Fact label={t('activity:column.server')}>{printable(parseServerId(event.server).name)}</Fact>
+      {project !== null && <Fact label={t('projectsPage:project')}>{printable(project)}</Fact>}
       {'tool' in event && (
         <Fact label={t('activity:tool')}>
           <Text mono>{printable(event.tool)}</Text>
@@ -71,6 +74,11 @@ function EventFacts({ event }: { event: ActivityEvent }): ReactNode {
         </>
       )}
       {'ms' in event && <Fact label={t('activity:column.duration')}>{format.duration(event.ms)}</Fact>}
+      {event.kind === 'call' && event.waitedMs !== undefined && (
+        <Fact label={t('activity:waited')}>
+          {t('activity:waitedFor', { time: format.duration(event.waitedMs) })}
+        </Fact>
+      )}
       {!('tool' in event || 'text' in event || 'outcome' in event) && (
         <Fact label={t('activity:column.what')}>{printable(summaryOf(event, t))}</Fact>
       )}

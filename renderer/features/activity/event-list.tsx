@@ -1,6 +1,7 @@
 import { ArrowDown, ArrowUpToLine } from 'lucide-react';
 import { memo, useEffect, useState, type ReactNode, type UIEvent } from 'react';
 import type { ActivityEvent } from '#shared/activity';
+import { serverTitle } from '#shared/server-id';
 import { useT } from '../../stores/language';
 import { Button } from '../../ui/button';
 import { useFormat } from '../../ui/format';
@@ -8,7 +9,7 @@ import { PickList } from '../../ui/pick-list';
 import { printable } from '../../ui/text';
 import styles from './activity.module.css';
 import { MOST_ROWS, type EventPages, type EventPagesView } from './event-pages';
-import { EventMark, summaryOf } from './event-summary';
+import { EventMark, projectOf, summaryOf } from './event-summary';
 import { useMoment } from './use-moment';
 
 const ROW_HEIGHT = 33;
@@ -94,7 +95,7 @@ const EventRow = memo(function EventRow({ event }: { event: ActivityEvent }): Re
   return (
     <span className={styles.row} data-level={event.level}>
       <time dateTime={new Date(event.time).toISOString()}>{moment(event.time)}</time>
-      <span>{printable(event.server)}</span>
+      <span>{printable(serverTitle(event.server, projectOf(event)))}</span>
       <EventMark event={event} />
       <span data-mono={'text' in event}>{printable(summaryOf(event, t).slice(0, LONGEST_SUMMARY))}</span>
       {'ms' in event && (

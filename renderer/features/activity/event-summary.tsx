@@ -12,6 +12,7 @@ import {
 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { ActivityEvent, ActivityKind } from '#shared/activity';
+import { parseServerId } from '#shared/server-id';
 import { useT, type Translate } from '../../stores/language';
 import { Indicator } from '../../ui/badge';
 import { TONE_ICONS, type Tone } from '../../ui/tone';
@@ -74,6 +75,10 @@ function partsOf(event: ActivityEvent, t: Translate): (string | false | null)[] 
       return [event.text];
   }
 }
+
+/** The project in which it happened, or whose own server it happened to. */
+export const projectOf = (event: ActivityEvent): string | null =>
+  ('project' in event ? event.project : null) ?? parseServerId(event.server).project;
 
 export const summaryOf = (event: ActivityEvent, t: Translate): string =>
   partsOf(event, t).filter(Boolean).join(' · ');

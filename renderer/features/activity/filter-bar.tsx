@@ -1,17 +1,19 @@
 import { useState, type ReactNode } from 'react';
 import { ACTIVITY_KINDS, CALL_OUTCOMES } from '#shared/activity';
 import { LONGEST_SEARCH, type HistoryFilter } from '#shared/history';
+import { serverTitle } from '#shared/server-id';
 import { useSlice } from '../../stores/host';
 import { useT } from '../../stores/language';
 import { useQuery } from '../../stores/use-query';
 import { Input, SearchInput, Select } from '../../ui/field';
 import { Toolbar } from '../../ui/page';
+import { projectLabel } from '../projects/project-chooser';
 import styles from './activity.module.css';
 
 const MINUTE_MS = 60_000;
 
 interface ChoiceProps<Value extends string> {
-  what: 'server' | 'agent' | 'kind' | 'outcome';
+  what: 'server' | 'project' | 'agent' | 'kind' | 'outcome';
   values: readonly Value[];
   value: Value | undefined;
   labelOf?: (value: Value) => string;
@@ -52,6 +54,7 @@ export function FilterBar({
   const summary = useQuery('history.summary', {}, useSlice('history').revision);
   const { servers, agents } = summary.state === 'ready' ? summary.data : { servers: [], agents: [] };
   const configured = useSlice('serverNames');
+  const projects = useSlice('projects').map(({ path }) => path);
   const change = (changes: HistoryFilter): void => onChange({ ...filter, ...changes });
   return (
     <Toolbar>
@@ -66,8 +69,18 @@ export function FilterBar({
           what="server"
           values={[...configured, ...servers]}
           value={filter.server}
+          labelOf={(id) => serverTitle(id)}
           onChange={(server) => change({ server })}
         />
+        {(projects.length > 0 || filter.project !== undefined) && (
+          <Choice
+            what="project"
+            values={projects}
+            value={filter.project}
+            labelOf={(path) => projectLabel(path, projects)}
+            onChange={(project) => change({ project })}
+          />
+        )}
         <Choice what="agent" values={agents} value={filter.agent} onChange={(agent) => change({ agent })} />
         <Choice
           what="kind"

@@ -1,6 +1,7 @@
 import { useEffect, type ReactNode } from 'react';
 import { create } from 'zustand';
-import type { ServerView } from '#shared/server';
+import type { OutputOf } from '#shared/contract/index';
+import type { InstanceView, ServerView } from '#shared/server';
 import { client } from '../../stores/client';
 import { useFormat } from '../../ui/format';
 import { Text } from '../../ui/layout';
@@ -9,7 +10,7 @@ const EVERY_MS = 5000;
 // Long enough for the rows of a page to share one measurement.
 const SOON_MS = 200;
 
-const useMemory = create<ReadonlyMap<string, number>>(() => new Map());
+const useMemory = create<ReadonlyMap<string, OutputOf<'servers.memory'>[number]>>(() => new Map());
 let watchers = 0;
 let timer: number | undefined;
 
@@ -21,16 +22,23 @@ function measureAfter(ms: number): void {
 async function measure(): Promise<void> {
   if (watchers > 0 && !document.hidden) {
     const sizes = await client.call('servers.memory', {}).catch(() => []);
-    useMemory.setState(new Map(sizes.map(({ server, bytes }) => [server, bytes])), true);
+    useMemory.setState(new Map(sizes.map((size) => [size.server, size])), true);
   }
   measureAfter(EVERY_MS);
 }
 
+interface ServerMemoryProps {
+  server: ServerView;
+  /** Without it, all of them together. */
+  instance?: InstanceView;
+}
+
 /** What a local server uses, with all that it started. The host measures only while one of these is in sight. */
-export function ServerMemory({ server: { name, connection } }: { server: ServerView }): ReactNode {
+export function ServerMemory({ server: { name, connection }, instance }: ServerMemoryProps): ReactNode {
   const format = useFormat();
-  const bytes = useMemory((memory) => memory.get(name));
-  const pid = connection?.pid ?? null;
+  const size = useMemory((memory) => memory.get(name));
+  const bytes = (instance ? size?.instances.find(({ id }) => id === instance.id) : size)?.bytes;
+  const pid = (instance ?? connection)?.pid ?? null;
 
   useEffect(() => {
     if (pid === null) return;

@@ -1,22 +1,25 @@
-import { Bot, Plus } from 'lucide-react';
+import { Plus } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { useSlice } from '../../stores/host';
 import { useT } from '../../stores/language';
+import { navigate, useRoute } from '../../stores/navigation';
 import { Button } from '../../ui/button';
 import { Callout } from '../../ui/callout';
 import { CopyButton } from '../../ui/code-block';
 import { Stack, Text } from '../../ui/layout';
-import { Page, PageBody, Section } from '../../ui/page';
-import { Empty } from '../../ui/states';
+import { Page, PageBody } from '../../ui/page';
+import { Tabs } from '../../ui/tabs';
+import { ProjectList } from '../projects/project-list';
+import { lacksTrust } from '../projects/waiting';
 import { AddAgent } from './add-agent';
-import { AgentRow } from './agent-row';
-import styles from './agents.module.css';
 import { AppList } from './app-list';
+import { SessionList } from './session-list';
 
 export default function AgentsPage(): ReactNode {
   const t = useT();
   const gateway = useSlice('gateway');
-  const agents = useSlice('agents');
+  const tab = useRoute((route) => (route.page === 'agents' ? route.tab : undefined)) ?? 'agents';
+  const untrusted = useSlice('projects').filter(lacksTrust).length;
   const [adding, setAdding] = useState(false);
   const address = gateway.state === 'listening' && (
     <>
@@ -39,22 +42,29 @@ export default function AgentsPage(): ReactNode {
           {t(gateway.error)}
         </Callout>
       )}
-      <PageBody>
-        <Stack gap={24}>
-          <AppList />
-          <Section title={t('agents:access.title')} description={t('agents:access.description')}>
-            {agents.length === 0 ? (
-              <Empty icon={Bot} title={t('agents:access.none')} description={t('agents:access.noneHint')} />
-            ) : (
-              <ul className={styles.list}>
-                {agents.map((agent) => (
-                  <AgentRow key={agent.name} agent={agent} />
-                ))}
-              </ul>
-            )}
-          </Section>
-        </Stack>
-      </PageBody>
+      <Tabs
+        label={t('agents:title')}
+        value={tab}
+        onChange={(next) => navigate({ page: 'agents', tab: next })}
+        options={[
+          { value: 'agents', label: t('agents:title') },
+          {
+            value: 'projects',
+            label: untrusted > 0 ? t('projectsPage:tabWaiting', { untrusted }) : t('projectsPage:title'),
+          },
+        ]}
+      >
+        <PageBody>
+          {tab === 'projects' ? (
+            <ProjectList />
+          ) : (
+            <Stack gap={24}>
+              <SessionList />
+              <AppList />
+            </Stack>
+          )}
+        </PageBody>
+      </Tabs>
       {adding && <AddAgent onClose={() => setAdding(false)} />}
     </Page>
   );

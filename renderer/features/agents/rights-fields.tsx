@@ -2,7 +2,7 @@ import { useState, type ReactNode } from 'react';
 import { AGENT_MODES, NAME_LENGTHS, type Rights } from '#shared/agents';
 import { useSlice } from '../../stores/host';
 import { useT } from '../../stores/language';
-import { Checkbox, Field, FieldGroup, Input, Select } from '../../ui/field';
+import { Checkbox, Field, FieldGroup, Input, Select, Textarea } from '../../ui/field';
 import styles from './agents.module.css';
 
 interface Controlled<Value> {
@@ -37,6 +37,72 @@ export function ToolsetsField({ value, onChange }: Controlled<string[] | null>):
         ))}
       </div>
     </FieldGroup>
+  );
+}
+
+interface LinesFieldProps extends Controlled<string[]> {
+  what: 'allow' | 'deny' | 'projects';
+  placeholder: string;
+}
+
+/** One item on each line, saved when the field is left. */
+function LinesField({ what, placeholder, value, onChange }: LinesFieldProps): ReactNode {
+  const t = useT();
+  const [draft, setDraft] = useState<string | null>(null);
+  const commit = (): void => {
+    const lines = draft
+      ?.split('\n')
+      .map((line) => line.trim())
+      .filter(Boolean);
+    if (lines && lines.join('\n') !== value.join('\n')) onChange(lines);
+    setDraft(null);
+  };
+  return (
+    <Field label={t(`agents:rules.${what}`)} hint={t(`agents:rules.${what}Hint`)}>
+      <Textarea
+        mono
+        rows={2}
+        placeholder={placeholder}
+        value={draft ?? value.join('\n')}
+        onChange={setDraft}
+        onBlur={commit}
+      />
+    </Field>
+  );
+}
+
+export function RuleFields({
+  rights: { allow, deny, read_only, projects },
+  onChange,
+}: {
+  rights: Rights;
+  onChange: (changes: Partial<Rights>) => void;
+}): ReactNode {
+  const t = useT();
+  return (
+    <div className={styles.rules}>
+      <Checkbox checked={read_only} onChange={(on) => onChange({ read_only: on })}>
+        {t('agents:rules.readOnly')}
+      </Checkbox>
+      <LinesField
+        what="allow"
+        placeholder={t(allow === null ? 'agents:rules.everyTool' : 'agents:rules.noTool')}
+        value={allow ?? []}
+        onChange={(globs) => onChange({ allow: globs.length > 0 ? globs : null })}
+      />
+      <LinesField
+        what="deny"
+        placeholder={t('agents:rules.noTool')}
+        value={deny}
+        onChange={(globs) => onChange({ deny: globs })}
+      />
+      <LinesField
+        what="projects"
+        placeholder=""
+        value={projects}
+        onChange={(folders) => onChange({ projects: folders })}
+      />
+    </div>
   );
 }
 

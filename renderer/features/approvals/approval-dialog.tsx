@@ -1,5 +1,6 @@
 import { useEffect, useState, type ReactNode } from 'react';
 import type { Decision, PendingCall } from '#shared/approvals';
+import { serverTitle } from '#shared/server-id';
 import { useSlice } from '../../stores/host';
 import { useT } from '../../stores/language';
 import { perform } from '../../stores/perform';
@@ -48,7 +49,8 @@ export default function ApprovalDialog({ call }: { call: PendingCall }): ReactNo
       <Stack>
         <Facts>
           <Fact label={t('approvals:call.agent')}>{call.agent}</Fact>
-          <Fact label={t('approvals:call.server')}>{call.server}</Fact>
+          <Fact label={t('approvals:call.server')}>{serverTitle(call.server)}</Fact>
+          {call.project !== null && <Fact label={t('projectsPage:project')}>{printable(call.project)}</Fact>}
           <Fact label={t('approvals:call.tool')}>
             <Text mono>{printable(call.tool)}</Text>
           </Fact>

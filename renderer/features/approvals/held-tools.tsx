@@ -1,5 +1,6 @@
 import { useState, type ReactNode } from 'react';
 import type { HeldTool } from '#shared/catalog';
+import { serverTitle } from '#shared/server-id';
 import { useSlice } from '../../stores/host';
 import { useT } from '../../stores/language';
 import { perform } from '../../stores/perform';
@@ -24,7 +25,7 @@ export function HeldTools({ server }: { server: string }): ReactNode {
     <Loaded query={query}>
       {(held) => (
         <Section
-          title={server}
+          title={serverTitle(server)}
           description={t('approvals:held.count', { count: held.length })}
           actions={
             held.length > 1 && (

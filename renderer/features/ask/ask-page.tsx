@@ -1,12 +1,13 @@
 import { MessageSquare, SquarePen } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import { useServers, useSlice } from '../../stores/host';
+import { useSlice } from '../../stores/host';
 import { useT } from '../../stores/language';
 import { toast } from '../../stores/toasts';
 import { Button } from '../../ui/button';
 import { Page } from '../../ui/page';
 import { Empty } from '../../ui/states';
 import { VirtualList } from '../../ui/virtual-list';
+import { ProjectChooser, useChosenProject, useServersIn } from '../projects/project-chooser';
 import { ChooseModelButton, ModelName } from '../sampling/model-name';
 import { whyNoModel } from '../sampling/no-model';
 import { Composer } from './composer';
@@ -29,11 +30,12 @@ export default function AskPage(): ReactNode {
   const exchanges = useConversation((state) => state.exchanges);
   const isRunning = useConversation(({ running }) => running !== null);
   const chosen = useConversation((state) => state.server);
-  const server = useServers().find(({ name }) => name === chosen)?.name;
+  const { folder } = useChosenProject();
+  const server = useServersIn(folder).find(({ name }) => name === chosen)?.name;
   const [following, setFollowing] = useState(true);
   const ask = (prompt: string): void => {
     setFollowing(true);
-    void send(prompt, server);
+    void send(prompt, { server, folder });
   };
 
   const clear = (
@@ -42,7 +44,16 @@ export default function AskPage(): ReactNode {
     </Button>
   );
   return (
-    <Page title={t('ask:title')} summary={<ModelName />} actions={clear}>
+    <Page
+      title={t('ask:title')}
+      summary={<ModelName />}
+      actions={
+        <>
+          <ProjectChooser />
+          {clear}
+        </>
+      }
+    >
       {exchanges.length > 0 ? (
         <VirtualList
           label={t('ask:conversation')}

@@ -1,10 +1,13 @@
 import { ArrowUp, Square } from 'lucide-react';
 import type { KeyboardEvent, ReactNode } from 'react';
-import { useServers, useSlice } from '../../stores/host';
+import { serverTitle } from '#shared/server-id';
+import { useSlice } from '../../stores/host';
 import { useT } from '../../stores/language';
+import { useQuery } from '../../stores/use-query';
 import { Button } from '../../ui/button';
 import { Select, Textarea } from '../../ui/field';
 import { Row, Spacer } from '../../ui/layout';
+import { useChosenProject, useServersIn } from '../projects/project-chooser';
 import styles from './ask.module.css';
 import { useConversation } from './conversation';
 
@@ -17,8 +20,13 @@ export function Composer({ server, onSend }: ComposerProps): ReactNode {
   const t = useT();
   const draft = useConversation((state) => state.draft);
   const running = useConversation((state) => state.running);
-  const count = useSlice('catalog').tools;
-  const servers = useServers().filter(({ name, tools }) => tools.exposed > 0 || name === server);
+  const { folder } = useChosenProject();
+  const catalog = useQuery('catalog.list', { folder }, useSlice('catalog').revision);
+  const exposed = catalog.state === 'ready' ? catalog.data.filter(({ withheld }) => !withheld) : [];
+  const count = exposed.length;
+  const servers = useServersIn(folder)
+    .map(({ name, label }) => ({ name, tools: exposed.filter((tool) => tool.server === label).length }))
+    .filter(({ name, tools }) => tools > 0 || name === server);
 
   function submit(): void {
     if (running || draft.trim() === '') return;
@@ -53,7 +61,7 @@ export function Composer({ server, onSend }: ComposerProps): ReactNode {
               { value: '', label: t('ask:toolsOf', { name: t('ask:allServers'), count }) },
               ...servers.map(({ name, tools }) => ({
                 value: name,
-                label: t('ask:toolsOf', { name, count: tools.exposed }),
+                label: t('ask:toolsOf', { name: serverTitle(name), count: tools }),
               })),
             ]}
             value={server ?? ''}

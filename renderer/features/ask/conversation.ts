@@ -1,6 +1,7 @@
 import { create } from 'zustand';
 import { applyAskEvent, DEFAULT_ASK_ROUNDS, type AskEntry, type AskEvent } from '#shared/ask';
 import { say, type Message, type PhraseValues } from '#shared/message';
+import { parseServerId } from '#shared/server-id';
 import { client } from '../../stores/client';
 import { sentenceOf, type TextKey } from '../../stores/language';
 import type { Tone } from '../../ui/tone';
@@ -48,14 +49,20 @@ function changeLast(change: (last: Exchange) => Partial<Exchange>): void {
   });
 }
 
-async function runCommand(command: string, server: string | undefined, signal: AbortSignal): Promise<Note> {
+/** Whose tools are offered: one server's or all, as a project sees them. */
+interface Offer {
+  server?: string;
+  folder?: string;
+}
+
+async function runCommand(command: string, offer: Offer, signal: AbortSignal): Promise<Note> {
   if (command === '/reload-mcp') {
     const { problems } = await client.call('config.reload', {}, { signal });
     const error = problems.find(({ severity }) => severity === 'error');
     if (error) return { tone: 'danger', text: error };
   } else if (command !== '/tools') return { tone: 'warning', text: 'ask:unknownCommand' };
-  await client.call('catalog.complete', { server }, { signal });
-  const all = await client.call('catalog.list', { server }, { signal });
+  await client.call('catalog.complete', offer, { signal });
+  const all = await client.call('catalog.list', offer, { signal });
   const tools = all.filter(({ withheld }) => !withheld).map(({ name }) => name);
   const values = { count: tools.length };
   return command === '/tools'
@@ -66,7 +73,7 @@ async function runCommand(command: string, server: string | undefined, signal: A
 async function runPrompt(
   prompt: string,
   earlier: Exchange[],
-  server: string | undefined,
+  offer: Offer,
   signal: AbortSignal,
 ): Promise<Note | null> {
   // Commands are left out, and so is a prompt that got no answer, which the user will ask again.
@@ -75,11 +82,12 @@ async function runPrompt(
     .flatMap(({ prompt: text, entries }): AskEntry[] => [{ type: 'user', text }, ...entries]);
   const onProgress = (event: AskEvent): void =>
     changeLast(({ entries }) => ({ entries: applyAskEvent(entries, event) }));
-  await client.call('catalog.complete', { server }, { signal });
-  const servers = server === undefined ? undefined : [server];
+  await client.call('catalog.complete', offer, { signal });
+  const { server, folder } = offer;
+  const servers = server === undefined ? undefined : [parseServerId(server).name];
   const { end, offered } = await client.call(
     'ask.send',
-    { prompt, history, servers },
+    { prompt, history, servers, folder },
     { signal, onProgress },
   );
   if (end !== 'done')
@@ -88,7 +96,7 @@ async function runPrompt(
   return { tone: 'neutral', text: say('sampling:askNarrowed', { offered: offered.count, of: offered.of }) };
 }
 
-export async function send(prompt: string, server: string | undefined): Promise<void> {
+export async function send(prompt: string, offer: Offer): Promise<void> {
   const { exchanges } = useConversation.getState();
   const running = new AbortController();
   const { signal } = running;
@@ -97,8 +105,8 @@ export async function send(prompt: string, server: string | undefined): Promise<
     exchanges: [...exchanges, { id: ++lastId, prompt, entries: [], note: null }],
   });
   const work = /^\/[\w-]+$/.test(prompt)
-    ? runCommand(prompt, server, signal)
-    : runPrompt(prompt, exchanges, server, signal);
+    ? runCommand(prompt, offer, signal)
+    : runPrompt(prompt, exchanges, offer, signal);
   const note = await work.catch((error: unknown): Note =>
     signal.aborted ? { tone: 'neutral', text: 'ask:stopped' } : { tone: 'danger', text: sentenceOf(error) },
   );

@@ -1,6 +1,7 @@
 import { CircleCheck, FileText } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { Problem } from '#shared/config';
+import type { ServerView } from '#shared/server';
 import { useSlice } from '../../stores/host';
 import { useT } from '../../stores/language';
 import { openConfigLine } from '../../stores/navigation';
@@ -20,6 +21,14 @@ export function worstTone(problems: Problem[]): Tone {
   const has = (severity: Problem['severity']): boolean =>
     problems.some((problem) => problem.severity === severity);
   return TONES[has('error') ? 'error' : has('warning') ? 'warning' : 'info'];
+}
+
+/** What the file that defines a server has to say about its entry. */
+export function useProblemsOf({ label, project }: ServerView): Problem[] {
+  const config = useSlice('config');
+  const projects = useSlice('projects');
+  const file = project === null ? config : projects.find(({ path }) => path === project);
+  return file?.problems.filter(({ server }) => server === label) ?? [];
 }
 
 export function OpenConfigButton({ small }: { small?: boolean }): ReactNode {

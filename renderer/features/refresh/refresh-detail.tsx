@@ -1,6 +1,7 @@
 import { useState, type ReactNode } from 'react';
 import type { ActivityEvent } from '#shared/activity';
 import type { ToolChanges, ToolDefinition } from '#shared/catalog';
+import { serverTitle } from '#shared/server-id';
 import { useT } from '../../stores/language';
 import { openServer } from '../../stores/navigation';
 import { Badge } from '../../ui/badge';
@@ -45,7 +46,7 @@ export function RefreshDetail({ refresh }: { refresh: Refresh }): ReactNode {
   return (
     <PageBody>
       <Section
-        title={refresh.server}
+        title={serverTitle(refresh.server, refresh.project)}
         description={`${format.dateTime(refresh.time)} · ${t(`refresh:reason.${refresh.reason}`)}`}
         actions={
           <Button small onClick={() => openServer(refresh.server, 'tools')}>

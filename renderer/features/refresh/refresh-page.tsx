@@ -2,6 +2,7 @@ import { History } from 'lucide-react';
 import { useMemo, useState, type ReactNode } from 'react';
 import type { ActivityEvent } from '#shared/activity';
 import { keysOf } from '#shared/keys-of';
+import { serverTitle } from '#shared/server-id';
 import { useServers } from '../../stores/host';
 import { useT } from '../../stores/language';
 import { useActivity } from '../../stores/use-activity';
@@ -83,6 +84,7 @@ function RefreshLog({ events }: { events: ActivityEvent[] }): ReactNode {
           !query ||
           matches(
             refresh.server,
+            refresh.project ?? '',
             changesOf(refresh)
               .map(({ name }) => name)
               .join(' '),
@@ -127,7 +129,7 @@ function RefreshRow({ refresh }: { refresh: Refresh }): ReactNode {
     <Stack gap={4}>
       <Row>
         <Text strong truncate>
-          {refresh.server}
+          {serverTitle(refresh.server, refresh.project)}
         </Text>
         <Spacer />
         <Text small truncate tone="neutral">

@@ -2,6 +2,7 @@ import { useState, type KeyboardEvent, type ReactNode } from 'react';
 import { CONFIG_KEYS } from '#shared/config-keys';
 import type { EditValue, Saved } from '#shared/edits';
 import type { ServerView } from '#shared/server';
+import { serverTitle } from '#shared/server-id';
 import { client } from '../../stores/client';
 import { useT } from '../../stores/language';
 import { Field, Input } from '../../ui/field';
@@ -89,7 +90,7 @@ function LimitField({ server, limit, saved }: { server: string; limit: Limit; sa
       setDraft(sent);
       await withUndo(write(server, limit, reading.value), {
         text: 'meters:limits.saved',
-        values: { label, name: server },
+        values: { label, name: serverTitle(server) },
       });
       setDraft((latest) => (latest === sent ? null : latest));
     }

@@ -1,6 +1,7 @@
 import { Gauge } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { ServerView } from '#shared/server';
+import { serverTitle } from '#shared/server-id';
 import { useServers, useSlice } from '../../stores/host';
 import { useT } from '../../stores/language';
 import { Callout } from '../../ui/callout';
@@ -79,7 +80,7 @@ function ServerLine({ server }: { server: ServerView }): ReactNode {
     <Stack gap={6}>
       <Row>
         <Text strong truncate>
-          {name}
+          {serverTitle(name)}
         </Text>
         <Spacer />
         <span className={styles.figure}>

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { REFUSAL_REASONS, type SamplingView } from '#shared/sampling';
 import type { ServerView } from '#shared/server';
+import { serverTitle } from '#shared/server-id';
 import { useT } from '../../stores/language';
 import { Badge } from '../../ui/badge';
 import { Row, Stack, Stat, Text } from '../../ui/layout';
@@ -30,7 +31,7 @@ export function UsageCard({ server }: { server: ServerView }): ReactNode {
     return number ? [{ reason, number }] : [];
   });
   return (
-    <Card title={name} actions={<SamplingSwitch server={server} />}>
+    <Card title={serverTitle(name)} actions={<SamplingSwitch server={server} />}>
       <div className={styles.halves}>
         <Stack gap={4}>
           <Stat label={t('meters:window')}>{t('meters:used', { used, limit: max_rpm })}</Stat>

@@ -3,6 +3,7 @@ import { flushSync } from 'react-dom';
 import { CONFIG_KEYS, FORM_GROUPS, KEY_NAMES } from '#shared/config-keys';
 import type { Problem } from '#shared/config';
 import type { FormEdit } from '#shared/edits';
+import { parseServerId } from '#shared/server-id';
 import { useT } from '../../stores/language';
 import { toast } from '../../stores/toasts';
 import { Button } from '../../ui/button';
@@ -39,6 +40,7 @@ export function EntryForm({ id, server, draft, reload }: EntryFormProps): ReactN
   const update = (change: (draft: Draft) => Draft): void => updateDraft(id, change);
   const count = form.edit.operations.length;
   const side = sideOf(draft);
+  const { project } = parseServerId(server);
 
   // A key of the other side stays in sight while it is set, so that it can be reset.
   const keys = KEY_NAMES.filter(
@@ -109,7 +111,10 @@ export function EntryForm({ id, server, draft, reload }: EntryFormProps): ReactN
       )}
       <PageBody narrow>
         <div ref={body} className={styles.form}>
-          <OtherProblems problems={problems.filter(({ key }) => !keys.some((known) => known === key))} />
+          <OtherProblems
+            project={project}
+            problems={problems.filter(({ key }) => !keys.some((known) => known === key))}
+          />
           {found.length === 0 && <NoMatches onClear={() => setQuery('')} />}
           {FORM_GROUPS.map((group) => {
             const own = found.filter((key) => CONFIG_KEYS[key].group === group);
@@ -121,6 +126,7 @@ export function EntryForm({ id, server, draft, reload }: EntryFormProps): ReactN
                     keys={own}
                     problems={problems}
                     isSearched={query !== ''}
+                    project={project}
                     draft={draft}
                     update={update}
                   />
@@ -149,14 +155,14 @@ export function EntryForm({ id, server, draft, reload }: EntryFormProps): ReactN
 }
 
 /** What no field can mend, such as a misspelt key or a wrong indent. */
-function OtherProblems({ problems }: { problems: Problem[] }): ReactNode {
+function OtherProblems({ problems, project }: { problems: Problem[]; project: string | null }): ReactNode {
   const t = useT();
   const distinct = new Map(problems.map((problem) => [problem.message, problem]));
   return [...distinct].map(([message, problem]) => (
     <Callout
       key={message}
       tone={problem.severity === 'error' ? 'danger' : 'warning'}
-      actions={<LineButton line={problem.line} />}
+      actions={project === null && <LineButton line={problem.line} />}
     >
       {t(problem)}
     </Callout>

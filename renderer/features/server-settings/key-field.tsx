@@ -24,9 +24,11 @@ export interface FormState {
 interface KeyFieldProps extends FormState {
   name: ConfigKey;
   problems: Problem[];
+  /** The project whose file is edited, if any. */
+  project: string | null;
 }
 
-export function KeyField({ name, problems, draft, update }: KeyFieldProps): ReactNode {
+export function KeyField({ name, problems, project, draft, update }: KeyFieldProps): ReactNode {
   const t = useT();
   const spec = specOf(name);
   const label = t(`keys:${name}.label`);
@@ -89,6 +91,10 @@ export function KeyField({ name, problems, draft, update }: KeyFieldProps): Reac
           <ScalarControl
             name={name}
             text={value.text}
+            inEffect={
+              name === 'scope' && !('scope' in draft.view.keys) ? draft.view.config?.scope : undefined
+            }
+            without={name === 'scope' && project !== null ? 'machine' : undefined}
             isWritten={name in draft.view.keys}
             onChange={(text) => set({ shape: 'text', text })}
           />

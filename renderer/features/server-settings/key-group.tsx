@@ -19,6 +19,7 @@ interface KeyGroupProps extends FormState {
   keys: ConfigKey[];
   problems: Problem[];
   isSearched: boolean;
+  project: string | null;
 }
 
 export function KeyGroup({ group, keys, problems, isSearched, ...state }: KeyGroupProps): ReactNode {

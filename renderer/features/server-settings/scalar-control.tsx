@@ -20,10 +20,21 @@ interface ScalarProps {
   text: string;
   /** Whether the file sets the key. If not, going back to the default leaves it out. */
   isWritten: boolean;
+  /** What an unset key comes to, where that depends on the rest of the entry. */
+  inEffect?: string;
+  /** A choice that this entry cannot have. */
+  without?: string;
   onChange: (text: string) => void;
 }
 
-export function ScalarControl({ name, text, isWritten, onChange }: ScalarProps): ReactNode {
+export function ScalarControl({
+  name,
+  text,
+  isWritten,
+  inEffect,
+  without,
+  onChange,
+}: ScalarProps): ReactNode {
   const t = useT();
   const spec = specOf(name);
   const usual = String(spec.default ?? '');
@@ -52,15 +63,18 @@ export function ScalarControl({ name, text, isWritten, onChange }: ScalarProps):
     );
   if (spec.kind === 'choice') {
     const labelOf = (value: string): string => {
-      const label = value
-        ? CHOICE_LABELS.get(value)
+      const meant = value || inEffect;
+      const label = meant
+        ? CHOICE_LABELS.get(meant)
         : name === 'auth'
           ? 'keys:choice.none'
           : 'keys:choice.auto';
       const words = label ? t(label) : value;
       return value === usual ? t('serverSettings:defaultChoice', { choice: words }) : words;
     };
-    const options = [...new Set([usual, ...spec.choices, text || usual])];
+    const options = [
+      ...new Set([usual, ...spec.choices.filter((choice) => choice !== without), text || usual]),
+    ];
     return (
       <Select
         options={options.map((value) => ({ value, label: labelOf(value) }))}

@@ -9,7 +9,7 @@ import { LineButton } from '../config/line-button';
 import { receiveEntry, useDrafts } from './drafts';
 import { EntryForm } from './entry-form';
 
-export default function SettingsTab({ server: { name } }: { server: ServerView }): ReactNode {
+export default function SettingsTab({ server: { name, project } }: { server: ServerView }): ReactNode {
   const t = useT();
   const { path, version, problems } = useSlice('config');
   const id = JSON.stringify([path, name]);
@@ -25,7 +25,9 @@ export default function SettingsTab({ server: { name } }: { server: ServerView }
   if (entry.state !== 'failed') return <Loading />;
   return (
     <Empty icon={FileCode} title={t('common:couldNotShow')} description={t(sentenceOf(entry.error))}>
-      <LineButton line={problems.find(({ severity }) => severity === 'error')?.line ?? 1} />
+      {project === null && (
+        <LineButton line={problems.find(({ severity }) => severity === 'error')?.line ?? 1} />
+      )}
     </Empty>
   );
 }

@@ -2,13 +2,14 @@ import { useCallback, useMemo, useState } from 'react';
 import type { Problem } from '#shared/config';
 import type { Edit, FormEdit, Saved } from '#shared/edits';
 import type { Message } from '#shared/message';
+import { parseServerId, serverTitle } from '#shared/server-id';
 import { client } from '../../stores/client';
 import { sentenceOf } from '../../stores/language';
-import type { Toast } from '../../stores/toasts';
+import { toastError, type Toast } from '../../stores/toasts';
 import { useCheck } from '../config/use-check';
 import { offerUndo } from '../switches/undo';
 import { clashesOf, operationsOf } from './changes';
-import { updateDraft, type Draft } from './drafts';
+import { receiveEntry, updateDraft, type Draft } from './drafts';
 import { mistakeIn, valueIn } from './values';
 
 type Saving =
@@ -53,10 +54,23 @@ export function useEntryForm(id: string, server: string, { view, changes }: Draf
 
   const submit = async (place: FormEdit['place']): Promise<Saving> => {
     const outcome = await client.call('config.submit', { ...edit, place });
-    if (outcome.kind === 'no-keychain') return { state: outcome.kind, reason: outcome.reason };
+    // A project's secrets have no other place to be offered.
+    if (outcome.kind === 'no-keychain')
+      return {
+        state: parseServerId(server).project === null ? outcome.kind : 'failed',
+        reason: outcome.reason,
+      };
     if (outcome.kind === 'refused')
       return { state: outcome.kind, reason: outcome.problems[0] ?? outcome.reason };
-    offerUndo(outcome, savedNotice(server, outcome));
+    // The state has no version of a project's file, so nothing else would show the form that it was undone.
+    offerUndo(
+      outcome,
+      savedNotice(serverTitle(server), outcome),
+      () =>
+        void client
+          .call('config.entry', { name: server })
+          .then((entry) => receiveEntry(id, entry), toastError),
+    );
     const saved = await client.call('config.entry', { name: server });
     updateDraft(id, (latest) => ({
       view: saved,

@@ -1,8 +1,10 @@
 import { ChevronLeft, ServerOff, ZapOff } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { conditionOf } from '#shared/health';
 import { keysOf } from '#shared/keys-of';
 import type { ServerTab } from '#shared/routes';
 import { controlsOf } from '#shared/server';
+import { serverTitle } from '#shared/server-id';
 import { useServer } from '../../stores/host';
 import { useT } from '../../stores/language';
 import { navigate, openServer } from '../../stores/navigation';
@@ -11,6 +13,7 @@ import { ActionButton, Button, IconButton } from '../../ui/button';
 import { Page } from '../../ui/page';
 import { Boundary, Empty } from '../../ui/states';
 import { Tabs } from '../../ui/tabs';
+import { printable } from '../../ui/text';
 import { CONTROLS } from '../servers/actions';
 import { BREAKER_TONES, StateIndicator } from '../servers/indicators';
 import { LifespanHint } from '../servers/lifespan-hint';
@@ -24,27 +27,28 @@ const goBack = (): void => navigate({ page: 'servers' });
 export default function ServerPage({ name, tab }: { name: string; tab: ServerTab }): ReactNode {
   const t = useT();
   const server = useServer(name);
+  const title = printable(serverTitle(name));
   if (!server)
     return (
-      <Page title={name}>
+      <Page title={title}>
         <Empty icon={ServerOff} title={t('server:gone')}>
           <Button onClick={goBack}>{t('server:back')}</Button>
         </Empty>
       </Page>
     );
 
-  const { status, breaker, transport } = server;
+  const { breaker, transport } = server;
   const { Content } = SERVER_TABS[tab];
   const [control, ...lesserControls] = controlsOf(server);
   return (
     <Page
-      title={name}
+      title={title}
       before={
         <IconButton icon={ChevronLeft} label={t('server:back')} style={{ marginLeft: -8 }} onClick={goBack} />
       }
       summary={
         <>
-          <StateIndicator state={status.state} />
+          <StateIndicator state={conditionOf(server).status.state} />
           <LifespanHint server={server} />
           {breaker.state !== 'closed' && (
             <Badge tone={BREAKER_TONES[breaker.state]} icon={ZapOff}>
@@ -72,7 +76,7 @@ export default function ServerPage({ name, tab }: { name: string; tab: ServerTab
       }
     >
       <Tabs
-        label={name}
+        label={title}
         value={tab}
         options={keysOf(SERVER_TABS).map((value) => ({ value, label: t(SERVER_TABS[value].title) }))}
         onChange={(next) => openServer(name, next)}

@@ -1,10 +1,12 @@
 import { Stethoscope } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { serverTitle } from '#shared/server-id';
 import { useT } from '../../stores/language';
 import { useAction } from '../../stores/use-action';
 import { Button } from '../../ui/button';
 import { Dialog } from '../../ui/dialog';
 import { Text } from '../../ui/layout';
+import { useFolderFor } from '../projects/project-chooser';
 import { TestResult, type TestStatus } from './test-result';
 
 interface TestButtonProps {
@@ -36,7 +38,7 @@ export function TestButton({ name, about, test, onStart, next }: TestButtonProps
         {t('server:test.action')}
       </Button>
       {status.state !== 'idle' && (
-        <Dialog title={t('server:test.title', { name })} footer={footer} onClose={reset}>
+        <Dialog title={t('server:test.title', { name: serverTitle(name) })} footer={footer} onClose={reset}>
           <Text tone="neutral">{about}</Text>
           <TestResult status={status} />
         </Dialog>
@@ -49,12 +51,13 @@ export function TestButton({ name, about, test, onStart, next }: TestButtonProps
 export function TestConnection({ name }: { name: string }): ReactNode {
   const t = useT();
   const test = useAction('servers.test');
+  const folder = useFolderFor(name);
   return (
     <TestButton
       name={name}
       about={t('server:test.about')}
       test={test}
-      onStart={() => void test.run({ name })}
+      onStart={() => void test.run({ name, folder })}
     />
   );
 }

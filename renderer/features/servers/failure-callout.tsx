@@ -7,6 +7,8 @@ import { Disclosure } from '../../ui/disclosure';
 
 interface FailureCalloutProps {
   failure: Failure;
+  /** The project whose instance it befell. */
+  where?: string;
   tone?: 'danger' | 'warning';
   actions?: ReactNode;
   children?: ReactNode;
@@ -15,6 +17,7 @@ interface FailureCalloutProps {
 /** A cause and its next step, with the evidence one click away. */
 export function FailureCallout({
   failure,
+  where,
   tone = 'danger',
   actions,
   children,
@@ -26,7 +29,11 @@ export function FailureCallout({
     </>
   );
   return (
-    <Callout tone={tone} title={t(failure.summary)} actions={actions}>
+    <Callout
+      tone={tone}
+      title={where ? t('servers:inProject', { where, text: failure.summary }) : t(failure.summary)}
+      actions={actions}
+    >
       {failure.evidence.length > 0 ? (
         <Disclosure lead={advice} label={t('servers:evidence')}>
           <CodeBlock label={t('servers:evidence')} text={failure.evidence.join('\n')} />

@@ -11,7 +11,8 @@ import {
 import type { ReactNode } from 'react';
 import type { BreakerView, ServerState } from '#shared/server';
 import { useT } from '../../stores/language';
-import { Indicator } from '../../ui/badge';
+import { Badge, Indicator } from '../../ui/badge';
+import { Text } from '../../ui/layout';
 import type { Tone } from '../../ui/tone';
 
 export const STATE_LOOKS: Record<ServerState, { tone: Tone; icon: LucideIcon | 'busy' }> = {
@@ -30,6 +31,14 @@ export const BREAKER_TONES: Record<BreakerView['state'], Tone> = {
   open: 'danger',
   'half-open': 'warning',
 };
+
+export function BreakerMark({ state, failures, threshold }: BreakerView): ReactNode {
+  const t = useT();
+  if (state !== 'closed') return <Badge tone={BREAKER_TONES[state]}>{t(`servers:breaker.${state}`)}</Badge>;
+  if (failures > 0)
+    return <Badge tone="warning">{t('servers:breaker.failures', { failures, threshold })}</Badge>;
+  return <Text tone="neutral">{t('servers:breaker.closed')}</Text>;
+}
 
 export function StateIndicator({ state }: { state: ServerState }): ReactNode {
   const t = useT();

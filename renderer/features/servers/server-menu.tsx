@@ -1,6 +1,7 @@
 import { Ellipsis, Pencil, Trash2 } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { Control } from '#shared/server';
+import { serverTitle } from '#shared/server-id';
 import { useT } from '../../stores/language';
 import { Button } from '../../ui/button';
 import { Menu, MenuItem } from '../../ui/menu';
@@ -21,7 +22,13 @@ export function ServerMenu({ name, controls, children }: ServerMenuProps): React
   return (
     <>
       <Menu
-        trigger={<Button variant="ghost" icon={Ellipsis} aria-label={t('servers:actionsFor', { name })} />}
+        trigger={
+          <Button
+            variant="ghost"
+            icon={Ellipsis}
+            aria-label={t('servers:actionsFor', { name: serverTitle(name) })}
+          />
+        }
       >
         {children}
         {controls.map((control) => (

@@ -1,8 +1,9 @@
-import { ShieldAlert } from 'lucide-react';
+import { FolderGit2, ShieldAlert } from 'lucide-react';
 import { memo, type ReactNode } from 'react';
+import { conditionOf, healthIn, inTrouble, worstBreaker } from '#shared/health';
 import { keysOf } from '#shared/keys-of';
-import { controlsOf, type BreakerView, type CallStats, type ServerView } from '#shared/server';
-import { useSlice } from '../../stores/host';
+import { controlsOf, type CallStats, type ServerView } from '#shared/server';
+import { folderName, serverTitle } from '#shared/server-id';
 import { useT } from '../../stores/language';
 import { openServer } from '../../stores/navigation';
 import { Badge } from '../../ui/badge';
@@ -12,16 +13,18 @@ import { useFormat } from '../../ui/format';
 import { Text } from '../../ui/layout';
 import { MenuItem } from '../../ui/menu';
 import { Sparkline } from '../../ui/meter';
+import { printable } from '../../ui/text';
 import { ServerMemory } from '../activity/server-memory';
 import { HeldCallout } from '../approvals/held-marks';
 import { MissingScopesBadge } from '../auth/sign-in-actions';
+import { useProblemsOf } from '../config-status/problems';
 import { SERVER_TABS } from '../server/tabs';
 import { ServerSwitch, switchServer } from '../switches/server-switch';
-import { healthOf, inTrouble } from './health';
-import { BREAKER_TONES, StateIndicator } from './indicators';
+import { BreakerMark, StateIndicator } from './indicators';
 import { LifespanHint } from './lifespan-hint';
 import { ServerMenu } from './server-menu';
 import styles from './server-row.module.css';
+import { SharedCallout } from './shared-callout';
 import { Trouble } from './trouble';
 
 /** The server's Overview has the rest. */
@@ -50,21 +53,20 @@ function Cell({ column, children }: { column: (typeof COLUMNS)[number]; children
 
 export const ServerRow = memo(function ServerRow({ server }: { server: ServerView }): ReactNode {
   const t = useT();
-  const { name, status, transport, target, tools, notes } = server;
-  const problems = useSlice('config').problems.filter(
-    (problem) => problem.server === name && problem.severity === 'warning',
-  );
+  const { name, label, project, scope, status, transport, target, tools, notes } = server;
+  const problems = useProblemsOf(server).filter(({ severity }) => severity === 'warning');
   const none = <Text tone="neutral">–</Text>;
-  const isStopped = ['off', 'down'].includes(healthOf(server));
+  const isStopped = ['off', 'down'].includes(healthIn(server));
   const noToolset = status.state === 'connected' && tools.exposed === 0;
   return (
-    <article className={styles.server} aria-label={name}>
+    <article className={styles.server} aria-label={serverTitle(name)}>
       <div className={styles.row}>
         <div>
           <div className={styles.title}>
             <button type="button" className={styles.name} title={name} onClick={() => openServer(name)}>
-              {name}
+              {printable(label)}
             </button>
+            {project !== null && <Badge icon={FolderGit2}>{printable(folderName(project))}</Badge>}
             {problems.length > 0 && (
               <Badge tone="warning">{t('shell:problems.count', { count: problems.length })}</Badge>
             )}
@@ -76,14 +78,18 @@ export const ServerRow = memo(function ServerRow({ server }: { server: ServerVie
             )}
           </div>
           <div className={styles.target}>
-            {[transport && t(`servers:transport.${server.connection?.transport ?? transport}`), target]
+            {[
+              scope !== 'machine' && t(`servers:scope.${scope}`),
+              transport && t(`servers:transport.${server.connection?.transport ?? transport}`),
+              target,
+            ]
               .filter(Boolean)
               .join(' · ')}
           </div>
         </div>
         <Cell column="state">
           <div className={styles.lines}>
-            <StateIndicator state={status.state} />
+            <StateIndicator state={conditionOf(server).status.state} />
             <LifespanHint server={server} />
           </div>
         </Cell>
@@ -103,7 +109,7 @@ export const ServerRow = memo(function ServerRow({ server }: { server: ServerVie
             none
           )}
         </Cell>
-        <Cell column="breaker">{isStopped ? none : <Breaker {...server.breaker} />}</Cell>
+        <Cell column="breaker">{isStopped ? none : <BreakerMark {...worstBreaker(server)} />}</Cell>
         <Cell column="latency">{server.stats.p50 === null ? none : <Latency {...server.stats} />}</Cell>
         <Cell column="memory">
           <ServerMemory server={server} />
@@ -142,6 +148,11 @@ export const ServerRow = memo(function ServerRow({ server }: { server: ServerVie
           <HeldCallout server={server} />
         </div>
       )}
+      {server.sharedBy.length > 0 && (
+        <div className={styles.below}>
+          <SharedCallout server={server} />
+        </div>
+      )}
       {inTrouble(server) && (
         <div className={styles.below}>
           <Trouble server={server} />
@@ -150,14 +161,6 @@ export const ServerRow = memo(function ServerRow({ server }: { server: ServerVie
     </article>
   );
 });
-
-function Breaker({ state, failures, threshold }: BreakerView): ReactNode {
-  const t = useT();
-  if (state !== 'closed') return <Badge tone={BREAKER_TONES[state]}>{t(`servers:breaker.${state}`)}</Badge>;
-  if (failures > 0)
-    return <Badge tone="warning">{t('servers:breaker.failures', { failures, threshold })}</Badge>;
-  return <Text tone="neutral">{t('servers:breaker.closed')}</Text>;
-}
 
 function Latency({ p50, recent }: CallStats): ReactNode {
   const t = useT();

@@ -1,5 +1,6 @@
 import { RefreshCw } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
+import { conditionOf, healthOf, inTrouble, troubleFirst, type Health } from '#shared/health';
 import type { ServerView } from '#shared/server';
 import { useServers } from '../../stores/host';
 import { useT } from '../../stores/language';
@@ -16,7 +17,6 @@ import { AddButtons } from '../add-server/dialogs';
 import { FirstRun } from '../first-run/first-run';
 import { MoveSecretsButton } from '../move-secrets/move-secrets';
 import { reloadConfig } from './actions';
-import { healthOf, inTrouble, troubleFirst, type Health } from './health';
 import { ServerColumns, ServerRow } from './server-row';
 
 const nameOf = (server: ServerView): string => server.name;
@@ -30,9 +30,13 @@ export function ServersPage(): ReactNode {
 
   const matches = matcher(query);
   const troubled = servers.filter(inTrouble);
-  const shown = troubleFirst(scope === 'all' ? servers : troubled).filter(
-    ({ name, target, transport, status }) =>
-      matches(name, target, transport ?? '', t(`servers:state.${status.state}`)),
+  const shown = troubleFirst(scope === 'all' ? servers : troubled).filter((server) =>
+    matches(
+      server.name,
+      server.target,
+      server.transport ?? '',
+      t(`servers:state.${conditionOf(server).status.state}`),
+    ),
   );
   const clear = (): void => {
     setQuery('');

@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
+import { healthOf, inTrouble } from '#shared/health';
 import { useServers } from '../../stores/host';
 import { useT } from '../../stores/language';
 import { Badge } from '../../ui/badge';
-import { healthOf, inTrouble } from './health';
 
 export function TroubleBadge(): ReactNode {
   const t = useT();

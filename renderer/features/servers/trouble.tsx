@@ -1,12 +1,15 @@
 import { RotateCw, SlidersHorizontal, ZapOff } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Cause } from '#shared/failure';
+import { conditionOf } from '#shared/health';
 import { failureOf, type ServerStatus, type ServerView } from '#shared/server';
+import { folderName } from '#shared/server-id';
 import { useT } from '../../stores/language';
 import { openServer } from '../../stores/navigation';
 import { ActionButton, Button } from '../../ui/button';
 import { Callout } from '../../ui/callout';
 import { Text } from '../../ui/layout';
+import { printable } from '../../ui/text';
 import { Countdown } from '../../ui/time';
 import { isSignedOut, SignInActions } from '../auth/sign-in-actions';
 import { advisoryOnOffer, FixButtons } from '../fixes/fix-buttons';
@@ -38,7 +41,10 @@ const MENDED_IN_CONFIG: Cause[] = [
 /** What is wrong with a server, what to do about it, and the buttons that do it. Nothing for a healthy one. */
 export function Trouble({ server }: { server: ServerView }): ReactNode {
   const t = useT();
-  const { name, status, breaker } = server;
+  const { name, scope } = server;
+  const { project, status, breaker } = conditionOf(server);
+  const where = scope === 'machine' || project === null ? undefined : printable(folderName(project));
+  const tripped = t('servers:breaker.tripped', { count: breaker.failures });
   const failure = failureOf(status);
 
   if (failure) {
@@ -61,6 +67,7 @@ export function Trouble({ server }: { server: ServerView }): ReactNode {
     return (
       <FailureCallout
         failure={failure}
+        where={where}
         tone={status.state === 'failed' || status.state === 'blocked' ? 'danger' : 'warning'}
         actions={actions}
       >
@@ -76,7 +83,7 @@ export function Trouble({ server }: { server: ServerView }): ReactNode {
     <Callout
       tone="warning"
       icon={ZapOff}
-      title={t('servers:breaker.tripped', { count: breaker.failures })}
+      title={where ? t('servers:inProject', { where, text: tripped }) : tripped}
       actions={
         <ActionButton small action={() => resetBreaker(name)}>
           {t('servers:breaker.reset')}

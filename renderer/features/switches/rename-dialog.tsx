@@ -1,4 +1,5 @@
 import { useId, useState, type ReactNode } from 'react';
+import { parseServerId, serverId } from '#shared/server-id';
 import { client } from '../../stores/client';
 import { sentenceOf, useT } from '../../stores/language';
 import { navigate, useRoute } from '../../stores/navigation';
@@ -15,7 +16,8 @@ function follow(from: string, to: string): void {
 export function RenameDialog({ name, onClose }: { name: string; onClose: () => void }): ReactNode {
   const t = useT();
   const form = useId();
-  const [typed, setTyped] = useState(name);
+  const { name: label, project } = parseServerId(name);
+  const [typed, setTyped] = useState(label);
   const [attempt, setAttempt] = useState<'running' | { error: unknown } | null>(null);
   const to = typed.trim();
 
@@ -23,8 +25,9 @@ export function RenameDialog({ name, onClose }: { name: string; onClose: () => v
   const rename = async (): Promise<void> => {
     setAttempt('running');
     const saved = await client.call('config.edit', { operations: [{ op: 'rename', server: name, to }] });
-    follow(name, to);
-    offerUndo(saved, { text: 'switches:rename.done', values: { name, to } }, () => follow(to, name));
+    const id = serverId(to, project);
+    follow(name, id);
+    offerUndo(saved, { text: 'switches:rename.done', values: { name: label, to } }, () => follow(id, name));
     onClose();
   };
   const confirm = (
@@ -33,13 +36,13 @@ export function RenameDialog({ name, onClose }: { name: string; onClose: () => v
       form={form}
       variant="primary"
       busy={attempt === 'running'}
-      disabled={!to || to === name}
+      disabled={!to || to === label}
     >
       {t('switches:rename.confirm')}
     </Button>
   );
   return (
-    <Dialog title={t('switches:rename.title', { name })} confirm={confirm} onClose={onClose}>
+    <Dialog title={t('switches:rename.title', { name: label })} confirm={confirm} onClose={onClose}>
       <form
         id={form}
         onSubmit={(event) => {

@@ -2,6 +2,7 @@ import { Ellipsis, ToggleLeft, ToggleRight } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { CatalogTool, UtilityName } from '#shared/catalog';
 import type { Operation } from '#shared/edits';
+import { serverTitle } from '#shared/server-id';
 import { client } from '../../stores/client';
 import { useT } from '../../stores/language';
 import { Button } from '../../ui/button';
@@ -22,7 +23,11 @@ function policyStep(server: string, key: string, value: false | [] | null): Oper
   return value === null ? { op: 'unset', ...at } : { op: 'set', ...at, value };
 }
 
-function switchTool({ server, utility, definition: { name } }: CatalogTool, on: boolean): Promise<boolean> {
+function switchTool(
+  server: string,
+  { utility, definition: { name } }: CatalogTool,
+  on: boolean,
+): Promise<boolean> {
   if (!utility)
     return withUndo(client.call('config.toggleTool', { server, tool: name, on }), {
       text: on ? 'switches:turnedOn' : 'switches:turnedOff',
@@ -34,7 +39,14 @@ function switchTool({ server, utility, definition: { name } }: CatalogTool, on: 
   });
 }
 
-export function ToolSwitch({ tool, tabIndex }: { tool: CatalogTool; tabIndex: number }): ReactNode {
+interface ToolSwitchProps {
+  /** The server's id. The tool has only its name, which a user's server and a project's may share. */
+  server: string;
+  tool: CatalogTool;
+  tabIndex: number;
+}
+
+export function ToolSwitch({ server, tool, tabIndex }: ToolSwitchProps): ReactNode {
   const t = useT();
   const isBeyondFilter = tool.withheld === 'toolset-off' || tool.withheld === 'reserved-name';
   return (
@@ -43,7 +55,7 @@ export function ToolSwitch({ tool, tabIndex }: { tool: CatalogTool; tabIndex: nu
       tabIndex={tabIndex}
       disabled={isBeyondFilter}
       checked={!isBeyondFilter && tool.withheld !== 'filtered'}
-      write={(on) => switchTool(tool, on)}
+      write={(on) => switchTool(server, tool, on)}
     />
   );
 }
@@ -57,7 +69,7 @@ export function AllToolsMenu({ server, tools }: { server: string; tools: Catalog
       : [policyStep(server, 'include', []), ...pairs.map((key) => policyStep(server, key, false))];
     void withUndo(client.call('config.edit', { operations }), {
       text: on ? 'switches:all.turnedOn' : 'switches:all.turnedOff',
-      values: { name: server },
+      values: { name: serverTitle(server) },
     });
   };
   return (

@@ -2,6 +2,7 @@ import { ChevronDown, Download, Wrench } from 'lucide-react';
 import { useDeferredValue, useMemo, useState, type ReactNode } from 'react';
 import { EXPORT_FORMATS, type CatalogTool } from '#shared/catalog';
 import { keysOf } from '#shared/keys-of';
+import { serverId, serverTitle } from '#shared/server-id';
 import { useServers, useSlice } from '../../stores/host';
 import { useT } from '../../stores/language';
 import { openServer } from '../../stores/navigation';
@@ -17,6 +18,7 @@ import { PickList } from '../../ui/pick-list';
 import { Empty, Loaded, NoMatches } from '../../ui/states';
 import { matcher } from '../../ui/text';
 import { AddButtons } from '../add-server/dialogs';
+import { ProjectChooser, useChosenProject } from '../projects/project-chooser';
 import { toolId } from './entries';
 import { exportCatalog } from './export-catalog';
 import { ToolMarks } from './tool-marks';
@@ -31,8 +33,12 @@ const VIEWS = {
 
 export default function CatalogPage(): ReactNode {
   const t = useT();
-  const { revision, tools, tokens } = useSlice('catalog');
-  const catalog = useQuery('catalog.list', {}, revision);
+  const { folder } = useChosenProject();
+  const hasProjects = useSlice('projects').length > 0 || folder !== undefined;
+  const catalog = useQuery('catalog.list', { folder }, useSlice('catalog').revision);
+  const exposed = catalog.state === 'ready' ? catalog.data.filter(({ withheld }) => !withheld) : [];
+  const tools = exposed.length;
+  const tokens = exposed.reduce((sum, tool) => sum + tool.tokens, 0);
   const exportMenu = (
     <Menu
       trigger={
@@ -42,7 +48,7 @@ export default function CatalogPage(): ReactNode {
       }
     >
       {EXPORT_FORMATS.map((format) => (
-        <MenuItem key={format} onSelect={() => void exportCatalog(format).catch(toastError)}>
+        <MenuItem key={format} onSelect={() => void exportCatalog(format, folder).catch(toastError)}>
           {t(`tools:export.${format}`)}
         </MenuItem>
       ))}
@@ -52,7 +58,12 @@ export default function CatalogPage(): ReactNode {
     <Page
       title={t('tools:title')}
       summary={tools > 0 && t('tools:cost', { count: tools, tokens })}
-      actions={tools > 0 && exportMenu}
+      actions={
+        <>
+          {hasProjects && <ProjectChooser />}
+          {tools > 0 && exportMenu}
+        </>
+      }
     >
       <Loaded query={catalog}>
         {(list) =>
@@ -74,7 +85,12 @@ function Catalog({ tools }: { tools: CatalogTool[] }): ReactNode {
   const format = useFormat();
   const [query, setQuery] = useState('');
   const [view, setView] = useState<keyof typeof VIEWS>('all');
-  const stored = new Set(useServers().flatMap(({ name, tools }) => (tools.stored ? [name] : [])));
+  const { folder = null } = useChosenProject();
+  const servers = useServers();
+  const stored = new Set(servers.flatMap(({ name, tools }) => (tools.stored ? [name] : [])));
+  const ids = new Set(servers.map(({ name }) => name));
+  const idOf = ({ server }: CatalogTool): string =>
+    ids.has(serverId(server, folder)) ? serverId(server, folder) : server;
   const searched = useDeferredValue(query);
   const shown = useMemo(() => {
     const matches = matcher(searched);
@@ -124,7 +140,7 @@ function Catalog({ tools }: { tools: CatalogTool[] }): ReactNode {
           items={shown}
           keyOf={toolId}
           rowHeight={52}
-          onPick={(tool) => openServer(tool.server, 'tools', toolId(tool))}
+          onPick={(tool) => openServer(idOf(tool), 'tools', toolId(tool))}
         >
           {(tool) => (
             <div className={styles.row}>
@@ -140,8 +156,8 @@ function Catalog({ tools }: { tools: CatalogTool[] }): ReactNode {
                 </Text>
               </div>
               <div>
-                <Text truncate>{tool.server}</Text>
-                {stored.has(tool.server) && (
+                <Text truncate>{serverTitle(idOf(tool))}</Text>
+                {stored.has(idOf(tool)) && (
                   <Text small truncate tone="neutral">
                     {t('servers:stored')}
                   </Text>

@@ -1,12 +1,14 @@
 import { Archive, Wrench } from 'lucide-react';
-import { useMemo, useState, type ReactNode } from 'react';
+import { use, useMemo, useState, type ReactNode } from 'react';
 import type { CatalogTool } from '#shared/catalog';
 import { keysOf } from '#shared/keys-of';
 import type { ServerView } from '#shared/server';
 import { useSlice } from '../../stores/host';
 import { useT } from '../../stores/language';
 import { openServer, useRoute } from '../../stores/navigation';
+import { perform } from '../../stores/perform';
 import { useQuery } from '../../stores/use-query';
+import { ActionButton } from '../../ui/button';
 import { Callout } from '../../ui/callout';
 import { SearchInput } from '../../ui/field';
 import { Row, Spacer, Text } from '../../ui/layout';
@@ -15,27 +17,46 @@ import { PickList } from '../../ui/pick-list';
 import { Boundary, Empty, Loaded, NoMatches } from '../../ui/states';
 import { Segmented } from '../../ui/tabs';
 import { matcher } from '../../ui/text';
+import { ProjectChooser, useChosenProject, useFolderFor } from '../projects/project-chooser';
 import { AllToolsMenu, ToolSwitch } from '../switches/tool-switch';
 import { entriesOf, type Entry, type Kind, type Offered } from './entries';
 import { OfferDetail } from './offer-detail';
 import { ToolDetail } from './tool-detail';
 import { ToolMarks } from './tool-marks';
+import { FolderToTryIn } from './try-it';
 
 const idOf = (entry: Entry): string => entry.id;
 const namesOf = (entry: Entry): string[] => [entry.name, entry.type === 'tool' ? entry.tool.name : entry.id];
 
 export default function ToolsTab({ server }: { server: ServerView }): ReactNode {
   const revision = `${useSlice('catalog').revision} ${server.status.state}`;
-  const tools = useQuery('catalog.list', { server: server.name }, revision);
-  const offering = useQuery('servers.offering', { name: server.name }, revision);
+  const folder = useFolderFor(server.name);
+  const tools = useQuery('catalog.list', { server: server.name, folder }, revision);
+  const offering = useQuery('servers.offering', { name: server.name, folder }, revision);
   return (
-    <Loaded query={tools}>
-      {(list) => (
-        <Loaded query={offering}>
-          {(offered) => <Browser server={server} tools={list} offered={offered} />}
-        </Loaded>
-      )}
-    </Loaded>
+    <FolderToTryIn value={folder}>
+      {server.project === null && server.scope !== 'machine' && <ProjectBar folder={folder} />}
+      <Loaded query={tools}>
+        {(list) => (
+          <Loaded query={offering}>
+            {(offered) => <Browser server={server} tools={list} offered={offered} />}
+          </Loaded>
+        )}
+      </Loaded>
+    </FolderToTryIn>
+  );
+}
+
+function ProjectBar({ folder }: { folder: string | undefined }): ReactNode {
+  const t = useT();
+  const isReplaced = useChosenProject().folder !== folder;
+  return (
+    <Toolbar>
+      <ProjectChooser />
+      <Text small truncate tone={isReplaced ? 'warning' : 'neutral'}>
+        {t(isReplaced ? 'projectsPage:replaced' : 'projectsPage:triedHere')}
+      </Text>
+    </Toolbar>
   );
 }
 
@@ -63,12 +84,21 @@ function Browser({ server, tools, offered }: BrowserProps): ReactNode {
     shown.find((entry) => entry.id === picked || (entry.type === 'tool' && entry.tool.name === picked)) ??
     shown[0];
 
+  const folder = use(FolderToTryIn);
+  const isUnlisted = server.scope !== 'machine' && server.status.state === 'idle' && tools.length === 0;
+  const list = (): Promise<void> => perform('catalog.complete', { server: server.name, folder });
   const nothing = (
     <Empty
       icon={Wrench}
       title={t(`tools:none.${kind}`)}
-      description={server.status.state === 'connected' ? undefined : t('tools:none.notConnected')}
-    />
+      description={
+        server.status.state === 'connected'
+          ? undefined
+          : t(isUnlisted ? 'projectsPage:unlisted' : 'tools:none.notConnected')
+      }
+    >
+      {isUnlisted && <ActionButton action={list}>{t('projectsPage:listNow')}</ActionButton>}
+    </Empty>
   );
   if (Object.values(all).every((entries) => entries.length === 0)) return nothing;
   return (
@@ -104,7 +134,9 @@ function Browser({ server, tools, offered }: BrowserProps): ReactNode {
               selected={selected}
               onPick={({ id }) => openServer(server.name, 'tools', id)}
               aside={(entry, tabIndex) =>
-                entry.type === 'tool' && <ToolSwitch tool={entry.tool} tabIndex={tabIndex} />
+                entry.type === 'tool' && (
+                  <ToolSwitch server={server.name} tool={entry.tool} tabIndex={tabIndex} />
+                )
               }
             >
               {(entry) => <EntryRow entry={entry} />}

@@ -1,7 +1,8 @@
 import { Play } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { createContext, use, type ReactNode } from 'react';
 import type { CallProgress } from '#shared/contract/servers';
 import type { JsonObject } from '#shared/json';
+import { folderName } from '#shared/server-id';
 import { sentenceOf, useT } from '../../stores/language';
 import { useAction } from '../../stores/use-action';
 import { Button } from '../../ui/button';
@@ -12,8 +13,12 @@ import { Card } from '../../ui/page';
 import { SchemaForm } from '../../ui/schema-form/schema-form';
 import { shortcutLabel } from '../../ui/shortcut';
 import { Boundary } from '../../ui/states';
+import { printable } from '../../ui/text';
 import { Tooltip } from '../../ui/tooltip';
 import { CallResult } from './call-result';
+
+/** The project in which calls are made, if any. */
+export const FolderToTryIn = createContext<string | undefined>(undefined);
 
 interface TryItProps {
   /** The exposed name of the tool to call. */
@@ -30,14 +35,18 @@ function reveal(outcome: HTMLElement | null): void {
 export function TryIt({ tool, schema, wrap = (json) => json }: TryItProps): ReactNode {
   const t = useT();
   const { status, run, cancel } = useAction('tools.call');
+  const folder = use(FolderToTryIn);
   const running = status.state === 'running';
   return (
     <>
-      <Card title={t('tools:try.title')}>
+      <Card
+        title={t('tools:try.title')}
+        description={folder && t('projectsPage:runsIn', { name: printable(folderName(folder)) })}
+      >
         <SchemaForm
           allowRaw
           schema={schema}
-          onSubmit={(json) => void run({ name: tool, argumentsJson: wrap(json) })}
+          onSubmit={(json) => void run({ name: tool, argumentsJson: wrap(json), folder })}
         >
           <Tooltip text={shortcutLabel('↵')}>
             <Button type="submit" variant="primary" icon={Play} busy={running}>

@@ -12,6 +12,7 @@ import fixes from './fixes.json';
 import keys from './keys.json';
 import meters from './meters.json';
 import model from './model.json';
+import projectsPage from './projectsPage.json';
 import refresh from './refresh.json';
 import server from './server.json';
 import serverSettings from './serverSettings.json';
@@ -36,6 +37,7 @@ export const panel: typeof english = {
   keys,
   meters,
   model,
+  projectsPage,
   refresh,
   server,
   serverSettings,

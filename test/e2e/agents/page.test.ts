@@ -14,8 +14,8 @@ async function openAgentsPage(apps: string[]) {
   const app = await launchApp({ home });
   await command(app.page, 'Agents');
   await app.resize(900, 600);
-  const row = (section: string, name: string) =>
-    region(app.page, section).getByRole('article', { name, exact: true });
+  const row = (name: string) =>
+    region(app.page, 'Apps and their rights').getByRole('article', { name, exact: true });
   return { ...app, row, dialog: app.page.getByRole('dialog') };
 }
 
@@ -35,16 +35,27 @@ test('an agent is added with its token shown once, edited in place, and revoked 
   await shows(dialog, /"--agent",\s+"my-script"/);
   await button(dialog, 'Done').click();
 
-  const agent = row('Access', 'my-script');
+  const agent = row('my-script');
   await button(agent, 'All toolsets').click();
   await agent.getByLabel('mail').uncheck();
   await agent.getByLabel('Mode of my-script').selectOption('search');
   await agent.getByLabel('Longest tool name').fill('40');
   await page.keyboard.press('Enter');
+  await agent.getByLabel('Deny').fill('mcp_*_echo\n\n mcp_mail_* ');
+  await agent.getByLabel('Only tools that their server marks read-only').check();
   await expect
     .poll(() => call('agents.list'))
-    .toMatchObject([{ toolsets: ['everything'], mode: 'search', max_name_length: 40 }]);
+    .toMatchObject([
+      {
+        toolsets: ['everything'],
+        mode: 'search',
+        max_name_length: 40,
+        deny: ['mcp_*_echo', 'mcp_mail_*'],
+        read_only: true,
+      },
+    ]);
   await shows(agent, /\d+% saved[^]*tokens instead of [\d,]+/);
+  await shows(agent, 'hides the real tool names');
   await screenshot('agents-rights');
   expect(await axe()).toEqual([]);
 
@@ -52,7 +63,8 @@ test('an agent is added with its token shown once, edited in place, and revoked 
   await page.getByRole('menuitem', { name: 'Revoke…' }).click();
   expect(await call('agents.list')).toHaveLength(1);
   await button(dialog, 'Revoke').click();
-  await shows(region(page, 'Access'), 'No agents yet');
+  await agent.waitFor({ state: 'detached' });
+  expect(await call('agents.list')).toEqual([]);
 });
 
 test('an app is connected and moved after a preview without secrets, and disconnected', async () => {
@@ -61,14 +73,13 @@ test('an app is connected and moved after a preview without secrets, and disconn
     'codex',
     'cursor',
   ]);
-  const apps = (name: string) => row('Apps on this machine', name);
   const file = appFile('vscode', home.env);
-  await shows(apps('Hermes'), 'Hermes starts its own copy of every server');
+  await shows(row('Hermes'), 'Hermes starts its own copy of every server');
   writeFileSync(appFile('cursor', home.env).path, '{\n  "mcpServers": nope\n}');
   await button(page, 'Look again').click();
-  await shows(apps('Cursor'), /does not parse.*line 2/);
+  await shows(row('Cursor'), /does not parse.*line 2/);
 
-  await button(apps('VS Code'), 'Connect…').click();
+  await button(row('VS Code'), 'Connect…').click();
   await dialog.getByRole('checkbox').check();
   await shows(dialog, /“asks” stays where it is[^]*\/mcp\/my-notes/);
   expect(await dialog.innerText()).not.toContain(SECRET);
@@ -78,8 +89,8 @@ test('an app is connected and moved after a preview without secrets, and disconn
   await button(dialog, 'Connect').click();
   await shows(dialog, /VS Code is connected[^]*app-backups/);
   await button(dialog, 'Done').click();
-  await shows(apps('VS Code'), /Connected\s+1 server moved/);
-  await shows(row('Access', 'vscode'), 'plus 1 moved server');
+  await shows(row('VS Code'), /Connected\s+1 server moved/);
+  await shows(row('VS Code'), 'plus 1 moved server');
   await screenshot('agents-page');
   expect(await axe()).toEqual([]);
 

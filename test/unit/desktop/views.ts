@@ -13,6 +13,8 @@ export function server(name: string, state = 'connected', breaker = 'closed') {
   }[state];
   return {
     name,
+    project: null,
+    instances: [],
     status: { state, ...cause },
     breaker: { state: breaker, failures: 3 },
     lifespan: { lazy: state === 'idle' },

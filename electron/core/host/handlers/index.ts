@@ -36,6 +36,7 @@ const WINDOWLESS: DesktopHandlers = {
   'desktop.copy': needsDesktop,
   'desktop.saveFile': needsDesktop,
   'desktop.chooseFile': needsDesktop,
+  'desktop.chooseFolder': needsDesktop,
 };
 
 /** What the process around the host answers for. */

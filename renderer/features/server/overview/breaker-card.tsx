@@ -1,5 +1,6 @@
 import { ArrowRight } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { worstBreaker } from '#shared/health';
 import type { ServerView } from '#shared/server';
 import { useT } from '../../../stores/language';
 import { ActionButton } from '../../../ui/button';
@@ -12,11 +13,11 @@ import styles from './overview.module.css';
 
 const STAGES = ['closed', 'open', 'half-open'] as const;
 
-export function BreakerCard({ server: { name, breaker } }: { server: ServerView }): ReactNode {
+export function BreakerCard({ server }: { server: ServerView }): ReactNode {
   const t = useT();
-  const { state, failures, threshold, probeAt } = breaker;
+  const { state, failures, threshold, probeAt } = worstBreaker(server);
   const reset = (
-    <ActionButton small action={() => resetBreaker(name)}>
+    <ActionButton small action={() => resetBreaker(server.name)}>
       {t('server:breaker.reset')}
     </ActionButton>
   );

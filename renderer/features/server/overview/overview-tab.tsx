@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
+import { conditionOf } from '#shared/health';
 import { failureOf, type ServerView } from '#shared/server';
-import { useSlice } from '../../../stores/host';
 import { useT } from '../../../stores/language';
 import { openConfigLine } from '../../../stores/navigation';
 import { Callout } from '../../../ui/callout';
@@ -12,12 +12,13 @@ import { HeldCallout } from '../../approvals/held-marks';
 import { LoosenedChecks } from '../../auth/loosened-checks';
 import { isSignedOut } from '../../auth/sign-in-actions';
 import { SignInCard } from '../../auth/sign-in-card';
-import { ProblemList } from '../../config-status/problems';
+import { ProblemList, useProblemsOf } from '../../config-status/problems';
 import { AllowedAdvisories } from '../../fixes/allowed-advisories';
 import { Trouble } from '../../servers/trouble';
 import { BreakerCard } from './breaker-card';
 import { ConnectionCard } from './connection-card';
 import { IdleCallout } from './idle-callout';
+import { InstancesCard } from './instances-card';
 import { TimelineCard } from './timeline-card';
 
 const MOST_NOTES = 20;
@@ -25,14 +26,14 @@ const MOST_NOTES = 20;
 export default function OverviewTab({ server }: { server: ServerView }): ReactNode {
   const t = useT();
   const { notes, status } = server;
-  const problems = useSlice('config').problems.filter((problem) => problem.server === server.name);
+  const problems = useProblemsOf(server);
   return (
     <PageBody>
-      {failureOf(status) && !isSignedOut(server) && <Trouble server={server} />}
+      {failureOf(conditionOf(server).status) && !isSignedOut(server) && <Trouble server={server} />}
       <AllowedAdvisories server={server} />
       {server.tools.held > 0 && <HeldCallout server={server} />}
       {status.state === 'disabled' && <Callout>{t('server:disabled')}</Callout>}
-      {status.state === 'idle' && <IdleCallout lifespan={server.lifespan} />}
+      {status.state === 'idle' && server.scope === 'machine' && <IdleCallout lifespan={server.lifespan} />}
       {notes.length > 0 && (
         <Callout tone="warning">
           {notes.slice(0, MOST_NOTES).map((note, index) => (
@@ -43,11 +44,12 @@ export default function OverviewTab({ server }: { server: ServerView }): ReactNo
       )}
       {problems.length > 0 && (
         <Card title={t('shell:problems.title')}>
-          <ProblemList problems={problems} onLine={openConfigLine} />
+          <ProblemList problems={problems} onLine={server.project === null ? openConfigLine : undefined} />
         </Card>
       )}
       <LoosenedChecks server={server} />
       <SignInCard server={server} />
+      <InstancesCard server={server} />
       <CallCharts server={server} />
       <Columns>
         <Stack>
