@@ -1,6 +1,6 @@
 import { RotateCcw } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { Problem } from '#shared/config';
+import type { Problem, Scope } from '#shared/config';
 import type { ConfigKey } from '#shared/config-keys';
 import { useT } from '../../stores/language';
 import { Badge } from '../../ui/badge';
@@ -26,6 +26,11 @@ interface KeyFieldProps extends FormState {
   problems: Problem[];
   /** The project whose file is edited, if any. */
   project: string | null;
+}
+
+/** The scope of an entry that names none. A project's own server is never machine-wide. */
+function defaultScope({ view: { config } }: Draft, project: string | null): Scope | undefined {
+  return project !== null && config?.scope === 'machine' ? 'project' : config?.scope;
 }
 
 export function KeyField({ name, problems, project, draft, update }: KeyFieldProps): ReactNode {
@@ -92,7 +97,7 @@ export function KeyField({ name, problems, project, draft, update }: KeyFieldPro
             name={name}
             text={value.text}
             inEffect={
-              name === 'scope' && !('scope' in draft.view.keys) ? draft.view.config?.scope : undefined
+              name === 'scope' && !('scope' in draft.view.keys) ? defaultScope(draft, project) : undefined
             }
             without={name === 'scope' && project !== null ? 'machine' : undefined}
             isWritten={name in draft.view.keys}
