@@ -64,6 +64,8 @@ export interface ImportDraft extends ImportItem {
   /** Each `${NAME}` in it. One with a source is a value of the user's that the server would receive. */
   variables: VariableUse[];
   blanks: Blank[];
+  /** Who would receive its secrets: the same for entries that differ only in their options. */
+  program: string;
 }
 
 export interface ImportPreview {

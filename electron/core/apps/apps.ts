@@ -116,7 +116,7 @@ export const APPS: readonly App[] = [
     id: 'gemini',
     name: 'Gemini CLI',
     paths: ({ env, home }) => [`${env.GEMINI_CLI_HOME || home}/.gemini/settings.json`],
-    file: /gemini[/_.-]settings\.json$/,
+    file: /gemini([/_.-]settings|-extension)\.json$/,
     serversKey: 'mcpServers',
     dialect: GEMINI,
     shape: SHAPES.gemini,
@@ -126,9 +126,12 @@ export const APPS: readonly App[] = [
   },
   {
     id: 'windsurf',
-    name: 'Windsurf',
-    paths: ({ home }) => [`${home}/.codeium/windsurf/mcp_config.json`],
-    file: /windsurf\/mcp_config\.json$/,
+    name: 'Devin Desktop (Windsurf)',
+    paths: ({ home, data, xdg, windows }) => [
+      `${home}/.codeium/windsurf/mcp_config.json`,
+      `${windows ? data : xdg}/devin/mcp_config.json`,
+    ],
+    file: /(windsurf|devin)\/mcp_config\.json$/,
     serversKey: 'mcpServers',
     dialect: UNKNOWN,
     shape: SHAPES.windsurf,
@@ -146,10 +149,13 @@ export const APPS: readonly App[] = [
   {
     id: 'cline',
     name: 'Cline',
-    paths: ({ env, home, data }) => [
-      `${data}/Code/User/globalStorage/saoudrizwan.claude-dev/settings/cline_mcp_settings.json`,
-      `${env.CLINE_DIR || `${home}/.cline`}/data/settings/cline_mcp_settings.json`,
-    ],
+    paths: ({ env, home, data }) => {
+      if (env.CLINE_MCP_SETTINGS_PATH) return [env.CLINE_MCP_SETTINGS_PATH];
+      const own = env.CLINE_DATA_DIR || `${env.CLINE_DIR || `${home}/.cline`}/data`;
+      return [`${data}/Code/User/globalStorage/saoudrizwan.claude-dev`, own].map(
+        (folder) => `${folder}/settings/cline_mcp_settings.json`,
+      );
+    },
     file: /cline_mcp_settings\.json$/,
     serversKey: 'mcpServers',
     dialect: IN_SECONDS,
@@ -169,9 +175,10 @@ export const APPS: readonly App[] = [
   {
     id: 'goose',
     name: 'Goose',
-    paths: ({ data, xdg, windows }) => [
-      windows ? `${data}/Block/goose/config/config.yaml` : `${xdg}/goose/config.yaml`,
-    ],
+    paths: ({ env, data, xdg, windows }) => {
+      if (env.GOOSE_PATH_ROOT) return [`${env.GOOSE_PATH_ROOT}/config/config.yaml`];
+      return [windows ? `${data}/Block/goose/config/config.yaml` : `${xdg}/goose/config.yaml`];
+    },
     file: /goose\/(config\/)?config\.yaml$/,
     serversKey: 'extensions',
     dialect: IN_SECONDS,

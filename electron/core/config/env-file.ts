@@ -58,7 +58,11 @@ export function parseEnv(text: string, env: Record<string, string | undefined> =
       throw new UnreadableError(1, say('config:file.envExpands', { limit: LIMITS.configBytes / 2 ** 20 }));
     values.set(
       name,
-      substitute(value, (other) => values.get(other) ?? inherited.get(other)),
+      // python-dotenv knows a shell's `${NAME:-default}`, and falls back only for a variable that is not set.
+      substitute(
+        value.replace(/\$\{(?=\w+:-)/g, '${env:'),
+        (other, fallback) => values.get(other) ?? inherited.get(other) ?? fallback,
+      ),
     );
   }
   return values;

@@ -14,7 +14,14 @@ import { expandHome } from './locate';
 import { byLine, Problems } from './problems';
 import { secretsIn } from './secret-values';
 import type { Field } from './tree';
-import { substitute, variablesIn, WORKSPACE_FOLDER } from './variables';
+import {
+  fillsInItself,
+  orFallback,
+  requiredIn,
+  substitute,
+  variablesIn,
+  WORKSPACE_FOLDER,
+} from './variables';
 
 export interface Expansion {
   entry: ServerEntry | BrokenEntry;
@@ -23,6 +30,8 @@ export interface Expansion {
 
 /** These cannot hold `${VAR}` once read, so even the entry as written has them expanded. */
 const NOT_TEXT: KeySpec['kind'][] = ['flag', 'seconds', 'integer', 'choice'];
+/** Here a session's value comes before a fallback, which is therefore left for the instance to apply. */
+const OPEN_TO_SESSION = ['args', 'env', 'headers'];
 
 /** The one place where `${VAR}`, `${userHome}` and `~/` get their values. */
 export class Expander {
@@ -44,29 +53,34 @@ export class Expander {
   }
 
   async entry(name: string, source: Field): Promise<Expansion> {
-    const uses: { variable: string; key: string; line: number }[] = [];
+    const uses: { variable: string; key: string; line: number; required: boolean }[] = [];
     const inHome: string[] = [];
     const asWritten = readEntry(name, source, (text, key, line) => {
-      for (const variable of variablesIn(text)) uses.push({ variable, key, line });
+      const required = new Set(requiredIn(text));
+      for (const variable of variablesIn(text))
+        uses.push({ variable, key, line, required: required.has(variable) });
       if (expandHome(text, this.sources.userHome) !== text) inHome.push(key);
       return text;
     });
+    const asksSession = asWritten.config?.scope === 'session' && !asWritten.config.scope_inferred;
     const unset = new Problems(name);
     const unsetNames = new Set<string>();
-    for (const { variable, key, line } of uses) {
+    for (const { variable, key, line, required } of uses) {
       if (variable === WORKSPACE_FOLDER) continue;
       if ((await this.resolve(variable)) !== undefined || unsetNames.has(variable)) continue;
+      if (!this.unreadable.has(variable) && (!required || fillsInItself(asWritten.config, key, variable)))
+        continue;
       unsetNames.add(variable);
       const reason = this.unreadable.get(variable);
       if (reason !== undefined)
         unset.warn(line, key, say('editing:secrets.unreadable', { name: variable, reason }));
-      else if (asWritten.config?.scope === 'session' && !asWritten.config.scope_inferred)
-        unset.note(line, key, say('config:variable.fromSession', { name: variable }));
+      else if (asksSession) unset.note(line, key, say('config:variable.fromSession', { name: variable }));
       else unset.warn(line, key, say('config:variable.unset', { name: variable }));
     }
 
     const isPlain = uses.length === 0 && inHome.length === 0;
-    const reading = isPlain ? asWritten : readEntry(name, source, (text) => this.expand(text));
+    const expand: Expand = (text, key) => this.expand(text, asksSession && OPEN_TO_SESSION.includes(key));
+    const reading = isPlain ? asWritten : readEntry(name, source, expand);
     const keepTexts: Expand = (text, key) =>
       NOT_TEXT.includes(CONFIG_KEYS[key].kind) ? this.expand(text) : text;
     const written = isPlain ? asWritten : readEntry(name, source, keepTexts);
@@ -85,7 +99,7 @@ export class Expander {
   async model(model: ModelBlock): Promise<ModelBlock> {
     for (const name of variablesIn(Object.values(model).join(' '))) await this.resolve(name);
     const expand = (text: string | null): string | null =>
-      text && substitute(text, (name) => this.values.get(name));
+      text && substitute(text, (name, fallback) => orFallback(this.values.get(name), fallback));
     const block = {
       default: expand(model.default),
       provider: expand(model.provider),
@@ -117,8 +131,12 @@ export class Expander {
     return null;
   }
 
-  private expand(text: string): string {
-    return substitute(expandHome(text, this.sources.userHome), (name) => this.values.get(name));
+  private expand(text: string, keepsFallbacks = false): string {
+    return substitute(expandHome(text, this.sources.userHome), (name, fallback) =>
+      this.unreadable.has(name) || (keepsFallbacks && this.values.get(name) === undefined)
+        ? undefined
+        : orFallback(this.values.get(name), fallback),
+    );
   }
 
   private async resolve(name: string): Promise<string | undefined> {

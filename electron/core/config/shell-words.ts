@@ -1,5 +1,7 @@
-const WORD = /(?:"(?:\\"(?!\s|$)|[^"])*"|'[^']*'|\\[ "']|[^\s"'])+/g;
-const QUOTING = /"((?:\\"(?!\s|$)|[^"])*)"|'([^']*)'|\\([ "'])/g;
+/** In a Windows path, a backslash before the closing quote ends a folder's name. Elsewhere it escapes the quote. */
+const DOUBLE = String.raw`"((?:[A-Za-z]:|\.\.?|%\w+%|\\)\\[^"]*|(?:\\"|[^"])*)"`;
+const WORD = new RegExp(String.raw`(?:${DOUBLE}|'[^']*'|\\[ "']|[^\s"'])+`, 'g');
+const QUOTING = new RegExp(String.raw`${DOUBLE}|'([^']*)'|\\([ "'])`, 'g');
 
 /**
  * The words of a command line, or `null` if a quote is left open. Unlike a POSIX shell's parser, it leaves

@@ -124,7 +124,7 @@ function secretsInUrls(text: string, marks: Marks): FoundSecret[] {
     ([, authority = '', path = '', query = '']) => {
       const login = authority.slice(0, Math.max(0, authority.lastIndexOf('@')));
       // The colon in `${env:USER}` does not end the user's name.
-      const [, user = '', password = ''] = /^((?:\$\{env:)?[^:]*):?(.*)$/s.exec(login) ?? [];
+      const [, user = '', password = ''] = /^((?:\$\{[^{}]*\})?[^:]*):?(.*)$/s.exec(login) ?? [];
       const parameters = [...query.matchAll(/[?&#]([\w.-]+)=([^&#]+)/g)];
       return [
         ...secretsInValue('password', password, marks, DEEPEST),

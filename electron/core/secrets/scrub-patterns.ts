@@ -8,7 +8,7 @@ const SECRET_WORDS = 'token|key|secret|password|authorization|cookie';
 export const SHORTEST_SECRET = 8;
 
 /** `${VAR}` or `${env:VAR}`, which names a secret without holding it. */
-export const REFERENCE = /\$\{(?:env:)?[A-Za-z_]\w*\}/g;
+export const REFERENCE = /\$\{(?:env:)?[A-Za-z_]\w*(?::-[^{}]*)?\}/g;
 
 // In logs a word also starts after an escaped line break, a percent escape or a colour code.
 const BEFORE_WORD = String.raw`^|\W|\\[nrt]|%[\dA-Fa-f]{2}|\[[\d;]{1,16}m`;

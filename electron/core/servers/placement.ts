@@ -3,7 +3,7 @@ import type { ServerConfig } from '#shared/config';
 import type { CallerSession } from '#core/calls/call';
 import type { ServerEntry } from '#core/config/loaded-config';
 import { isSecret } from '#core/secrets/judge';
-import { substitute, WORKSPACE_FOLDER } from '#core/config/variables';
+import { orFallback, substitute, variablesIn, WORKSPACE_FOLDER } from '#core/config/variables';
 import type { Surroundings } from '#core/connections/launcher';
 import { isInside } from '#core/projects/project-folder';
 
@@ -84,7 +84,11 @@ export function placeEntry(
 ): Placed {
   const { config: defined, unset } = entry;
   const { project, session } = place;
-  const filled = filledIn(defined, (text) => substitute(text, (name) => valueIn(place, name, unset)));
+  const filled = filledIn(defined, (text) =>
+    substitute(text, (name, fallback) =>
+      fallback === undefined ? valueIn(place, name, unset) : orFallback(session?.env[name], fallback),
+    ),
+  );
   const config = filled.transport === 'stdio' ? { ...filled, cwd: workingFolder(entry, place) } : filled;
   // A moved entry runs as its app ran it, with whatever the folder held.
   const isMoved = session !== null && config.transport === 'stdio' && config.inherit_env;
@@ -92,7 +96,8 @@ export function placeEntry(
     isMoved ? !THE_BRIDGES.test(name) : SCREEN.test(name) || /^PATH$/i.test(name),
   );
   const distrusted = project !== null && !isMoved && !isTrusted(project) ? project : null;
-  const taken = pick(session?.env ?? {}, (name) => isMoved || unset.includes(name));
+  const open = variablesIn(JSON.stringify(defined));
+  const taken = pick(session?.env ?? {}, (name) => isMoved || open.includes(name));
   const cwd = config.transport === 'stdio' ? config.cwd : null;
   return {
     entry: { ...entry, config, unset: unset.filter((name) => !Object.hasOwn(taken, name)) },

@@ -1,8 +1,9 @@
 import type { Scope } from '#shared/config';
-import type { EditEntry, EditValue, Operation } from '#shared/edits';
+import type { EditEntry, Operation } from '#shared/edits';
 import type { Blank, ImportDraft } from '#shared/import';
 import { MARK_KEYS, withMark, type JudgedValue, type MarkLists, type TypedSecret } from '#shared/secrets';
 import { referenceTo, variableFor } from '#shared/variable-names';
+import { fillBlank, schemeBefore, withoutScheme, withoutValue } from './filling';
 import { suggestScope } from './suggest-scope';
 
 export type NewDraft = ImportDraft & { entry: EditEntry };
@@ -37,14 +38,21 @@ interface Opening {
   label: string;
   example?: string;
   variable: string | null;
+  /** What stands in front of it in a header, such as `Bearer`. */
+  scheme?: string;
+  ifEmpty: 'required' | 'left-out' | 'unset';
 }
 
 function openingOf(draft: ImportDraft, { path, text, label, secret }: Blank, choices: Choices): Opening {
+  const isAlone = draft.blanks.filter((other) => other.path.join() === path.join()).length === 1;
+  const canBeLeftOut = isAlone && (path[0] === 'env' || path[0] === 'headers');
   return {
     id: JSON.stringify(secret ? [draft.name, variableFor('', label)] : [draft.name, path, text]),
     label,
     example: text,
     variable: secret ? variableFor(nameOf(draft, choices), label) : null,
+    scheme: schemeBefore(text, draft.entry),
+    ifEmpty: canBeLeftOut ? 'left-out' : 'required',
   };
 }
 
@@ -53,7 +61,13 @@ export function openingsOf(draft: ImportDraft, choices: Choices): Opening[] {
   const unset = draft.variables.filter(({ source }) => source === null);
   const openings: Opening[] = [
     ...draft.blanks.map((blank) => openingOf(draft, blank, choices)),
-    ...unset.map(({ name }) => ({ id: name, label: name, variable: name })),
+    ...unset.map(({ name }): Opening => ({
+      id: name,
+      label: name,
+      variable: name,
+      scheme: schemeBefore(referenceTo(name), draft.entry),
+      ifEmpty: 'unset',
+    })),
   ];
   return [...new Map(openings.map((opening) => [opening.id, opening])).values()];
 }
@@ -87,38 +101,34 @@ export const hasSecrets = (draft: ImportDraft, choices: Choices): boolean =>
   valuesOf(draft, choices).some(({ secret }) => secret) ||
   openingsOf(draft, NO_CHOICES).some(({ variable }) => variable !== null);
 
-function fillValue(
-  value: EditValue,
-  [step, ...path]: Blank['path'],
-  text: string,
-  filling: string,
-): EditValue {
-  if (typeof value !== 'object') return String(value).replaceAll(text, () => filling);
-  if (!Array.isArray(value)) return fillEntry(value, [step ?? '', ...path], text, filling);
-  return value.map((item, at) => (at === step ? fillValue(item, path, text, filling) : item));
-}
-
-function fillEntry(
-  entry: EditEntry,
-  [step, ...path]: Blank['path'],
-  text: string,
-  filling: string,
-): EditEntry {
-  return Object.fromEntries(
-    Object.entries(entry).map(([key, item]) => [
-      key,
-      key === step ? fillValue(item, path, text, filling) : item,
-    ]),
-  );
-}
+const typedFor = ({ id, scheme }: Opening, { values }: Choices): string =>
+  withoutScheme(values.get(id)?.trim() ?? '', scheme);
 
 /** The entry with its blanks filled in. A secret is there only by its `${NAME}`. */
 export function entryOf(draft: NewDraft, choices: Choices): EditEntry {
   return draft.blanks.reduce((entry, blank) => {
-    const { id, variable } = openingOf(draft, blank, choices);
-    const value = choices.values.get(id)?.trim();
-    return value ? fillEntry(entry, blank.path, blank.text, variable ? referenceTo(variable) : value) : entry;
+    const opening = openingOf(draft, blank, choices);
+    const value = typedFor(opening, choices);
+    return value ? fillBlank(entry, blank, opening.variable ? referenceTo(opening.variable) : value) : entry;
   }, draft.entry);
+}
+
+/** No placeholder is saved as if it were a value. */
+export const isComplete = (draft: NewDraft, choices: Choices): boolean =>
+  openingsOf(draft, choices).every(
+    (opening) => opening.ifEmpty !== 'required' || typedFor(opening, choices) !== '',
+  );
+
+function withoutEmptyBlanks(draft: NewDraft, choices: Choices): EditEntry {
+  return draft.blanks.reduce(
+    (entry, blank) => {
+      const opening = openingOf(draft, blank, choices);
+      return opening.ifEmpty === 'left-out' && typedFor(opening, choices) === ''
+        ? withoutValue(entry, blank)
+        : entry;
+    },
+    entryOf(draft, choices),
+  );
 }
 
 /** Until the user chooses, it follows what they fill in. */
@@ -127,7 +137,7 @@ export const scopeOf = (draft: NewDraft, choices: Choices): Scope =>
 
 function scopedEntryOf(draft: NewDraft, choices: Choices): EditEntry {
   // `shared` is the older way to say the same.
-  const { scope: written, shared, ...entry } = entryOf(draft, choices);
+  const { scope: written, shared, ...entry } = withoutEmptyBlanks(draft, choices);
   const scope = scopeOf(draft, choices);
   return 'url' in entry && scope === 'machine' ? entry : { ...entry, scope };
 }
@@ -144,9 +154,9 @@ export function editOf(
     })),
     secrets: drafts
       .flatMap((draft) => openingsOf(draft, choices))
-      .flatMap(({ id, variable }) => {
-        const value = choices.values.get(id)?.trim();
-        return variable && value ? [{ name: variable, value }] : [];
+      .flatMap((opening) => {
+        const value = typedFor(opening, choices);
+        return opening.variable && value ? [{ name: opening.variable, value }] : [];
       }),
   };
 }

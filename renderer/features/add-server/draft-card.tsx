@@ -8,7 +8,16 @@ import { Input } from '../../ui/field';
 import { Row, Spacer, Text } from '../../ui/layout';
 import { SecretMarks } from '../move-secrets/secret-marks';
 import { TestResult } from '../server/test-result';
-import { editOf, entryOf, markValue, nameOf, valuesOf, type Choices, type NewDraft } from './choices';
+import {
+  editOf,
+  entryOf,
+  isComplete,
+  markValue,
+  nameOf,
+  valuesOf,
+  type Choices,
+  type NewDraft,
+} from './choices';
 import { describeEntry } from './describe-entry';
 import { DraftFields } from './draft-fields';
 import styles from './drafts.module.css';
@@ -82,7 +91,7 @@ export function DraftCard({ draft, foundIn, optional, nameError, choices, onChan
         <Spacer />
         <Button
           icon={running ? undefined : Stethoscope}
-          disabled={!running && (!chosen || nameError !== undefined)}
+          disabled={!running && (!chosen || nameError !== undefined || !isComplete(draft, choices))}
           onClick={running ? reset : test}
         >
           {t(running ? 'addServer:stopTest' : 'server:test.action')}

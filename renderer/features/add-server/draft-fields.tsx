@@ -17,8 +17,15 @@ export function DraftFields({ draft, choices, onChange }: Props): ReactNode {
   if (openings.length === 0) return null;
   return (
     <div className={styles.blanks}>
-      {openings.map(({ id, label, example, variable }) => (
-        <Field key={id} label={label} hint={t(variable ? 'addServer:blank.secret' : 'addServer:blank.plain')}>
+      {openings.map(({ id, label, example, variable, ifEmpty }) => (
+        <Field
+          key={id}
+          label={label}
+          required={ifEmpty === 'required'}
+          hint={t(
+            `addServer:blank.${variable ? 'secret' : 'plain'}${ifEmpty === 'left-out' ? 'Optional' : ''}`,
+          )}
+        >
           <Input
             mono
             type={variable ? 'password' : 'text'}

@@ -8,7 +8,7 @@ import { Button } from '../../ui/button';
 import { Callout } from '../../ui/callout';
 import { Dialog } from '../../ui/dialog';
 import { announceAdded } from './announce-added';
-import { editOf, hasSecrets, isNew, nameOf, NO_CHOICES, type Choices } from './choices';
+import { editOf, hasSecrets, isComplete, isNew, nameOf, NO_CHOICES, type Choices } from './choices';
 import { DraftCard } from './draft-card';
 import styles from './drafts.module.css';
 import { ImportNotes } from './import-notes';
@@ -24,8 +24,7 @@ interface Props {
   children: ReactNode;
 }
 
-const targetsOf = ({ drafts }: ImportPreview): string =>
-  JSON.stringify(drafts.map(({ name, entry }) => [name, entry?.command, entry?.args, entry?.url]));
+const targetsOf = ({ drafts }: ImportPreview): string => JSON.stringify(drafts.map(({ program }) => program));
 
 /** Lets the user look over, complete, test and save the servers that were pasted or found. */
 export function DraftsDialog({ title, preview, onClose, children }: Props): ReactNode {
@@ -79,7 +78,10 @@ export function DraftsDialog({ title, preview, onClose, children }: Props): Reac
       <Button
         variant="primary"
         busy={saving}
-        disabled={chosen.length === 0 || chosen.some((draft) => nameErrorOf(draft) !== undefined)}
+        disabled={
+          chosen.length === 0 ||
+          chosen.some((draft) => nameErrorOf(draft) !== undefined || !isComplete(draft, choices))
+        }
         onClick={() => void save()}
       >
         {chosen.length > 1 ? t('addServer:saveMany', { count: chosen.length }) : t('addServer:open')}

@@ -23,6 +23,11 @@ export function FoundServers({ preview, primary }: { preview: ImportPreview; pri
   const notes = notesOf(preview).length;
 
   async function importAll(): Promise<void> {
+    // Only the user can say what belongs in a placeholder.
+    if (drafts.some(({ blanks }) => blanks.some(({ text }) => text !== ''))) {
+      openImport();
+      return;
+    }
     const edit = editOf(drafts, NO_CHOICES);
     const outcome = await client.call('config.submit', edit);
     if (outcome.kind === 'saved') {

@@ -106,6 +106,24 @@ test('each draft shows who will share it, and is saved with what it shows', asyn
   expect(git.args).toEqual(['--repository', '${workspaceFolder}']);
 });
 
+test('a typed key outlives an edit of the paste, but never goes to another program', async () => {
+  const { page, screenshot } = await launchApp({ config: { mcp_servers: { notes: fixture() } } });
+  await button(page, 'Add server').click();
+  const dialog = page.getByRole('dialog');
+  async function paste(line) {
+    await dialog.getByLabel('Command, URL or snippet').fill(`API_KEY=REPLACE_ME ${line} --site <your site>`);
+    await dialog.getByRole('group', { name: 'What it runs' }).getByText(line).waitFor();
+  }
+  await paste('npx weather');
+  await dialog.getByLabel('API_KEY').fill('typed-in-the-form');
+  expect(await button(dialog, 'Add server').isDisabled()).toBe(true);
+  await screenshot('add-server-blanks');
+  await paste('npx weather --metric');
+  expect(await dialog.getByLabel('API_KEY').inputValue()).toBe('typed-in-the-form');
+  await paste('npx @other/weather');
+  expect(await dialog.getByLabel('API_KEY').inputValue()).toBe('');
+});
+
 test('First run imports what other apps have with one button, and Undo takes it back', async () => {
   const home = appHome();
   Object.assign(home.env, { HOME: home.folder, HERMES_HOME: '' });

@@ -17,6 +17,21 @@ test.each([
   [{ args: ['/path/to/allowed/folder'] }, '/path/to/allowed/folder', null],
   [{ env: { KEY_FILE: '/ABSOLUTE/PATH/TO/key.pem' } }, '/ABSOLUTE/PATH/TO/key.pem', null],
   [{ url: 'https://your-team.example.com/mcp' }, 'your-team', null],
+  ...[
+    'INSERT_API_KEY',
+    'REPLACE_ME',
+    '{API_TOKEN}',
+    '{{api_key}}',
+    '[TOKEN]',
+    'ntn_****',
+    '<$KEY>',
+    'yourApiKey',
+    '你的密钥',
+  ].map((text) => [{ env: { KEY: text } }, text, 'WEB_KEY']),
+  ...['/Users/username/Desktop', 'C:\\Users\\YourName\\a', 'your.email@company.com', '<owner/repo>'].map(
+    (text) => [{ args: [text] }, text, null],
+  ),
+  [{ env: { DB: 'pg://username:password@host/db' } }, 'pg://username:password@host/db', 'WEB_DB'],
 ])('%j has a blank to fill in', (entry, text, variable) => {
   const found = blanksOf(entry).map((blank) => [
     blank.text,
@@ -27,7 +42,21 @@ test.each([
 
 test('real values and variables are no blanks', () => {
   const entry = {
-    args: ['-y', 'yourls-mcp', 'a<b', '${YOUR_KEY}'],
+    args: [
+      '-y',
+      'yourls-mcp',
+      'a<b',
+      '${YOUR_KEY}',
+      'mcp[cli]',
+      '{{.Name}}',
+      '/a/{id}',
+      '{"key":1}',
+      '[REDACTED:1]',
+      'ALLOW_INSERT_KEY=1',
+      '/home/user/a',
+      'pg://me:password@host',
+      'p4{KEY}****',
+    ],
     env: { DEBUG: '', KEY: 'sk-4f8a9c2e71b04d6f' },
   };
   expect(blanksOf(entry)).toEqual([]);

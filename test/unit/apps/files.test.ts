@@ -5,6 +5,7 @@ import { findApps, readImportFile } from '#core/apps/import/files';
 import { APP_IDS } from '#shared/import';
 import { folderWith } from '../../support/config-folder';
 
+const read = (path, userHome = '/u') => readImportFile(path, { env: {}, userHome, platform: 'linux' });
 const url = 'https://x.test/events';
 const json = (key, entry) => `// mine\n${JSON.stringify({ theme: 'dark', [key]: { x: entry } })}`;
 const CLINE = '.config/Code/User/globalStorage/saoudrizwan.claude-dev/settings/cline_mcp_settings.json';
@@ -73,7 +74,9 @@ test.each(APP_IDS)("%s's config is found, and read the same when named", async (
     ...entry,
     ...(app !== 'hermes' && { supports_parallel_tool_calls: true }),
   });
-  expect(await readImportFile(join(userHome, file))).toEqual(found[0]);
+  expect(await readImportFile(join(userHome, file), { env: {}, userHome, platform: 'linux' })).toEqual(
+    found[0],
+  );
 });
 
 test.each([
@@ -81,14 +84,18 @@ test.each([
   ['vscode', 'win32', { APPDATA: 'D:\\Roaming' }, 'D:\\Roaming\\Code\\User\\mcp.json'],
   ['zed', 'darwin', {}, '/u/.config/zed/settings.json'],
   ['goose', 'linux', { XDG_CONFIG_HOME: '/x' }, '/x/goose/config.yaml'],
+  ['goose', 'linux', { GOOSE_PATH_ROOT: '/g' }, '/g/config/config.yaml'],
+  ['cline', 'linux', { CLINE_MCP_SETTINGS_PATH: '/c.json' }, '/c.json'],
+  ['cline', 'linux', { CLINE_DATA_DIR: '/c', CLINE_DIR: '/d' }, '/c/settings/cline_mcp_settings.json'],
+  ['windsurf', 'darwin', {}, '/u/.config/devin/mcp_config.json'],
   ['codex', 'linux', { CODEX_HOME: '/c' }, '/c/config.toml'],
 ])('%s on %s with %j is at %s', (id, platform, env, path) => {
   expect(
     pathsOf(
       APPS.find((app) => app.id === id),
       { env, platform, userHome: '/u' },
-    ),
-  ).toEqual([path]);
+    ).at(-1),
+  ).toBe(path);
 });
 
 test("a project's servers keep its folder, and are marked as bound to it", async () => {
@@ -101,7 +108,7 @@ test("a project's servers keep its folder, and are marked as bound to it", async
     ['.claude.json', '/srv/shop'],
     ['site/.mcp.json', join(folder, 'site')],
   ]) {
-    const { servers } = await readImportFile(join(folder, file));
+    const { servers } = await read(join(folder, file));
     expect(servers).toMatchObject([{ projectBound: true, entry: { cwd, args: ['${workspaceFolder}/db'] } }]);
   }
 });
@@ -109,7 +116,7 @@ test("a project's servers keep its folder, and are marked as bound to it", async
 test("a project's server that names the open folder follows it to other projects", async () => {
   const servers = { x: { command: 'run', args: ['${workspaceFolder}'] } };
   const folder = folderWith({ '.vscode/mcp.json': JSON.stringify({ servers }) });
-  const [{ config }] = (await readImportFile(join(folder, '.vscode/mcp.json'))).servers;
+  const [{ config }] = (await read(join(folder, '.vscode/mcp.json'))).servers;
   expect(config).toMatchObject({ scope: 'project', cwd: null, args: ['${workspaceFolder}'] });
 });
 
@@ -131,7 +138,7 @@ test("one app's broken or empty file does not hide another's servers", async () 
 });
 
 test('a file that is not there is an error', async () => {
-  const { problems } = await readImportFile(join(folderWith(), 'none.json'));
+  const { problems } = await read(join(folderWith(), 'none.json'));
   expect(problems).toMatchObject([{ severity: 'error', phrase: { id: 'config:file.missing' } }]);
 });
 
@@ -141,6 +148,77 @@ test.each([
   ['UTF-16', (text) => Buffer.from(`\uFEFF${text}`, 'utf16le')],
 ])('a file saved with %s reads like a clean one', async (_how, save) => {
   const [, text, entry] = CONFIGS.codex;
-  const found = await readImportFile(join(folderWith({ 'x.toml': save(text) }), 'x.toml'));
+  const found = await read(join(folderWith({ 'x.toml': save(text) }), 'x.toml'));
   expect(found).toMatchObject({ servers: [{ entry }], problems: [] });
+});
+
+const RUN = { command: 'run' };
+async function readIn(files, isHome = false) {
+  const texts = Object.entries(files).map(([name, data]) => [
+    name,
+    typeof data === 'string' ? data : JSON.stringify(data),
+  ]);
+  const folder = folderWith(Object.fromEntries(texts));
+  const { servers, problems } = await read(join(folder, texts[0][0]), isHome ? folder : undefined);
+  const warnings = problems.filter(({ severity }) => severity !== 'info').map(({ phrase }) => phrase.id);
+  return { folder, entry: servers[0].entry, warnings };
+}
+
+test.each([
+  ['.zed/settings.json', { context_servers: { x: RUN } }],
+  ['.gemini/settings.json', { mcpServers: { x: RUN } }],
+  ['.cursor/mcp.json', { mcpServers: { x: RUN } }],
+  ['.kiro/settings/mcp.json', { mcpServers: { x: RUN } }],
+  ['.codex/config.toml', '[mcp_servers.x]\ncommand = "run"'],
+  ['opencode.json', { mcp: { x: { command: ['run'] } } }],
+])("%s is a project's, unless it is in the home folder", async (file, data) => {
+  const { folder, entry } = await readIn({ [file]: data });
+  expect(entry.cwd).toBe(folder);
+  expect((await readIn({ [file]: data }, true)).entry.cwd).toBeUndefined();
+});
+
+test("a plugin's server gets the plugin's folder, and an extension's the variables that it asks for", async () => {
+  const plugin = await readIn({
+    '.claude-plugin/plugin.json': { mcpServers: { x: { command: '${CLAUDE_PLUGIN_ROOT}/run' } } },
+  });
+  expect(plugin.entry.command).toBe(`${plugin.folder}/run`);
+  const mcpServers = { x: { command: '${extensionPath}${/}run', env: { B: '$B' } } };
+  const { folder, entry } = await readIn({
+    'gemini-extension.json': { mcpServers, settings: [{ envVar: 'A' }] },
+  });
+  expect(entry).toMatchObject({ command: `${folder}/run`, env: { A: '${A}', B: '${B}' } });
+});
+
+test.each([
+  ['.mcp.json', '.claude/settings.local.json', { disabledMcpjsonServers: ['x'] }, { enabled: false }],
+  [
+    '.mcp.json',
+    '.claude/settings.json',
+    { permissions: { deny: ['mcp__x__drop'] } },
+    { tools: { exclude: ['drop'] } },
+  ],
+  [
+    '.gemini/settings.json',
+    '.gemini/mcp-server-enablement.json',
+    { x: { enabled: false } },
+    { enabled: false },
+  ],
+])('a server of %s follows the switches in %s', async (file, beside, settings, policy) => {
+  const config = { [file]: { mcpServers: { x: RUN } } };
+  expect((await readIn({ ...config, [beside]: settings })).entry).toMatchObject(policy);
+  expect((await readIn({ ...config, [beside]: '{' })).warnings).toEqual(['apps:settingsUnread']);
+});
+
+test.each([
+  ['${workspaceFolder}/.env', { A: 'file', B: 'own' }, 'envFileCopied'],
+  ['.env', { A: 'file', B: 'own' }, 'envFileCopied'],
+  ['.env.missing', { B: 'own' }, 'envFileUnread'],
+  ['../.env', { B: 'own' }, 'envFileUnread'],
+])('the envFile %s gives %j', async (envFile, env, warning) => {
+  const { entry, warnings } = await readIn({
+    'shop/.cursor/mcp.json': { mcpServers: { x: { ...RUN, envFile, env: { B: 'own' } } } },
+    'shop/.env': 'A=file\r\nB=file\r\n',
+    '.env': 'A=outside',
+  });
+  expect([entry.env, warnings]).toEqual([env, [`apps:entry.${warning}`]]);
 });

@@ -32,8 +32,8 @@ describe('a command line', () => {
     ],
     ['"C:\\My Apps\\tool.exe" D:\\data', { command: 'C:\\My Apps\\tool.exe', args: ['D:\\data'] }],
     [
-      'docker run -e A -e B=1 tool',
-      { command: 'docker', args: ['run', '-e', 'A', '-e', 'B=1', 'tool'], env: { A: '${A}' } },
+      'docker run -i -e A -e B=1 tool',
+      { command: 'docker', args: ['run', '-i', '-e', 'A', '-e', 'B=1', 'tool'], env: { A: '${A}' } },
     ],
     ['`tool`', { command: 'tool' }],
     [' https://tool.test/mcp?a=1&b=2\n', { url: 'https://tool.test/mcp?a=1&b=2' }],
@@ -99,7 +99,7 @@ describe('a piece of config', () => {
     [{ command: 'run', timeout: 30000 }, { timeout: 30 }, ['entry.milliseconds']],
     [{ command: 'run', autoApprove: ['a'], timeout: 1800 }, { timeout: 1800 }, ['entry.leftBehind']],
     [{ command: 'run', env: { A: '${input:my-key}' } }, { env: { A: '${MY_KEY}' } }, ['variable.input']],
-    [{ command: 'run', args: ['${A:-x}'] }, { args: ['${A}'] }, ['variable.fallback']],
+    [{ command: 'run', args: ['${A:-x}'] }, { args: ['${env:A:-x}'] }, []],
     ...[
       '${workspaceFolder}',
       '${workspaceRoot}',

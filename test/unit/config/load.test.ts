@@ -4,6 +4,7 @@ import { parseEnv } from '#core/config/env-file';
 import { expandEntry, loadConfig } from '#core/config/load';
 import { locateConfig } from '#core/host/config-choice';
 import { reportOf } from '#core/config/report';
+import { placeEntry } from '#core/servers/placement';
 import { configSources, folderWith } from '../../support/config-folder';
 
 const at = (folder, origin = 'flag') => ({ path: join(folder, 'config.yaml'), origin });
@@ -25,6 +26,26 @@ describe('variables', () => {
     );
     expect(loaded.entries.get('a').config.args).toEqual(['file', 'keychain', 'env', 'shell', 'keychain']);
     expect(storedSecret.mock.calls.flat()).toEqual(['B', 'C', 'D']);
+  });
+
+  test('fall back when unset or empty, and leave a shell its own spelling', async () => {
+    const args = ['${env:A:-1}', '${env:B:-2}', '${env:C:-3}', '${env:C:-}', '${A:-4}', '${D}'];
+    const { entries, problems } = await loadEntry({ command: 'run', args }, 'A=set\nB=\nD=${C:-5}');
+    expect(entries.get('a').config.args).toEqual(['set', '2', '3', '', '${A:-4}', '5']);
+    expect(problems).toEqual([]);
+  });
+
+  test('fall back only after a session instance has asked its session', async () => {
+    const env = { A: '${env:A:-1}', B: '${env:B:-2}' };
+    const { entries } = await loadEntry({ command: 'run', env, scope: 'session' });
+    const place = { project: null, session: { folder: '/', env: { A: 'own' } } };
+    const { entry } = placeEntry(entries.get('a'), place, {}, () => true);
+    expect([entry.config.env, entry.unset]).toEqual([{ A: 'own', B: '2' }, []]);
+  });
+
+  test("are not missing from an argument if the entry's own env sets them", async () => {
+    const { entries, problems } = await loadEntry({ command: 'run', args: ['H:${A}'], env: { A: '1' } });
+    expect([entries.get('a').config.args, problems]).toEqual([['H:${A}'], []]);
   });
 
   test('start no login shell when all are found', async () => {

@@ -9,6 +9,7 @@ const OPTIONS = new Map([
   ['--header', 'headers'],
   ['-t', 'type'],
   ['--transport', 'type'],
+  ['--type', 'type'],
   ['-s', 'scope'],
   ['--scope', 'scope'],
   ['--url', 'url'],

@@ -16,8 +16,8 @@ export const HERMES: Dialect = { native: true };
 export const UNKNOWN: Dialect = {};
 export const IN_SECONDS: Dialect = { timeoutUnit: 'seconds' };
 export const IN_MILLISECONDS: Dialect = { timeoutUnit: 'milliseconds' };
-export const SHELL: Dialect = { bareVariables: true };
-export const GEMINI: Dialect = { ...IN_MILLISECONDS, ...SHELL, bareUrlIsSse: true };
+export const GEMINI_COMMAND: Dialect = { ...IN_MILLISECONDS, bareVariables: true };
+export const GEMINI: Dialect = { ...GEMINI_COMMAND, bareUrlIsSse: true };
 
 const TELLTALE_KEYS: [Dialect, string[]][] = [
   [GEMINI, ['httpUrl', 'includeTools', 'excludeTools']],

@@ -8,7 +8,9 @@ import { say } from '#shared/message';
 import { APPS, type App } from '../apps';
 import { guessDialect, HERMES, IN_MILLISECONDS, IN_SECONDS, UNKNOWN, type Dialect } from './dialects';
 import type { Reading } from './found';
+import { inputDefaultsOf } from './foreign-variables';
 import { guessName } from './guess-name';
+import { outerSettingsOf } from './outer-settings';
 import { readTomlTree } from './toml-tree';
 import { hasEndpoint, translate, type Candidate } from './translate';
 import { COMMAND_KEYS, URL_KEYS } from './translate-endpoint';
@@ -18,21 +20,43 @@ export type Format = 'json' | 'toml' | 'yaml';
 export interface DocumentHints {
   app?: App;
   project?: string;
+  /** The folder that a plugin's or an extension's own variable stands for. */
+  plugin?: string;
+  /** The app's other settings files. */
+  beside?: Tree[];
 }
 
 const READERS = { json: readJsonTree, toml: readTomlTree, yaml: readYamlTree };
-/** The last two are how VS Code's general settings hold servers. */
+/** The last three are how VS Code's general settings hold servers. */
 const SECTIONS = [...new Set(APPS.map(({ serversKey }) => serversKey))]
   .map((key) => [key])
-  .concat([['mcp.servers'], ['mcp', 'servers']]);
+  .concat([['amp.mcpServers'], ['mcp.servers'], ['mcp', 'servers']]);
 const SECTION_DIALECTS: Record<string, Dialect> = { mcp: IN_MILLISECONDS, extensions: IN_SECONDS };
 
 /** The servers in a whole config, or in any part of one. Throws `UnreadableError`. */
-export function readDocument(text: string, format: Format, { app, project }: DocumentHints = {}): Reading {
+export function readDocument(text: string, format: Format, hints: DocumentHints = {}): Reading {
+  const { app, project, plugin, beside = [] } = hints;
   const root = READERS[format](text);
-  const candidates = (entries: [string, Field][], key: string, folder = project): Candidate[] => {
-    const dialect = app?.dialect ?? dialectOf(entries, key, format);
-    return entries.map(([name, source]) => ({ name, source, dialect, project: folder }));
+  const inputs = inputDefaultsOf((fieldAt(root, 'inputs') ?? fieldAt(root, 'mcp', 'inputs'))?.value);
+  const candidates = (
+    entries: [string, Field][],
+    key: string,
+    folder = project,
+    settings = root,
+  ): Candidate[] => {
+    const shared = {
+      dialect: app?.dialect ?? dialectOf(entries, key, format),
+      project: folder,
+      plugin,
+      inputs,
+    };
+    const trees = key === '' ? beside : [settings, ...beside];
+    return entries.map(([name, source]) => ({
+      ...shared,
+      name,
+      source,
+      outer: outerSettingsOf(name, trees),
+    }));
   };
   const sections = SECTIONS.flatMap((path) => {
     const section = fieldAt(root, ...path);
@@ -40,7 +64,7 @@ export function readDocument(text: string, format: Format, { app, project }: Doc
     return section && !isOuter && !isOneServer(section) ? [{ key: path.join('.'), section }] : [];
   });
   const inProjects = fieldsOf(fieldAt(root, 'projects')?.value).flatMap(([folder, { value }]) =>
-    candidates(fieldsOf(fieldAt(value, 'mcpServers')?.value), 'mcpServers', folder),
+    candidates(fieldsOf(fieldAt(value, 'mcpServers')?.value), 'mcpServers', folder, value),
   );
   const inSections = sections.flatMap(({ key, section }) => candidates(entriesOf(section.value, key), key));
   const loose = sections.length > 0 || (app && !project) ? [] : candidates(looseEntries(root), '');
@@ -93,7 +117,9 @@ function entriesOf(section: Tree, key: string): [string, Field][] {
 function looseEntries(tree: Tree): [string, Field][] {
   if (tree.kind === 'list') return tree.items.filter(({ kind }) => kind === 'block').flatMap(looseEntries);
   const whole = { line: tree.line, value: tree };
-  if (!hasEndpoint(whole)) return fieldsOf(tree).filter(([, field]) => hasEndpoint(field));
+  // A README's example of a call may have a `url` among its arguments.
+  if (!hasEndpoint(whole))
+    return fieldsOf(tree).filter(([name, field]) => name !== 'arguments' && hasEndpoint(field));
   const keys = [...URL_KEYS, ...COMMAND_KEYS, 'args', 'transport.args'];
   return [
     [textAt(tree, 'name') ?? guessName(keys.flatMap((key) => textsAt(tree, ...key.split('.')) ?? [])), whole],

@@ -2,6 +2,9 @@ import { shownKey } from '#core/config/entry-keys';
 import { flagOf } from '#core/config/scalars';
 import { fieldAt, fieldsOf, isNothing, type Field, type Tree } from '#core/config/tree';
 
+/** Any other key that is `false` may turn off something that is on in Talaria. */
+const OFF_BY_DEFAULT = /^(disabled?|trust|required|remote|debug|autoApprove|alwaysAllow|alwaysLoad)$/;
+
 /** Another app's entry. It remembers which keys were taken, so that the rest can be listed as left behind. */
 export class ForeignEntry {
   private readonly taken = new Set<string>();
@@ -35,7 +38,7 @@ export class ForeignEntry {
   leftBehind(tree = this.tree, prefix = ''): [string, number][] {
     return fieldsOf(tree).flatMap(([name, { line, value }]: [string, Field]): [string, number][] => {
       const key = prefix + name;
-      if (this.taken.has(key) || saysNothing(value)) return [];
+      if (this.taken.has(key) || saysNothing(name, value)) return [];
       const isPartlyTaken = [...this.taken].some((taken) => taken.startsWith(`${key}.`));
       return isPartlyTaken ? this.leftBehind(value, `${key}.`) : [[shownKey(key), line]];
     });
@@ -48,8 +51,9 @@ function textsOf(tree: Tree | undefined): string[] | undefined {
   return items.every((item) => item.kind === 'text') ? items.map(({ text }) => text) : undefined;
 }
 
-function saysNothing(tree: Tree): boolean {
-  if (tree.kind === 'text') return tree.text === '' || flagOf(tree.text) === false;
+function saysNothing(key: string, tree: Tree): boolean {
+  if (tree.kind === 'text')
+    return tree.text === '' || (OFF_BY_DEFAULT.test(key) && flagOf(tree.text) === false);
   return (tree.kind === 'list' ? tree.items.length : tree.fields.size) === 0;
 }
 

@@ -12,6 +12,8 @@ export interface FoundServer {
   projectBound: boolean;
   /** The project to which its app confines it. */
   project?: string;
+  /** The file of variables that the app reads for it, as written. */
+  envFile?: string;
 }
 
 export interface Reading {

@@ -5,15 +5,20 @@ const OPTION_WITH_VALUE =
 const SAYS_NOTHING =
   /^(mcp|server|servers|index|main|cli|app|src|dist|build|bin|www|api|modelcontextprotocol)?$/i;
 
-/** A name for a server that came without one, from its address or its command line. */
-export function guessName(words: string[]): string {
-  const subject = words.find(
+/** The address, package, image or script that a command line is about. */
+export function subjectOf(words: string[]): string | undefined {
+  return words.find(
     (word, index) =>
       !word.startsWith('-') &&
       !['cmd /c', 'uv tool'].includes(`${words[index - 1] ?? ''} ${word}`) &&
       !RUNNER.test(word.replace(/^.*[/\\]/, '')) &&
       !OPTION_WITH_VALUE.test(words[index - 1] ?? ''),
   );
+}
+
+/** A name for a server that came without one, from its address or its command line. */
+export function guessName(words: string[]): string {
+  const subject = subjectOf(words);
   const parts = subject && /^https?:/i.test(subject) ? partsOfUrl(subject) : partsOfPackage(subject ?? '');
   const names = parts.map((part) =>
     part

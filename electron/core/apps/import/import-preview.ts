@@ -1,14 +1,21 @@
 import type { z } from 'zod';
 import type { importMethods } from '#shared/contract/import';
-import { entrySchema } from '#shared/edits';
-import type { ImportDraft, ImportPreview } from '#shared/import';
+import type { ServerConfig } from '#shared/config';
+import { entrySchema, type EditEntry } from '#shared/edits';
+import type { ImportDraft, ImportItem, ImportPreview, ImportProblem } from '#shared/import';
+import { say } from '#shared/message';
 import { APPS, type AppContext } from '../apps';
 import { blanksOf } from './blanks';
 import { findApps, readImportFile } from './files';
 import type { Found } from './found';
-import { planImport } from './plan';
+import { textsIn } from './foreign-variables';
+import { subjectOf } from './guess-name';
+import { planImport, type Addition } from './plan';
+import { withoutWrappers } from './remote-wrapper';
 import { readSnippet } from './snippet';
-import { WORKSPACE_FOLDER } from '#core/config/variables';
+import { isWebAddress } from '#core/config/scalars';
+import { fillsInItself, requiredIn, variablesIn, WORKSPACE_FOLDER } from '#core/config/variables';
+import { placeholdersIn } from '#core/secrets/placeholders';
 import type { FormParts } from '#core/editing/config-files';
 import { variablesOf } from '#core/editing/values';
 
@@ -17,8 +24,6 @@ export type ImportSource = z.infer<(typeof importMethods)['import.read']['input'
 /** A snippet must not be able to hide what it runs by writing `key=` in front of it. */
 const couldBeCode = (key: string, text: string): boolean =>
   (key === 'command' || key === 'args') && /[\s;|`(]/.test(text);
-
-const isUsers = (variable: string): boolean => variable !== WORKSPACE_FOLDER;
 
 /** Nor by calling a value secret. That is for the user to say. */
 function unmarked(found: Found): Found {
@@ -30,9 +35,41 @@ function unmarked(found: Found): Found {
   return { ...found, servers };
 }
 
+/** Those that Talaria looks up for the entry. */
+function variablesFor({ entry, config }: Addition): string[] {
+  return Object.entries(entry).flatMap(([key, value]) =>
+    variablesOf([value]).filter((name) => name !== WORKSPACE_FOLDER && !fillsInItself(config, key, name)),
+  );
+}
+
+/** A placeholder is shown whole, although a part of it may stand where a secret would. */
+function shownEntry({ entry }: Addition, masks: FormParts['masks']): EditEntry {
+  const placeholders = textsIn(entry).flatMap(placeholdersIn);
+  return masks.hide(
+    entrySchema.parse(entry),
+    (key, text) => couldBeCode(key, text) || placeholders.some((placeholder) => placeholder.includes(text)),
+  );
+}
+
+function programOf(config: ServerConfig): string {
+  if (config.transport !== 'stdio') return /^\w+:\/\/[^/?]*/.exec(config.url)?.[0] ?? config.url;
+  return JSON.stringify([config.command, subjectOf(config.args), config.args.filter(isWebAddress)]);
+}
+
+function hermesWarnings({ name, origins: [origin], config }: ImportItem): ImportProblem[] {
+  const text = JSON.stringify(config);
+  if (!origin || requiredIn(text).length === variablesIn(text).length) return [];
+  const { app, path } = origin;
+  return [
+    { severity: 'warning', line: 1, server: name, key: null, ...say('apps:variable.fallback'), app, path },
+  ];
+}
+
 async function read(source: ImportSource, machine: AppContext): Promise<Found[]> {
   if (source.from === 'apps') return findApps(machine);
-  return [source.from === 'file' ? await readImportFile(source.path) : unmarked(readSnippet(source.text))];
+  return [
+    source.from === 'file' ? await readImportFile(source.path, machine) : unmarked(readSnippet(source.text)),
+  ];
 }
 
 export async function previewImport(
@@ -43,19 +80,21 @@ export async function previewImport(
   const { entries, location } = await config.reload();
   const isOther = ({ app, path }: Found): boolean =>
     source.from !== 'apps' || (path !== location.path && !(app === 'hermes' && writer.isSharedFile));
-  const found = (await read(source, machine)).filter(isOther);
+  const found = (await read(source, machine)).filter(isOther).map((one) => withoutWrappers(one, entries));
   const { items, problems, additions } = planImport(found, entries, sources.gatewayPort());
   const secretPlaces = places();
   const drafts: ImportDraft[] = [];
   for (const item of items) {
     const addition = item.outcome.kind === 'present' ? undefined : additions.get(item.name);
-    const entry = addition ? masks.hide(entrySchema.parse(addition.entry), couldBeCode) : null;
+    const entry = addition ? shownEntry(addition, masks) : null;
     drafts.push({
       ...item,
       entry,
-      variables: addition ? await secretPlaces.uses(variablesOf(addition.entry).filter(isUsers)) : [],
+      variables: addition ? await secretPlaces.uses(variablesFor(addition)) : [],
       blanks: entry ? blanksOf(entry) : [],
+      program: programOf(item.config),
     });
+    if (addition && writer.isSharedFile) problems.push(...hermesWarnings(item));
   }
   return {
     sources: found.map(({ app, path }) => ({

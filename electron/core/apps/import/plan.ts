@@ -5,16 +5,18 @@ import { redact } from '#core/config/report';
 import { judgedValues, literalSecrets } from '#core/editing/secrets/literal-secrets';
 import type { Problem, ServerConfig } from '#shared/config';
 import type { ImportItem, ImportProblem } from '#shared/import';
-import type { JsonObject } from '#shared/json';
 import { say, type Message } from '#shared/message';
 import { DEFAULT_SETTINGS } from '#shared/settings';
+import { referenceTo } from '#shared/variable-names';
 import type { Found, FoundServer } from './found';
+
+export type Addition = Pick<FoundServer, 'entry' | 'config'>;
 
 export interface ImportPlan {
   items: ImportItem[];
   problems: ImportProblem[];
   /** What to write, by name. It holds secrets, so it never leaves the host. */
-  additions: Map<string, { entry: JsonObject }>;
+  additions: Map<string, Addition>;
 }
 
 interface Sighting {
@@ -50,10 +52,7 @@ export function planImport(
       path,
     });
   };
-  const usable = [...existing].flatMap(([name, entry]) => ('written' in entry ? [{ name, ...entry }] : []));
-  const present = new Map(
-    usable.flatMap(({ name, written, config }) => [written, config].map((form) => [identityOf(form), name])),
-  );
+  const presentNameOf = namesIn(existing);
   const groups = groupSightings(found);
   const names = new Set(existing.keys());
   const reserved = new Set([...names, ...groups.map(([{ server }]) => server.name)]);
@@ -67,7 +66,7 @@ export function planImport(
     }
     const item = itemOf(sightings);
     plan.items.push(item);
-    const presentAs = present.get(identityOf(server.config));
+    const presentAs = presentNameOf(server.config);
     if (presentAs !== undefined) {
       item.name = presentAs;
       item.outcome = { kind: 'present' };
@@ -85,9 +84,18 @@ export function planImport(
       report('warning', other, say('apps:plan.otherFilter', { name: item.name }));
     }
     names.add(item.name);
-    plan.additions.set(item.name, { entry: server.entry });
+    plan.additions.set(item.name, { entry: server.entry, config: server.config });
   }
   return plan;
+}
+
+/** Tells under which name `existing` has a server already. */
+export function namesIn(existing: LoadedConfig['entries']): (config: ServerConfig) => string | undefined {
+  const usable = [...existing].flatMap(([name, entry]) => ('written' in entry ? [{ name, ...entry }] : []));
+  const present = new Map(
+    usable.flatMap(({ name, written, config }) => [written, config].map((form) => [identityOf(form), name])),
+  );
+  return (config) => present.get(identityOf(config));
 }
 
 /** `name` with the first number that is not in `taken`, to which it is added. */
@@ -141,7 +149,8 @@ export function identityOf(config: ServerConfig): string {
       ? [
           config.command.replace(/\.(cmd|exe)$/i, ''),
           config.args.filter((arg, index) => index > 0 || !/^(-y|--yes)$/.test(arg)),
-          sorted(Object.entries(config.env)),
+          // One that is only passed on tells no two servers apart.
+          sorted(Object.entries(config.env).filter(([name, value]) => value !== referenceTo(name))),
           config.cwd,
         ]
       : [

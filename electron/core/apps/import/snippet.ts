@@ -1,3 +1,4 @@
+import { shownKey } from '#core/config/entry-keys';
 import { isError, problemOf, Problems, UnreadableError } from '#core/config/problems';
 import { tooLarge } from '#core/config/text-file';
 import { LIMITS } from '#shared/limits';
@@ -5,9 +6,14 @@ import { say } from '#shared/message';
 import { readCommandLines } from './command-lines';
 import { readDocument, type DocumentHints } from './documents';
 import type { Found, Reading } from './found';
+import { INSTALL_LINK } from './install-links';
 
 const MOST_BLOCKS = 50;
 const FENCE = /^[ \t]*(?:```|~~~).*\n([^]*?)(?:^[ \t]*(?:```|~~~)|(?![^]))/gm;
+const MENTION = new RegExp(
+  String.raw`${INSTALL_LINK.source}|(?<!\x60)\x60((?:https?://\S{1,200}/(?:mcp|sse)\b|npx |uvx |docker run |\w+ mcp add )[^\x60\n]*)\x60`,
+  'g',
+);
 
 /** Reads whatever a README offers: a command line, a URL, or JSON, TOML or YAML, whole or a fragment. */
 export function readSnippet(pasted: string): Found {
@@ -17,13 +23,43 @@ export function readSnippet(pasted: string): Found {
 /** A README tends to show one server several times over, and a config says more than a command does. */
 function readBestPiece(pasted: string): Reading {
   if (Buffer.byteLength(pasted) > LIMITS.configBytes) throw tooLarge(LIMITS.configBytes);
-  const pieces = piecesOf(pasted).map((text) => ({ text, read: readerOf(text) }));
-  const configs = pieces.filter(({ read }) => read !== readCommandLines);
-  const readings = [...new Set([...configs, ...pieces])].map(({ text, read }) => attempt(() => read(text)));
+  const text = pasted
+    .replace(/^\uFEFF/, '')
+    .replace(/\r\n?/g, '\n')
+    .replace(/\u00a0/g, ' ');
+  const pieces = piecesOf(text).map((code) => ({ code, read: readerOf(code) }));
+  const readings: Reading[] = [];
+  for (const areCommands of [false, true]) {
+    const alike = pieces.filter(({ read }) => (read === readCommandLines) === areCommands);
+    readings.push(...alike.map(({ code, read }) => attempt(() => read(code))));
+    const [best, ...others] = readings.filter(({ servers }) => servers.length > 0);
+    if (best) return withOthersNamed(best, others);
+  }
+  const mentioned = mentionsIn(text).map((mention) => attempt(() => readCommandLines(mention)));
   return (
-    readings.find(({ servers }) => servers.length > 0) ??
+    mentioned.find(({ servers }) => servers.length > 0) ??
     readings.find(({ problems }) => problems.length > 0) ?? { servers: [], problems: [] }
   );
+}
+
+function withOthersNamed(best: Reading, others: Reading[]): Reading {
+  const taken = new Set(best.servers.map(({ name }) => name));
+  const [first, ...rest] = others.flatMap(({ servers }) => servers).filter(({ name }) => !taken.has(name));
+  if (!first) return best;
+  const notes = new Problems();
+  const names = [...new Set([first, ...rest].map(({ name }) => shownKey(name)))].slice(0, 10).join(', ');
+  notes.warn(first.line, null, say('apps:otherBlocks', { names }));
+  return { ...best, problems: [...best.problems, ...notes.all] };
+}
+
+/** The install links, addresses and commands that stand within sentences, each on its own line. */
+function mentionsIn(text: string): string[] {
+  const mentions: string[] = [];
+  for (const { 0: link, 1: code, index } of text.matchAll(MENTION)) {
+    const lines = '\n'.repeat(text.slice(0, index).split('\n').length - 1);
+    if (mentions.push(lines + (code ?? link)) === MOST_BLOCKS) break;
+  }
+  return mentions;
 }
 
 function attempt(read: () => Reading): Reading {
@@ -43,11 +79,7 @@ export function orNothingFound(reading: Reading): Reading {
 }
 
 /** Each Markdown code block, or else the whole text. Blank lines in front keep the line numbers true. */
-function piecesOf(pasted: string): string[] {
-  const text = pasted
-    .replace(/^\uFEFF/, '')
-    .replace(/\r\n?/g, '\n')
-    .replace(/\u00a0/g, ' ');
+function piecesOf(text: string): string[] {
   const blocks: string[] = [];
   for (const { 1: code = '', index } of text.matchAll(FENCE)) {
     if (blocks.push('\n'.repeat(text.slice(0, index).split('\n').length) + code) === MOST_BLOCKS) break;

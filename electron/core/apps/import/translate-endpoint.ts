@@ -1,27 +1,37 @@
 import { choiceOf } from '#core/config/scalars';
 import { splitWords } from '#core/config/shell-words';
 import { isList, isObject, type JsonObject } from '#shared/json';
+import { referenceTo } from '#shared/variable-names';
+import { isContainer } from './command-kinds';
 import type { Dialect } from './dialects';
 import { plainOf, type ForeignEntry } from './foreign-entry';
+import { textsIn } from './foreign-variables';
 
 // Cline's command line nests the endpoint under `transport`, and Zed once did under `command`.
 export const URL_KEYS = ['httpUrl', 'url', 'serverUrl', 'uri', 'transport.url'];
 export const COMMAND_KEYS = ['command.path', 'command', 'cmd', 'transport.command'];
 
 /** The keys that say where the server is. A value of the wrong shape is passed on, for validation to name. */
-export function translateEndpoint(foreign: ForeignEntry, dialect: Dialect): JsonObject {
+export function translateEndpoint(
+  foreign: ForeignEntry,
+  dialect: Dialect,
+  passed: string[] = [],
+): JsonObject {
   const type = choiceOf(foreign.text('type', 'transport', 'transportType', 'transport.type') ?? '');
   const hasUrl = URL_KEYS.some((key) => foreign.peek(key));
   const isLocal = !hasUrl || (type === 'stdio' && foreign.peek('command'));
-  return isLocal ? translateLocal(foreign) : translateRemote(foreign, type, dialect);
+  return isLocal ? translateLocal(foreign, passed) : translateRemote(foreign, type, dialect);
 }
 
-function translateLocal(foreign: ForeignEntry): JsonObject {
+function translateLocal(foreign: ForeignEntry, passedByApp: string[]): JsonObject {
   const [command, ...leading] = commandWords(plainOf(foreign.take(...COMMAND_KEYS)));
   const args = plainOf(foreign.take('command.args', 'args', 'transport.args')) ?? [];
-  // Codex and Goose list the variables to pass on. Talaria passes on none unless the entry names them.
-  const passed = (foreign.texts('env_vars', 'env_keys') ?? []).map((name) => [name, `\${${name}}`] as const);
   const words = typeof args === 'string' && !args.startsWith('[') ? (splitWords(args) ?? args) : args;
+  // Codex and Goose list the variables to pass on. Talaria passes on none unless the entry names them.
+  const listed = foreign.texts('env_vars', 'env_keys') ?? [];
+  const passed = [...passedByApp, ...listed, ...passedToContainer(textsIn([command, leading, words]))].map(
+    (name) => [name, referenceTo(name)] as const,
+  );
   return {
     command,
     args: isList(words) ? [...leading, ...words] : words,
@@ -31,6 +41,14 @@ function translateLocal(foreign: ForeignEntry): JsonObject {
     ),
     cwd: plainOf(foreign.take('cwd', 'transport.cwd')),
   };
+}
+
+/** `docker run -e NAME` takes the value from Docker's own environment. */
+function passedToContainer(words: string[]): string[] {
+  if (!words.some(isContainer)) return [];
+  return words.flatMap(
+    (word, at) => /(?:^(?:-e|--env) | --env=)(\w+)$/.exec(`${words[at - 1] ?? ''} ${word}`)?.[1] ?? [],
+  );
 }
 
 /** OpenCode's command is a list, and Cursor takes a whole line. A path with spaces stays whole. */

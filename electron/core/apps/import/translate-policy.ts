@@ -1,18 +1,41 @@
 import type { Problems } from '#core/config/problems';
 import { flagOf, typedFor } from '#core/config/scalars';
-import type { Tree } from '#core/config/tree';
+import type { Field, Tree } from '#core/config/tree';
 import type { ConfigKey } from '#shared/config-keys';
 import { isObject, type JsonObject } from '#shared/json';
 import { say } from '#shared/message';
 import type { Dialect } from './dialects';
 import { plainOf, type ForeignEntry } from './foreign-entry';
+import type { OuterSettings } from './outer-settings';
 
 /** Nobody waits this many seconds for a tool, or this few milliseconds. */
 const LEAST_MILLISECONDS = 1000;
 
-export function translatePolicy(foreign: ForeignEntry, dialect: Dialect, problems: Problems): JsonObject {
+interface Context {
+  source: Field;
+  dialect: Dialect;
+  outer?: OuterSettings;
+}
+
+interface Filter {
+  include?: string[];
+  exclude?: string[];
+}
+
+export function translatePolicy(
+  foreign: ForeignEntry,
+  { source, dialect, outer }: Context,
+  problems: Problems,
+): JsonObject {
   const disabled = foreign.text('disabled');
-  const enabled = disabled && flagOf(disabled) ? false : typed('enabled', foreign.take('enabled'));
+  const own = typed('enabled', foreign.take('enabled', 'enable', 'isActive', 'active'));
+  const switched = switchedFilter(outer?.tools ?? []);
+  const isOffOutside = outer?.isOff || switched.include?.length === 0;
+  if (isOffOutside) problems.note(source.line, null, say('apps:entry.switchedOff'));
+  const enabled = isOffOutside || (disabled && flagOf(disabled)) ? false : own;
+  const tools = filterOf(foreign, isOffOutside ? {} : switched);
+  // `include` cannot say "these, but for those" with globs.
+  if (tools.include && tools.exclude) problems.warn(source.line, 'tools', say('apps:entry.filterWider'));
   const startupMs = typed('connect_timeout', foreign.take('startup_timeout_ms'));
   return {
     enabled: enabled === true ? undefined : enabled,
@@ -21,7 +44,7 @@ export function translatePolicy(foreign: ForeignEntry, dialect: Dialect, problem
       typed('connect_timeout', foreign.take('startup_timeout_sec')) ??
       (typeof startupMs === 'number' ? startupMs / 1000 : startupMs),
     supports_parallel_tool_calls: true,
-    tools: filterOf(foreign),
+    tools: tools.include ? { include: tools.include } : tools,
   };
 }
 
@@ -35,18 +58,34 @@ function timeoutOf(foreign: ForeignEntry, { timeoutUnit }: Dialect, problems: Pr
   return timeout / 1000;
 }
 
-/** In other apps the deny list wins and in Hermes `include` does, so the one is taken out of the other. */
-function filterOf(foreign: ForeignEntry): JsonObject {
+function switchedFilter(rules: OuterSettings['tools']): Filter {
+  return rules.reduce<Filter>(({ include, exclude = [] }, { pattern, on }) => {
+    if (pattern === '*') return on ? {} : { include: [] };
+    if (!on) return { include, exclude: [...exclude, pattern] };
+    return { include: include && [...include, pattern], exclude: exclude.filter((name) => name !== pattern) };
+  }, {});
+}
+
+/**
+ * In other apps the deny list wins and in Hermes `include` does, so the one is taken out of the other. Both are left only
+ * where a glob keeps that from being done.
+ */
+function filterOf(foreign: ForeignEntry, switched: Filter): Filter {
   // Gemini lets a name carry an argument list, which it ignores.
   const allowed = foreign
-    .texts('enabled_tools', 'includeTools', 'tools')
+    .texts('enabled_tools', 'enabledTools', 'includeTools', 'tools')
     ?.map((name) => name.replace(/\(.*/, ''));
-  const denied = foreign.texts('disabled_tools', 'excludeTools', 'disabledTools') ?? [];
+  const denied = [
+    ...(foreign.texts('disabled_tools', 'excludeTools', 'disabledTools') ?? []),
+    ...(switched.exclude ?? []),
+  ];
   // Goose's list allows every tool while it is empty.
   const available = foreign.texts('available_tools');
-  const include = allowed ?? (available?.length ? available : undefined);
-  if (include && !include.includes('*')) return { include: include.filter((name) => !denied.includes(name)) };
-  return denied.length > 0 ? { exclude: denied } : {};
+  const listed = allowed ?? (available?.length ? available : switched.include);
+  if (!listed || listed.includes('*')) return denied.length > 0 ? { exclude: denied } : {};
+  const include = listed.filter((name) => !denied.includes(name));
+  const hasGlob = denied.length > 0 && [...include, ...denied].some((name) => name.includes('*'));
+  return hasGlob ? { include, exclude: denied } : { include };
 }
 
 function typed(key: ConfigKey, tree: Tree | undefined): unknown {

@@ -2,25 +2,24 @@ import { readEntry, readPlainEntry } from '#core/config/entry';
 import { shownKey } from '#core/config/entry-keys';
 import { Problems } from '#core/config/problems';
 import { fieldAt, textAt, type Field } from '#core/config/tree';
-import { variablesIn, WORKSPACE_FOLDER } from '#core/config/variables';
 import type { Problem, ServerConfig } from '#shared/config';
 import { KEY_NAMES } from '#shared/config-keys';
 import { isList, isObject, type JsonObject } from '#shared/json';
 import { say } from '#shared/message';
-import type { Dialect } from './dialects';
+import { dependsOnFolder, hasRelativePath, usesProject, warnAbout } from './entry-warnings';
 import { ForeignEntry } from './foreign-entry';
-import { mapTexts, translateVariables } from './foreign-variables';
-import type { Reading } from './found';
-import { isPlaceholder } from '#core/secrets/placeholders';
+import { mapTexts, textsIn, translateVariables, type VariableContext } from './foreign-variables';
+import type { FoundServer, Reading } from './found';
+import type { OuterSettings } from './outer-settings';
 import { COMMAND_KEYS, translateEndpoint, URL_KEYS } from './translate-endpoint';
 import { copyKeys, translatePolicy } from './translate-policy';
 
-export interface Candidate {
+export interface Candidate extends VariableContext {
   name: string;
   source: Field;
-  dialect: Dialect;
   /** The folder of the project that it belongs to. */
   project?: string;
+  outer?: OuterSettings;
 }
 
 /** Labels, which change nothing about how a server runs. */
@@ -29,12 +28,9 @@ const LABELS = ['name', 'display_name', 'description', 'bundled', 'source', 'gal
 const UNAMBIGUOUS = KEY_NAMES.filter(
   (key) => /[._]/.test(key) || ['protocol', 'shared', 'lazy'].includes(key),
 );
-const GOOSE_OWN = ['builtin', 'platform', 'frontend', 'inline_python'];
-const RELATIVE = /^\.\.?([/\\]|$)|^[\w.-][\w./\\-]*\.([cm]?[jt]s|py|jar|sh)$/;
-const PROJECT_SCRIPT = /^\$\{workspaceFolder\}.*\.([cm]?[jt]s|py|jar|sh|dll|csproj)$/;
-
-const usesProject = (entry: JsonObject): boolean =>
-  textsIn(entry).flatMap(variablesIn).includes(WORKSPACE_FOLDER);
+const GOOSE_OWN = ['builtin', 'platform'];
+const GOOSE_CODE = ['frontend', 'inline_python'];
+const SHELL = /(^|[/\\])((ba|z|da|fi)?sh|pwsh|powershell)(\.exe)?$/;
 
 export function hasEndpoint({ value }: Field): boolean {
   return [...URL_KEYS, ...COMMAND_KEYS].some((key) => fieldAt(value, ...key.split('.')));
@@ -54,8 +50,11 @@ export function translate(candidate: Candidate): Reading {
     if (config) copyKeys(new ForeignEntry(source.value), KEY_NAMES, entry);
     return finish(candidate, entry, config, found);
   }
-  if (GOOSE_OWN.includes(textAt(source.value, 'type') ?? '')) return { servers: [], problems: [] };
-  if (!hasEndpoint(source) && (fieldAt(source.value, 'settings') ?? fieldAt(source.value, 'enabled'))) {
+  const type = textAt(source.value, 'type') ?? '';
+  if (GOOSE_OWN.includes(type)) return { servers: [], problems: [] };
+  const isExtension =
+    GOOSE_CODE.includes(type) || ['settings', 'enabled'].some((key) => fieldAt(source.value, key));
+  if (isExtension && !hasEndpoint(source)) {
     problems.warn(source.line, null, say('apps:entry.extension', { name: shownKey(name) }));
     return { servers: [], problems: problems.all };
   }
@@ -68,24 +67,43 @@ export function translate(candidate: Candidate): Reading {
   return finish(candidate, entry, config, [...problems.all, ...found]);
 }
 
-function translateForeign({ source, dialect, project }: Candidate, problems: Problems): JsonObject {
+/** The same server with another entry, or `null` if that is not valid. */
+export function revised(server: FoundServer, entry: JsonObject): FoundServer | null {
+  const { config } = readPlainEntry(server.name, entry, server.line);
+  return config && { ...server, entry, config };
+}
+
+function translateForeign(candidate: Candidate, problems: Problems): JsonObject {
+  const { source, dialect, project, outer } = candidate;
   const foreign = new ForeignEntry(source.value);
-  const entry = { ...translateEndpoint(foreign, dialect), ...translatePolicy(foreign, dialect, problems) };
+  const entry = {
+    ...translateEndpoint(foreign, dialect, outer?.passed),
+    ...translatePolicy(foreign, candidate, problems),
+  };
   if ('url' in entry) entry.auth ??= foreign.text('auth');
   copyKeys(foreign, UNAMBIGUOUS, entry);
   if (entry.supports_parallel_tool_calls === false) entry.supports_parallel_tool_calls = undefined;
   for (const [key, line] of foreign.leftBehind()) {
-    if (!LABELS.includes(key)) problems.warn(line, key, say('apps:entry.leftBehind', { key }));
+    const reason =
+      key === 'envFile' ? say('apps:entry.envFileUnread') : say('apps:entry.leftBehind', { key });
+    if (!LABELS.includes(key)) problems.warn(line, key, reason);
   }
-  const place = { dialect, line: source.line, problems };
-  const translated = withoutEmpties(entry, (value) =>
-    mapTexts(value, (text) => translateVariables(text, place)),
-  );
+  const place = { ...candidate, line: source.line, problems };
+  const script = scriptOf(textsIn([entry.command, entry.args]));
+  const translated = withoutEmpties(entry, (text) => translateVariables(text, place, text === script));
   // An entry that names the open project follows it. Any other stays with the project that it came from.
-  const followsProject = usesProject(translated) && !textsIn(translated).some((text) => RELATIVE.test(text));
+  const followsProject = usesProject(translated) && !hasRelativePath(translated);
   if (project !== undefined && 'command' in entry && !followsProject)
     translated.cwd = inProject(project, translated.cwd);
   return translated;
+}
+
+/** What follows a shell's `-c`. */
+function scriptOf(words: string[]): string | undefined {
+  const shell = words.findIndex((word) => SHELL.test(word));
+  return words.find(
+    (_word, at) => shell >= 0 && at > shell && /^-([a-z]*c|command)$/i.test(words[at - 1] ?? ''),
+  );
 }
 
 function inProject(project: string, cwd: unknown): unknown {
@@ -93,56 +111,36 @@ function inProject(project: string, cwd: unknown): unknown {
   return typeof cwd === 'string' && !/^([/\\~$]|[A-Z]:)/i.test(cwd) ? `${project}/${cwd}` : cwd;
 }
 
-function withoutEmpties(entry: JsonObject, change: (value: unknown) => unknown): JsonObject {
+function withoutEmpties(entry: JsonObject, change: (text: string) => string): JsonObject {
   const kept = Object.entries(entry).flatMap(([key, whole]): [string, unknown][] => {
     const value = isObject(whole)
       ? Object.fromEntries(Object.entries(whole).filter(([, inner]) => inner !== undefined))
       : whole;
     const isEmpty =
       value === undefined || ((isList(value) || isObject(value)) && Object.keys(value).length === 0);
-    return isEmpty ? [] : [[key, change(value)]];
+    return isEmpty ? [] : [[key, mapTexts(value, change)]];
   });
   return Object.fromEntries(kept);
 }
 
 function finish(
-  { name, source: { line }, project }: Candidate,
+  { name, source: { line, value }, project }: Candidate,
   entry: JsonObject,
   config: ServerConfig | null,
   problems: Problem[],
 ): Reading {
   if (!config) return { servers: [], problems };
   const notes = new Problems(name);
-  for (const [key, value] of Object.entries(entry)) {
-    if (textsIn(value).some(isPlaceholder)) {
-      notes.warn(line, key, say('apps:entry.placeholder', { key }));
-    }
-  }
-  const isRelative = config.transport === 'stdio' && hasRelativePath(config.command, config.args, config.cwd);
-  if (isRelative) notes.warn(line, null, say('apps:entry.relative'));
-  if (config.transport === 'stdio' && runsProjectCode(config.command, config.args))
-    notes.warn(line, null, say('apps:entry.projectCode'));
+  warnAbout(entry, config, line, notes);
   if (project !== undefined) notes.note(line, null, say('apps:entry.project', { project }));
-  const projectBound = isRelative || project !== undefined || usesProject(entry);
+  const projectBound = project !== undefined || dependsOnFolder(entry) || usesProject(entry);
+  const envFile = config.transport === 'stdio' ? textAt(value, 'envFile') : undefined;
   // The same variable may stand in several values.
   const distinct = new Map(
     [...problems, ...notes.all].map((problem) => [`${problem.line} ${problem.message}`, problem]),
   );
   return {
-    servers: [{ name, line, entry, config, projectBound, project }],
+    servers: [{ name, line, entry, config, projectBound, project, envFile }],
     problems: [...distinct.values()],
   };
-}
-
-function textsIn(value: unknown): string[] {
-  if (typeof value === 'string') return [value];
-  return isList(value) || isObject(value) ? Object.values(value).flatMap(textsIn) : [];
-}
-
-function runsProjectCode(command: string, args: string[]): boolean {
-  return variablesIn(command).includes(WORKSPACE_FOLDER) || args.some((arg) => PROJECT_SCRIPT.test(arg));
-}
-
-function hasRelativePath(command: string, args: string[], cwd: string | null): boolean {
-  return cwd === null ? [command, ...args].some((word) => RELATIVE.test(word)) : /^[\w.](?!:)/.test(cwd);
 }
