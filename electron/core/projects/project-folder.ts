@@ -26,7 +26,7 @@ export function isInside(path: string, folder: string): boolean {
 }
 
 /** An Electron app can be unpacked anywhere. */
-const isAppFolder = (folder: string): boolean =>
+export const isAppFolder = (folder: string): boolean =>
   APP_FOLDERS.some((pattern) => pattern.test(folder)) || existsSync(join(folder, 'resources.pak'));
 
 /**

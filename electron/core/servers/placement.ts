@@ -5,7 +5,7 @@ import type { ServerEntry } from '#core/config/loaded-config';
 import { isSecret } from '#core/secrets/judge';
 import { orFallback, substitute, variablesIn, WORKSPACE_FOLDER } from '#core/config/variables';
 import type { Surroundings } from '#core/connections/launcher';
-import { isInside } from '#core/projects/project-folder';
+import { isAppFolder, isInside, realFolder } from '#core/projects/project-folder';
 
 /** Whom an instance is for. With neither, it is the one in the home folder. */
 export interface Place {
@@ -63,12 +63,20 @@ function pick(env: Record<string, string>, keeps: (name: string) => boolean): Re
   return Object.fromEntries(Object.entries(env).filter(([name]) => keeps(name)));
 }
 
+/** A link may lead into the folder, or out of it. */
+const touches = (path: string, folder: string): boolean =>
+  isInside(path, folder) || isInside(realFolder(path), folder);
+
+/** Any download can look like an app's folder, which is in no project and so can never be trusted. */
+const isInAppFolder = (cwd: string, { project, session }: Place): boolean =>
+  cwd === session?.folder && !(project !== null && touches(cwd, project)) && isAppFolder(cwd);
+
 /** An agent that was started by `npm run` has the project's own programs on its PATH. */
 function withoutPathsIn(folder: string, env: Record<string, string>): Record<string, string> {
   const kept = (path: string): string =>
     path
       .split(delimiter)
-      .filter((part) => isAbsolute(part) && !isInside(part, folder))
+      .filter((part) => isAbsolute(part) && !touches(part, folder))
       .join(delimiter);
   return Object.fromEntries(
     Object.entries(env).map(([name, value]) => [name, /^PATH$/i.test(name) ? kept(value) : value]),
@@ -104,7 +112,10 @@ export function placeEntry(
     defined,
     surroundings: {
       inherited: distrusted ? withoutPathsIn(distrusted, inherited) : inherited,
-      distrustsFolder: distrusted !== null && cwd !== null && isInside(cwd, distrusted),
+      distrustsFolder:
+        cwd !== null &&
+        !isMoved &&
+        ((distrusted !== null && touches(cwd, distrusted)) || isInAppFolder(cwd, place)),
     },
     secrets: Object.entries(taken).flatMap(([name, value]) => (isSecret(name, value) ? [value] : [])),
   };

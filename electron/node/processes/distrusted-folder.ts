@@ -6,7 +6,7 @@ import { lazy } from '#shared/lazy';
 import { makeFolder, writeAtomically } from '#core/storage/write';
 
 const FOLDER = 'TALARIA_SERVER_FOLDER';
-const RUNS_NPX = /(^|[\s/\\])(npx(\.cmd)?|npm(\.cmd)? (exec|x))(\s|$)/i;
+const RUNS_NPX = /(^|[\s/\\;&|("'])(npx(\.cmd)?|npm(\.cmd)? (exec|x))([\s"']|$)/i;
 
 /** npm runs install scripts through the same shell, and they belong in their package. */
 const SHELL = `#!/bin/sh
@@ -20,6 +20,10 @@ exec /bin/sh "$@"
 
 /** npm cannot use a script as its shell on Windows, so there Node itself changes the folder. */
 const PRELOAD = `const{env}=process;if(env.npm_lifecycle_event=='npx'&&env.${FOLDER}){process.chdir(env.${FOLDER});delete env.${FOLDER}}`;
+
+/** `python -m` and `-c` import from the working folder first. A script imports from its own, and may need to. */
+const runsPythonScript = (words: string[]): boolean =>
+  words.find((word) => /^-[A-Za-z]*[mc]|\.py$/.test(word))?.startsWith('-') === false;
 
 export interface Start {
   env: Record<string, string>;
@@ -38,8 +42,7 @@ export function createFolderGuard(
     return path;
   });
   return async (words, { env: given, cwd }) => {
-    // `python -m` would import from the folder first.
-    const env = { PYTHONSAFEPATH: '1', ...given };
+    const env = runsPythonScript(words) ? given : { PYTHONSAFEPATH: '1', ...given };
     if (!RUNS_NPX.test(words.join(' '))) return { env, cwd };
     const mover: Record<string, string> =
       process.platform === 'win32'
