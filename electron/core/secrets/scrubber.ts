@@ -24,7 +24,8 @@ export class Scrubber {
 
   /** Replaces what `source` gave before. Values shorter than 8 characters are ignored. */
   setSecrets(source: string, values: string[]): void {
-    this.sources.set(source, values.flatMap(spellingsOf));
+    if (values.length > 0) this.sources.set(source, values.flatMap(spellingsOf));
+    else if (!this.sources.delete(source)) return;
     this.spellings = [...new Set([...this.sources.values()].flat())];
   }
 
