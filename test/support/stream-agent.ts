@@ -31,7 +31,7 @@ export function streamAgent(gateway, { roots, capabilities = {}, stateless = fal
       const message = JSON.parse(line);
       heard.push(message);
       if (!message.method) waiting.get(message.id)?.(message);
-      if (message.method === 'roots/list')
+      if (message.method === 'roots/list' && roots)
         send({ id: message.id, result: { roots: roots.map((root) => ({ uri: pathToFileURL(root).href })) } });
     });
 

@@ -67,7 +67,16 @@ export class Gateway {
   };
 
   /** Why a bridge cannot be served, if that is so. */
-  refusalOf(options: StreamOptions): Message | null {
+  async refusalOf(options: StreamOptions): Promise<Message | null> {
+    const { fleet, userHome, followProject } = this.services;
+    const { server, cwd } = options;
+    // A worktree's own servers are known only once its file has been read.
+    const project = server !== null && cwd !== null && !fleet.entryOf(server) && projectOf(cwd, userHome);
+    if (project) {
+      const reading = new AbortController();
+      await followProject(project, reading.signal);
+      reading.abort();
+    }
     const arrival = this.arrivalOf(options);
     return 'message' in arrival ? arrival : null;
   }

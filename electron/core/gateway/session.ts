@@ -6,7 +6,7 @@ import type { Cancel } from '#core/base/clock';
 import { Emitter } from '#core/base/emitter';
 import { InFlight } from '#core/base/in-flight';
 import type { Payload } from '#core/base/payload';
-import type { Aborter } from '#core/base/signal';
+import { onAbort, type Aborter } from '#core/base/signal';
 import type { EntitledCaller } from '#core/call-path/access';
 import type { CallerSession } from '#core/calls/call';
 import { isInside } from '#core/projects/project-folder';
@@ -81,6 +81,8 @@ export class Session implements CallerSession {
   private client: string | null = null;
   private lastView: View | undefined;
   private leave: Cancel;
+  /** Aborts when it moves to another project, whose file it then follows instead. */
+  private stay = new AbortController();
 
   constructor(
     readonly services: GatewayServices,
@@ -94,7 +96,7 @@ export class Session implements CallerSession {
     this.since = services.clock.now();
     setMaxListeners(0, this.ended);
     this.leave = services.fleet.enter(this);
-    if (this.project !== null) this.settleBy(services.followProject(this.project, this.ended));
+    if (this.project !== null) this.settleBy(this.follow(this.project, this.stay));
   }
 
   get name(): string {
@@ -146,9 +148,9 @@ export class Session implements CallerSession {
   /** An app that was opened from a launcher starts its bridge nowhere in particular, and its roots say where it works. */
   takeProjectFrom(askRoots: () => Promise<string | null>): void {
     if (!this.arrival.isBridge || this.arrival.project !== null || !this.agent.capabilities.roots) return;
-    this.settleBy(
-      askRoots().then((project) => this.moveTo(mayWorkIn(this.rights, project) ? project : null)),
-    );
+    // One move at a time, so that the last roots win.
+    const asked = this.settling?.then(askRoots) ?? askRoots();
+    this.settleBy(asked.then((project) => this.moveTo(mayWorkIn(this.rights, project) ? project : null)));
   }
 
   /** Applies a change of the agent's rights, to its running calls and its own instances too. */
@@ -173,13 +175,25 @@ export class Session implements CallerSession {
   }
 
   private async moveTo(project: string | null): Promise<void> {
-    if (project !== null) await this.services.followProject(project, this.ended);
-    if (project === this.project || this.ended.aborted) return;
+    if (project === this.project) return;
+    const stay = new AbortController();
+    if (project !== null) await this.follow(project, stay);
+    if (this.ended.aborted) return;
     this.leave();
+    this.stay.abort();
+    this.stay = stay;
     this.project = project;
     this.leave = this.services.fleet.enter(this);
     this.introduced.emit();
     this.changed.emit();
+  }
+
+  private follow(project: string, stay: AbortController): Promise<void> {
+    stay.signal.addEventListener(
+      'abort',
+      onAbort(this.ended, () => stay.abort()),
+    );
+    return this.services.followProject(project, stay.signal);
   }
 
   private settleBy(work: Promise<void>): void {

@@ -210,7 +210,8 @@ export class Projects {
     const { path, reading } = project;
     if (this.isClosed || this.projects.get(path) !== project) return;
     const before = this.published.get(path);
-    if (project.followers === 0 && !this.recorded.has(path)) {
+    // A worktree has no record of its own, and its servers must outlast a session like any trusted project's.
+    if (project.followers === 0 && !this.recorded.has(path) && !reading?.inheritedFrom) {
       project.unwatch();
       this.published.delete(path);
       if (project.requests === 0) this.projects.delete(path);

@@ -98,6 +98,7 @@ export class ServerDefinition {
   /** Its home instance runs without being called. `shared: false` alone keeps one for the commands and the window. */
   get isLasting(): boolean {
     const { scope, scope_inferred } = this.policy;
+    if (this.origin.project !== null) return false;
     return scope === 'machine' || (scope === 'session' && scope_inferred && !this.entry.needsProject);
   }
 
@@ -153,6 +154,7 @@ export class ServerDefinition {
   /** Where a session will get lists from that nobody has stored, or `null` if it has lists. */
   listerFor(session: CallerSession): ServerInstance | null {
     if (this.isLasting) return this.offeringFor(session) ? null : this.home;
+    if (this.entry.needsProject && session.project === null) return null;
     if (this.listing.fitsEntry || this.lists.of(this.existingFor(session))) return null;
     return this.home.isUp && !failureOf(this.home.status) ? this.home : this.instanceFor(session);
   }
@@ -172,12 +174,18 @@ export class ServerDefinition {
     if (hadOwnLists && (typeof key === 'string' || !key.ended.aborted)) this.events.onCatalogChange();
   }
 
+  /** Ends every instance in a project, its sessions' too. */
+  releaseIn(project: string): void {
+    for (const [key, { place }] of this.others) if (place.project === project) this.release(key);
+  }
+
   /** Brings the server to where its entry says it should be. */
   start(): void {
     const { home, listing, policy } = this;
     const isEager = this.isLasting && !policy.lazy;
     const needsLists = !listing.fitsEntry && this.runsAlone;
     this.renewOthers();
+    if (this.isLasting) home.sessionEnv = {};
     if (!policy.enabled || !this.services.resident)
       void home.supervisor.stop({ state: policy.enabled ? 'idle' : 'disabled' });
     else if (isEager || !home.isUnused) home.restart();

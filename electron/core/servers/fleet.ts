@@ -176,7 +176,7 @@ export class Fleet {
       collection.reconcile(config.entries, config.toolsets);
     }
     // The user's server of the same name no longer serves there.
-    for (const name of config?.entries.keys() ?? []) this.user.servers.get(name)?.release(project);
+    for (const name of config?.entries.keys() ?? []) this.user.servers.get(name)?.releaseIn(project);
     this.settle();
   }
 

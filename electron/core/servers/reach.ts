@@ -44,7 +44,9 @@ export class Reach {
     const [kept, dropped] = [serversNamed(enabled, this.names), serversNamed(disabled, this.names)];
     const isOnHere = (name: string): boolean =>
       !dropped.has(name) && (enabled.length === 0 || kept.has(name) || own?.entries.has(name) === true);
-    this.isSwitchedOn = (name) => isOnForUser(name) && isOnHere(name);
+    // A project's server called `mcp-db` must not take over the name by which the user has switched `db` off.
+    const switchedOff = serversNamed(user.toolsets.disabled, [...user.entries.keys()]);
+    this.isSwitchedOn = (name) => isOnForUser(name) && !switchedOff.has(name) && isOnHere(name);
   }
 
   get servers(): ServerDefinition[] {

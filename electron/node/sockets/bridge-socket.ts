@@ -55,7 +55,7 @@ export async function openBridgeSocket(host: Host, client: HostClient): Promise<
       void socket.end(line({ refused: message }), () => socket.destroy());
     if (!hello) return refuse(say('bridge:otherVersion'));
     const options = { ...hello, agent: hello.agent ?? null, server: hello.server ?? null };
-    const refusal = (await otherConfigError(client, hello.config)) ?? host.gateway.refusalOf(options);
+    const refusal = (await otherConfigError(client, hello.config)) ?? (await host.gateway.refusalOf(options));
     if (refusal) return refuse(refusal);
     if (socket.destroyed) return;
     socket.write(line({ config: host.options.configFlag, port: host.options.portFlag }));

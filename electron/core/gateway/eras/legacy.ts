@@ -101,7 +101,9 @@ export class LegacyEra {
     const cancel = clock.after(ROOTS_PATIENCE_MS, () => patience.abort());
     const { result } = await this.ask(undefined, 'roots/list', EMPTY_PAYLOAD, patience.signal);
     cancel();
-    const [first] = isList(result?.value.roots) ? result.value.roots : [];
+    // An agent that cannot say now has not said that it has left.
+    if (!result) return this.session.project;
+    const [first] = isList(result.value.roots) ? result.value.roots : [];
     try {
       return isObject(first) ? projectOf(fileURLToPath(String(first.uri)), userHome) : null;
     } catch {
