@@ -99,7 +99,11 @@ function Preview({ change: { files, stayed, notes, needsHost } }: { change: Conn
           <Text small mono>
             {path}
           </Text>
-          <Diff label={path} before={before} after={after} />
+          {before === after ? (
+            <Text tone="neutral">{t('agents:connect.onlyHidden')}</Text>
+          ) : (
+            <Diff label={path} before={before} after={after} />
+          )}
         </div>
       ))}
     </>

@@ -81,7 +81,9 @@ test('an app is connected and moved after a preview without secrets, and disconn
 
   await button(row('VS Code'), 'Connect…').click();
   await dialog.getByRole('checkbox').check();
-  await shows(dialog, /“asks” stays where it is[^]*\/mcp\/my-notes/);
+  await shows(dialog, '--server=my-notes');
+  await dialog.getByLabel('my-notes', { exact: true }).selectOption('machine');
+  await shows(dialog, /wrong project[^]*\/mcp\/my-notes/);
   expect(await dialog.innerText()).not.toContain(SECRET);
   expect(file.read()).toBe(APP_FILES.vscode);
   await screenshot('agents-preview');
@@ -89,10 +91,18 @@ test('an app is connected and moved after a preview without secrets, and disconn
   await button(dialog, 'Connect').click();
   await shows(dialog, /VS Code is connected[^]*app-backups/);
   await button(dialog, 'Done').click();
-  await shows(row('VS Code'), /Connected\s+1 server moved/);
-  await shows(row('VS Code'), 'plus 1 moved server');
+  await shows(row('VS Code'), /Connected\s+2 servers moved/);
+  await shows(row('VS Code'), 'plus 2 moved servers');
   await screenshot('agents-page');
   expect(await axe()).toEqual([]);
+
+  await call('agents.newToken', { name: 'vscode' });
+  await shows(row('VS Code'), 'Its token was replaced.');
+  await button(row('VS Code'), 'Repair…').click();
+  await shows(dialog, 'gets a new token');
+  await screenshot('agents-repair');
+  await button(dialog, 'Repair').click();
+  await button(dialog, 'Done').click();
 
   await call('settings.update', { theme: 'dark', language: 'zh-CN' });
   await resize(1100, 760);
