@@ -1,5 +1,5 @@
 // The source of docs/config.schema.json. `npm run schema` writes it, and a test fails while it is out of date.
-import { CONFIG_KEYS, KEY_NAMES, type KeySpec } from '#shared/config-keys';
+import { ACCEPTED_KEYS, CONFIG_KEYS, isConfigKey, OTHER_KEYS, type KeySpec } from '#shared/config-keys';
 import { LIMITS } from '#shared/limits';
 
 type Schema = Record<string, unknown>;
@@ -44,7 +44,9 @@ function valuesOf(spec: KeySpec): Schema {
       return { anyOf: [{ type, minimum: spec.min, maximum: spec.max }, ref('quotedNumber'), ref('later')] };
     }
     case 'choice': {
-      const others = spec.choices.includes('http') ? ['streamable[-_ ]?http'] : [];
+      const others = spec.choices.includes('http')
+        ? ['streamable[-_ ]?http']
+        : Object.keys(spec.synonyms ?? {});
       return { anyOf: [{ enum: spec.choices }, spelt(anyCase([...spec.choices, ...others])), ref('later')] };
     }
     case 'names':
@@ -56,15 +58,21 @@ function valuesOf(spec: KeySpec): Schema {
   }
 }
 
+function keyOf(written: string, meanings: Map<string, string>): Schema {
+  const key = OTHER_KEYS.get(written) ?? written;
+  if (!isConfigKey(key)) return { description: 'Read by Hermes alone', ...SPELLINGS.text };
+  const spec: KeySpec = CONFIG_KEYS[key];
+  const list = { type: 'array', items: ref('text'), minItems: 2, maxItems: 3 };
+  const values = key === 'client_cert' ? { anyOf: [ref('text'), list] } : valuesOf(spec);
+  return { description: meanings.get(key), default: spec.default ?? undefined, ...values };
+}
+
 /** The keys under `prefix`, as a block. An editor marks an unknown key, of which Talaria warns. */
 function blockOf(prefix: string, meanings: Map<string, string>): Schema {
   const properties: Record<string, Schema> = { '<<': {} };
-  for (const key of KEY_NAMES.filter((name) => name.startsWith(prefix))) {
+  for (const key of ACCEPTED_KEYS.filter((name) => name.startsWith(prefix))) {
     const [name = '', inner] = key.slice(prefix.length).split('.');
-    const spec: KeySpec = CONFIG_KEYS[key];
-    properties[name] ??= inner
-      ? blockOf(`${prefix}${name}.`, meanings)
-      : { description: meanings.get(key), default: spec.default ?? undefined, ...valuesOf(spec) };
+    properties[name] ??= inner ? blockOf(`${prefix}${name}.`, meanings) : keyOf(key, meanings);
   }
   return { type: ['object', 'null'], properties, additionalProperties: false };
 }

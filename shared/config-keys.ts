@@ -24,7 +24,15 @@ export type KeySpec = (
   /** A boolean, or the path of a file. */
   | { kind: 'flag-or-path'; default: boolean }
   | { kind: 'seconds' | 'integer'; default: number | null; min: number; max: number }
-  | { kind: 'choice'; default: string | null; choices: readonly string[] }
+  | {
+      kind: 'choice';
+      default: string | null;
+      choices: readonly string[];
+      /** Other words, each with the choice that it means. */
+      synonyms?: Readonly<Record<string, string | null>>;
+      /** What any other word means, with a warning. Without this it is an error. */
+      otherwise?: string | null;
+    }
   /** A list of texts. One text is a list of one. */
   | { kind: 'names'; default: null; emptyIfUnset?: true }
   /** A list of texts. One text is a JSON list or a shell line. */
@@ -64,7 +72,15 @@ export const CONFIG_KEYS = {
   cwd: { ...TEXT, ...LOCAL, group: 'server' },
   url: { kind: 'url', default: null, ...REMOTE, group: 'server' },
   headers: { kind: 'headers', default: null, ...REMOTE, group: 'server' },
-  auth: { kind: 'choice', default: null, choices: ['oauth'], ...REMOTE, group: 'server' },
+  auth: {
+    kind: 'choice',
+    default: null,
+    choices: ['oauth'],
+    synonyms: { header: null, none: null },
+    otherwise: null,
+    ...REMOTE,
+    group: 'server',
+  },
   enabled: { ...ON, group: 'server' },
   scope: { kind: 'choice', default: null, choices: SCOPES, restarts: true, group: 'server' },
 
@@ -75,7 +91,13 @@ export const CONFIG_KEYS = {
   'tools.ask': { ...NAMES, group: 'tools' },
   'tools.resources': { ...ON, group: 'tools' },
   'tools.prompts': { ...ON, group: 'tools' },
-  trust: { kind: 'choice', default: 'full', choices: ['full', 'untrusted'], group: 'tools' },
+  trust: {
+    kind: 'choice',
+    default: 'full',
+    choices: ['full', 'untrusted'],
+    otherwise: 'untrusted',
+    group: 'tools',
+  },
   on_tool_change: { kind: 'choice', default: 'warn', choices: ['warn', 'hold'], group: 'tools' },
 
   'oauth.client_id': { ...TEXT, ...REMOTE, group: 'signIn' },
@@ -109,6 +131,15 @@ export const CONFIG_KEYS = {
   'oauth.issuer': { ...TEXT, ...REMOTE, group: 'signIn' },
   'oauth.assume_pkce': { ...OFF, ...REMOTE, group: 'signIn' },
   'oauth.trust_prm_resource': { ...OFF, ...REMOTE, group: 'signIn' },
+  'identity_header.name': { ...TEXT, ...REMOTE, group: 'signIn' },
+  'identity_header.value': { ...TEXT, ...REMOTE, group: 'signIn' },
+  'identity_header.value_from': {
+    kind: 'choice',
+    default: 'static',
+    choices: ['static', 'profile'],
+    ...REMOTE,
+    group: 'signIn',
+  },
 
   ssl_verify: { kind: 'flag-or-path', default: true, ...REMOTE, group: 'tls' },
   client_cert: { ...TEXT, ...REMOTE, group: 'tls' },
@@ -125,6 +156,8 @@ export const CONFIG_KEYS = {
     kind: 'choice',
     default: 'auto',
     choices: ['auto', 'legacy', 'stateless'],
+    synonyms: { handshake: 'legacy', modern: 'stateless', '2026-07-28': 'stateless' },
+    otherwise: 'auto',
     restarts: true,
     group: 'lifetime',
   },
@@ -156,6 +189,19 @@ export const CONFIG_KEYS = {
   secret_values: { ...NAMES, emptyIfUnset: true, group: 'marks' },
   plain_values: { ...NAMES, emptyIfUnset: true, group: 'marks' },
 } as const satisfies Record<string, KeySpec>;
+
+/**
+ * What else Hermes reads in an entry: another place for one of the keys above, or, with `null`, a setting that needs
+ * nothing of Talaria. These are accepted and kept, and have no field in the form.
+ */
+export const OTHER_KEYS = new Map<string, ConfigKey | null>([
+  ['lifecycle.idle_timeout_seconds', 'idle_timeout_seconds'],
+  ['lifecycle.max_lifetime_seconds', 'max_lifetime_seconds'],
+  // Talaria sends no probe, follows no redirect to another origin, and records every sampling request.
+  ['skip_preflight', null],
+  ['strict_redirect_headers', null],
+  ['sampling.log_level', null],
+]);
 
 export type KeyTable = typeof CONFIG_KEYS;
 export type ConfigKey = keyof KeyTable;
@@ -203,7 +249,9 @@ export function isConfigKey(key: string): key is ConfigKey {
 
 export const KEY_NAMES: readonly ConfigKey[] = Object.keys(CONFIG_KEYS).filter(isConfigKey);
 
+export const ACCEPTED_KEYS: readonly string[] = [...KEY_NAMES, ...OTHER_KEYS.keys()];
+
 /** Whether other keys stand under this one, as they do under `tools`. */
 export function isKeyGroup(key: string): boolean {
-  return KEY_NAMES.some((name) => name.startsWith(`${key}.`));
+  return ACCEPTED_KEYS.some((name) => name.startsWith(`${key}.`));
 }

@@ -16,6 +16,8 @@ export interface RemoteEndpoint extends KeyValues<'remote'> {
   transport: 'http' | 'sse';
   /** The entry names no transport, so the older HTTP+SSE is tried when streamable HTTP is refused. */
   sse_fallback: boolean;
+  /** The third item of a `client_cert` that is written as a list. */
+  client_key_passphrase: string | null;
   url: string;
 }
 
@@ -32,7 +34,10 @@ export interface ServerPolicy extends Omit<KeyValues<'both'>, 'transport'> {
 }
 
 /** A string in `ssl_verify` is the path of a CA file. */
-export type TlsSettings = Pick<RemoteEndpoint, 'ssl_verify' | 'client_cert' | 'client_key'>;
+export type TlsSettings = Pick<
+  RemoteEndpoint,
+  'ssl_verify' | 'client_cert' | 'client_key' | 'client_key_passphrase'
+>;
 export type OAuthSettings = RemoteEndpoint['oauth'];
 export type ToolPolicy = ServerPolicy['tools'];
 export type BreakerPolicy = ServerPolicy['circuit_breaker'];

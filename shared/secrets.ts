@@ -33,7 +33,8 @@ export interface LiteralSecret {
 }
 
 /** The keys of an entry that can hold a secret. */
-export type ValueKey = 'args' | 'env' | 'headers' | 'url' | 'oauth.client_secret';
+export type ValueKey =
+  'args' | 'env' | 'headers' | 'url' | 'oauth.client_secret' | 'client_cert' | 'identity_header.value';
 
 /** A value of an entry, by the name that marks it. */
 export interface JudgedValue {

@@ -31,6 +31,7 @@ export const remote = (url, rest = {}) => ({
   ssl_verify: true,
   client_cert: null,
   client_key: null,
+  identity_header: {},
   ...rest,
 });
 

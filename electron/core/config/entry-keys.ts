@@ -1,5 +1,5 @@
 import { closest, distance } from 'fastest-levenshtein';
-import { isConfigKey, isKeyGroup, KEY_NAMES } from '#shared/config-keys';
+import { ACCEPTED_KEYS, isKeyGroup } from '#shared/config-keys';
 import { say, type Message } from '#shared/message';
 import type { Problems } from './problems';
 import { fieldAt, fieldsOf, type Block, type Field, type Tree } from './tree';
@@ -15,7 +15,7 @@ const SYNONYMS = new Map([
   ['disabled', 'enabled'],
 ]);
 
-const ENTRY_KEYS = [...new Set(KEY_NAMES.map((key) => key.replace(/\..*/, '')))];
+const ENTRY_KEYS = [...new Set(ACCEPTED_KEYS.map((key) => key.replace(/\..*/, '')))];
 
 export function isEntryKey(key: string): boolean {
   return ENTRY_KEYS.includes(key);
@@ -55,7 +55,7 @@ function checkGroup(group: string, { line, value }: Field, problems: Problems): 
   }
   checkDuplicates(value, `${group}.`, problems);
   for (const [name, field] of fieldsOf(value)) {
-    if (isConfigKey(`${group}.${name}`)) continue;
+    if (ACCEPTED_KEYS.includes(`${group}.${name}`)) continue;
     problems.warn(field.line, `${group}.${shownKey(name)}`, explainUnknown(group, name, field.value));
   }
 }
@@ -69,14 +69,17 @@ function checkDuplicates({ fields }: Block, prefix: string, problems: Problems):
 }
 
 function keysUnder(group: string): string[] {
-  return KEY_NAMES.filter((key) => key.startsWith(`${group}.`)).map((key) => key.slice(group.length + 1));
+  return ACCEPTED_KEYS.filter((key) => key.startsWith(`${group}.`)).map((key) => key.slice(group.length + 1));
 }
 
 function explainUnknown(group: string, written: string, value: Tree): Message {
   const name = shownKey(written);
   if (looksLikeServer(value)) return say('config:indent.serverTooDeep', { name });
   if (group && isEntryKey(name)) return say('config:indent.keyTooDeep', { name, group });
-  const home = KEY_NAMES.find((key) => key === name || key.endsWith(`.${name}`));
+  // A bare `name` or `value` is another app's label, not a part of `identity_header` that has slipped.
+  const home = ACCEPTED_KEYS.find(
+    (key) => key === name || (key.endsWith(`.${name}`) && !/^(name|value)$/.test(name)),
+  );
   if (home) {
     const [parent = '', child = ''] = home.split('.');
     return say('config:indent.belongsUnder', { name, group: parent, child });

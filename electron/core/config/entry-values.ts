@@ -1,6 +1,7 @@
 import {
   CONFIG_KEYS,
   KEY_NAMES,
+  OTHER_KEYS,
   type ConfigKey,
   type KeySpec,
   type KeyValues,
@@ -8,9 +9,10 @@ import {
 } from '#shared/config-keys';
 import { isObject, type JsonObject } from '#shared/json';
 import { say, type Message } from '#shared/message';
+import { withLongNames } from './built-in-variables';
 import { readTextList } from './json-tree';
 import type { Problems } from './problems';
-import { choiceOf, flagOf, isWebAddress, numberOf } from './scalars';
+import { flagOf, isWebAddress, meaningOf, numberOf } from './scalars';
 import { splitWords } from './shell-words';
 import { fieldsOf, type Block, type Field, type List, type Text, type Tree } from './tree';
 import { hasForeignVariable, hasVariable } from './variables';
@@ -29,6 +31,7 @@ type SpecOf<Kind> = KeySpec & { kind: Kind };
 export class EntryValues {
   /** By dotted key. An entry sets few of the keys that are asked for, so its own are listed once. */
   private readonly fields = new Map<string, Field>();
+  private passphraseItem?: Text;
 
   constructor(
     private readonly entry: Block,
@@ -42,6 +45,33 @@ export class EntryValues {
       if (!key.includes('.')) this.fields.set(key, field);
       for (const [name, inner] of fieldsOf(field.value)) this.fields.set(`${key}.${name}`, inner);
     }
+    for (const [other, key] of OTHER_KEYS) {
+      const field = this.fields.get(other);
+      if (key && field && !this.fields.has(key)) this.fields.set(key, field);
+    }
+    this.splitCertificateList();
+  }
+
+  /** The third item of a `client_cert` that is a list. */
+  passphrase(): string | null {
+    return this.passphraseItem ? this.read('client_cert', this.passphraseItem) : null;
+  }
+
+  /** `client_cert` may be `[certificate, key]` or `[certificate, key, passphrase]`. */
+  private splitCertificateList(): void {
+    const field = this.fields.get('client_cert');
+    if (field?.value.kind !== 'list') return;
+    const { items } = field.value;
+    const [certificate, key, passphrase] = items.filter((item) => item.kind === 'text');
+    const isWhole = items.length === (passphrase ? 3 : 2) && !this.fields.has('client_key');
+    if (!certificate || !key || !isWhole) {
+      this.refuse('client_cert', say('config:value.certificateList'));
+      this.fields.delete('client_cert');
+      return;
+    }
+    this.fields.set('client_cert', { ...field, value: certificate });
+    this.fields.set('client_key', { ...field, value: key });
+    this.passphraseItem = passphrase;
   }
 
   field(key: ConfigKey): Field | undefined {
@@ -127,12 +157,19 @@ export class EntryValues {
     return number === 0 && spec.default === null ? null : number;
   }
 
-  private choice(key: ConfigKey, { choices }: SpecOf<'choice'>): string | undefined {
-    return this.convert(
-      key,
-      ({ text }) => choices.find((known) => choiceOf(known) === choiceOf(text)),
-      () => say('config:value.choice', { key, choices: choices.join(', ') }),
-    );
+  private choice(key: ConfigKey, spec: SpecOf<'choice'>): string | null | undefined {
+    const { otherwise } = spec;
+    const complaint = (): Message => say('config:value.choice', { key, choices: spec.choices.join(', ') });
+    const read = ({ text, line }: Text): string | null | undefined => {
+      const meant = meaningOf(text, spec);
+      if (meant !== undefined || otherwise === undefined) return meant;
+      const effect = otherwise
+        ? say('config:value.takenAs', { choice: otherwise })
+        : say('config:value.ignored');
+      this.problems.warn(line, key, say('config:value.lenient', { complaint: complaint(), effect }));
+      return otherwise;
+    };
+    return this.convert(key, read, complaint);
   }
 
   private names(key: ConfigKey): string[] | null {
@@ -208,7 +245,8 @@ export class EntryValues {
     return undefined;
   }
 
-  private read(key: ConfigKey, { text, line, bare, folded }: Text): string {
+  private read(key: ConfigKey, { text: typed, line, bare, folded }: Text): string {
+    const text = withLongNames(typed);
     if (bare && /^[“”‘’„]|[“”]$/.test(text)) {
       this.problems.error(line, key, say('config:value.curlyQuotes', { key }));
     } else if (folded && text.includes(' - ')) {

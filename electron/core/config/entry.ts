@@ -8,13 +8,14 @@ import type {
 } from '#shared/config';
 import { CONFIG_KEYS, KEY_NAMES, type KeySpec, type KeyValue, type KeyValues } from '#shared/config-keys';
 import { say } from '#shared/message';
+import { isOfProject } from './built-in-variables';
 import { checkKeys, shownKey } from './entry-keys';
 import { EntryValues, type Expand } from './entry-values';
 import { checkOAuth } from './oauth-settings';
 import { byLine, isError, Problems } from './problems';
 import { isWebAddress } from './scalars';
 import { fieldAt, textAt, treeOf, type Field } from './tree';
-import { variablesIn, WORKSPACE_FOLDER } from './variables';
+import { variablesIn } from './variables';
 
 type NamedTransport = KeyValue<'transport'>;
 
@@ -40,8 +41,9 @@ export function readEntry(name: string, { line, value, hides }: Field, expand?: 
   const { transport, ...policy } = values.all('both');
   const isRemote = fieldAt(value, 'url') && textAt(value, 'url')?.trim() !== '';
   const endpoint = (isRemote ? readRemote : readLocal)(values, transport, problems, line);
-  const config = { ...endpoint, ...policy, ...scopeOf(policy, variables.has(WORKSPACE_FOLDER)) };
-  checkScope(config, variables.has(WORKSPACE_FOLDER), values, problems);
+  const needsProject = [...variables].some(isOfProject);
+  const config = { ...endpoint, ...policy, ...scopeOf(policy, needsProject) };
+  checkScope(config, needsProject, values, problems);
   warnOfIgnoredKeys(config, values, problems);
   const error = byLine(problems.all).find(isError);
   return error ? { config: null, error, problems: problems.all } : { config, problems: problems.all };
@@ -99,8 +101,15 @@ function readRemote(
     sse_fallback: transport !== 'http' && transport !== 'sse',
     ...remote,
     url: remote.url ?? '',
+    client_key_passphrase: values.passphrase(),
   };
   checkOAuth(endpoint.oauth, (key) => values.field(key)?.line ?? entryLine, problems);
+  const { name, value, value_from } = endpoint.identity_header;
+  const identity = values.field('identity_header.name') ?? values.field('identity_header.value');
+  if (identity && (!name || (!value && value_from === 'static'))) {
+    const other = `identity_header.${name ? 'value' : 'name'}`;
+    problems.warn(identity.line, other, say('config:entry.incomplete', { key: 'identity_header', other }));
+  }
   if (endpoint.client_key && !endpoint.client_cert) {
     const line = values.field('client_key')?.line ?? entryLine;
     problems.warn(line, 'client_key', say('config:entry.needs', { key: 'client_key', other: 'client_cert' }));

@@ -1,12 +1,13 @@
 import { isSecret } from '#core/secrets/judge';
 import { SHORTEST_SECRET } from '#core/secrets/scrub-patterns';
 import { isStoredAsSecret, storedAsSecrets } from '#core/secrets/stored-masking';
-import type { ModelBlock, Problem } from '#shared/config';
+import type { ModelBlock, Problem, ServerConfig } from '#shared/config';
 import { CONFIG_KEYS, type KeySpec } from '#shared/config-keys';
 import { messageOf, TalariaError } from '#shared/errors';
 import { say, type Message } from '#shared/message';
 import { keyedProviderOf } from './model-block';
 import { providerNamed } from './model-providers';
+import { builtInValues, isOfProject } from './built-in-variables';
 import { readEntry } from './entry';
 import type { Expand } from './entry-values';
 import type { BrokenEntry, ConfigSources, ServerEntry } from './loaded-config';
@@ -14,14 +15,7 @@ import { expandHome } from './locate';
 import { byLine, Problems } from './problems';
 import { secretsIn } from './secret-values';
 import type { Field } from './tree';
-import {
-  fillsInItself,
-  orFallback,
-  requiredIn,
-  substitute,
-  variablesIn,
-  WORKSPACE_FOLDER,
-} from './variables';
+import { fillsInItself, orFallback, requiredIn, substitute, variablesIn } from './variables';
 
 export interface Expansion {
   entry: ServerEntry | BrokenEntry;
@@ -46,9 +40,11 @@ export class Expander {
   constructor(
     private readonly envFile: Map<string, string>,
     private readonly sources: ConfigSources,
+    /** For `identity_header`. */
+    private readonly profileName = 'default',
   ) {
     this.env = new Map(Object.entries(sources.env));
-    this.values.set('userHome', sources.userHome);
+    for (const [name, value] of builtInValues(sources.userHome)) this.values.set(name, value);
     for (const value of envFile.values()) this.keepSecret(value);
   }
 
@@ -66,7 +62,6 @@ export class Expander {
     const unset = new Problems(name);
     const unsetNames = new Set<string>();
     for (const { variable, key, line, required } of uses) {
-      if (variable === WORKSPACE_FOLDER) continue;
       if ((await this.resolve(variable)) !== undefined || unsetNames.has(variable)) continue;
       if (!this.unreadable.has(variable) && (!required || fillsInItself(asWritten.config, key, variable)))
         continue;
@@ -87,12 +82,12 @@ export class Expander {
     const problems = byLine([...(written.config ? reading : written).problems, ...unset.all]);
     if (!written.config) return { entry: { problem: written.error }, problems };
     if (!reading.config) return { entry: { problem: reading.error }, problems };
-    const { config } = reading;
+    const config = this.withProfileName(reading.config);
     for (const { value } of secretsIn(config)) this.keepSecret(value);
     const unmarked = config.plain_values.length > 0 ? secretsIn({ ...config, plain_values: [] }) : [];
     for (const value of [...storedAsSecrets(config), ...unmarked.map((secret) => secret.value)])
       this.unpinned.add(value);
-    const needsProject = uses.some(({ variable }) => variable === WORKSPACE_FOLDER);
+    const needsProject = uses.some(({ variable }) => isOfProject(variable));
     return { entry: { written: written.config, config, unset: [...unsetNames], needsProject }, problems };
   }
 
@@ -129,6 +124,11 @@ export class Expander {
       if (value) return value;
     }
     return null;
+  }
+
+  private withProfileName(config: ServerConfig): ServerConfig {
+    if (config.transport === 'stdio' || config.identity_header.value_from !== 'profile') return config;
+    return { ...config, identity_header: { ...config.identity_header, value: this.profileName } };
   }
 
   private expand(text: string, keepsFallbacks = false): string {

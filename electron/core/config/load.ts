@@ -3,6 +3,7 @@ import { say } from '#shared/message';
 import { readEnvFiles } from './env-file';
 import { Expander, type Expansion } from './expander';
 import type { ConfigSources, LoadedConfig } from './loaded-config';
+import { profileNameOf } from './locate';
 import { isOwnGateway } from './own-gateway';
 import { parseConfig, unparsed, type ParsedConfig } from './parse';
 import { byLine, problemOf, UnreadableError } from './problems';
@@ -99,12 +100,12 @@ async function openExpander(
 ): Promise<{ expander: Expander; envProblems: Problem[] }> {
   try {
     return {
-      expander: new Expander(await readEnvFiles(location, sources.env), sources),
+      expander: new Expander(await readEnvFiles(location, sources.env), sources, profileNameOf(location)),
       envProblems: [],
     };
   } catch (error) {
     return {
-      expander: new Expander(new Map(), sources),
+      expander: new Expander(new Map(), sources, profileNameOf(location)),
       envProblems: [{ ...problemOf(error), severity: 'warning' }],
     };
   }

@@ -5,6 +5,7 @@ import type { ConfigReport, ServerConfig } from '#shared/config';
 import type { LoadedConfig } from './loaded-config';
 import { marksOf, replaceSecret, secretsIn, secretsOfValue, valuesOf } from './secret-values';
 import type { EntryValue, SecretValue } from './secret-values';
+import { hasVariable } from './variables';
 
 /** What is left of a value without its variables, but with their fallbacks: nothing, a switch, a small number, a mode or a bare address. */
 const HARMLESS =
@@ -82,10 +83,13 @@ export function redact(written: ServerConfig, scrubber = new Scrubber()): Server
     };
   }
   const { client_secret: clientSecret } = written.oauth;
+  const { client_key_passphrase: passphrase, identity_header: identity } = written;
   return {
     ...written,
     url: hide('url', written.url),
     headers: hidePairs('headers', written.headers),
+    client_key_passphrase: passphrase && (hasVariable(passphrase) ? passphrase : REDACTED),
+    identity_header: { ...identity, value: identity.value && hide('identity_header.value', identity.value) },
     oauth: { ...written.oauth, client_secret: clientSecret && hide('oauth.client_secret', clientSecret) },
   };
 }

@@ -1,5 +1,5 @@
 import { parse } from 'yaml';
-import { CONFIG_KEYS, isConfigKey } from '#shared/config-keys';
+import { CONFIG_KEYS, isConfigKey, OTHER_KEYS, type KeySpec } from '#shared/config-keys';
 import type { Text } from './tree';
 
 export function flagOf(text: string): boolean | undefined {
@@ -18,7 +18,9 @@ export function numberOf({ text, bare }: Pick<Text, 'text' | 'bare'>): number | 
 
 /** A flag or a number under a key that takes one, so that it is written without quotes. Elsewhere `no` is text. */
 export function typedFor(key: string, scalar: Text): string | number | boolean {
-  const kind = isConfigKey(key) ? CONFIG_KEYS[key].kind : 'text';
+  const own = OTHER_KEYS.get(key) ?? key;
+  // Of the keys that only Hermes reads, any that takes `false` would be switched on by the text "false".
+  const kind = isConfigKey(own) ? CONFIG_KEYS[own].kind : OTHER_KEYS.has(key) ? 'flag' : 'text';
   if (kind === 'flag' || kind === 'flag-or-path') return flagOf(scalar.text) ?? scalar.text;
   return (kind === 'seconds' || kind === 'integer' ? numberOf(scalar) : undefined) ?? scalar.text;
 }
@@ -29,6 +31,15 @@ export function choiceOf(text: string): string {
     .trim()
     .toLowerCase()
     .replace(/^streamable[-_ ]?http$/, 'http');
+}
+
+/** The choice that a word means, or `undefined` if it is not one of the key's words. */
+export function meaningOf(
+  text: string,
+  { choices, synonyms = {} }: KeySpec & { kind: 'choice' },
+): string | null | undefined {
+  const word = choiceOf(text);
+  return Object.hasOwn(synonyms, word) ? synonyms[word] : choices.find((known) => choiceOf(known) === word);
 }
 
 export function isWebAddress(text: string): boolean {

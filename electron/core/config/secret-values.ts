@@ -45,10 +45,16 @@ export function valuesOf(config: ServerConfig): EntryValue[] {
     Object.entries(pairs).map(([name, text]) => ({ key, name, text }));
   if (config.transport === 'stdio')
     return [...under('env', config.env), ...valuesInArguments(config.command, config.args)];
+  const {
+    client_key_passphrase: passphrase,
+    identity_header: { name, value },
+  } = config;
   return [
     ...under('headers', config.headers),
     ...under('url', { url: config.url }),
     ...under('oauth.client_secret', { client_secret: config.oauth.client_secret ?? '' }),
+    ...under('client_cert', passphrase ? { passphrase } : {}),
+    ...under('identity_header.value', name && value ? { [name]: value } : {}),
   ];
 }
 

@@ -1,13 +1,14 @@
-import { isConfigKey, isKeyGroup } from '#shared/config-keys';
+import { CONFIG_KEYS, isConfigKey, isKeyGroup, type KeySpec } from '#shared/config-keys';
 import type { EditValue, Operation } from '#shared/edits';
 import { TalariaError } from '#shared/errors';
 import { LIMITS } from '#shared/limits';
 import { say } from '#shared/message';
 import { checkKeys } from '#core/config/entry-keys';
 import { problemOf, Problems } from '#core/config/problems';
-import { typedFor } from '#core/config/scalars';
+import { meaningOf, typedFor } from '#core/config/scalars';
 import { splitWords } from '#core/config/shell-words';
 import { expandedSize, fieldsOf, isNothing, type Block, type Tree } from '#core/config/tree';
+import { hasVariable } from '#core/config/variables';
 import { readYamlTree } from '#core/config/yaml-tree';
 
 /** A variable's or a header's name may itself hold dots. */
@@ -40,6 +41,16 @@ function requireKnownKeys([first = '', ...rest]: string[], value: Tree): void {
     throw new TalariaError('invalid', say('editing:invalid', { key: problem.key ?? first, reason: problem }));
 }
 
+/** The same goes for a word that a key takes only with a warning. */
+function requireKnownChoice(key: string, value: Tree): void {
+  if (!isConfigKey(key) || value.kind !== 'text' || value.text === '' || hasVariable(value.text)) return;
+  const spec: KeySpec = CONFIG_KEYS[key];
+  if (spec.kind !== 'choice' || spec.otherwise === undefined || meaningOf(value.text, spec) !== undefined)
+    return;
+  const reason = say('config:value.choice', { key, choices: spec.choices.join(', ') });
+  throw new TalariaError('invalid', say('editing:invalid', { key, reason }));
+}
+
 function readValue(key: string, yaml: string): Tree {
   try {
     const tree = readYamlTree(yaml);
@@ -64,5 +75,6 @@ export function setFromYaml(server: string, key: string, yaml: string): Operatio
   if (tree.kind === 'text' && tree.bare && tree.text !== yaml.trim())
     throw new TalariaError('invalid', say('editing:partlySyntax', { key }));
   requireKnownKeys(path, tree);
+  requireKnownChoice(key, tree);
   return { op: 'set', server, path, value: valueOf(tree, key) };
 }

@@ -1,8 +1,9 @@
 import { createHash } from 'node:crypto';
+import { isBuiltIn } from '#core/config/built-in-variables';
 import { readEntry } from '#core/config/entry';
 import type { WrittenEntry } from '#core/config/parse';
 import { fieldAt, type Tree } from '#core/config/tree';
-import { variablesIn, WORKSPACE_FOLDER } from '#core/config/variables';
+import { variablesIn } from '#core/config/variables';
 import { isSecretName } from '#core/secrets/scrubber';
 import { CONFIG_KEYS, KEY_NAMES, type ConfigKey, type KeySpec } from '#shared/config-keys';
 
@@ -37,8 +38,6 @@ const COVERED = KEY_NAMES.filter((key) => {
   return only !== undefined || COVERED_ON_BOTH_SIDES.includes(key);
 }).sort();
 
-const BUILT_IN = ['userHome', WORKSPACE_FOLDER];
-
 /** A secret's name is not enough to hide a value: `GIT_ASKPASS` holds a program. */
 export const isToken = (value: string): boolean =>
   /^((Bearer|Basic|Token) )?\w[\w+/=:.-]*$/i.test(value) && !/\.\w{1,4}$/.test(value);
@@ -70,7 +69,7 @@ export function claimOf(name: string, entry: WrittenEntry, env: Map<string, stri
   const settings = settingsOf(entry);
   const used = new Set<string>();
   readEntry(name, entry.source, (text) => {
-    for (const variable of variablesIn(text)) if (!BUILT_IN.includes(variable)) used.add(variable);
+    for (const variable of variablesIn(text)) if (!isBuiltIn(variable)) used.add(variable);
     return text;
   });
   const usedWhere = (isSecretKey: boolean): Set<string> =>

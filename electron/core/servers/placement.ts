@@ -1,9 +1,10 @@
 import { delimiter, isAbsolute, resolve } from 'node:path';
 import type { ServerConfig } from '#shared/config';
 import type { CallerSession } from '#core/calls/call';
+import { isOfProject, valueInProject } from '#core/config/built-in-variables';
 import type { ServerEntry } from '#core/config/loaded-config';
 import { isSecret } from '#core/secrets/judge';
-import { orFallback, substitute, variablesIn, WORKSPACE_FOLDER } from '#core/config/variables';
+import { orFallback, substitute, variablesIn } from '#core/config/variables';
 import type { Surroundings } from '#core/connections/launcher';
 import { isAppFolder, isInside, realFolder } from '#core/projects/project-folder';
 
@@ -39,7 +40,7 @@ export function workingFolder({ config }: ServerEntry, place: Place): string | n
 }
 
 function valueIn({ project, session }: Place, name: string, unset: string[]): string | undefined {
-  if (name === WORKSPACE_FOLDER) return project ?? undefined;
+  if (isOfProject(name)) return project === null ? undefined : valueInProject(name, project);
   return unset.includes(name) ? session?.env[name] : undefined;
 }
 
@@ -49,6 +50,7 @@ function filledIn(config: ServerConfig, fill: (text: string) => string): ServerC
   if (config.transport === 'stdio')
     return { ...config, command: fill(config.command), args: config.args.map(fill), env: pairs(config.env) };
   const { url, headers, ssl_verify, client_cert, client_key } = config;
+  const { client_key_passphrase: passphrase, identity_header: identity } = config;
   return {
     ...config,
     url: fill(url),
@@ -56,6 +58,8 @@ function filledIn(config: ServerConfig, fill: (text: string) => string): ServerC
     ssl_verify: typeof ssl_verify === 'string' ? fill(ssl_verify) : ssl_verify,
     client_cert: client_cert && fill(client_cert),
     client_key: client_key && fill(client_key),
+    client_key_passphrase: passphrase && fill(passphrase),
+    identity_header: { ...identity, value: identity.value && fill(identity.value) },
   };
 }
 

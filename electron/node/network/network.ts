@@ -5,7 +5,12 @@ import { proxyFor } from './proxy-choice';
 import { createTrust, type Environment, type TlsOptions } from './trust';
 
 const CONNECT_TIMEOUT_MS = 60_000;
-const DEFAULT_TLS: TlsSettings = { ssl_verify: true, client_cert: null, client_key: null };
+const DEFAULT_TLS: TlsSettings = {
+  ssl_verify: true,
+  client_cert: null,
+  client_key: null,
+  client_key_passphrase: null,
+};
 
 /** `./client` brings undici, so it is loaded at the first request that needs it. */
 export function createNetwork(env: Environment): Network {

@@ -55,14 +55,20 @@ export function createTrust(env: Environment): (settings: TlsSettings) => Promis
   // Parsing some 300 certificates takes time and memory, so servers with no files of their own share the result.
   let shared: Promise<SecureContext> | undefined;
 
-  async function contextFor({ ssl_verify, client_cert, client_key }: TlsSettings): Promise<SecureContext> {
+  async function contextFor({
+    ssl_verify,
+    client_cert,
+    client_key,
+    client_key_passphrase,
+  }: TlsSettings): Promise<SecureContext> {
     const ca = await (typeof ssl_verify === 'string' ? readCertificate(ssl_verify) : systemCertificates(env));
     if (client_cert === null) return tls.createSecureContext({ ca });
     // One file may hold both the certificate and its key.
     const keyFile = client_key ?? client_cert;
     const cert = await readCertificate(client_cert);
-    const key = await readPem(keyFile, createPrivateKey);
-    return blaming(keyFile, () => tls.createSecureContext({ ca, cert, key }));
+    const passphrase = client_key_passphrase ?? undefined;
+    const key = await readPem(keyFile, (pem) => createPrivateKey({ key: pem, passphrase }));
+    return blaming(keyFile, () => tls.createSecureContext({ ca, cert, key, passphrase }));
   }
 
   return async (settings) => {

@@ -41,6 +41,7 @@ export function valueIn({ written, config }: EntryView, key: ConfigKey): Value {
       pairs: Object.entries(found).map(([name, value]) => ({ name, value: textOf(value) })),
     };
   if (key === 'args' && config?.transport === 'stdio') return { shape: 'list', items: config.args };
+  if (key === 'client_cert' && Array.isArray(found)) return { shape: 'list', items: found.map(textOf) };
   if (unset.shape === 'list' && !isBlock(found))
     return { ...unset, items: (Array.isArray(found) ? found : [found]).map(textOf) };
   const text = textOf(found);

@@ -86,11 +86,23 @@ describe('what an app works out stays on its entry', () => {
 
   test.each([
     ['codex', '[mcp_servers.a]\ncommand = "a"\nargs = ["${HOME}"]\n', 'passes ${HOME} on as it is'],
+    ['claude-code', { a: { command: 'a', args: ['$SOME_NAME'] } }, 'passes $SOME_NAME on as it is'],
     ['vscode', { a: { command: 'a', args: ['${input:key}'] } }, 'no value for KEY'],
   ])('and an entry of %s whose command line would differ stays whole', async (id, servers, reason) => {
     const { stayed } = await machineWith(id, servers).json('connect', id, '--move', '--dry-run');
     expect(stayed).toEqual([{ name: 'a', reason: expect.stringContaining(reason) }]);
   });
+});
+
+test('a variable in a command line comes from the session, or from its fallback, unless the preview says otherwise', async () => {
+  const machine = machineWith('claude-code', {
+    a: { command: 'a', args: ['${LEVEL:-info}', '${TEAM}', '${HOME}'] },
+  });
+  const { notes } = await machine.json('connect', 'claude-code', '--move');
+  expect(configOf(machine).a.args).toEqual(['${env:LEVEL:-info}', '${TEAM}', '${HOME}']);
+  expect(notes.filter((note) => note.includes('Talaria’s value'))).toEqual([
+    expect.stringContaining('of HOME'),
+  ]);
 });
 
 test('remote servers, and those of an app with no projects, are given no scope', async () => {

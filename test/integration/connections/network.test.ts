@@ -1,3 +1,4 @@
+import { createPrivateKey } from 'node:crypto';
 import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { request as httpRequest } from 'node:http';
@@ -50,6 +51,14 @@ describe('TLS', () => {
       await serverName(remote(url, { ssl_verify, client_cert: client.cert, client_key: client.key })),
     ).toBe('scripted');
     expect(await serverName(remote(url, { ssl_verify, client_cert: both }))).toBe('scripted');
+
+    const locked = join(folder, 'locked.key');
+    const lock = { type: 'pkcs8', format: 'pem', cipher: 'aes-256-cbc', passphrase: 'open' };
+    writeFileSync(locked, createPrivateKey(readFileSync(client.key)).export(lock));
+    const withPassphrase = (client_key_passphrase) =>
+      remote(url, { ssl_verify, client_cert: client.cert, client_key: locked, client_key_passphrase });
+    expect(await serverName(withPassphrase('open'))).toBe('scripted');
+    expect((await failureOf(attempt(withPassphrase(null)).opening)).cause).toBe('tls-file');
   });
 
   test('a handshake that fails for want of a client certificate is a TLS failure', async () => {
@@ -112,6 +121,17 @@ describe('answers', () => {
     const response = await createNetwork({}).fetch(url);
     await sleep(50);
     expect(await response.text()).toHaveLength(100_000);
+  });
+
+  test('an identity header is sent, unless `headers` has one of that name', async () => {
+    for (const [headers, sent] of [
+      [{}, 'me'],
+      [{ 'x-user': 'other' }, 'other'],
+    ]) {
+      const server = await startScripted();
+      await connect(remote(server.url, { headers, identity_header: { name: 'X-User', value: 'me' } }));
+      expect(server.requests[0].headers['x-user']).toBe(sent);
+    }
   });
 
   test('headers copied from a browser do not ask for what the client cannot do', async () => {

@@ -27,10 +27,16 @@ describe.each(KEY_NAMES)('%s', (key) => {
     spec.only === 'local'
       ? { command: 'run', scope: 'session' }
       : { url: 'https://x.test', client_cert: 'c.pem' };
+  const siblings = key.startsWith('identity_header.') && { name: 'X-User', value: 'me' };
   const readWith = (value) =>
     readPlainEntry('a', {
       ...base,
-      ...key.split('.').reduceRight((inner, step) => ({ [step]: inner }), value),
+      ...key
+        .split('.')
+        .reduceRight(
+          (inner, step) => ({ [step]: step === 'identity_header' ? { ...siblings, ...inner } : inner }),
+          value,
+        ),
     });
 
   test('takes a value', () => {

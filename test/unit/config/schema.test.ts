@@ -49,7 +49,9 @@ test.each(KEY_NAMES)('the schema and the reader agree on the values of %s', (key
   const disputed = VALUES.filter((value) => !isEndpoint || value !== '').filter((value) => {
     const field = `${key.replace('.', ':\n      ')}: ${value}`;
     const text = `mcp_servers:\n  a:\n    ${field}\n    ${isEndpoint ? '' : endpoint}\n`;
-    return editorAccepts(text) !== readerAccepts(text);
+    // An editor marks a word that the reader takes only with a warning.
+    const isDoubted = 'otherwise' in CONFIG_KEYS[key] && parseConfig(text).problems.length > 0;
+    return editorAccepts(text) !== (readerAccepts(text) && !isDoubted);
   });
   expect(disputed).toEqual([]);
 });

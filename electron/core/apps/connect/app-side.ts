@@ -1,5 +1,6 @@
 import { isAbsolute } from 'node:path';
-import { variablesIn, WORKSPACE_FOLDER } from '#core/config/variables';
+import { isBuiltIn } from '#core/config/built-in-variables';
+import { variablesIn } from '#core/config/variables';
 import {
   isMapReading,
   keysOf,
@@ -46,7 +47,7 @@ function launchKeysOf(entry: Reading): ReadingMap {
 /** The variables of a command line that come from an environment. */
 export function commandVariables({ command, args }: LocalEndpoint): string[] {
   const names = new Set([command, ...args].flatMap(variablesIn));
-  return [...names].filter((name) => name !== WORKSPACE_FOLDER && name !== 'userHome');
+  return [...names].filter((name) => !isBuiltIn(name));
 }
 
 /** `entry` is as the app wrote it, and `translated` is Talaria's reading of it. */

@@ -34,15 +34,15 @@ export const SCOPE_KEYS = {
 
 /** Settings by which an app gives a server what it needs, and that Talaria has no match for. */
 const APP_ONLY_KEYS = ['envFile', 'headersHelper', 'authProviderType'];
-const APP_ONLY_VALUE = /\{(file|command|config):|\$\{workspaceFolder[^}]/;
-/** A shell's own ways of naming its folder, which the translation takes for the project. */
+const APP_ONLY_VALUE = /\{(file|command|config):|\$\{workspaceFolder(Basename)?:/;
+/** A shell's own ways of naming its folder, which the translation may take for the project. */
 const SHELL_FOLDER = /\$\(pwd\)|`pwd`|%cd%/i;
 
 export const isDestination = (way: Destination | Message): way is Destination => 'entry' in way;
 
 function appOnlyValueIn(texts: string[]): string | undefined {
   const [opening, kind] = texts.map((text) => APP_ONLY_VALUE.exec(text)).find(Boolean) ?? [];
-  return opening && (kind ? `{${kind}:…}` : '${workspaceFolder…}');
+  return opening && (kind ? `{${kind}:…}` : '${workspaceFolder:…}');
 }
 
 /** `mayBeUnset` if the session brings the variables that Talaria has no value for. */
@@ -50,15 +50,15 @@ async function checked(
   name: string,
   entry: JsonObject,
   { config, sources }: ConnectParts,
-  mayBeUnset: (variable: string) => boolean = () => false,
-): Promise<(Destination & { unset: string[] }) | Message> {
+  mayBeUnset = false,
+): Promise<(Destination & { expanded: ServerConfig }) | Message> {
   const reading = readPlainEntry(name, entry);
   if (!reading.config) return say('connect:stays.error', { reason: reading.error });
   const { entry: expanded } = await expandEntry(name, entry, config.current.location, sources);
   if ('problem' in expanded) return say('connect:stays.error', { reason: expanded.problem });
-  const missing = expanded.unset.find((variable) => !mayBeUnset(variable));
-  if (missing !== undefined) return say('connect:stays.variable', { name: missing });
-  return { entry, config: reading.config, unset: expanded.unset, notes: [] };
+  const [missing] = expanded.unset;
+  if (missing !== undefined && !mayBeUnset) return say('connect:stays.variable', { name: missing });
+  return { entry, config: reading.config, expanded: expanded.config, notes: [] };
 }
 
 /** Talaria runs it without the app's help, for several agents. */
@@ -75,6 +75,24 @@ async function shared(
   return scope === 'project' && isDestination(way) ? { ...way, side: NO_APP_SIDE } : way;
 }
 
+/** A part of the command line that Talaria would fill in, and the app leaves as it is. `words` are as the app has them. */
+function changedText(
+  words: string[],
+  variables: string[],
+  local: LocalEndpoint,
+  app: App,
+): string | undefined {
+  const line = words.join(' ');
+  const literals = variables.flatMap((name) => [
+    ...(app.expandsVariables ? [] : [`\${${name}}`, `\${env:${name}}`, `\${${name}:-`]),
+    ...(app.dialect.bareVariables ? [] : [`$${name}`]),
+    `%${name}%`,
+  ]);
+  const isFolderKept = local.args.some((arg) => SHELL_FOLDER.test(arg));
+  const found = literals.find((literal) => line.includes(literal));
+  return found ?? (isFolderKept ? undefined : SHELL_FOLDER.exec(line)?.[0]);
+}
+
 /** Talaria runs it for one agent, just as the app did. */
 async function unchanged(
   { name, entry: translated, projectBound }: FoundServer,
@@ -84,12 +102,13 @@ async function unchanged(
   parts: ConnectParts,
 ): Promise<Destination | Message> {
   const words = ['command', 'cmd', 'args'].flatMap((key) => textsIn(readAt(written, [key])));
-  const key = appOnlyValueIn(words);
+  // An import leaves out a fallback that is a secret.
+  const losesFallback = words.join().includes(':-') && ![local.command, ...local.args].join().includes(':-');
+  const key = appOnlyValueIn(words) ?? (losesFallback && '${…:-…}');
   if (key) return say('connect:stays.key', { key });
   const ownNames = envOf(written).map(([variable]) => variable);
   const variables = commandVariables(local).filter((variable) => !ownNames.includes(variable));
-  const literal = app.expandsVariables ? undefined : variables[0];
-  const text = literal ? `\${${literal}}` : SHELL_FOLDER.exec(words.join(' '))?.[0];
+  const text = changedText(words, variables, local, app);
   if (text) return say('connect:stays.literal', { text, app: app.name });
 
   const side = appSideOf(app, written, local);
@@ -104,12 +123,15 @@ async function unchanged(
     // Another agent would start it without those values, or run a file of whatever folder it works in.
     ...((projectBound || !isEmptySide(side)) && { listed: false }),
   };
-  // What the app asks the user for is in no environment.
-  const isAsked = words.some((word) => word.includes('${input:'));
-  const way = await checked(name, entry, parts, () => !isAsked);
+  const way = await checked(name, entry, parts, true);
   if (!isDestination(way)) return way;
+  const fromSession = way.expanded.transport === 'stdio' ? commandVariables(way.expanded) : [];
+  // What the app asks the user for is in no environment.
+  const [open] = fromSession;
+  if (open && words.some((word) => word.includes('${input:')))
+    return say('connect:stays.variable', { name: open });
   const notes = variables
-    .filter((variable) => !way.unset.includes(variable))
+    .filter((variable) => !fromSession.includes(variable))
     .map((variable) => say('connect:notes.ownValue', { name, variable, app: app.name }));
   return { ...way, side, notes };
 }

@@ -1,5 +1,6 @@
 import type { Problems } from '#core/config/problems';
-import { variablesIn, WORKSPACE_FOLDER } from '#core/config/variables';
+import { isOfProject } from '#core/config/built-in-variables';
+import { variablesIn } from '#core/config/variables';
 import { isPlaceholder } from '#core/secrets/placeholders';
 import type { ServerConfig } from '#shared/config';
 import { isObject, type JsonObject } from '#shared/json';
@@ -14,7 +15,7 @@ const IN_PROJECT = new RegExp(String.raw`^\$\{workspaceFolder\}.*${CODE}`);
 const INTERPRETER = /(^|[/\\])(node|bun|deno|tsx|python[\d.]*|bash|sh)(\.exe)?$/;
 
 export const usesProject = (entry: JsonObject): boolean =>
-  textsIn(entry).flatMap(variablesIn).includes(WORKSPACE_FOLDER);
+  textsIn(entry).flatMap(variablesIn).some(isOfProject);
 
 /** Whether the command, an argument or a variable is a path that is counted from the working folder. */
 export function hasRelativePath({ command, args, env }: JsonObject): boolean {

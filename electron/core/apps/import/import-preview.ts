@@ -14,7 +14,8 @@ import { planImport, type Addition } from './plan';
 import { withoutWrappers } from './remote-wrapper';
 import { readSnippet } from './snippet';
 import { isWebAddress } from '#core/config/scalars';
-import { fillsInItself, requiredIn, variablesIn, WORKSPACE_FOLDER } from '#core/config/variables';
+import { isBuiltIn } from '#core/config/built-in-variables';
+import { fillsInItself, requiredIn, variablesIn } from '#core/config/variables';
 import { placeholdersIn } from '#core/secrets/placeholders';
 import type { FormParts } from '#core/editing/config-files';
 import { variablesOf } from '#core/editing/values';
@@ -38,7 +39,7 @@ function unmarked(found: Found): Found {
 /** Those that Talaria looks up for the entry. */
 function variablesFor({ entry, config }: Addition): string[] {
   return Object.entries(entry).flatMap(([key, value]) =>
-    variablesOf([value]).filter((name) => name !== WORKSPACE_FOLDER && !fillsInItself(config, key, name)),
+    variablesOf([value]).filter((name) => !isBuiltIn(name) && !fillsInItself(config, key, name)),
   );
 }
 

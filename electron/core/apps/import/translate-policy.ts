@@ -1,7 +1,6 @@
 import type { Problems } from '#core/config/problems';
 import { flagOf, typedFor } from '#core/config/scalars';
 import type { Field, Tree } from '#core/config/tree';
-import type { ConfigKey } from '#shared/config-keys';
 import { isObject, type JsonObject } from '#shared/json';
 import { say } from '#shared/message';
 import type { Dialect } from './dialects';
@@ -88,12 +87,12 @@ function filterOf(foreign: ForeignEntry, switched: Filter): Filter {
   return hasGlob ? { include, exclude: denied } : { include };
 }
 
-function typed(key: ConfigKey, tree: Tree | undefined): unknown {
+function typed(key: string, tree: Tree | undefined): unknown {
   return tree?.kind === 'text' ? typedFor(key, tree) : plainOf(tree);
 }
 
 /** Copies keys that are spelt and meant as in Hermes. */
-export function copyKeys(foreign: ForeignEntry, keys: readonly ConfigKey[], entry: JsonObject): void {
+export function copyKeys(foreign: ForeignEntry, keys: readonly string[], entry: JsonObject): void {
   for (const key of keys) {
     const value = typed(key, foreign.take(key));
     if (value === undefined) continue;

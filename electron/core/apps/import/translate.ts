@@ -3,7 +3,7 @@ import { shownKey } from '#core/config/entry-keys';
 import { Problems } from '#core/config/problems';
 import { fieldAt, textAt, type Field } from '#core/config/tree';
 import type { Problem, ServerConfig } from '#shared/config';
-import { KEY_NAMES } from '#shared/config-keys';
+import { ACCEPTED_KEYS, KEY_NAMES } from '#shared/config-keys';
 import { isList, isObject, type JsonObject } from '#shared/json';
 import { say } from '#shared/message';
 import { dependsOnFolder, hasRelativePath, usesProject, warnAbout } from './entry-warnings';
@@ -47,7 +47,7 @@ export function translate(candidate: Candidate): Reading {
   if (dialect.native || source.value.kind !== 'block') {
     const { config, problems: found } = readEntry(name, source);
     const entry: JsonObject = {};
-    if (config) copyKeys(new ForeignEntry(source.value), KEY_NAMES, entry);
+    if (config) copyKeys(new ForeignEntry(source.value), ACCEPTED_KEYS, entry);
     return finish(candidate, entry, config, found);
   }
   const type = textAt(source.value, 'type') ?? '';

@@ -32,13 +32,18 @@ const unusable = (key: string, summary: Message): FailureError =>
     evidence: [],
   });
 
-function configuredHeaders({ headers }: RemoteEndpoint, { username, password }: URL): Headers {
+function configuredHeaders(
+  { headers, identity_header: identity }: RemoteEndpoint,
+  { username, password }: URL,
+): Headers {
   const configured = new Headers();
   if (username || password) {
     const pair = Buffer.from(`${unescape(username)}:${unescape(password)}`);
     configured.set('authorization', `Basic ${pair.toString('base64')}`);
   }
-  for (const [name, value] of Object.entries(headers)) {
+  // A header of the same name in `headers` wins.
+  const first = identity.name && identity.value ? [[identity.name.trim(), identity.value] as const] : [];
+  for (const [name, value] of [...first, ...Object.entries(headers)]) {
     try {
       configured.set(name, value);
     } catch {

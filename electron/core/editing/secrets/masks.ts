@@ -9,7 +9,7 @@ import { REDACTED, Scrubber } from '#core/secrets/scrubber';
 import { mapEntry } from '../values';
 
 const ANY_URL = 'http://localhost';
-const HOLDS_SECRETS = ['args', 'env', 'headers', 'url', 'oauth'];
+const HOLDS_SECRETS = ['args', 'env', 'headers', 'url', 'oauth', 'client_cert', 'identity_header'];
 
 /** Each key is read alone, so that an error elsewhere in the entry does not leave a secret in view. */
 function secretsUnder(key: string, entry: EditEntry): string[] | undefined {

@@ -5,6 +5,7 @@ import { LONGEST_SECRET, VARIABLE_NAME } from '#shared/secrets';
 import type { KeptSecret, SecretPlace, TypedSecret, VariableUse } from '#shared/secrets';
 import type { Clock } from '#core/base/clock';
 import { setEnvValues } from './env-file';
+import { isBuiltIn } from '#core/config/built-in-variables';
 import { envPathOf, readEnvFiles } from '#core/config/env-file';
 import type { ConfigSources } from '#core/config/loaded-config';
 import { profileOf } from '#core/config/locate';
@@ -13,7 +14,7 @@ import type { StoredSecrets } from '#core/secrets/stored-secrets';
 type Undo = () => Promise<void>;
 
 export function requireStorable({ name, value }: TypedSecret): void {
-  if (!VARIABLE_NAME.test(name) || name === 'userHome')
+  if (!VARIABLE_NAME.test(name) || isBuiltIn(name))
     throw new TalariaError('invalid', say('editing:envName', { name }));
   if (value === '') throw new TalariaError('invalid', say('editing:secrets.empty', { name }));
   if (Buffer.byteLength(value) > LONGEST_SECRET)
@@ -47,7 +48,7 @@ export class SecretPlaces {
         Object.hasOwn(this.sources.env, name) || Object.hasOwn(await this.sources.loginShellEnv(), name);
       return isSet ? 'environment' : null;
     };
-    const wanted = [...new Set(names)].filter((name) => name !== 'userHome');
+    const wanted = [...new Set(names)].filter((name) => !isBuiltIn(name));
     return Promise.all(wanted.map(async (name) => ({ name, source: await sourceOf(name) })));
   }
 
