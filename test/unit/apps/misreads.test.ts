@@ -1,9 +1,13 @@
 import { describe, expect, test } from 'vitest';
+import { planImport } from '#core/apps/import/plan';
 import { withoutWrappers } from '#core/apps/import/remote-wrapper';
 import { readSnippet } from '#core/apps/import/snippet';
 
 function shown({ servers, problems }) {
-  const entries = servers.map(({ name, entry: { supports_parallel_tool_calls, ...entry } }) => [name, entry]);
+  const entries = servers.map(({ name, entry }) => [
+    name,
+    { ...entry, supports_parallel_tool_calls: undefined },
+  ]);
   return [Object.fromEntries(entries), problems.map(({ phrase }) => phrase.id.replace('apps:', ''))];
 }
 const read = (pasted) => shown(readSnippet(typeof pasted === 'string' ? pasted : JSON.stringify(pasted)));
@@ -171,6 +175,11 @@ describe('switches', () => {
       { tools: { include: ['read'] } },
       [],
     ],
+    [
+      { mcp: { db: local }, tools: { db_drop: false }, permission: { '*': 'ask' } },
+      { tools: { exclude: ['drop'] } },
+      [],
+    ],
     [{ db: { ...run(), isActive: false } }, { enabled: false }, []],
     [{ db: { ...run(), autoStart: false } }, {}, ['entry.leftBehind']],
     [
@@ -230,3 +239,12 @@ test.each(['/', 'a', '${a', '<a', '[A', '$(', '%A', '\\"', 'your-', 'https://'])
     expect(read(`run ${flood}`)).toEqual([{}, ['syntax.tooLong']]);
   },
 );
+
+test('a container that was imported without its variables is not imported again, but a server that lacks one is', () => {
+  const outcomes = ['docker run -i -e A tool', 'A=$A tool'].map((line) => {
+    const found = readSnippet(line);
+    const config = { ...found.servers[0].config, env: {} };
+    return planImport([found], new Map([['old', { written: config, config }]])).items[0].outcome.kind;
+  });
+  expect(outcomes).toEqual(['present', 'new']);
+});

@@ -149,8 +149,12 @@ export function identityOf(config: ServerConfig): string {
       ? [
           config.command.replace(/\.(cmd|exe)$/i, ''),
           config.args.filter((arg, index) => index > 0 || !/^(-y|--yes)$/.test(arg)),
-          // One that is only passed on tells no two servers apart.
-          sorted(Object.entries(config.env).filter(([name, value]) => value !== referenceTo(name))),
+          // `docker run -e NAME` is the same server whether or not `env` spells out that NAME is passed on.
+          sorted(
+            Object.entries(config.env).filter(
+              ([name, value]) => value !== referenceTo(name) || !config.args.includes(name),
+            ),
+          ),
           config.cwd,
         ]
       : [

@@ -59,7 +59,8 @@ function timeoutOf(foreign: ForeignEntry, { timeoutUnit }: Dialect, problems: Pr
 
 function switchedFilter(rules: OuterSettings['tools']): Filter {
   return rules.reduce<Filter>(({ include, exclude = [] }, { pattern, on }) => {
-    if (pattern === '*') return on ? {} : { include: [] };
+    // A general permission does not bring back a tool that was switched off by name.
+    if (pattern === '*') return on ? { exclude } : { include: [] };
     if (!on) return { include, exclude: [...exclude, pattern] };
     return { include: include && [...include, pattern], exclude: exclude.filter((name) => name !== pattern) };
   }, {});
