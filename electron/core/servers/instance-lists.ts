@@ -38,6 +38,9 @@ export class InstanceLists {
   take(instance: ServerInstance, { offering, notes }: Lists, reason: RefreshReason, mayAdopt: boolean): void {
     const { listing } = this;
     const { place } = instance;
+    // A command with no host starts from nothing, and its project's lists would otherwise become everyone's.
+    const wasUnlisted = !listing.offering;
+    listing.restore();
     const before = this.of(instance) ?? (listing.fitsEntry ? this.storedFor(place) : null);
     const isSame = before !== null && isDeepStrictEqual(before, offering);
     // The same object lets sessions with equal lists go on sharing one catalog.
@@ -48,7 +51,7 @@ export class InstanceLists {
       listing.noteStart(audienceOf(place), offering, notes);
       if (mayAdopt) listing.adoptIfCommon(audienceOf(place), offering);
     }
-    if (!isSame) this.onChange();
+    if (!isSame || wasUnlisted) this.onChange();
   }
 
   /** The entry now starts something else. */

@@ -76,8 +76,14 @@ export class Listing {
     this.source = stored.source;
     this.variants = stored.variants;
     this.ranBeforeHolds = stored.predatesHolds === true && this.source === sourceOfEntry(options.entry());
-    this.isRestored = options.restores && this.source === sourceOfEntry(options.entry());
-    if (this.isRestored) this.offering = this.storable;
+    if (options.restores) this.restore();
+  }
+
+  /** Lets the stored lists stand in for the usual ones, if none are known yet and they are of this entry. */
+  restore(): void {
+    if (this.offering || !this.storable || this.source !== sourceOfEntry(this.options.entry())) return;
+    this.offering = this.storable;
+    this.isRestored = true;
   }
 
   /** Whether the offering came from the command or URL that the entry has now. */

@@ -182,3 +182,17 @@ test('an agent’s rights are set, bind it, and are lifted one by one', async ()
   expect(await machine.json('agents', 'set', 'bot', '--clear-projects')).toMatchObject([{ projects: [] }]);
   expect(await machine.run(['agents', 'set', 'bot', '--projects', 'typo'])).toMatchObject({ code: 2 });
 }, 180_000);
+
+test('with no host, one project’s version of a tool does not take the place of another’s', async () => {
+  const machine = createMachine({
+    s: fixture({ toolsFile: 'tools.json' }, { scope: 'project', on_tool_change: 'hold' }),
+  });
+  for (const name of ['shop', 'blog']) {
+    const { path } = createProject(machine.folder, name);
+    writeFileSync(join(path, 'tools.json'), JSON.stringify([tool('send', { description: `For ${name}` })]));
+  }
+  const callIn = async (name) => (await machine.run(['call', 'mcp_s_send', '--project', name])).code;
+  expect([await callIn('shop'), await callIn('blog')]).toEqual([0, 1]);
+  await machine.run(['approve', 's', '--project', 'blog']);
+  expect([await callIn('blog'), await callIn('shop')]).toEqual([0, 0]);
+});
