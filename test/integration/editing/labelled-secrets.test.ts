@@ -23,7 +23,7 @@ async function imported(...options) {
 }
 
 test('import moves every secret of 100 entries, and hides at most 2% of the harmless values', async () => {
-  const { machine, shown, written } = await imported('--move-secrets');
+  const { shown, written } = await imported('--move-secrets');
   const saved = parse(written).mcp_servers;
   const hidden = harmless.filter((value) =>
     [shown, saved].some((servers) => valueIn(servers, value) !== value.text),
