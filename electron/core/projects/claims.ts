@@ -4,7 +4,7 @@ import { readEntry } from '#core/config/entry';
 import type { WrittenEntry } from '#core/config/parse';
 import { fieldAt, type Tree } from '#core/config/tree';
 import { variablesIn } from '#core/config/variables';
-import { isSecretName } from '#core/secrets/scrubber';
+import { isSecretName } from '#shared/secret-names';
 import { CONFIG_KEYS, KEY_NAMES, type ConfigKey, type KeySpec } from '#shared/config-keys';
 
 export interface Setting {

@@ -1,4 +1,4 @@
-import { isSecretName } from './scrubber';
+import { isSecretName } from '#shared/secret-names';
 
 const NOUN = '(?:key|token|secret|password|your)';
 const STANDS_ALONE = String.raw`(?<![^\s=:/"'@])`;

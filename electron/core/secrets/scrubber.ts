@@ -3,8 +3,6 @@ import { isSecretByName } from './judge';
 import { CREDENTIALS, REFERENCE, SHORTEST_SECRET, type CredentialPattern } from './scrub-patterns';
 import { mapStrings } from './scrub-strings';
 
-export { isSecretName } from '#shared/secret-names';
-
 export const REDACTED = '[REDACTED]';
 
 // Replacing one credential can bring another into view, so passes repeat until nothing changes.

@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { Payload } from '#core/base/payload';
-import { isSecretName, REDACTED, Scrubber, scrubPayload } from '#core/secrets/scrubber';
+import { REDACTED, Scrubber, scrubPayload } from '#core/secrets/scrubber';
+import { isSecretName } from '#shared/secret-names';
 
 function knowing(...secrets) {
   const scrubber = new Scrubber();

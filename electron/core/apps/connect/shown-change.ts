@@ -1,6 +1,7 @@
 import { structuredPatch } from 'diff';
 import { replaceSecret, secretsIn } from '#core/config/secret-values';
-import { isSecretName, REDACTED, type Scrubber } from '#core/secrets/scrubber';
+import { REDACTED, type Scrubber } from '#core/secrets/scrubber';
+import { isSecretName } from '#shared/secret-names';
 import type { FileChange } from '#shared/connect';
 import { readDocument } from '../import/documents';
 import type { AppDocument } from './app-document';
