@@ -5,7 +5,7 @@ import type { Clock } from '#core/base/clock';
 import type { Place } from './placement';
 
 /** "the instance for agent 'codex' in /home/me/shop". */
-export function nameOfInstance({ project, session }: Place): Message {
+function nameOfInstance({ project, session }: Place): Message {
   const values = { agent: session?.name ?? '', project: project ?? '' };
   if (session) return say(project ? 'calls:instance.ofAgentIn' : 'calls:instance.ofAgent', values);
   return say(project ? 'calls:instance.ofProject' : 'calls:instance.ofHome', values);

@@ -1,7 +1,7 @@
 import { ChevronDown, ChevronRight, Ellipsis, FileCode, KeyRound, ShieldOff } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { AgentView } from '#shared/agents';
-import { useSlice } from '../../stores/host';
+import { useServers } from '../../stores/host';
 import { useT } from '../../stores/language';
 import { Badge } from '../../ui/badge';
 import { Button } from '../../ui/button';
@@ -27,7 +27,9 @@ function Summary({ agent, isNamed }: AccessProps): ReactNode {
   const { name, mode, tools, tokens, searchTokens, direct, lastCallAt, unknownToolsets } = agent;
   const percent = tokens > searchTokens ? Math.floor(100 * (1 - searchTokens / tokens)) : 0;
   const cost = { count: tools, tokens, searchTokens, percent };
+  const total = new Set(useServers().map(({ label }) => label)).size;
   const facts = [
+    agent.toolsets !== null && t('agents:toolsets.some', { chosen: agent.servers.length, total }),
     t(`agents:cost.${mode}`, cost),
     percent > 0 && mode === 'all' && t('agents:cost.wouldSave', cost),
     direct.length > 0 && t('agents:cost.direct', { count: direct.length }),
@@ -41,10 +43,6 @@ function Summary({ agent, isNamed }: AccessProps): ReactNode {
           </Text>
         )}
         {percent > 0 && mode === 'search' && <Badge tone="success">{t('agents:cost.saved', cost)}</Badge>}
-        <Text small tone="neutral">
-          {t(lastCallAt === null ? 'agents:noCalls' : 'agents:lastCall')}{' '}
-          {lastCallAt !== null && <RelativeTime moment={lastCallAt} />}
-        </Text>
         {agent.read_only && <Badge>{t('tools:readOnly')}</Badge>}
         {(agent.allow !== null || agent.deny.length + agent.projects.length > 0) && (
           <Badge>{t('agents:rules.some')}</Badge>
@@ -52,6 +50,10 @@ function Summary({ agent, isNamed }: AccessProps): ReactNode {
         {unknownToolsets.length > 0 && (
           <Badge tone="warning">{t('agents:toolsets.unknownCount', { count: unknownToolsets.length })}</Badge>
         )}
+        <Text small tone="neutral">
+          {t(lastCallAt === null ? 'agents:noCalls' : 'agents:lastCall')}{' '}
+          {lastCallAt !== null && <RelativeTime moment={lastCallAt} />}
+        </Text>
       </Row>
       <Text small tone="neutral">
         {facts.filter(Boolean).join(' · ')}
@@ -63,7 +65,6 @@ function Summary({ agent, isNamed }: AccessProps): ReactNode {
 /** What an agent may use, and what that costs. */
 export function AgentAccess({ agent, isNamed }: AccessProps): ReactNode {
   const t = useT();
-  const total = useSlice('serverNames').length;
   const [rights, update] = useRights(agent);
   const [open, setOpen] = useState(false);
   const [dialog, setDialog] = useState<keyof typeof DIALOGS | null>(null);
@@ -80,9 +81,7 @@ export function AgentAccess({ agent, isNamed }: AccessProps): ReactNode {
             aria-expanded={open}
             onClick={() => setOpen(!open)}
           >
-            {agent.toolsets === null
-              ? t('agents:toolsets.all')
-              : t('agents:toolsets.some', { chosen: agent.servers.length, total })}
+            {t('agents:rules.open')}
           </Button>
           <ModeSelect
             aria-label={t('agents:mode.of', { name })}

@@ -1,6 +1,6 @@
 import { useState, type ReactNode } from 'react';
 import { AGENT_MODES, NAME_LENGTHS, type Rights } from '#shared/agents';
-import { useSlice } from '../../stores/host';
+import { useServers } from '../../stores/host';
 import { useT } from '../../stores/language';
 import { Checkbox, Field, FieldGroup, Input, Select, Textarea } from '../../ui/field';
 import styles from './agents.module.css';
@@ -20,7 +20,7 @@ export function ModeSelect(props: Controlled<Rights['mode']> & { 'aria-label'?: 
 /** `value` has the plain names of servers, and any toolsets that name none. */
 export function ToolsetsField({ value, onChange }: Controlled<string[] | null>): ReactNode {
   const t = useT();
-  const servers = useSlice('serverNames');
+  const servers = [...new Set(useServers().map(({ label }) => label))];
   const chosen = value ?? servers;
   const toggle = (name: string, on: boolean): void =>
     onChange(on ? [...chosen, name] : chosen.filter((other) => other !== name));

@@ -6,9 +6,11 @@ import { serverId, serverTitle } from '#shared/server-id';
 import { useServers, useSlice } from '../../stores/host';
 import { useT } from '../../stores/language';
 import { openServer } from '../../stores/navigation';
+import { perform } from '../../stores/perform';
 import { toastError } from '../../stores/toasts';
 import { useQuery } from '../../stores/use-query';
-import { Button } from '../../ui/button';
+import { ActionButton, Button } from '../../ui/button';
+import { Callout } from '../../ui/callout';
 import { SearchInput, Select } from '../../ui/field';
 import { useFormat } from '../../ui/format';
 import { Row, Spacer, Text } from '../../ui/layout';
@@ -18,7 +20,7 @@ import { PickList } from '../../ui/pick-list';
 import { Empty, Loaded, NoMatches } from '../../ui/states';
 import { matcher } from '../../ui/text';
 import { AddButtons } from '../add-server/dialogs';
-import { ProjectChooser, useChosenProject } from '../projects/project-chooser';
+import { ProjectChooser, useChosenProject, useServersIn } from '../projects/project-chooser';
 import { toolId } from './entries';
 import { exportCatalog } from './export-catalog';
 import { ToolMarks } from './tool-marks';
@@ -65,6 +67,7 @@ export default function CatalogPage(): ReactNode {
         </>
       }
     >
+      {folder !== undefined && catalog.state === 'ready' && <Unlisted folder={folder} tools={catalog.data} />}
       <Loaded query={catalog}>
         {(list) =>
           list.length > 0 ? (
@@ -77,6 +80,26 @@ export default function CatalogPage(): ReactNode {
         }
       </Loaded>
     </Page>
+  );
+}
+
+/** A project or session server has no list until it has run once. */
+function Unlisted({ folder, tools }: { folder: string; tools: CatalogTool[] }): ReactNode {
+  const t = useT();
+  const names = useServersIn(folder)
+    .filter(({ scope, status }) => scope !== 'machine' && status.state === 'idle')
+    .map(({ label }) => label)
+    .filter((label) => !tools.some(({ server }) => server === label));
+  if (names.length === 0) return null;
+  const list = (
+    <ActionButton small action={() => perform('catalog.complete', { folder })}>
+      {t('projectsPage:listAll')}
+    </ActionButton>
+  );
+  return (
+    <Callout banner actions={list}>
+      {t('projectsPage:unlistedNames', { names: names.join(', ') })}
+    </Callout>
   );
 }
 

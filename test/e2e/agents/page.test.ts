@@ -36,7 +36,7 @@ test('an agent is added with its token shown once, edited in place, and revoked 
   await button(dialog, 'Done').click();
 
   const agent = row('my-script');
-  await button(agent, 'All toolsets').click();
+  await button(agent, 'Rights').click();
   await agent.getByLabel('mail').uncheck();
   await agent.getByLabel('Mode of my-script').selectOption('search');
   await agent.getByLabel('Longest tool name').fill('40');

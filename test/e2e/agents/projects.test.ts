@@ -125,6 +125,7 @@ test('only the review that was shown is trusted, and a project’s server edits 
   await look('own-server');
   await command(page, 'Tools');
   await page.getByLabel('Project', { exact: true }).selectOption({ label: 'shop' });
+  await button(page, 'List tools').click();
   await page.getByRole('searchbox').fill('mcp_store');
   await shows(page.getByRole('main'), 'store (shop)');
   await look('tools');

@@ -3,6 +3,7 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
+import { failureOf } from '#shared/server';
 import { eventually } from '../../support/cli';
 import { startGateway, textOf } from '../../support/gateway';
 import { survivorsOf } from '../../support/process-table';
@@ -153,8 +154,9 @@ test('a folder that vanishes fails its own project’s calls alone, and says why
   expect((await other.report('mcp_s_pid')).cwd).toBe(blog);
   expect(viewOf(gateway)).toMatchObject({
     status: { state: 'connected' },
-    notes: [{ message: expect.stringContaining(gone) }],
   });
+  const { status } = viewOf(gateway).instances.find(({ project }) => project === gone);
+  expect(failureOf(status).summary.message).toContain(gone);
 });
 
 test('a tool that differs in one project is held there alone, before its first call is sent', async () => {

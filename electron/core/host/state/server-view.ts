@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import type { Problem, ServerConfig } from '#shared/config';
 import { failure } from '#shared/failure';
-import { mapValues, say } from '#shared/message';
+import { mapValues } from '#shared/message';
 import { NO_SAMPLING } from '#shared/sampling';
 import { failureOf, type InstanceView, type ServerStatus, type ServerView } from '#shared/server';
 import { parseServerId } from '#shared/server-id';
@@ -13,7 +13,6 @@ import type { Scrubber } from '#core/secrets/scrubber';
 import type { ServerDefinition } from '#core/servers/definition';
 import type { ServerInstance } from '#core/servers/instance';
 import { workingFolder } from '#core/servers/placement';
-import { nameOfInstance } from '#core/servers/state-log';
 import type { StateSources } from './state-sources';
 
 function targetOf(config: ServerConfig): string {
@@ -60,11 +59,6 @@ export function viewOf(server: ServerDefinition, sources: StateSources): ServerV
     (instance) =>
       instance.isUp || failureOf(instance.status) || (server.isLasting && instance === server.home),
   );
-  const otherFailures = instances.flatMap(({ id: other, place, status }) => {
-    const cause = other === leading.id ? null : failureOf(status);
-    const reason = cause && [cause.summary, cause.nextStep];
-    return reason ? [say('calls:instance.failed', { instance: nameOfInstance(place), reason })] : [];
-  });
   const breakers = server.instances.map(({ breaker }) => breaker.view);
   const isSharedByDefault = scope === 'machine' && scope_inferred && transport === 'stdio';
   return {
@@ -106,9 +100,7 @@ export function viewOf(server: ServerDefinition, sources: StateSources): ServerV
       stored: tools.length > 0 && !connection,
     },
     alwaysAllowed: listing.pins.allowedNames,
-    notes: [...otherFailures, ...catalog.notesOf(name), ...listing.notes].map((note) =>
-      mapValues(note, scrub),
-    ),
+    notes: [...catalog.notesOf(name), ...listing.notes].map((note) => mapValues(note, scrub)),
     stats: server.tally.view,
     sampling: sampler.view(id, entry.written.sampling),
   };
