@@ -23,6 +23,7 @@ import { DraftFields } from './draft-fields';
 import styles from './drafts.module.css';
 import { InView } from './in-view';
 import { ScopeChoice } from './scope-choice';
+import { needsProject } from './suggest-scope';
 
 interface Props {
   draft: NewDraft;
@@ -91,7 +92,10 @@ export function DraftCard({ draft, foundIn, optional, nameError, choices, onChan
         <Spacer />
         <Button
           icon={running ? undefined : Stethoscope}
-          disabled={!running && (!chosen || nameError !== undefined || !isComplete(draft, choices))}
+          disabled={
+            !running &&
+            (!chosen || nameError !== undefined || !isComplete(draft, choices) || needsProject(draft.entry))
+          }
           onClick={running ? reset : test}
         >
           {t(running ? 'addServer:stopTest' : 'server:test.action')}
@@ -115,6 +119,11 @@ export function DraftCard({ draft, foundIn, optional, nameError, choices, onChan
           <p key={index}>{line}</p>
         ))}
       </div>
+      {chosen && needsProject(draft.entry) && (
+        <Text small tone="neutral">
+          {t('addServer:testNeedsProject')}
+        </Text>
+      )}
       {chosen && <DraftFields draft={draft} choices={choices} onChange={onChange} />}
       {chosen && <ScopeChoice draft={draft} choices={choices} onChange={onChange} />}
       {chosen && (

@@ -20,7 +20,7 @@ function textsOf(value: EditValue | undefined): string[] {
 const namesFolder = (text: string): boolean =>
   [...text.matchAll(ABSOLUTE_PATH)].some(([, path = '']) => !NO_FOLDER.test(path));
 
-const needsProject = (entry: EditEntry): boolean =>
+export const needsProject = (entry: EditEntry): boolean =>
   textsOf(entry).some((text) => text.includes('${workspaceFolder}'));
 
 /** A server for the whole machine has no project to name. */

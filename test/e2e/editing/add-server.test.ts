@@ -87,6 +87,9 @@ test('each draft shows who will share it, and is saved with what it shows', asyn
   expect(await shown()).toEqual(['project', 'session', 'project', 'machine']);
   expect(await choice('git').getByRole('option').count()).toBe(2);
   expect(await dialog.getByLabel('workspaceFolder').count()).toBe(0);
+  expect(await button(dialog.getByRole('listitem', { name: 'git' }), 'Test connection').isDisabled()).toBe(
+    true,
+  );
   await screenshot('add-server-scopes');
 
   await dialog.getByLabel('<folder>').fill('/srv/notes');

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { APPS, pathsOf } from '#core/apps/apps';
 import { findApps, readImportFile } from '#core/apps/import/files';
+import { intoProject } from '#core/apps/import/into-project';
 import { APP_IDS } from '#shared/import';
 import { folderWith } from '../../support/config-folder';
 
@@ -221,4 +222,14 @@ test.each([
     '.env': 'A=outside',
   });
   expect([entry.env, warnings]).toEqual([env, [`apps:entry.${warning}`]]);
+});
+
+test("a project's servers go into its own file with no path of this machine", async () => {
+  const folder = folderWith({
+    '.mcp.json': JSON.stringify({ mcpServers: { a: RUN, b: { ...RUN, cwd: 'tools' } } }),
+  });
+  const found = await read(join(folder, '.mcp.json'));
+  const { servers, problems } = intoProject(found, folder);
+  expect([servers.map(({ entry }) => entry.cwd), problems]).toEqual([[undefined, 'tools'], []]);
+  expect(intoProject(found, '/other').servers).toEqual(found.servers);
 });

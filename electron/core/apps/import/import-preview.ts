@@ -1,3 +1,4 @@
+import { dirname } from 'node:path';
 import type { z } from 'zod';
 import type { importMethods } from '#shared/contract/import';
 import type { ServerConfig } from '#shared/config';
@@ -10,6 +11,7 @@ import { findApps, readImportFile } from './files';
 import type { Found } from './found';
 import { textsIn } from './foreign-variables';
 import { subjectOf } from './guess-name';
+import { intoProject } from './into-project';
 import { planImport, type Addition } from './plan';
 import { withoutWrappers } from './remote-wrapper';
 import { readSnippet } from './snippet';
@@ -81,7 +83,10 @@ export async function previewImport(
   const { entries, location } = await config.reload();
   const isOther = ({ app, path }: Found): boolean =>
     source.from !== 'apps' || (path !== location.path && !(app === 'hermes' && writer.isSharedFile));
-  const found = (await read(source, machine)).filter(isOther).map((one) => withoutWrappers(one, entries));
+  const found = (await read(source, machine))
+    .filter(isOther)
+    .map((one) => withoutWrappers(one, entries))
+    .map((one) => (source.project === undefined ? one : intoProject(one, dirname(location.path))));
   const { items, problems, additions } = planImport(found, entries, sources.gatewayPort());
   const secretPlaces = places();
   const drafts: ImportDraft[] = [];

@@ -132,7 +132,7 @@ function finish(
   if (!config) return { servers: [], problems };
   const notes = new Problems(name);
   warnAbout(entry, config, line, notes);
-  if (project !== undefined) notes.note(line, null, say('apps:entry.project', { project }));
+  if (project !== undefined) notes.note(line, 'scope', say('apps:entry.project', { project }));
   const projectBound = project !== undefined || dependsOnFolder(entry) || usesProject(entry);
   const envFile = config.transport === 'stdio' ? textAt(value, 'envFile') : undefined;
   // The same variable may stand in several values.

@@ -1,0 +1,20 @@
+import { relative } from 'node:path';
+import { isInside } from '#core/projects/project-folder';
+import type { Found, FoundServer } from './found';
+import { revised } from './translate';
+
+function withOwnCwd(server: FoundServer, project: string): FoundServer {
+  const { cwd, ...entry } = server.entry;
+  if (server.project === undefined || typeof cwd !== 'string' || !isInside(cwd, project)) return server;
+  const own = relative(project, cwd).replaceAll('\\', '/');
+  return revised(server, own === '' ? entry : { ...entry, cwd: own }) ?? server;
+}
+
+/** A project's file is committed, so it names its folders as every clone has them. Its servers are offered there alone. */
+export function intoProject(found: Found, project: string): Found {
+  return {
+    ...found,
+    servers: found.servers.map((server) => withOwnCwd(server, project)),
+    problems: found.problems.filter(({ key, severity }) => key !== 'scope' || severity !== 'info'),
+  };
+}
