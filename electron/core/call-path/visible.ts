@@ -2,7 +2,7 @@ import type { CatalogTool } from '#shared/catalog';
 import { say } from '#shared/message';
 import { isReadOnly } from '#core/agents/tool-rights';
 import type { ServerDefinition } from '#core/servers/definition';
-import type { Denial, Passage, Wanted } from './passage';
+import type { Denial, Passage, Target, Wanted } from './passage';
 
 export interface Found {
   server: ServerDefinition;
@@ -51,9 +51,21 @@ function findTool(passage: Passage, { name, onlyIfReadOnly }: Wanted & { kind: '
   };
 }
 
+/** A call that has waited never goes to another project, nor to another file's server of the same name. */
+function hasLostItsPlace({ caller }: Passage, { server, instance }: Target): boolean {
+  const { project } = instance.place;
+  const present = caller.access().reach.find(server.name) ?? server;
+  return present.id !== server.id || (project !== null && project !== caller.session.project);
+}
+
 /** Finds where a request goes, if its caller may reach that at this moment. */
 export function visible(passage: Passage): Found | Denial {
-  const { wanted, caller } = passage;
+  const { wanted, caller, target } = passage;
+  if (target && hasLostItsPlace(passage, target)) {
+    const { server, call } = target;
+    const reason = say('calls:gone', { server: server.name, tool: call.label });
+    return { server, label: call.label, reason, told: reason };
+  }
   if (wanted.kind === 'tool') return findTool(passage, wanted);
   const access = caller.access();
   const server = access.reach.find(wanted.server);

@@ -14,9 +14,9 @@ async function start(servers, others = {}) {
   const write = (mcp_servers) =>
     writeFileSync(join(home, 'config.yaml'), JSON.stringify({ mcp_servers, ...others }));
   write(servers);
-  const host = await startMemoryHost(home, ({ method }) => {
+  const host = await startMemoryHost(home, ({ method, params }) => {
     if (method === 'tools/list') return { tools: [{ name: 'echo', inputSchema: { type: 'object' } }] };
-    if (method === 'tools/call') return { content: [] };
+    if (method === 'tools/call') return params.arguments.hangs ? null : { content: [] };
   });
   onTestFinished(host.stop);
   const { core, until, clock, running } = host;
@@ -121,4 +121,32 @@ test('a server that needs a project is not started to be listed for a command th
   const session = await core.clients.of({ origin: 'cli', closed: new AbortController().signal }, {});
   expect(core.fleet.startListing(core.fleet.all, session)).toEqual([]);
   expect(await commands()).toEqual([]);
+});
+
+test('a waiting call is not sent to the user’s server when the project’s loses its trust', async () => {
+  const { core, attach, project, trust, until, clock } = await start({ db: { command: 'mine' } });
+  const shop = project('shop', { db: { command: 'own' } });
+  await trust(shop);
+  const agent = await attach({ cwd: shop.path });
+  await until(agent.call('mcp_db_echo'));
+  void agent.call('mcp_db_echo', { hangs: true });
+  const waiting = agent.call('mcp_db_echo');
+  await clock.advance(1);
+  await until(core.projects.untrust(shop.path));
+  expect((await until(waiting)).result.isError).toBe(true);
+  expect(core.fleet.get('db').tally.view.calls).toBe(0);
+});
+
+test('a waiting call does not follow its session into another project', async () => {
+  const { attach, project, until, clock } = await start({ s: { command: 's', scope: 'session' } });
+  const roots = [project('shop').path];
+  const agent = await attach({ cwd: homedir(), roots });
+  await until(agent.call('mcp_s_echo'));
+  void agent.call('mcp_s_echo', { hangs: true });
+  const waiting = agent.call('mcp_s_echo');
+  await clock.advance(1);
+  roots[0] = project('blog').path;
+  agent.send({ method: 'notifications/roots/list_changed' });
+  expect((await until(waiting)).result.isError).toBe(true);
+  expect((await until(agent.call('mcp_s_echo'))).result.isError).toBeUndefined();
 });
