@@ -15,7 +15,7 @@ const FLOORS = [
   ['protocol'],
   ['storage', 'connections'],
   ['secrets', 'malware'],
-  ['config', 'catalog', 'activity'],
+  ['config', 'catalog', 'activity', 'traffic'],
   ['auth', 'questions', 'agents', 'projects', 'editing'],
   ['sampling', 'calls', 'apps'],
   ['servers'],

@@ -17,6 +17,7 @@ import { warn } from './output';
 import { addProjectCommands } from './project-commands';
 import { addSecretCommands } from './secret-commands';
 import { addServerCommands } from './server-commands';
+import { addTrafficCommand } from './traffic-command';
 
 const WRONG_USAGE = 2;
 
@@ -29,6 +30,7 @@ export async function run(argv: string[]): Promise<number> {
   addApproveCommand(program);
   addConfigCommands(program);
   addHistoryCommands(program);
+  addTrafficCommand(program);
   addEditCommands(program);
   addImportCommand(program);
   addProjectCommands(program);

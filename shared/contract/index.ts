@@ -14,11 +14,13 @@ import { projectMethods } from './projects';
 import { samplingMethods } from './sampling';
 import { secretMethods } from './secrets';
 import { serverMethods } from './servers';
+import { trafficMethods } from './traffic';
 
 /** Every method that a window or a command can call. Handlers and clients derive their types from it. */
 export const contract = {
   ...hostMethods,
   ...serverMethods,
+  ...trafficMethods,
   ...editingMethods,
   ...secretMethods,
   ...importMethods,

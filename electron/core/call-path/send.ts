@@ -59,6 +59,7 @@ function send(turn: Turn, method: string, params: Payload, inputSchema?: JsonObj
   const options: RequestOptions = {
     signal: call.signal,
     inputSchema,
+    sender: call.caller.session,
     // Progress is asked for even when the caller does not want it, because it keeps a slow call alive.
     onProgress(progress) {
       call.deadline.extend();

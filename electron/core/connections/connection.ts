@@ -9,6 +9,7 @@ import type { Signal } from '#core/base/signal';
 import type { Answer } from '#core/protocol/codec';
 import type { Era } from '#core/protocol/versions';
 import type { Launcher, Surroundings } from './launcher';
+import type { Sender, Tapping } from './rpc/tap';
 
 /** Receives what the other side sends unasked. */
 export interface Listener {
@@ -30,6 +31,8 @@ export interface RequestOptions {
   capabilities?: JsonObject;
   /** For `tools/call` on a stateless HTTP server, whose schema may ask for arguments to be copied into headers. */
   inputSchema?: JsonObject;
+  /** For the record of traffic. Talaria's own requests have none. */
+  sender?: Sender;
 }
 
 /** One open connection to a server, alike for every transport and era. */
@@ -84,6 +87,7 @@ export interface ConnectOptions {
   onStep: (step: AttemptStep) => void;
   /** One line of stderr, or one protocol event. Not yet scrubbed. */
   onLog: (kind: 'stderr' | 'protocol', text: string) => void;
+  tap?: Tapping;
   /** Aborting ends the attempt or closes the connection, and releases all it holds. */
   signal: AbortSignal;
 }

@@ -16,8 +16,8 @@ import { watchForStall } from './stdio/stall-watch';
 import { StdioChannel } from './stdio/stdio-channel';
 import { throttledLog } from './throttled-log';
 
-function peerOn(channel: Channel, { listener, onLog, signal }: ConnectOptions): Peer {
-  const peer = new Peer(channel, listener, onLog);
+function peerOn(channel: Channel, { listener, onLog, tap, signal }: ConnectOptions): Peer {
+  const peer = new Peer(channel, listener, onLog, tap);
   setMaxListeners(0, peer.ended);
   void peer.lost.then(onAbort(signal, () => peer.lose(null)));
   return peer;

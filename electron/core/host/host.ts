@@ -43,6 +43,7 @@ import { publishState } from './state/host-state';
 import type { StateFeed } from './state/state-feed';
 import { StorageNotices } from '#core/storage/notices';
 import { SettingsStore } from '#core/storage/settings-store';
+import { TrafficRecorder } from '#core/traffic/recorder';
 
 const DRAIN_POLL_MS = 50;
 const LULL_PATIENCE_MS = 30_000;
@@ -53,6 +54,7 @@ export class Host {
   readonly serverServices: ServerServices;
   readonly activity: ActivityLog;
   readonly history: History;
+  readonly traffic: TrafficRecorder;
   readonly projects: Projects;
   readonly fleet: Fleet;
   readonly auth: Auth;
@@ -112,11 +114,13 @@ export class Host {
       clock,
       allowances,
     });
+    const traffic = (this.traffic = new TrafficRecorder({ clock, scrubber }));
     this.serverServices = {
       clock,
       version,
       activity,
       scrubber,
+      traffic,
       home: services.home,
       answerer: createAnswerer({ clock, models, sampler, desk }),
       credentials: (server, entry) => auth.credentialsFor(server, entry),
@@ -192,6 +196,7 @@ export class Host {
     });
     this.storedSecrets.arrivedLate.on(() => void Promise.all([config.reload(), this.projects.load()]));
     this.agents.changed.on((name) => fleet.toolsets.learnAgent(name));
+    fleet.reconciled.on(() => this.traffic.keepOnly((id) => fleet.entryOf(id) !== undefined));
     this.sampler.start();
     if (this.serverServices.resident) {
       config.watch();

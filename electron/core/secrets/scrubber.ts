@@ -17,6 +17,7 @@ export class Scrubber {
   private readonly sources = new Map<string, string[]>();
   private spellings: string[] = [];
   private unpinned: string[] = [];
+  private copy: Scrubber | undefined;
 
   constructor(private readonly credentials = CREDENTIALS) {}
 
@@ -25,6 +26,15 @@ export class Scrubber {
     if (values.length > 0) this.sources.set(source, values.flatMap(spellingsOf));
     else if (!this.sources.delete(source)) return;
     this.spellings = [...new Set([...this.sources.values()].flat())];
+    this.copy = undefined;
+  }
+
+  /** A scrubber of the secrets that are known now, and of no shapes. It keeps them when this one forgets them. */
+  get known(): Scrubber {
+    if (this.copy) return this.copy;
+    this.copy = new Scrubber([]);
+    this.copy.spellings = this.spellings;
+    return this.copy;
   }
 
   /** Values that are no secrets, but that stored pins lack. Only `scrubForStorage` replaces them. */
@@ -78,7 +88,7 @@ export class Scrubber {
     }
     this.spellings.forEach(markEvery);
     others.forEach(markEvery);
-    if (patterns.length > 0 && text.includes(CUT))
+    if (patterns === this.credentials && text.includes(CUT))
       for (const spelling of this.spellings) markBeforeCuts(text, spelling, mark);
     if (!marks) return text;
     markEvery(REDACTED);

@@ -11,6 +11,7 @@ import type { ServerEntry } from '#core/config/loaded-config';
 import type { Connection, Credentials, Learned } from '#core/connections/connection';
 import type { Answerer } from '#core/questions/question';
 import type { Scrubber } from '#core/secrets/scrubber';
+import type { TrafficRecorder } from '#core/traffic/recorder';
 import { attempt, type AttemptServices } from './attempt';
 import { Lifespan } from './lifespan';
 import { ListWatch, type Lists } from './list-watch';
@@ -25,6 +26,7 @@ export interface ServerServices extends AttemptServices {
   answerer: Answerer;
   activity: ActivityLog;
   scrubber: Scrubber;
+  traffic: TrafficRecorder;
   home: string;
   credentials: (server: string, config: ServerConfig) => Credentials | undefined;
   isTrusted: (project: string) => boolean;
@@ -212,6 +214,7 @@ export class ServerInstance {
       onStep: () => undefined,
       onVerdict: owner.onVerdict,
       onLog,
+      tap: services.traffic.tapping(owner.id, { instance: this.id, ...this.place }),
       signal,
     });
     const { connection } = established;

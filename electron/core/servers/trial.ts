@@ -56,6 +56,7 @@ export async function tryConnection(
       },
       onVerdict: (verdict) => (report.malware = verdict),
       onLog: () => undefined,
+      tap: services.traffic.tapping(name, { instance: null, ...place }),
       signal: AbortSignal.any([signal, finished.signal]),
     });
     endStep(true);

@@ -27,15 +27,15 @@ export class SseChannel implements Channel {
     );
   }
 
-  call({ id, text }: Call): void {
-    this.send(text).catch((error: unknown) => this.receiver?.fail(id, error));
+  call(call: Call): void {
+    this.send(call.text, call).catch((error: unknown) => this.receiver?.fail(call.id, error));
   }
 
   abandon(): boolean {
     return true;
   }
 
-  async send(body: string): Promise<void> {
+  async send(body: string, call?: Call): Promise<number> {
     const request = { url: await this.inbox, headers: { 'content-type': 'application/json' }, body };
     const response = await this.client
       .send({ ...request, method: 'POST', signal: this.life.signal })
@@ -43,9 +43,11 @@ export class SseChannel implements Channel {
         if (isGone(error)) this.receiver?.lose(error.failure);
         throw error;
       });
+    if (call) call.status = response.status;
     const text = await readErrorText(response);
     if (response.status === 404) this.receiver?.lose(dropped('sessionForgotten').failure);
     if (!response.ok) throw responseError(response, text);
+    return response.status;
   }
 
   close(): Promise<void> {

@@ -65,11 +65,12 @@ export class StreamableChannel implements Channel {
     return !call.envelope && this.posted.has(call);
   }
 
-  async send(body: string): Promise<void> {
+  async send(body: string): Promise<number> {
     const headers = { ...POST_HEADERS, ...this.session.headers };
     const response = await this.client.send({ method: 'POST', headers, body, signal: this.life.signal });
     if (!response.ok) throw responseError(response, await readErrorText(response));
     await discard(response);
+    return response.status;
   }
 
   keepSession(keeper: SessionKeeper): Promise<void> {
@@ -97,6 +98,7 @@ export class StreamableChannel implements Channel {
     this.posted.add(call);
     const headers = { ...POST_HEADERS, ...own };
     const response = await this.client.send({ method: 'POST', headers, body: call.text, signal });
+    call.status = response.status;
     if (isHandshake && response.ok)
       session = this.session = new HttpSession(response.headers.get('mcp-session-id'));
 

@@ -15,6 +15,8 @@ export interface Call {
   envelope: Envelope | undefined;
   /** The whole JSON-RPC message. */
   text: string;
+  /** Of the HTTP response, once that has begun. */
+  status: number | undefined;
 }
 
 /** What a channel reports to. */
@@ -41,8 +43,8 @@ export interface Channel {
   call: (call: Call) => void;
   /** Gives a call up. Returns whether the server still has to be told. */
   abandon: (call: Call) => boolean;
-  /** Sends a notification or an answer. Resolves when it has left. */
-  send: (text: string) => Promise<void>;
+  /** Sends a notification or an answer. Resolves when it has left, with the HTTP status if there is one. */
+  send: (text: string) => Promise<number | undefined>;
   /** Tells a transport with sessions that the handshake is done. Resolves when it is listening. */
   keepSession?: (keeper: SessionKeeper) => Promise<void>;
   close: () => Promise<void>;

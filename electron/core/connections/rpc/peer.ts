@@ -13,6 +13,7 @@ import type { Call, Channel, Receiver } from './channel';
 import { ownId, type Incoming } from './messages';
 import { NamelessErrors } from './nameless-errors';
 import { ServerRequests } from './server-requests';
+import type { Tapping } from './tap';
 
 interface Waiting {
   call: Call;
@@ -40,6 +41,7 @@ export class Peer implements Receiver {
     readonly channel: Channel,
     readonly listener: Listener,
     readonly log: Log,
+    private readonly tap: Tapping = () => undefined,
   ) {
     this.lost = new Promise((resolve) => (this.announceLoss = resolve));
     this.released = this.lost.then(() => channel.close());
@@ -58,10 +60,11 @@ export class Peer implements Receiver {
       const id = this.nextId++;
       const text = requestText(id, method, stamp(params, envelope, options.onProgress && id));
       if (isTooLarge(text)) throw tooLarge();
-      const call = { id, method, params, options, envelope, text };
+      const call = { id, method, params, options, envelope, text, status: undefined };
       const onAbort = (): void => this.cancel(call);
       this.waiting.add({ call, resolve, reject, onAbort });
       options.signal.addEventListener('abort', onAbort);
+      this.tap()?.called(call);
       this.channel.call(call);
     });
   }
@@ -72,6 +75,7 @@ export class Peer implements Receiver {
 
   receive(message: Incoming, origin?: Call): void {
     if (this.ended.aborted) return;
+    this.tap()?.received(message, origin ?? this.callNamedIn(message));
     switch (message.kind) {
       case 'answer':
         this.settle(message.id ?? origin?.id ?? this.soleCallRefusedBy(message.answer), message.answer);
@@ -98,8 +102,11 @@ export class Peer implements Receiver {
   }
 
   fail(id: number | 'all', error: unknown): void {
-    for (const each of id === 'all' ? [...this.waiting].map(({ call }) => call.id) : [id])
-      this.take(each)?.reject(error);
+    for (const each of id === 'all' ? [...this.waiting].map(({ call }) => call.id) : [id]) {
+      const waiting = this.take(each);
+      if (waiting) this.tap()?.failed(waiting.call, error);
+      waiting?.reject(error);
+    }
   }
 
   /** `null` closes the connection on purpose. */
@@ -118,13 +125,16 @@ export class Peer implements Receiver {
     const { undelivered } = this;
     undelivered.messages++;
     undelivered.length += text.length;
+    const onDelivery = this.tap()?.sent(text);
     try {
       if (isTooLarge(text)) throw tooLarge();
       // A server that asks and asks, but takes no answers, must not make them pile up.
       if (undelivered.messages > LIMITS.waitingCalls || undelivered.length > LIMITS.messageBytes)
         throw new Error(BACKLOG);
-      await this.channel.send(text);
+      const status = await this.channel.send(text);
+      onDelivery?.(status);
     } catch (error) {
+      onDelivery?.(undefined, error);
       this.log('protocol', `A message was not delivered: ${messageOf(error)}`);
     } finally {
       undelivered.messages--;
@@ -146,6 +156,11 @@ export class Peer implements Receiver {
 
   private callOf(id: unknown): Call | undefined {
     return this.waitingFor(ownId(id))?.call;
+  }
+
+  private callNamedIn(message: Incoming): Call | undefined {
+    if (message.kind === 'answer') return this.callOf(message.id ?? this.soleCallRefusedBy(message.answer));
+    return message.kind === 'notification' ? this.callOf(message.params.value.progressToken) : undefined;
   }
 
   private cancel(call: Call): void {

@@ -68,8 +68,8 @@ export class StdioChannel implements Channel {
     return !this.outbox.recall(call);
   }
 
-  send(text: string): Promise<void> {
-    return new Promise((onSent) => this.outbox.post({ text, onSent }));
+  send(text: string): Promise<undefined> {
+    return new Promise((resolve) => this.outbox.post({ text, onSent: () => resolve(undefined) }));
   }
 
   close(): Promise<void> {

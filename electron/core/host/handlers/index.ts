@@ -16,6 +16,7 @@ import { hostHandlers, type HandOver } from './host';
 import { projectHandlers } from './projects';
 import { samplingHandlers } from './sampling';
 import { serverHandlers } from './servers';
+import { trafficHandlers } from './traffic';
 
 export type DesktopHandlers = Handlers<typeof desktopMethods>;
 
@@ -54,6 +55,7 @@ export function createHandlers(
   return {
     ...hostHandlers(host, handOver),
     ...serverHandlers(host),
+    ...trafficHandlers(host),
     ...editingHandlers(host, () => host.editing()),
     ...projectHandlers(host),
     ...agentHandlers(host),

@@ -1,0 +1,25 @@
+import type { Call } from './channel';
+import type { Incoming } from './messages';
+
+/** Whom a request is sent for. */
+export interface Sender {
+  readonly name: string;
+  readonly project: string | null;
+}
+
+/** Is told the HTTP status that a message was taken with, or the error that kept it from arriving. */
+export type OnDelivery = (status: number | undefined, error?: unknown) => void;
+
+/** Sees every message of one connection. */
+export interface Tap {
+  called: (call: Call) => void;
+  /** The call has ended with no answer. */
+  failed: (call: Call, error: unknown) => void;
+  /** A notification or an answer. */
+  sent: (text: string) => OnDelivery;
+  /** `call` is the one that the message is known to belong to. */
+  received: (message: Incoming, call: Call | undefined) => void;
+}
+
+/** Answers a connection's tap while its server is being recorded. */
+export type Tapping = () => Tap | undefined;
