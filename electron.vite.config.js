@@ -31,7 +31,11 @@ const main = {
     target: 'node20.19',
     license,
     rolldownOptions: {
-      input: { desktop: 'electron/main/index.ts', cli: 'electron/cli/index.ts' },
+      input: {
+        desktop: 'electron/main/index.ts',
+        cli: 'electron/cli/index.ts',
+        'text-worker': 'electron/node/host/text-worker.ts',
+      },
       // Chunks lie beside the entries, so `import.meta.dirname` is the same folder in every module.
       output: { format: 'cjs', entryFileNames: '[name].js', chunkFileNames: '[name]-[hash].js' },
     },

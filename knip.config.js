@@ -1,6 +1,7 @@
 export default {
   entry: [
     'electron/{main,preload,cli}/index.ts',
+    'electron/node/host/text-worker.ts',
     'renderer/main.tsx',
     'test/support/run/*.ts',
     'test/agents/support/setup.ts',

@@ -1,11 +1,13 @@
+import { isDeepStrictEqual } from 'node:util';
+import { inPlace, inSlices, type Aside } from '#core/base/aside';
 import type { ConfigLocation, Problem } from '#shared/config';
 import { say } from '#shared/message';
 import { readEnvFiles } from './env-file';
 import { Expander, type Expansion } from './expander';
-import type { ConfigSources, LoadedConfig } from './loaded-config';
+import type { ConfigSources, LoadedConfig, Outline } from './loaded-config';
 import { profileNameOf } from './locate';
 import { isOwnGateway } from './own-gateway';
-import { parseConfig, unparsed, type ParsedConfig } from './parse';
+import { outlineOf, unparsed } from './parse';
 import { byLine, problemOf, UnreadableError } from './problems';
 import { readTextFile } from './text-file';
 import { treeOf } from './tree';
@@ -13,13 +15,28 @@ import { versionOf } from './version';
 
 export type { ConfigSources };
 
-/** Reads and expands the config. What is wrong with the files is in `problems`, never thrown. */
-export async function loadConfig(location: ConfigLocation, sources: ConfigSources): Promise<LoadedConfig> {
-  const { exists, text = '', parsed } = await readConfig(location);
+/**
+ * Reads and expands the config. What is wrong with the files is in `problems`, never thrown.
+ * An entry that means what it did in the `earlier` reading is the same object, so nothing made from it is made anew.
+ */
+export async function loadConfig(
+  location: ConfigLocation,
+  sources: ConfigSources,
+  aside: Aside = inPlace,
+  earlier?: LoadedConfig,
+): Promise<LoadedConfig> {
+  const outlines: LoadedConfig['outlines'] = new Map();
+  const parse = async (text: string): Promise<Outline> => {
+    const version = versionOf(text);
+    const outline = earlier?.outlines.get(version) ?? (await aside(outlineOf, text));
+    outlines.set(version, outline);
+    return outline;
+  };
+  const { exists, text = '', parsed } = await readConfig(location, parse);
   const { expander, envProblems } = await openExpander(location, sources);
-  const { entries, problems } = await expandEntries(parsed, expander, sources);
+  const { entries, problems } = await expandEntries(parsed, expander, sources, earlier?.entries);
   const { takenFrom: path } = location;
-  const profile = path ? (await readConfig({ path, origin: 'hermes' })).parsed : parsed;
+  const profile = path ? (await readConfig({ path, origin: 'hermes' }, parse)).parsed : parsed;
   const model = parsed.model ?? profile.model;
   return {
     location,
@@ -30,6 +47,7 @@ export async function loadConfig(location: ConfigLocation, sources: ConfigSource
     toolsets: parsed.toolsets,
     model: model && (await expander.model(model)),
     root: profile.root,
+    outlines,
     problems: byLine([...envProblems, ...problems]),
     secrets: [...expander.secrets],
     unpinned: [...expander.unpinned].filter((value) => !expander.secrets.has(value)),
@@ -37,13 +55,14 @@ export async function loadConfig(location: ConfigLocation, sources: ConfigSource
 }
 
 export async function expandEntries(
-  parsed: ParsedConfig,
+  parsed: Outline,
   expander: Expander,
   sources: ConfigSources,
+  earlier?: LoadedConfig['entries'],
 ): Promise<Pick<LoadedConfig, 'entries' | 'problems'>> {
   const entries: LoadedConfig['entries'] = new Map();
   const expandedProblems = new Map<string | null, Problem[]>();
-  for (const [name, found] of parsed.entries) {
+  for await (const [name, found] of inSlices(parsed.entries)) {
     if ('problem' in found) {
       entries.set(name, found);
       continue;
@@ -55,7 +74,8 @@ export async function expandEntries(
         { severity: 'info', line: found.source.line, server: name, key: null, ...note },
       ]);
     } else {
-      entries.set(name, entry);
+      const known = earlier?.get(name);
+      entries.set(name, known && isDeepStrictEqual(known, entry) ? known : entry);
       expandedProblems.set(name, problems);
     }
   }
@@ -75,10 +95,10 @@ export async function expandEntry(
   return { ...expansion, secrets: [...expander.secrets] };
 }
 
-async function readConfig({
-  path,
-  origin,
-}: ConfigLocation): Promise<{ exists: boolean; text?: string; parsed: ParsedConfig }> {
+async function readConfig(
+  { path, origin }: ConfigLocation,
+  parse: (text: string) => Promise<Outline>,
+): Promise<{ exists: boolean; text?: string; parsed: Outline }> {
   try {
     const text = await readTextFile(path);
     // A default location may be empty, but a name on the command line that leads nowhere is a slip.
@@ -88,7 +108,7 @@ async function readConfig({
         parsed: unparsed(new UnreadableError(1, say('config:file.missing', { path })).problem),
       };
     }
-    return { exists: text !== null, text: text ?? '', parsed: parseConfig(text ?? '') };
+    return { exists: text !== null, text: text ?? '', parsed: await parse(text ?? '') };
   } catch (error) {
     return { exists: true, parsed: unparsed(problemOf(error)) };
   }

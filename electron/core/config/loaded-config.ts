@@ -1,5 +1,5 @@
 import type { ConfigLocation, ModelBlock, Problem, ServerConfig, ToolsetLists } from '#shared/config';
-import type { Tree } from './tree';
+import type { Field, Tree } from './tree';
 
 export interface ServerEntry {
   /** As written, with `${VAR}` in place. */
@@ -17,6 +17,19 @@ export interface BrokenEntry {
   problem: Problem;
 }
 
+/** A config's text, parsed. It adds little to `root`, so it is cheap to send from another thread and to keep. */
+export interface Outline {
+  /** When `false`, `problems` say why and the rest is empty. */
+  parses: boolean;
+  /** In the order of the file. */
+  entries: ReadonlyMap<string, { source: Field } | BrokenEntry>;
+  toolsets: ToolsetLists;
+  model: ModelBlock | null;
+  /** The whole file, for the settings of another program that shares it. */
+  root?: Tree;
+  problems: Problem[];
+}
+
 export interface LoadedConfig {
   location: ConfigLocation;
   exists: boolean;
@@ -31,6 +44,8 @@ export interface LoadedConfig {
   model: ModelBlock | null;
   /** The whole of this file, or of the one that it took over, for the settings of the program that reads it. */
   root?: Tree;
+  /** Of the texts that were read, by their versions, so that the next reading parses only what has changed. */
+  outlines: Map<string, Outline>;
   problems: Problem[];
   /** The exact values to scrub. */
   secrets: string[];

@@ -1,10 +1,10 @@
-import type { ModelBlock, Problem, ServerConfig, ToolsetLists } from '#shared/config';
+import type { Problem, ServerConfig } from '#shared/config';
 import { LIMITS } from '#shared/limits';
 import { say } from '#shared/message';
 import { readEntry, type EntryReading } from './entry';
 import { isEntryKey, looksLikeServer } from './entry-keys';
 import { checkLayout, SERVERS_KEY } from './layout';
-import type { BrokenEntry } from './loaded-config';
+import type { BrokenEntry, Outline } from './loaded-config';
 import { parseModelBlock } from './model-block';
 import { byLine, problemOf, Problems, UnreadableError } from './problems';
 import { rememberingRecent } from './recently';
@@ -18,16 +18,8 @@ export interface WrittenEntry {
   source: Field;
 }
 
-export interface ParsedConfig {
-  /** When `false`, `problems` say why and the rest is empty. */
-  parses: boolean;
-  /** In the order of the file. */
+export interface ParsedConfig extends Outline {
   entries: Map<string, WrittenEntry | BrokenEntry>;
-  toolsets: ToolsetLists;
-  model: ModelBlock | null;
-  /** The whole file, for the settings of another program that shares it. */
-  root?: Tree;
-  problems: Problem[];
 }
 
 export const parseConfig = rememberingRecent((text): ParsedConfig => {
@@ -38,6 +30,18 @@ export const parseConfig = rememberingRecent((text): ParsedConfig => {
     return unparsed(problemOf(error));
   }
 });
+
+export function outlineOf(text: string): Outline {
+  const parsed = parseConfig(text);
+  const entries = [...parsed.entries].map(
+    ([name, entry]) => [name, 'source' in entry ? { source: entry.source } : entry] as const,
+  );
+  return { ...parsed, entries: new Map(entries) };
+}
+
+export function problemsIn(text: string): Problem[] {
+  return parseConfig(text).problems;
+}
 
 export function unparsed(problem: Problem): ParsedConfig {
   const toolsets = { enabled: [], disabled: [] };

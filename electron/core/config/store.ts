@@ -1,6 +1,7 @@
 import { unwatchFile, watchFile } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import pLimit from 'p-limit';
+import { inPlace, type Aside } from '#core/base/aside';
 import type { Cancel, Clock } from '#core/base/clock';
 import type { ConfigLocation } from '#shared/config';
 import { envPathOf } from './env-file';
@@ -31,10 +32,17 @@ export class ConfigStore {
     private loaded: LoadedConfig,
     private readonly sources: ConfigSources,
     private readonly clock: Clock,
+    private readonly aside: Aside,
   ) {}
 
-  static async open(location: ConfigLocation, sources: ConfigSources, clock: Clock): Promise<ConfigStore> {
-    return new ConfigStore(await loadConfig(location, sources), sources, clock);
+  /** No call waits yet, so the first reading is not worth a thread. */
+  static async open(
+    location: ConfigLocation,
+    sources: ConfigSources,
+    clock: Clock,
+    aside: Aside = inPlace,
+  ): Promise<ConfigStore> {
+    return new ConfigStore(await loadConfig(location, sources), sources, clock, aside);
   }
 
   get current(): LoadedConfig {
@@ -54,7 +62,7 @@ export class ConfigStore {
   /** Nothing of the old file is kept, even if the new one does not parse. */
   switchTo(location: ConfigLocation): Promise<LoadedConfig> {
     return this.inTurn(async () => {
-      const loaded = this.adopt(await loadConfig(location, this.sources));
+      const loaded = this.adopt(await loadConfig(location, this.sources, this.aside));
       if (this.unwatch) this.watch();
       return loaded;
     });
@@ -97,7 +105,7 @@ export class ConfigStore {
   }
 
   private async read(): Promise<LoadedConfig> {
-    const next = await loadConfig(this.loaded.location, this.sources);
+    const next = await loadConfig(this.loaded.location, this.sources, this.aside, this.loaded);
     return next.parses
       ? next
       : {

@@ -1,5 +1,6 @@
 import { rm } from 'node:fs/promises';
 import pLimit from 'p-limit';
+import { inPlace, type Aside } from '#core/base/aside';
 import type { Clock } from '#core/base/clock';
 import type {
   ConfigText,
@@ -14,7 +15,6 @@ import type {
 import { TalariaError } from '#shared/errors';
 import { say } from '#shared/message';
 import { versionOf } from '#core/config/version';
-import { applyOperations } from './yaml/apply-operations';
 import { Backups } from './backups';
 import { explained } from '#core/storage/file-errors';
 import { withLock } from '#core/storage/lock';
@@ -23,11 +23,10 @@ import { requireWritable } from '#core/storage/write';
 import { mergeTexts } from './yaml/merge';
 import { pathOf } from './yaml/operations';
 import { nameOf } from './yaml/reading';
-import { conflictAt, rebase } from './yaml/rebase';
+import { planEdit } from './yaml/plan';
+import { conflictAt } from './yaml/rebase';
 import { redactor, type Redactions } from './secrets/redact';
-import { lineBreakOf } from './yaml/splice';
 import { ChangedMeanwhile, EditableFile } from './editable-file';
-import { readingOf, requireNoNewErrors, requireParses } from './yaml/validate';
 
 /** How many texts handed out by `read` are kept as bases for later edits. */
 const MOST_BASES = 20;
@@ -39,6 +38,7 @@ export interface ConfigEditorOptions {
   /** Holds the backups of every config file, each in a folder of its own. */
   backupsFolder: string;
   clock: Clock;
+  aside?: Aside;
   /** Takes each write in hand, to keep what depends on the file's exact text in step with it. */
   aroundWrite?: (change: FileEdit, write: () => Promise<void>) => Promise<void>;
 }
@@ -47,8 +47,11 @@ export interface ConfigEditorOptions {
 export class ConfigEditor {
   readonly #bases = new Map<string, string>();
   readonly #inTurn = pLimit(1);
+  readonly #aside: Aside;
 
-  constructor(private readonly options: ConfigEditorOptions) {}
+  constructor(private readonly options: ConfigEditorOptions) {
+    this.#aside = options.aside ?? inPlace;
+  }
 
   /** A missing file reads as empty. */
   read(): Promise<ConfigText> {
@@ -89,7 +92,7 @@ export class ConfigEditor {
           await backups.text(saved.id, 'after'),
         ];
         if (before === null || after === null) continue;
-        const text = mergeTexts(after, before, file.text);
+        const text = await this.#aside(mergeTexts, after, before, file.text);
         const result = await this.#commit(
           file,
           backups,
@@ -131,26 +134,7 @@ export class ConfigEditor {
   }
 
   async #plan(edit: Edit | TextEdit, current: string, backups: Backups): Promise<string> {
-    const base = await this.#baseText(edit.base, current, backups);
-    if ('text' in edit) {
-      // An editor in a page hands back LF whatever it was given.
-      const typed = edit.text.replace(/^\ufeff/, '');
-      const text = typed.includes('\r') ? typed : typed.replaceAll('\n', lineBreakOf(base));
-      requireNoNewErrors(base, text);
-      const merged = mergeTexts(base, text, current);
-      if (merged !== text) requireNoNewErrors(current, merged);
-      return merged;
-    }
-    let { operations } = edit;
-    if (base !== current) {
-      requireParses(current);
-      const [then, now] = [readingOf(base), readingOf(current)];
-      if (then === undefined || now === undefined) throw conflictAt([]);
-      operations = rebase(then, now, operations);
-    }
-    const text = applyOperations(current, operations);
-    requireNoNewErrors(current, text, operations);
-    return text;
+    return this.#aside(planEdit, edit, await this.#baseText(edit.base, current, backups), current);
   }
 
   async #baseText(version: string | undefined, current: string, backups: Backups): Promise<string> {

@@ -1,3 +1,4 @@
+import type { Aside } from '#core/base/aside';
 import type { ConfigSources, LoadedConfig } from '#core/config/loaded-config';
 import type { ConfigStore } from '#core/config/store';
 import type { Scrubber } from '#core/secrets/scrubber';
@@ -15,6 +16,7 @@ export interface FormParts {
   config: EditedConfig;
   sources: ConfigSources;
   scrubber: Scrubber;
+  aside: Aside;
   writer: ConfigWriter;
   masks: Masks;
   places: () => SecretPlaces;

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import type { ConfigLocation } from '#shared/config';
 import type { Edit, EditResult, Saved, SavedVersion, TextEdit } from '#shared/edits';
+import type { Aside } from '#core/base/aside';
 import type { Clock } from '#core/base/clock';
 import { ConfigEditor } from './config-editor';
 import type { EditedConfig } from './edited-config';
@@ -12,18 +13,19 @@ export class ConfigWriter {
   constructor(
     private readonly config: EditedConfig,
     private readonly isShared: (location: ConfigLocation) => boolean,
-    private readonly home: string,
-    private readonly clock: Clock,
+    private readonly services: { home: string; clock: Clock; aside: Aside },
   ) {}
 
   get editor(): ConfigEditor {
     const { path } = this.config.current.location;
+    const { home, clock, aside } = this.services;
     const editor =
       this.editors.get(path) ??
       new ConfigEditor({
         path,
-        backupsFolder: join(this.home, 'backups'),
-        clock: this.clock,
+        backupsFolder: join(home, 'backups'),
+        clock,
+        aside,
         aroundWrite: this.config.project?.keepingTrust,
       });
     this.editors.set(path, editor);

@@ -1,4 +1,5 @@
 import pLimit from 'p-limit';
+import type { Aside } from '#core/base/aside';
 import type { Clock } from '#core/base/clock';
 import type { LoadedConfig } from '#core/config/loaded-config';
 import type { ConfigStore } from '#core/config/store';
@@ -15,7 +16,7 @@ import { SecretPlaces } from './secrets/secret-places';
 
 export interface EditingNeeds extends Pick<FormParts, 'sources' | 'scrubber'> {
   config: ConfigStore;
-  services: { home: string; clock: Clock };
+  services: { home: string; clock: Clock; aside: Aside };
   choice: { isShared: (location: ConfigLocation) => boolean };
   storedSecrets: StoredSecrets;
 }
@@ -32,10 +33,17 @@ export function createEditing(needs: EditingNeeds, projects: EditedProjects): Ed
   const { sources, scrubber, services, choice, storedSecrets } = needs;
   const everyEntry = (): LoadedConfig['entries'] =>
     new Map([...needs.config.current.entries, ...projects.entries()]);
-  const common = { sources, scrubber, everyEntry, masks: new Masks(), inTurn: pLimit(1) };
+  const common = {
+    sources,
+    scrubber,
+    aside: services.aside,
+    everyEntry,
+    masks: new Masks(),
+    inTurn: pLimit(1),
+  };
 
   function partsFor(config: EditedConfig): FormParts {
-    const writer = new ConfigWriter(config, (at) => choice.isShared(at), services.home, services.clock);
+    const writer = new ConfigWriter(config, (at) => choice.isShared(at), services);
     const places = (): SecretPlaces => {
       const usual = writer.isSharedFile ? 'env-file' : 'keychain';
       return new SecretPlaces(config.current.location, usual, storedSecrets, sources, services.clock);

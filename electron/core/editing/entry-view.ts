@@ -1,5 +1,5 @@
 import { KEY_NAMES } from '#shared/config-keys';
-import type { ConfigText, EntryView } from '#shared/edits';
+import type { EntryView } from '#shared/edits';
 import { TalariaError } from '#shared/errors';
 import { LIMITS } from '#shared/limits';
 import { say } from '#shared/message';
@@ -27,13 +27,14 @@ export function entryIn(text: string, server: string): Field {
   return field;
 }
 
-export function viewEntry(
-  { text, version }: ConfigText,
-  server: string,
-  masks: Masks,
-): Omit<EntryView, 'variables'> {
+interface WrittenEntry {
+  field: Field;
+  keys: EntryView['keys'];
+}
+
+/** An entry, and which of its keys it has through an alias or a merge. */
+export function writtenEntryIn(text: string, server: string): WrittenEntry {
   const field = entryIn(text, server);
-  const written = masks.hide(entryOf(field.value));
   const source = unlessUnsplicable(() => new Source(text));
   const keys: EntryView['keys'] = {};
   for (const key of KEY_NAMES) {
@@ -41,6 +42,15 @@ export function viewEntry(
     if (!fieldAt(field.value, ...path)) continue;
     keys[key] = !source || source.slotAt([SERVERS, server, ...path]) ? 'own' : 'inherited';
   }
+  return { field, keys };
+}
+
+export function viewEntry(
+  { field, keys }: WrittenEntry,
+  server: string,
+  masks: Masks,
+): Omit<EntryView, 'version' | 'variables'> {
+  const written = masks.hide(entryOf(field.value));
   const { config, problems } = readEntry(server, field);
-  return { version, written, config: config && readPlainEntry(server, written).config, keys, problems };
+  return { written, config: config && readPlainEntry(server, written).config, keys, problems };
 }

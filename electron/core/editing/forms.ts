@@ -5,27 +5,32 @@ import { TalariaError } from '#shared/errors';
 import { say } from '#shared/message';
 import type { SecretPlace, TypedSecret } from '#shared/secrets';
 import type { ConfigFiles, FormParts } from './config-files';
-import { entryIn, viewEntry } from './entry-view';
+import { entryIn, viewEntry, writtenEntryIn } from './entry-view';
 import { InvalidEditError } from './invalid-edit';
 import { divertSecrets, inlineSecrets } from './secrets/divert-secrets';
 import { excerptOf } from './secrets/excerpt';
+import { surveyOf, type Survey } from './secrets/literal-secrets';
 import { SecretNamer } from './secrets/secret-namer';
 import { entryOf, mapOperation, variablesOf } from './values';
 
+const surveysOf = ({ aside }: FormParts, { before, after }: EditPreview): Promise<[Survey, Survey]> =>
+  Promise.all([aside(surveyOf, before), aside(surveyOf, after)]);
+
 async function prepare(
-  { config, writer, masks, places, everyEntry }: FormParts,
+  parts: FormParts,
   { base, secrets, ...form }: FormEdit,
   place: SecretPlace | null,
 ): Promise<{ edit: Edit; secrets: TypedSecret[] }> {
+  const { config, writer, masks, places, everyEntry } = parts;
   const operations = form.operations.map((step) => mapOperation(step, (text) => masks.reveal(text)));
   if (form.place === 'config' && !config.project)
     return { edit: { base, operations: inlineSecrets(operations, secrets) }, secrets: [] };
   const namer = new SecretNamer(places(), place);
-  const texts = await writer.editor.preview({ base, operations });
+  const surveys = await surveysOf(parts, await writer.editor.preview({ base, operations }));
   const inUse = [...everyEntry().values()].flatMap((entry) =>
     'written' in entry ? variablesOf(entry.written) : [],
   );
-  const diverted = await divertSecrets(operations, secrets, texts, namer, inUse);
+  const diverted = await divertSecrets(operations, secrets, surveys, namer, inUse);
   return { edit: { base, operations: diverted }, secrets: namer.secrets };
 }
 
@@ -46,14 +51,17 @@ export class Forms {
 
   async read(server: string): Promise<EntryView> {
     const { parts, name } = await this.files.ofServer(server);
-    const view = viewEntry(await parts.writer.editor.read(), name, parts.masks);
-    return { ...view, variables: await parts.places().uses(variablesOf(view.written)) };
+    const { text, version } = await parts.writer.editor.read();
+    const view = viewEntry(await parts.aside(writtenEntryIn, text, name), name, parts.masks);
+    return { version, ...view, variables: await parts.places().uses(variablesOf(view.written)) };
   }
 
   async preview(form: FormEdit): Promise<EditPreview> {
     const { parts, operations } = await this.files.ofOperations(form.operations);
     const { edit } = await prepare(parts, { ...form, operations }, null);
-    return excerptOf(await parts.writer.editor.preview(edit), parts.scrubber);
+    const texts = await parts.writer.editor.preview(edit);
+    const secrets = (await surveysOf(parts, texts)).flatMap((survey) => survey.secrets);
+    return excerptOf(texts, secrets, parts.scrubber);
   }
 
   /** `server` as it would run after the edit. From here on its secrets are scrubbed. */
@@ -66,7 +74,7 @@ export class Forms {
     const storedSecret = async (variable: string): Promise<string | undefined> =>
       secrets.find((secret) => secret.name === variable)?.value ?? parts.sources.storedSecret(variable);
     const sources = { ...parts.sources, storedSecret };
-    const written = entryOf(entryIn(texts.after, name).value);
+    const written = entryOf((await parts.aside(entryIn, texts.after, name)).value);
     const expanded = config.project
       ? await config.project.expand(name, { ...texts, operations: edit.operations }, sources)
       : await expandEntry(name, written, config.current.location, sources);

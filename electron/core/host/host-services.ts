@@ -1,6 +1,7 @@
 import type { HistoryStore } from '#core/activity/history-store';
 import type { Launch } from '#shared/agents';
 import type { Browser } from '#core/auth/auth';
+import type { Aside } from '#core/base/aside';
 import type { Clock } from '#core/base/clock';
 import type { ConfigSources } from '#core/config/load';
 import type { Launcher } from '#core/connections/launcher';
@@ -10,6 +11,7 @@ import type { Keychain } from '#core/secrets/keychain';
 /** All that the host needs from the machine. Tests pass their own. */
 export interface HostServices extends Omit<ConfigSources, 'gatewayPort' | 'storedSecret'> {
   clock: Clock;
+  aside: Aside;
   launcher: Launcher;
   network: Network;
   historyStore: HistoryStore;

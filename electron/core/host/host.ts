@@ -168,7 +168,7 @@ export class Host {
       storedSecret: (name) => (options.mode === 'command' ? secrets.get(name) : secrets.forStart(name)),
       gatewayPort: () => options.portFlag ?? settings.current.port,
     };
-    const config = await ConfigStore.open(await choice.locate(), sources, services.clock);
+    const config = await ConfigStore.open(await choice.locate(), sources, services.clock, services.aside);
     const host = new Host(services, options, settings, choice, sources, config, secrets);
     await host.agents.load();
     await host.projects.load();

@@ -4,6 +4,7 @@ import type { Surroundings } from '#core/host/handlers/index';
 import { toErrorValue } from '#core/host/error-value';
 import { Host } from '#core/host/host';
 import type { HostOptions } from '#core/host/host-services';
+import { inPlace } from '#core/base/aside';
 import type { Network } from '#core/base/network';
 import type { Origin } from '#core/host/state/serve-port';
 import { HostClient } from '#shared/contract/client';
@@ -21,6 +22,7 @@ import { createLoginShellEnv } from '../processes/login-shell';
 import { createLauncher } from '../processes/launcher';
 import { memoryOfTrees } from '../processes/memory';
 import { systemClock as clock } from './system-clock';
+import { TextThread } from './text-thread';
 
 // One signal often has a listener for each server or call, which Node would report as a leak.
 setMaxListeners(0);
@@ -90,9 +92,11 @@ export async function createLocalHost(
   // Every local server waits for its answer, so it runs while the config is read.
   if (options.mode !== 'command') void launchAfter.then(loginShellEnv);
   const launcher = createLauncher({ home, env, clock, loginShellEnv });
+  const thread = new TextThread(clock);
   const core = await Host.open(
     {
       clock,
+      aside: options.mode === 'command' ? inPlace : thread.aside,
       launcher: { launch: (...what) => launchAfter.then(() => launcher.launch(...what)) },
       network: networkAtFirstUse(env),
       browser: surroundings.browser,
@@ -124,6 +128,7 @@ export async function createLocalHost(
     },
     async stop() {
       await core.stop();
+      thread.close();
       await launcher.close();
     },
   };

@@ -1,12 +1,11 @@
-import type { EditPreview, Operation } from '#shared/edits';
+import type { Operation } from '#shared/edits';
 import { TalariaError } from '#shared/errors';
 import { say } from '#shared/message';
 import type { TypedSecret } from '#shared/secrets';
 import { referenceTo, variableFor } from '#shared/variable-names';
-import { parseConfig } from '#core/config/parse';
 import { replaceSecret } from '#core/config/secret-values';
 import { substitute } from '#core/config/variables';
-import { literalSecretsOf } from './literal-secrets';
+import type { Survey } from './literal-secrets';
 import type { SecretNamer } from './secret-namer';
 import { mapOperation, variablesOf } from '../values';
 
@@ -29,20 +28,14 @@ export function inlineSecrets(operations: Operation[], typed: TypedSecret[]): Op
 export async function divertSecrets(
   operations: Operation[],
   typed: TypedSecret[],
-  { before, after }: EditPreview,
+  [old, now]: [Survey, Survey],
   namer: SecretNamer,
   inUse: string[],
 ): Promise<Operation[]> {
-  const [old, now] = [parseConfig(before), parseConfig(after)];
   const edited = new Set(operations.map((step) => (step.op === 'rename' ? step.to : step.server)));
   const usedBy = (servers: string[]): Set<string> =>
-    new Set(
-      servers.flatMap((server) => {
-        const entry = now.entries.get(server);
-        return entry && 'written' in entry ? variablesOf(entry.written) : [];
-      }),
-    );
-  const servers = [...now.entries.keys()];
+    new Set(servers.flatMap((server) => now.variables.get(server) ?? []));
+  const servers = [...now.variables.keys()];
   const usedByAny = new Set([...usedBy(servers), ...inUse]);
   const usedByOthers = usedBy(edited.size > 0 ? servers.filter((server) => !edited.has(server)) : []);
 
@@ -55,12 +48,11 @@ export async function divertSecrets(
   }
   let diverted = replaceVariables(operations, renamed);
 
-  const known = literalSecretsOf(old);
   const formerName = (server: string): string =>
     operations.find((step) => step.op === 'rename' && step.to === server)?.server ?? server;
-  for (const { server, key, name, value } of literalSecretsOf(now)) {
+  for (const { server, key, name, value } of now.secrets) {
     const names = [server, formerName(server)];
-    if (known.some((secret) => names.includes(secret.server) && secret.value === value)) continue;
+    if (old.secrets.some((secret) => names.includes(secret.server) && secret.value === value)) continue;
     // A new mark makes a secret of a value that is in the file already, which is for `secret move`.
     if (!JSON.stringify(diverted).includes(JSON.stringify(value).slice(1, -1))) continue;
     const variable = await namer.nameFor({ name: variableFor(server, name), value }, usedByAny);

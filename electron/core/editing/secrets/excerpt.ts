@@ -1,7 +1,5 @@
 import type { EditPreview } from '#shared/edits';
-import { parseConfig } from '#core/config/parse';
-import { replaceSecret } from '#core/config/secret-values';
-import { literalSecretsOf } from './literal-secrets';
+import { replaceSecret, type SecretValue } from '#core/config/secret-values';
 import { isSecret } from '#core/secrets/judge';
 import { REDACTED, type Scrubber } from '#core/secrets/scrubber';
 
@@ -9,14 +7,17 @@ const CONTEXT_LINES = 2;
 const PAIR = /^(\s*[\w.-]+:\s+)(?!.*\$\{)["']?(\S.*)/;
 
 /** The lines that differ and a few around them. Those may be Hermes's, whose secrets are known only by their keys. */
-export function excerptOf({ before, after }: EditPreview, scrubber: Scrubber): EditPreview {
+export function excerptOf(
+  { before, after }: EditPreview,
+  secrets: SecretValue[],
+  scrubber: Scrubber,
+): EditPreview {
   const [old, now] = [before.split(/\r?\n/), after.split(/\r?\n/)];
   const shortest = Math.min(old.length, now.length);
   let [head, tail] = [0, 0];
   while (head < shortest && old[head] === now[head]) head++;
   while (head + tail < shortest && old.at(-1 - tail) === now.at(-1 - tail)) tail++;
 
-  const secrets = [before, after].flatMap((text) => literalSecretsOf(parseConfig(text)));
   const hide = (line: string): string =>
     secrets
       .reduce((rest, { value }) => replaceSecret(rest, value, REDACTED), line)

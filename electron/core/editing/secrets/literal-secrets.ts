@@ -1,9 +1,10 @@
 import type { ServerConfig } from '#shared/config';
 import type { JudgedValue } from '#shared/secrets';
 import { isPlaceholder } from '#core/secrets/placeholders';
-import type { ParsedConfig } from '#core/config/parse';
+import { parseConfig } from '#core/config/parse';
 import { marksOf, secretsOfValue, valuesOf, type SecretValue } from '#core/config/secret-values';
 import { hasVariable } from '#core/config/variables';
+import { variablesOf } from '../values';
 
 /** The secrets that are written out in an entry, and that a `${NAME}` could stand for. */
 export function literalSecrets(written: ServerConfig): SecretValue[] {
@@ -23,12 +24,24 @@ export function literalSecrets(written: ServerConfig): SecretValue[] {
   });
 }
 
-export function literalSecretsOf({
-  entries,
-}: Pick<ParsedConfig, 'entries'>): (SecretValue & { server: string })[] {
-  return [...entries].flatMap(([server, entry]) =>
-    'written' in entry ? literalSecrets(entry.written).map((secret) => ({ ...secret, server })) : [],
+/** Where a config's text has its secrets. */
+export interface Survey {
+  /** Those that are written out. */
+  secrets: (SecretValue & { server: string })[];
+  /** The name of each `${NAME}`, by server. */
+  variables: Map<string, string[]>;
+}
+
+export function surveyOf(text: string): Survey {
+  const sound = [...parseConfig(text).entries].flatMap(([server, entry]) =>
+    'written' in entry ? [{ server, written: entry.written }] : [],
   );
+  return {
+    secrets: sound.flatMap(({ server, written }) =>
+      literalSecrets(written).map((secret) => ({ ...secret, server })),
+    ),
+    variables: new Map(sound.map(({ server, written }) => [server, variablesOf(written)])),
+  };
 }
 
 /** Each name that the user can mark in an entry, with what is thought of its value now. */

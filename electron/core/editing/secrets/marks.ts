@@ -5,13 +5,13 @@ import { say } from '#shared/message';
 import { MARK_KEYS, sameValueName, withMark, type JudgedValue } from '#shared/secrets';
 import { readEntry } from '#core/config/entry';
 import { valuesOf } from '#core/config/secret-values';
-import type { ConfigFiles } from '../config-files';
+import type { ConfigFiles, FormParts } from '../config-files';
 import { entryIn } from '../entry-view';
 import { InvalidEditError } from '../invalid-edit';
 import { judgedValues, literalSecrets } from './literal-secrets';
 
-function writtenIn(text: string, server: string): ServerConfig {
-  const reading = readEntry(server, entryIn(text, server));
+async function writtenIn({ aside }: FormParts, text: string, server: string): Promise<ServerConfig> {
+  const reading = readEntry(server, await aside(entryIn, text, server));
   if (!reading.config) throw new InvalidEditError([reading.error]);
   return reading.config;
 }
@@ -22,7 +22,7 @@ export class SecretMarks {
 
   async values(id: string): Promise<JudgedValue[]> {
     const { parts, name } = await this.files.ofServer(id);
-    return judgedValues(writtenIn((await parts.writer.editor.read()).text, name));
+    return judgedValues(await writtenIn(parts, (await parts.writer.editor.read()).text, name));
   }
 
   /** `null` leaves the value to the judge again. */
@@ -30,7 +30,7 @@ export class SecretMarks {
     const { parts, name: server } = await this.files.ofServer(id);
     return parts.inTurn(async () => {
       const { text, version: base } = await parts.writer.editor.read();
-      const written = writtenIn(text, server);
+      const written = await writtenIn(parts, text, server);
       const names = [
         ...new Set([...valuesOf(written), ...literalSecrets(written)].map((value) => value.name)),
       ];

@@ -12,10 +12,9 @@ import { referenceTo, variableFor } from '#shared/variable-names';
 import type { Redactions } from './redact';
 import { replaceSecrets, type Replacement } from './replace-secrets';
 import { requireParses } from '../yaml/validate';
-import { parseConfig } from '#core/config/parse';
 import { secretsInValue } from '#core/secrets/judge';
 import { variablesIn } from '#core/config/variables';
-import { literalSecrets, literalSecretsOf } from './literal-secrets';
+import { literalSecrets, surveyOf } from './literal-secrets';
 import { SecretNamer } from './secret-namer';
 import { requireStorable } from './secret-places';
 import type { StoredSecrets } from '#core/secrets/stored-secrets';
@@ -26,7 +25,7 @@ import { variablesOf } from '../values';
 /** What the user can do with secrets outside a form. */
 export class SecretKeeper {
   constructor(
-    private readonly parts: Pick<FormParts, 'writer' | 'places' | 'everyEntry' | 'inTurn'> & {
+    private readonly parts: Pick<FormParts, 'writer' | 'places' | 'everyEntry' | 'inTurn' | 'aside'> & {
       config: ConfigStore;
     },
     private readonly stored: StoredSecrets,
@@ -70,22 +69,22 @@ export class SecretKeeper {
   }
 
   moveOut(purge: boolean, chosen?: SecretPlace): Promise<MoveOutcome> {
-    const { writer, inTurn } = this.parts;
+    const { writer, inTurn, aside } = this.parts;
     return inTurn(async () => {
       const places = this.parts.places();
       const place = chosen ?? places.usual;
       const { text, version } = await writer.editor.read();
-      requireParses(text);
+      await aside(requireParses, text);
       const namer = new SecretNamer(places, place);
       const used = new Set(variablesIn(text));
       const replacements: Replacement[] = [];
-      for (const { server, key, name, value } of literalSecretsOf(parseConfig(text))) {
+      for (const { server, key, name, value } of (await aside(surveyOf, text)).secrets) {
         const variable =
           namer.secrets.find((secret) => secret.value === value)?.name ??
           (await namer.nameFor({ name: variableFor(server, name), value }, used));
         replacements.push({ server, key, value, reference: referenceTo(variable) });
       }
-      const edit = { base: version, text: replaceSecrets(text, replacements) };
+      const edit = { base: version, text: await aside(replaceSecrets, text, replacements) };
       const { kept, id } = await places.keepFor(namer.secrets, place, () => writer.replaceText(edit));
       if (purge) await this.purge(variablesIn(edit.text), kept);
       return { kind: 'moved', kept, purged: purge, id: purge ? null : id };

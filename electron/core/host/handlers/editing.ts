@@ -4,7 +4,7 @@ import type { importMethods } from '#shared/contract/import';
 import type { secretMethods } from '#shared/contract/secrets';
 import type { EditPreview } from '#shared/edits';
 import { toggleTool } from '#core/editing/toggle-tool';
-import { parseConfig } from '#core/config/parse';
+import { problemsIn } from '#core/config/parse';
 import type { Editing } from '#core/editing/editing';
 import { orNoKeychain, orRefused } from '#core/editing/outcomes';
 import { withActiveProfile } from '#core/hermes/profile';
@@ -47,7 +47,7 @@ export function editingHandlers(
     'config.submit': async (form) => orRefused(orNoKeychain((await editing()).forms.submit(form))),
 
     'config.readText': async () => (await editing()).writer.editor.read(),
-    'config.checkText': ({ text }) => parseConfig(text).problems,
+    'config.checkText': ({ text }) => host.services.aside(problemsIn, text),
     'config.previewText': async (edit) =>
       orRefused((await editing()).writer.editor.preview(edit).then(asPreview)),
     'config.saveText': async (edit) => orRefused((await editing()).writer.replaceText(edit)),

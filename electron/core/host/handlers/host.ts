@@ -31,7 +31,8 @@ export function hostHandlers(host: Host, handOver: HandOver): Handlers<typeof ho
       await settings.update(changes);
       if ('configPath' in changes || 'hermesConfig' in changes) await host.relocate();
     },
-    'config.check': async () => reportOf(await loadConfig(config.current.location, host.sources)),
+    'config.check': async () =>
+      reportOf(await loadConfig(config.current.location, host.sources, host.services.aside, config.current)),
     'config.reload': async () => reportOf(await host.reload()),
     async 'config.useSamples'({ on }) {
       host.choice.useSamples = on;
