@@ -39,16 +39,17 @@ export function buildCatalog(servers: CatalogSource[], isToolsetOn: (server: str
     const isOn = isToolsetOn(source.name);
     return { source, isOn, tools: toolsOfSource(source, isOn) };
   });
-  const collisions = settleNames(toolsets.map(claimantOf));
+  const { owners, moved, collisions } = settleNames(toolsets.map(claimantOf));
+  if (moved.size > 0)
+    for (const toolset of toolsets) toolset.tools = toolset.tools.map((tool) => moved.get(tool) ?? tool);
 
   const tools = toolsets.flatMap((toolset) => toolset.tools);
-  const byName = new Map(tools.map((tool) => [tool.name, tool]));
   const byServer = new Map(toolsets.map((toolset) => [toolset.source.name, toolset]));
   const notesOf = byIdentity((toolset: Toolset) => explain(toolset, collisions));
   return {
     tools,
     exposed: tools.filter((tool) => !tool.withheld),
-    find: (name) => byName.get(name) ?? byFallbackName(tools).get(name),
+    find: (name) => owners.get(name) ?? byFallbackName(tools).get(name),
     findOriginal(server, originalName) {
       const toolset = byServer.get(server);
       return toolset && byOriginalName(toolset).get(originalName);

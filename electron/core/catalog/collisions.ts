@@ -12,19 +12,27 @@ export type Collision =
   | { kind: 'taken'; tool: CatalogTool; wanted: string; winner: CatalogTool }
   | { kind: 'awaited'; tool: CatalogTool; server: string };
 
+export interface Settlement {
+  /** Every tool, by its final name. */
+  owners: Map<string, CatalogTool>;
+  /** The copy under another name that stands for each tool that had to move aside. */
+  moved: Map<CatalogTool, CatalogTool>;
+  collisions: Collision[];
+}
+
 /** Depends on nothing but the tool, so it means the same tool whatever else is connected. */
 export function fallbackName({ name, server, definition, utility }: CatalogTool, attempt = 0): string {
   return withHash(name, JSON.stringify([server, definition.name, utility, attempt]));
 }
 
 /**
- * Renames tools in place until each name has one owner. `claimants` are in file order.
+ * Gives each name one owner. `claimants` are in file order.
  *
  * A name under the prefix of a later server whose tools are still awaited is left free, or calls meant
  * for that server would reach another one until it connects. A shorter prefix holds nothing back:
  * `github` being down must not rename every tool of `github-work`.
  */
-export function settleNames(claimants: Claimant[]): Collision[] {
+export function settleNames(claimants: Claimant[]): Settlement {
   const owners = new Map<string, CatalogTool>();
   const collisions: Collision[] = [];
   const awaited: { server: string; prefix: string }[] = [];
@@ -45,21 +53,22 @@ export function settleNames(claimants: Claimant[]): Collision[] {
     }
   }
 
-  const moveAside = (tool: CatalogTool): void => {
+  const moved: Settlement['moved'] = new Map();
+  const moveAside = (tool: CatalogTool): CatalogTool => {
     let attempt = 0;
     while (owners.has(fallbackName(tool, attempt))) attempt++;
-    tool.name = fallbackName(tool, attempt);
+    const copy = { ...tool, name: fallbackName(tool, attempt) };
+    owners.set(copy.name, copy);
+    moved.set(tool, copy);
+    return copy;
   };
-  for (const { tool } of collisions) {
-    moveAside(tool);
-    owners.set(tool.name, tool);
-  }
+  for (const collision of collisions) collision.tool = moveAside(collision.tool);
   // Withheld tools take what is left, so that filtering one of two colliding tools ends the collision.
   for (const tool of withheld) {
     if (owners.has(tool.name)) moveAside(tool);
-    owners.set(tool.name, tool);
+    else owners.set(tool.name, tool);
   }
-  return collisions.reverse();
+  return { owners, moved, collisions: collisions.reverse() };
 }
 
 /** Within a server, native tools beat utility tools, and a later one beats an earlier one. */

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { CatalogTool, Offering, ToolDefinition, UtilityName } from '#shared/catalog';
 import type { ToolPolicy } from '#shared/config';
 import { toolFilter } from './filters';
@@ -17,10 +18,25 @@ export interface CatalogSource {
   held?: ReadonlySet<string>;
 }
 
-/** One server's tools, named as if there were no others. */
+const lastMade = new WeakMap<Offering, { from: unknown; tools: CatalogTool[] }>();
+
+/**
+ * One server's tools, named as if there were no others. A change to any server makes a new catalog,
+ * so catalogs share these for as long as all that they were made from is the same.
+ */
 export function toolsOfSource(source: CatalogSource, isToolsetOn: boolean): CatalogTool[] {
-  const { name: server, policy, offering } = source;
+  const { offering } = source;
   if (!offering) return [];
+  const from = [source, isToolsetOn];
+  const last = lastMade.get(offering);
+  if (last && isDeepStrictEqual(last.from, from)) return last.tools;
+  const tools = makeTools(source, offering, isToolsetOn);
+  lastMade.set(offering, { from, tools });
+  return tools;
+}
+
+function makeTools(source: CatalogSource, offering: Offering, isToolsetOn: boolean): CatalogTool[] {
+  const { name: server, policy } = source;
   const passes = toolFilter(policy);
 
   const whyWithheld = (name: string, isAllowed: boolean, isHeld: boolean): CatalogTool['withheld'] => {

@@ -1,3 +1,4 @@
+import { inSlices } from '#core/base/aside';
 import { TalariaError } from '#shared/errors';
 import { say, type Message } from '#shared/message';
 import type {
@@ -31,11 +32,12 @@ export class SecretKeeper {
     private readonly stored: StoredSecrets,
   ) {}
 
-  overview(): SecretsOverview {
+  async overview(): Promise<SecretsOverview> {
     const { usual: place, envPath } = this.parts.places();
-    const literal = [...this.parts.config.current.entries].flatMap(([server, entry]) =>
-      'written' in entry ? literalSecrets(entry.written).map(({ key, name }) => ({ server, key, name })) : [],
-    );
+    const literal: SecretsOverview['literal'] = [];
+    for await (const [server, entry] of inSlices(this.parts.config.current.entries))
+      for (const { key, name } of 'written' in entry ? literalSecrets(entry.written) : [])
+        literal.push({ server, key, name });
     const users = this.usersByVariable();
     const stored = this.stored.names().map((name) => ({ name, servers: users.get(name) ?? [] }));
     return { place, envPath, stored, literal };

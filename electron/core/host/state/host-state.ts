@@ -95,8 +95,16 @@ export function publishState(host: StateSources): StateFeed {
   for (const change of [fleet.serverChanged, host.sampler.changed, host.auth.changed])
     change.on((name) => feed.serverChanged(name));
   // One server's new tool can take a name from any other.
-  fleet.catalogChanged.on(() => {
-    for (const name of fleet.ids) feed.serverChanged(name);
+  fleet.catalogChanged.on(() => feed.recheck(fleet.ids));
+  // An entry that an edit left alone is the same object. The others must not wait their turn.
+  const known = new WeakSet<object>();
+  fleet.reconciled.on(() => {
+    for (const name of fleet.ids) {
+      const entry = fleet.entryOf(name);
+      if (!entry || known.has(entry)) continue;
+      known.add(entry);
+      feed.serverChanged(name);
+    }
   });
   host.activity.recorded.on((event) => {
     feed.happened(event);

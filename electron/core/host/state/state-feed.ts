@@ -5,6 +5,7 @@ import type { Clock } from '#core/base/clock';
 import { Emitter } from '#core/base/emitter';
 
 const BATCH_MS = 50;
+const MOST_RECHECKS_PER_BATCH = 50;
 const MOST_EVENTS_PER_BATCH = 200;
 
 export interface StateSource {
@@ -16,6 +17,8 @@ export interface StateSource {
 export class StateFeed {
   readonly batches = new Emitter<[StateBatch]>();
   private sequence = 0;
+  /** Oldest first. */
+  private readonly toRecheck = new Set<string>();
   private pending: { slices: Set<keyof Slices>; servers: Set<string>; activity: ActivityEvent[] } | null =
     null;
 
@@ -41,6 +44,11 @@ export class StateFeed {
     this.nextBatch()?.servers.add(name);
   }
 
+  /** Their views may have changed. A batch takes only some, as a thousand at once would keep calls waiting. */
+  recheck(names: string[]): void {
+    if (this.nextBatch()) for (const name of names) this.toRecheck.add(name);
+  }
+
   happened(event: ActivityEvent): void {
     const activity = this.nextBatch()?.activity;
     // Only the kinds that come in floods are cut: a notification may hang on any of the others.
@@ -59,6 +67,9 @@ export class StateFeed {
 
   private flush({ slices: names, servers, activity }: NonNullable<typeof this.pending>): void {
     this.pending = null;
+    for (const name of [...this.toRecheck].slice(0, MOST_RECHECKS_PER_BATCH)) servers.add(name);
+    for (const name of servers) this.toRecheck.delete(name);
+    if (this.toRecheck.size > 0 && !this.nextBatch()) this.toRecheck.clear();
     const slices: Partial<Slices> = {};
     if (names.size > 0) {
       const all = this.source.slices();
