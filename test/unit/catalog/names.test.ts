@@ -153,3 +153,18 @@ describe('in any catalog', () => {
     expect(moves).toBeGreaterThan(0);
   });
 });
+
+test('catalogs share the tools of a server that has not changed, and never its old names or rights', () => {
+  const server = source('my-api', ['get']);
+  const [alone] = catalogOf([server]).tools;
+  const withRival = catalogOf([server, source('my_api', ['get'])]);
+  expect(withRival.toolsOf('my-api')[0].name).not.toBe('mcp_my_api_get');
+  expect(catalogOf([{ ...server }]).find('mcp_my_api_get')).toBe(alone);
+
+  const withheld = (changes, lists) => catalogOf([{ ...server, ...changes }], lists).tools[0].withheld;
+  expect(withheld({ held: new Set() })).toBeNull();
+  expect(withheld({ held: new Set(['get']) })).toBe('held');
+  expect(withheld({})).toBeNull();
+  expect(withheld({}, { disabled: ['my-api'] })).toBe('toolset-off');
+  expect(withheld({ policy: { ...server.policy, exclude: ['get'] } })).toBe('filtered');
+});

@@ -110,7 +110,8 @@ test('a new comment changes only the version, and a new order changes the entrie
   writeFileSync(path, 'mcp_servers: {a: {command: x}, b: {command: x}} # note');
   const commented = await store.reload();
   expect(commented.version).not.toBe(first.version);
-  expect(commented).toEqual({ ...first, version: commented.version });
+  expect(commented).toEqual({ ...first, version: commented.version, outlines: commented.outlines });
+  expect(commented.entries.get('a')).toBe(first.entries.get('a'));
   writeFileSync(path, 'mcp_servers: {b: {command: x}, a: {command: x}}');
   expect([...(await store.reload()).entries.keys()]).toEqual(['b', 'a']);
   expect(seen).toHaveLength(2);

@@ -46,6 +46,19 @@ test('cancelling a call, or closing the port, aborts its handler', async () => {
   expect(signals[1].aborted).toBe(true);
 });
 
+test('many views are checked over several batches, and one that is known to have changed does not wait', async () => {
+  const clock = new FakeClock();
+  const names = Array.from({ length: 120 }, (_, n) => `s${n}`);
+  const feed = new StateFeed(clock, { slices: () => ({}), server: (name) => ({ name }) });
+  const batches = [];
+  feed.batches.on(({ servers }) => batches.push(servers.map(({ name }) => name)));
+  feed.recheck(names);
+  feed.serverChanged('s119');
+  await clock.advance(1000);
+  expect(batches).toEqual([['s119', ...names.slice(0, 50)], names.slice(50, 100), names.slice(100, 119)]);
+  expect(clock.timers.size).toBe(0);
+});
+
 test('changes arrive as one batch, and a lost batch is made up for by a new snapshot', async () => {
   const clock = new FakeClock();
   const counts = { a: 0, b: 0 };
