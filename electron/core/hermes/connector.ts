@@ -1,4 +1,4 @@
-import type { Connector } from '#core/apps/connect/connector';
+import type { Connector } from '#core/apps/connect/parts';
 import { planMoveBack } from '#core/apps/connect/move-back';
 import { TalariaError } from '#shared/errors';
 import { say } from '#shared/message';

@@ -1,7 +1,7 @@
 import { writtenIn, type Entries } from '#core/config/loaded-config';
 import { agentOf } from '#core/apps/connect/app-agent';
 import type { AppDocument } from '#core/apps/connect/app-document';
-import type { Switches } from '#core/apps/connect/connector';
+import type { Switches } from '#core/apps/connect/plans';
 import { flagOf } from '#core/config/scalars';
 import type { KeyChange } from '#core/apps/connect/formats/format';
 import { isOwnEntry, pointEntry } from '#core/apps/connect/own-entries';

@@ -6,7 +6,7 @@ import type { AppDocument } from '#core/apps/connect/app-document';
 import type { KeyChange } from '#core/apps/connect/formats/format';
 import { openOwnConfig } from './own-config';
 import type { ConnectParts } from '#core/apps/connect/parts';
-import { NO_MOVE, type MoveBack } from '#core/apps/connect/connector';
+import { NO_MOVE, type MoveBack } from '#core/apps/connect/plans';
 import { shownChange } from '#core/apps/connect/shown-change';
 
 /**

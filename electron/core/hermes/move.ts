@@ -18,7 +18,7 @@ import { withAdded } from '#core/apps/connect/fingerprint';
 import { openOwnConfig } from './own-config';
 import { isOwnEntry, movedEntries } from '#core/apps/connect/own-entries';
 import type { ConnectParts } from '#core/apps/connect/parts';
-import { NO_MOVE, type Move } from '#core/apps/connect/connector';
+import { NO_MOVE, type Move } from '#core/apps/connect/plans';
 import { ConnectionRecords, type ConnectionRecord } from '#core/apps/connect/records';
 import { newToHermes } from './entries';
 import { shownChange } from '#core/apps/connect/shown-change';

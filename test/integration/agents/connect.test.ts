@@ -248,12 +248,17 @@ test('a preview shows no secret of an entry that does not read as a server', asy
 test('a moved server answers whatever its name would mean in a URL', async () => {
   const machine = machineWithApps([]);
   await machine.serve();
-  const servers = ['..', 'a/b c?', '文件'].map((name) => [name, fixture({}, { env: { NOTES_TOKEN: name } })]);
+  const servers = ['..', 'a/b c?', '文件'].map((name) => [
+    name,
+    fixture({}, { env: { NOTES_TOKEN: `of ${name}` } }),
+  ]);
   machine.file('cursor').write(JSON.stringify({ mcpServers: Object.fromEntries(servers) }));
   const share = servers.flatMap(([name]) => ['--share', `${name}=machine`]);
   await machine.json('connect', 'cursor', '--move', ...share);
   for (const [name] of servers)
-    expect(await tokenGivenTo(await useEntry(machine.file('cursor').entries()[name], machine))).toBe(name);
+    expect(await tokenGivenTo(await useEntry(machine.file('cursor').entries()[name], machine))).toBe(
+      `of ${name}`,
+    );
 });
 
 test('a move says when Talaria’s copy of the server hides tools that the app had', async () => {

@@ -167,8 +167,12 @@ test.each([
   '~',
   '<<',
   '=',
-  '',
 ])('the string "%s" is written quoted', (text) => inEntry('', set('cwd', text), `    cwd: «x¦"${text}"»\n`));
+
+test('an empty text is written quoted as a variable’s value, and removes a key', () => {
+  inEntry('', set('env.A', ''), '    env:\n      A: «x¦""»\n');
+  inEntry('', set('cwd', ''), '«    cwd: x\n¦»');
+});
 
 test('names with dots and names such as __proto__ stay text', () => {
   const sent = JSON.parse('{"op":"add","server":"__proto__","entry":{"env":{"__proto__":"a"}}}');

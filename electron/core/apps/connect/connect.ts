@@ -13,7 +13,7 @@ import { AppFile, isInstalled, pathOf } from './app-file';
 import { disconnect } from './disconnect';
 import { BRIDGE_ENTRY, isOwnEntry } from './own-entries';
 import type { ConnectParts } from './parts';
-import { NO_MOVE, type MoveRequest } from './connector';
+import { NO_MOVE, type MoveRequest } from './plans';
 import { ConnectionRecords, newRecord, type ConnectionRecord } from './records';
 import { routesOf } from './routes';
 import { shownChange } from './shown-change';

@@ -5,7 +5,7 @@ import type { AppId } from '#shared/import';
 import { APPS, type App } from '../apps';
 import { AppFile } from './app-file';
 import { connect } from './connect';
-import type { MoveRequest } from './connector';
+import type { MoveRequest } from './plans';
 import { disconnect } from './disconnect';
 import type { ConnectParts } from './parts';
 import { ConnectionRecords } from './records';

@@ -1,7 +1,7 @@
 import type { Operation } from '#shared/edits';
 import { say, type Message } from '#shared/message';
 import type { AppDocument } from './app-document';
-import type { MoveBack, MoveBackRequest } from './connector';
+import type { MoveBack, MoveBackRequest } from './plans';
 import { fingerprint } from './fingerprint';
 import { previewOf } from './move-draft';
 import type { ConnectParts } from './parts';

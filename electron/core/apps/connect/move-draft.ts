@@ -8,7 +8,7 @@ import type { JsonObject } from '#shared/json';
 import { say, type Message } from '#shared/message';
 import { freeName } from '../import/plan';
 import type { AppSide } from './app-side';
-import type { Move } from './connector';
+import type { Move } from './plans';
 import { withAdded } from './fingerprint';
 import type { ConnectParts } from './parts';
 import type { ConnectionRecord, Route } from './records';

@@ -6,9 +6,14 @@ import type { Editing } from '#core/editing/editing';
 import type { Agents } from '#core/agents/agents';
 import type { Scrubber } from '#core/secrets/scrubber';
 import type { Launch } from '#shared/agents';
+import type { ConfigLocation, ServerConfig } from '#shared/config';
+import type { EditEntry } from '#shared/edits';
 import type { AppId } from '#shared/import';
 import type { AppContext } from '../apps';
-import type { Connector } from './connector';
+import type { AppDocument } from './app-document';
+import type { KeyChange } from './formats/format';
+import type { Move, MoveBack, MoveBackRequest, MoveRequest, Switches } from './plans';
+import type { ConnectionRecord, Route } from './records';
 
 /** What connecting apps needs of the host. */
 export interface ConnectParts {
@@ -23,4 +28,44 @@ export interface ConnectParts {
   /** The gateway's address, or `null` if an app could not count on finding Talaria there. */
   dependableUrl: string | null;
   connectorOf: (app: AppId) => Connector;
+}
+
+/** The steps of Connect and Disconnect that depend on the kind of app. */
+export interface Connector {
+  /**
+   * The app gets the entry `talaria`, which offers every server that has no entry of its own. An app without it
+   * has an entry for whatever the config holds, and so is no reason to keep a server there.
+   */
+  hasMainEntry: boolean;
+  /** Whether the app's entries lead to the servers of this config. */
+  usesConfig: (location: ConfigLocation) => boolean;
+  /** Servers that the app should have an entry for, besides those that are `wired`. */
+  missingRoutes: (document: AppDocument, wired: Route[], parts: ConnectParts) => Route[];
+  /** Makes the entry `name` lead to `endpoint`, behind which is `server`. */
+  pointEntry: (
+    document: AppDocument,
+    name: string,
+    endpoint: EditEntry,
+    server: ServerConfig | undefined,
+  ) => KeyChange[];
+  /** Switches the entries of `routes` off and on with their servers, in an app that needs it. */
+  followSwitches?: (
+    document: AppDocument,
+    routes: Route[],
+    record: ConnectionRecord,
+    parts: ConnectParts,
+  ) => Switches;
+  planMove: (
+    document: AppDocument,
+    record: ConnectionRecord,
+    request: MoveRequest,
+    parts: ConnectParts,
+  ) => Promise<Move>;
+  /** `restored` is the app's file with its own entries back. */
+  planMoveBack: (
+    restored: AppDocument,
+    record: ConnectionRecord,
+    request: MoveBackRequest,
+    parts: ConnectParts,
+  ) => Promise<MoveBack>;
 }

@@ -1,8 +1,8 @@
-import type { Connector } from './connector';
 import { moveServers } from './move';
 import { planMoveBack } from './move-back';
 import { MoveDraft } from './move-draft';
 import { pointEntry } from './own-entries';
+import type { Connector } from './parts';
 import { repairMoves } from './repair';
 
 /** For an app with a config of its own, which knows nothing of Talaria's. */
