@@ -7,12 +7,19 @@ import {
   type Reading,
 } from '#core/editing/yaml/reading';
 import { applySplices, deletion, insertion, lineBreakOf, type Splice } from '#core/editing/yaml/splice';
+import { UnreadableError } from '#core/config/problems';
+import { say } from '#shared/message';
 import { readTomlTree } from '../../import/toml-tree';
 import type { EditableFormat, KeyChange } from './format';
 import { statementsOf, type Statement } from './toml-statements';
 import { readingOfTree } from './tree-reading';
 
-const read = (text: string): Reading => readingOfTree(readTomlTree(text));
+function read(text: string): Reading {
+  // An import can make sense of such a file, but it is not TOML, and its app does not read it.
+  if (/\r(?!\n)/.test(text)) throw new UnreadableError(1, say('connect:oldLineEnds'));
+  return readingOfTree(readTomlTree(text));
+}
+
 const isWithin = (path: Path, outer: Path): boolean => outer.every((key, depth) => path[depth] === key);
 const renderPath = (path: Path): string =>
   path.map((key) => (/^[\w-]+$/.test(key) ? key : JSON.stringify(key))).join('.');
