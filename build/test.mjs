@@ -8,6 +8,9 @@ import { DESKTOP_PACKAGES, ensureSystemPackages } from './setup/system-packages.
 
 if (!attempt(prepareProject)) process.exit(1);
 
+// For the test that joins two network namespaces. Without it that test is skipped, except in CI.
+attempt(() => ensureSystemPackages({ iproute2: 'ip' }));
+
 const hasDesktop = attempt(() => {
   ensureSystemPackages(DESKTOP_PACKAGES);
   ensureRuntime();

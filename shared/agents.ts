@@ -71,6 +71,8 @@ export interface SessionView {
 export interface AgentAccess {
   name: string;
   url: string;
+  /** For an agent on another machine, if any is let in. */
+  remote_urls?: string[];
   token: string;
 }
 

@@ -7,6 +7,9 @@ export const settingsSchema = z.object({
   /** The config of the Hermes profile that this home goes by, if that is not the one in `~/.hermes`. */
   hermesConfig: z.string().min(1).nullable(),
   port: z.int().min(0).max(65_535),
+  /** Both are judged as they are used, so that one bad entry costs no other setting. */
+  listen: z.array(z.string()),
+  allowHosts: z.array(z.string()),
   tokenStore: z.enum(TOKEN_STORES),
   /** Whether history keeps each call's arguments and result. */
   keepPayloads: z.boolean(),
@@ -21,6 +24,8 @@ export const DEFAULT_SETTINGS: Settings = {
   configPath: null,
   hermesConfig: null,
   port: 7411,
+  listen: [],
+  allowHosts: [],
   keepPayloads: false,
   tokenStore: 'keychain',
   startAtLogin: false,

@@ -7,6 +7,7 @@ import type { Message } from './message';
 import type { ModelView } from './model';
 import type { ProjectView } from './projects';
 import type { WaitingQuestion } from './questions';
+import type { RemoteView } from './remote-access';
 import type { ServerView } from './server';
 import type { Settings } from './settings';
 
@@ -24,7 +25,9 @@ export interface ConfigView extends ConfigLocation {
 }
 
 export type GatewayView =
-  { state: 'off' } | { state: 'listening'; url: string } | { state: 'failed'; port: number; error: Message };
+  | { state: 'off' }
+  | { state: 'listening'; url: string; remote?: RemoteView }
+  | { state: 'failed'; port: number; error: Message };
 
 /** The parts of the state that are sent whole when they change. */
 export interface Slices {

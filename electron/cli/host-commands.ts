@@ -5,6 +5,8 @@ import type { ServeOptions } from './serve';
 const PORT_HELP = 'the gateway’s port; 0 picks a free one';
 const DEMO_HELP = 'run the reference servers in a throwaway home';
 
+const collect = (value: string, earlier: string[] | undefined): string[] => [...(earlier ?? []), value];
+
 async function serve(options: ServeOptions): Promise<void> {
   await (await import('./serve')).serve(options);
 }
@@ -35,6 +37,8 @@ export function addHostCommands(program: Program): void {
     .command('serve')
     .description('run the host with no window')
     .option('--port <number>', PORT_HELP, parsePort)
+    .option('--listen <address>', 'also listen on this IP address, or ADDRESS:PORT; not encrypted', collect)
+    .option('--allow-host <name>', 'also answer to this host name', collect)
     .option('--demo', DEMO_HELP)
     .action((options) => serve({ ...program.opts(), ...options }));
 }

@@ -6,13 +6,16 @@ import { startHost, type RunningHost } from '#node/host/start-host';
 import { watchOwnFiles } from '#node/install/own-files';
 import type { ActivityEvent } from '#shared/activity';
 import { TalariaError } from '#shared/errors';
+import { say } from '#shared/message';
 import { failureOf } from '#shared/server';
 import type { GatewayView } from '#shared/state';
-import type { Common } from './command';
+import { fail, type Common } from './command';
 import { describeProblem, failureFields, print, printJson, warn } from './output';
 
 export interface ServeOptions extends Common {
   port?: number;
+  listen?: string[];
+  allowHost?: string[];
   demo?: boolean;
 }
 
@@ -31,6 +34,16 @@ function announceGateway(
     { event: 'listening', url: gateway.url, pid, home },
     `Listening on ${gateway.url} (process ${pid}, home ${home})`,
   );
+  announceRemote(gateway, announce);
+}
+
+function announceRemote(gateway: GatewayView, announce: Announce): void {
+  if (gateway.state !== 'listening' || !gateway.remote) return;
+  const { urls, problems } = gateway.remote;
+  const errors = problems.map(({ message }) => message);
+  for (const error of errors) warn(error);
+  announce({ event: 'remote', urls, errors }, `From other machines: ${urls.join(', ') || 'no address'}`);
+  if (urls.length > 0) warn(say('errors:remote.notEncrypted').message);
 }
 
 function announceSettled({ fleet }: Host, announce: Announce): void {
@@ -81,6 +94,7 @@ async function runUntilStopped(host: RunningHost, options: ServeOptions, announc
   // The channel to a process that it succeeded closes however that ends, even by SIGKILL.
   for (const event of [...STOP_SIGNALS, 'disconnect']) process.on(event, () => void host.stop());
   announceGateway(gateway, services, announce);
+  host.core.gatewayChanged.on(() => announceRemote(host.core.gatewayView, announce));
   narrate(host.core, announce);
   const stopWatching = watchOwnFiles(() => void host.handOver('upgrade'));
   const ending = await host.stopped;
@@ -108,7 +122,8 @@ export async function serve(options: ServeOptions): Promise<void> {
     stream.removeAllListeners('error').on('error', () => undefined);
   const demo = options.demo ? demoEnvironment(process.env) : undefined;
   try {
-    const started = await startHost({ ...options, env: demo?.env ?? process.env });
+    const remote = { listen: options.listen ?? [], allowHosts: options.allowHost ?? [] };
+    const started = await startHost({ ...options, remote, env: demo?.env ?? process.env });
     if (started.role === 'host') {
       await runUntilStopped(started.host, options, announce);
       return;
@@ -116,6 +131,10 @@ export async function serve(options: ServeOptions): Promise<void> {
     const identity = await started.client.call('host.identify', {});
     warn(`Talaria is already running for this home, as process ${identity.host.pid}.`);
     announceGateway(identity.gateway, identity.host, announce);
+    if (options.listen ?? options.allowHost) {
+      warn(say('errors:remote.notApplied').message);
+      fail();
+    }
   } finally {
     demo?.remove();
   }

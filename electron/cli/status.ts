@@ -96,11 +96,13 @@ function printTroubles({ name, status, notes, instances }: ServerView): void {
 
 export function printStatus({ servers, slices }: Snapshot, { json }: Common): void {
   const { config, gateway, host, sessions, projects } = slices;
+  const remote = gateway.state === 'listening' ? gateway.remote : undefined;
   if (json) {
     printJson({
       servers: servers.map(statusFields),
       pid: host.pid,
       url: gateway.state === 'listening' ? gateway.url : null,
+      remote_urls: remote?.urls,
       config: config.path,
       sessions: sessions.map(sessionFields),
     });
@@ -111,6 +113,7 @@ export function printStatus({ servers, slices }: Snapshot, { json }: Common): vo
     servers.forEach(printTroubles);
   }
   if (gateway.state === 'failed') warn(gateway.error.message);
+  for (const { message } of remote?.problems ?? []) warn(message);
   if (!config.parses) for (const problem of config.problems) warn(describeProblem(config.path, problem));
   projects.filter((project) => project.sessions > 0).forEach(warnOfProject);
 }

@@ -38,9 +38,10 @@ export function createMachine(servers: object | string = {}, variables = {}) {
     );
   writeConfig(servers);
 
-  /** Starts a command, which is ended with the test. */
-  function start(args: string[], cwd = folder) {
-    const child = spawn(process.execPath, [CLI, ...args], { env, cwd });
+  /** Starts a command, which is ended with the test. `through` is a program that runs it, such as `nsenter`. */
+  function start(args: string[], cwd = folder, through = []) {
+    const [command, ...words] = [...through, process.execPath, CLI, ...args];
+    const child = spawn(command, words, { env, cwd });
     const exited = once(child, 'close').then(([code]) => code);
     const stop = (signal = 'SIGTERM') => {
       child.kill(signal);
@@ -64,8 +65,8 @@ export function createMachine(servers: object | string = {}, variables = {}) {
   }
 
   /** Runs `talaria serve` until it has printed the event named `until`. */
-  async function serve({ until = 'settled', args = ['--port', '0'] } = {}) {
-    const { child, exited, stop } = start(['serve', '--json', ...args]);
+  async function serve({ until = 'settled', args = ['--port', '0'], through = [] } = {}) {
+    const { child, exited, stop } = start(['serve', '--json', ...args], folder, through);
     const host = { pid: child.pid, url: '', events: [], stderr: '', exited, stop };
     child.stderr.on('data', (chunk) => (host.stderr += chunk));
     await new Promise((resolve, reject) => {

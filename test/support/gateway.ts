@@ -134,6 +134,7 @@ export async function startGateway(servers, { clock, top = {}, settled = true } 
         scrubber,
         version: '0',
         userHome: home,
+        allowsHost: () => false,
         followProject: async () => {},
       })
     : core.gateway;

@@ -12,6 +12,8 @@ export interface GatewayServices {
   scrubber: Scrubber;
   version: string;
   userHome: string;
+  /** Whether the user has named this host, given in lower case and without a port. */
+  allowsHost: (name: string) => boolean;
   /** Resolves once the project's own file is in force, and follows that file until `signal` aborts. */
   followProject: (project: string, signal: AbortSignal) => Promise<void>;
 }

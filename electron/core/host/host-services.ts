@@ -1,5 +1,6 @@
 import type { HistoryStore } from '#core/activity/history-store';
 import type { Launch } from '#shared/agents';
+import type { RemoteChoice } from '#shared/remote-access';
 import type { Browser } from '#core/auth/auth';
 import type { Aside } from '#core/base/aside';
 import type { Clock } from '#core/base/clock';
@@ -14,6 +15,8 @@ export interface HostServices extends Omit<ConfigSources, 'gatewayPort' | 'store
   aside: Aside;
   launcher: Launcher;
   network: Network;
+  /** The IP addresses that the machine has now. */
+  addresses: () => string[];
   historyStore: HistoryStore;
   /** The bytes that each of these processes uses, together with all it started. */
   memoryOfTrees: (pids: number[]) => Promise<Map<number, number>>;
@@ -38,6 +41,8 @@ export interface HostOptions {
   configFlag?: string;
   /** `--port`. */
   portFlag?: number;
+  /** `--listen` and `--allow-host`, which add to the settings. */
+  remoteFlags?: RemoteChoice;
   /** Start with the reference servers in place of the user's. */
   samples?: boolean;
 }

@@ -1,5 +1,6 @@
 import { dirname, join } from 'node:path';
 import { lazy } from '#shared/lazy';
+import { planRemote, viewOfRemote, type RemoteChoice } from '#shared/remote-access';
 import type { GatewayView } from '#shared/state';
 import { ActivityLog } from '#core/activity/activity-log';
 import { History } from '#core/activity/history';
@@ -153,7 +154,9 @@ export class Host {
     this.calls = new CallPath({ clock, fleet, activity, scrubber, approvals });
     const followProject = projects.follow.bind(projects);
     const serving = { ...services, fleet, calls: this.calls, agents, scrubber, followProject };
-    this.gateway = new Gateway(serving);
+    const allowsHost = (name: string): boolean =>
+      this.gatewayView.state === 'listening' && this.gatewayView.remote?.hosts.includes(name) === true;
+    this.gateway = new Gateway({ ...serving, allowsHost });
     this.clients = new ClientSessions(serving);
     this.storageNotices = new StorageNotices(services.home);
     this.feed = publishState(this);
@@ -182,6 +185,21 @@ export class Host {
     return this.gatewayView.state === 'listening'
       ? this.gatewayView.url
       : `http://127.0.0.1:${this.sources.gatewayPort()}/mcp`;
+  }
+
+  get remoteChoice(): RemoteChoice {
+    const choices = [this.settings.current, this.options.remoteFlags ?? []].flat();
+    return {
+      listen: choices.flatMap(({ listen }) => listen),
+      allowHosts: choices.flatMap(({ allowHosts }) => allowHosts),
+    };
+  }
+
+  /** As `gatewayUrl`, for agents on other machines. */
+  get remoteUrls(): string[] {
+    if (this.gatewayView.state === 'listening') return this.gatewayView.remote?.urls ?? [];
+    const port = this.sources.gatewayPort();
+    return viewOfRemote(planRemote(this.remoteChoice, port, this.services.addresses), port).urls;
   }
 
   start(): void {

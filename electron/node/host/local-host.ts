@@ -1,5 +1,5 @@
 import { setMaxListeners } from 'node:events';
-import { homedir } from 'node:os';
+import { homedir, networkInterfaces } from 'node:os';
 import type { Surroundings } from '#core/host/handlers/index';
 import { toErrorValue } from '#core/host/error-value';
 import { Host } from '#core/host/host';
@@ -99,6 +99,8 @@ export async function createLocalHost(
       aside: options.mode === 'command' ? inPlace : thread.aside,
       launcher: { launch: (...what) => launchAfter.then(() => launcher.launch(...what)) },
       network: networkAtFirstUse(env),
+      addresses: () =>
+        Object.values(networkInterfaces()).flatMap((list = []) => list.map(({ address }) => address)),
       browser: surroundings.browser,
       keychain: createKeychain(home, { env }),
       historyStore: createHistoryStore(home),

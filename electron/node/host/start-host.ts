@@ -1,12 +1,12 @@
 import { once } from 'node:events';
 import type { Server, Socket } from 'node:net';
-import { networkInterfaces } from 'node:os';
 import type { Browser } from '#core/auth/auth';
 import { Emitter } from '#core/base/emitter';
 import type { DesktopHandlers } from '#core/host/handlers/index';
 import type { HandOver } from '#core/host/handlers/host';
 import { watchForWake } from '#core/servers/wake-watch';
 import { TalariaError } from '#shared/errors';
+import type { RemoteChoice } from '#shared/remote-access';
 import { openBridgeSocket } from '../sockets/bridge-socket';
 import { connectToHost, CONTROL_SOCKET, serveSocket, type HostSession } from '../sockets/control-socket';
 import { holdGatewayPort } from './gateway-port';
@@ -21,6 +21,7 @@ export interface StartOptions {
   env: NodeJS.ProcessEnv;
   config?: string;
   port?: number;
+  remote?: RemoteChoice;
   demo?: boolean;
   /** Given by the desktop app, which takes over from a windowless host. */
   desktop?: DesktopHandlers;
@@ -41,9 +42,6 @@ export interface RunningHost extends Pick<LocalHost, 'core' | 'connect' | 'clien
 }
 
 export type Started = { role: 'host'; host: RunningHost } | ({ role: 'guest' } & HostSession);
-
-const addresses = (): string[] =>
-  Object.values(networkInterfaces()).flatMap((list = []) => list.map(({ address }) => address));
 
 async function run(
   home: string,
@@ -68,7 +66,7 @@ async function run(
   const opening = createLocalHost(
     home,
     env,
-    { mode, configFlag: options.config, portFlag, samples: demo },
+    { mode, configFlag: options.config, portFlag, remoteFlags: options.remote, samples: demo },
     desktop ? { desktop, browser: options.browser } : { handOver },
     options.launchAfter,
   );
@@ -91,7 +89,7 @@ async function run(
   const { local, gateway, bridges } = await ready;
   const stopSurviving = surviveFaults(local.core.scrubber);
   const wake = (): void => local.core.fleet.wake();
-  const stopWatching = watchForWake(systemClock, addresses, wake);
+  const stopWatching = watchForWake(systemClock, local.core.services.addresses, wake);
   const stopped = once(stopping.signal, 'abort').then(async () => {
     stopWatching();
     bridges.close(ending === 'quit' ? 'quit' : 'hand-over');

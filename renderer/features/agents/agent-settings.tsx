@@ -1,5 +1,6 @@
 import { useState, type ReactNode } from 'react';
 import type { AgentAccess } from '#shared/agents';
+import { say } from '#shared/message';
 import { useSlice } from '../../stores/host';
 import { useT } from '../../stores/language';
 import { useQuery } from '../../stores/use-query';
@@ -7,6 +8,7 @@ import { Button } from '../../ui/button';
 import { Callout } from '../../ui/callout';
 import { CodeBlock } from '../../ui/code-block';
 import { Dialog } from '../../ui/dialog';
+import { Select } from '../../ui/field';
 import { Row, Stack, Text } from '../../ui/layout';
 import { Loaded } from '../../ui/states';
 import { Segmented } from '../../ui/tabs';
@@ -29,7 +31,17 @@ export function AgentSettings({ name, access, onClose }: AgentSettingsProps): Re
   const { port } = useSlice('settings');
   const bridge = useQuery('agents.bridge', { name });
   const [way, setWay] = useState<(typeof WAYS)[number]>(access ? 'http' : 'stdio');
-  const url = gateway.state === 'listening' ? gateway.url : `http://127.0.0.1:${port}/mcp`;
+  const local = gateway.state === 'listening' ? gateway.url : `http://127.0.0.1:${port}/mcp`;
+  const remote = (gateway.state === 'listening' ? gateway.remote?.urls : undefined) ?? [];
+  const [chosen, setChosen] = useState(local);
+  const url = remote.includes(chosen) ? chosen : local;
+  const places = [
+    { value: local, label: t('agents:settings.here') },
+    ...remote.map((value) => ({
+      value,
+      label: t('agents:settings.elsewhere', { host: new URL(value).host }),
+    })),
+  ];
   const headers = { Authorization: `Bearer ${access?.token ?? 'TOKEN'}` };
   const label = t('agents:settings.title', { name });
 
@@ -58,7 +70,18 @@ export function AgentSettings({ name, access, onClose }: AgentSettingsProps): Re
             value={way}
             onChange={setWay}
           />
+          {way === 'http' && remote.length > 0 && (
+            <Select
+              aria-label={t('agents:settings.where')}
+              options={places}
+              value={url}
+              onChange={setChosen}
+            />
+          )}
         </Row>
+        {way === 'http' && url !== local && (
+          <Callout tone="warning">{t(say('errors:remote.notEncrypted'))}</Callout>
+        )}
         <Text tone="neutral">
           {t(way === 'http' && !access ? 'agents:settings.noToken' : `agents:settings.${way}Hint`)}
         </Text>

@@ -6,7 +6,7 @@ import { navigate, useRoute } from '../../stores/navigation';
 import { Button } from '../../ui/button';
 import { Callout } from '../../ui/callout';
 import { CopyButton } from '../../ui/code-block';
-import { Stack, Text } from '../../ui/layout';
+import { Row, Stack, Text } from '../../ui/layout';
 import { Page, PageBody } from '../../ui/page';
 import { Tabs } from '../../ui/tabs';
 import { ProjectList } from '../projects/project-list';
@@ -21,6 +21,7 @@ export default function AgentsPage(): ReactNode {
   const tab = useRoute((route) => (route.page === 'agents' ? route.tab : undefined)) ?? 'agents';
   const untrusted = useSlice('projects').filter(lacksTrust).length;
   const [adding, setAdding] = useState(false);
+  const remote = gateway.state === 'listening' ? gateway.remote : undefined;
   const address = gateway.state === 'listening' && (
     <>
       <Text mono small truncate>
@@ -42,6 +43,11 @@ export default function AgentsPage(): ReactNode {
           {t(gateway.error)}
         </Callout>
       )}
+      {remote?.problems.map((problem) => (
+        <Callout key={problem.message} banner tone="danger">
+          {t(problem)}
+        </Callout>
+      ))}
       <Tabs
         label={t('agents:title')}
         value={tab}
@@ -59,6 +65,7 @@ export default function AgentsPage(): ReactNode {
             <ProjectList />
           ) : (
             <Stack gap={24}>
+              {remote && remote.urls.length > 0 && <RemoteUrls urls={remote.urls} />}
               <SessionList />
               <AppList />
             </Stack>
@@ -67,5 +74,22 @@ export default function AgentsPage(): ReactNode {
       </Tabs>
       {adding && <AddAgent onClose={() => setAdding(false)} />}
     </Page>
+  );
+}
+
+function RemoteUrls({ urls }: { urls: string[] }): ReactNode {
+  const t = useT();
+  return (
+    <Row wrap>
+      <Text tone="neutral">{t('agents:fromElsewhere')}</Text>
+      {urls.map((url) => (
+        <Row key={url} gap={2}>
+          <Text mono small>
+            {url}
+          </Text>
+          <CopyButton text={url} label={t('agents:copyUrl', { url })} />
+        </Row>
+      ))}
+    </Row>
   );
 }

@@ -60,7 +60,7 @@ export class HttpEndpoint {
   }
 
   private visitOf(request: IncomingMessage, response: ServerResponse): Visit {
-    const { agent, token, server, query, project } = admit(request, this.services.agents);
+    const { agent, token, server, query, project } = admit(request, this.services);
     if (
       server !== null &&
       !this.views.of(this.services.fleet.reachIn(project), agent, server).access.sees(server)
@@ -148,7 +148,7 @@ export class HttpEndpoint {
 
   /** Looks the token up again: it may have been revoked while the body was arriving. */
   private open(visit: Visit, id: string, kind: HttpSession['kind'], isOneProgram = true): HttpSession {
-    return this.sessions.open(admit(visit.request, this.services.agents), id, kind, isOneProgram);
+    return this.sessions.open(admit(visit.request, this.services), id, kind, isOneProgram);
   }
 
   private named(visit: Visit, id: string): HttpSession | undefined {

@@ -5,8 +5,9 @@ import { unescape } from 'node:querystring';
 import type { Agent } from '#shared/agents';
 import { LIMITS } from '#shared/limits';
 import { say, type Message } from '#shared/message';
-import type { Agents } from '#core/agents/agents';
+import { LOOPBACK_NAMES } from '#shared/remote-access';
 import { realFolder } from '#core/projects/project-folder';
+import type { GatewayServices } from '../services';
 
 /** Ends a request before it reaches a session. */
 export class HttpRefusal extends Error {
@@ -28,9 +29,8 @@ export interface Admitted {
   project: string | null;
 }
 
-const LOOPBACK = String.raw`(127\.0\.0\.1|localhost|\[::1\])(:\d+)?`;
-const LOCAL_HOST = new RegExp(`^${LOOPBACK}$`, 'i');
-const LOCAL_ORIGIN = new RegExp(`^https?://${LOOPBACK}$`, 'i');
+const HOST = /^(.+?)(?::\d+)?$/;
+const ORIGIN = /^https?:\/\/(.+?)(?::\d+)?$/i;
 const ENDPOINT = /^\/mcp(?:\/([^/?]+))?\/?(?:\?(.*))?$/;
 const BEARER = /^Bearer +(\S+)$/i;
 
@@ -47,10 +47,17 @@ function projectNamed({ projects }: Agent, header: string | string[] | undefined
 }
 
 /** `Host` and `Origin` come first: a web page must learn nothing, not even whether a token is good. */
-export function admit({ headers, url = '' }: IncomingMessage, agents: Agents): Admitted {
+export function admit(
+  { headers, url = '' }: IncomingMessage,
+  { agents, allowsHost }: GatewayServices,
+): Admitted {
   const { host = '', origin, authorization = '' } = headers;
-  if (!LOCAL_HOST.test(host)) throw new HttpRefusal(403, say('gateway:foreignHost'));
-  if (origin !== undefined && !LOCAL_ORIGIN.test(origin))
+  const isKnown = (form: RegExp, header: string): boolean => {
+    const name = form.exec(header)?.[1]?.toLowerCase() ?? '';
+    return LOOPBACK_NAMES.includes(name) || allowsHost(name);
+  };
+  if (!isKnown(HOST, host)) throw new HttpRefusal(403, say('gateway:foreignHost'));
+  if (origin !== undefined && !isKnown(ORIGIN, origin))
     throw new HttpRefusal(403, say('gateway:foreignOrigin'));
 
   const endpoint = ENDPOINT.exec(url);

@@ -1,3 +1,4 @@
+import type { AgentAccess } from '#shared/agents';
 import type { agentMethods } from '#shared/contract/agents';
 import type { Handlers } from '#shared/contract/declare';
 import { bridgeLaunch } from '#core/agents/bridge-launch';
@@ -6,18 +7,18 @@ import type { Host } from '../host';
 
 export function agentHandlers(host: Host): Handlers<typeof agentMethods> {
   const { agents } = host;
+  const accessOf = (name: string, token: string): AgentAccess => {
+    const { gatewayUrl: url, remoteUrls } = host;
+    return { name, url, ...(remoteUrls.length > 0 && { remote_urls: remoteUrls }), token };
+  };
   return {
     async 'agents.list'() {
       await agents.reload();
       return agentViews(agents, host.fleet, host.config.current);
     },
-    'agents.add': async (agent) => ({
-      name: agent.name,
-      url: host.gatewayUrl,
-      token: await agents.add(agent),
-    }),
+    'agents.add': async (agent) => accessOf(agent.name, await agents.add(agent)),
     'agents.update': ({ name, ...rights }) => agents.update(name, rights),
-    'agents.newToken': async ({ name }) => ({ name, url: host.gatewayUrl, token: await agents.renew(name) }),
+    'agents.newToken': async ({ name }) => accessOf(name, await agents.renew(name)),
     'agents.remove': async ({ name }) =>
       (await import('#core/apps/connect/index')).revokeAgent(name, await host.connectParts()),
     'agents.bridge': ({ name }) => bridgeLaunch(host.services.talariaCommand(), name),
