@@ -25,6 +25,8 @@ export interface Failure {
   /** Raw lines that back the summary: the end of stderr, the PATH searched, a response body. */
   evidence: string[];
   remedies?: Remedy[];
+  /** The server has asked to be left alone until this date. */
+  notBefore?: number;
 }
 
 export function failure(cause: Cause, values: PhraseValues = {}, evidence: string[] = []): Failure {

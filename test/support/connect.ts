@@ -50,7 +50,7 @@ export function attempt(entry, { clock = systemClock, env = {}, network, onReque
   const opening = openConnection(
     { clock, launcher: recordingLauncher, network: network ?? createNetwork(env) },
     {
-      config: { protocol: 'auto', connect_timeout: 60, ...entry },
+      config: { protocol: 'auto', connect_timeout: 60, timeout: 120, ...entry },
       clientVersion: '1.2.3',
       capabilities: {},
       learned: seen.learned,

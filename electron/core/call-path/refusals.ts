@@ -40,6 +40,7 @@ const NOT_A_SILENCE = new Set<Failure['cause']>([
 ]);
 
 export function callFailed(server: string, cause: Failure): Unanswered {
-  const outcome = NOT_A_SILENCE.has(cause.cause) ? 'refused' : 'unreachable';
+  // A server that names its own pause needs no breaker, whose cooldown could outlast it.
+  const outcome = NOT_A_SILENCE.has(cause.cause) || cause.notBefore !== undefined ? 'refused' : 'unreachable';
   return new Unanswered(outcome, say('calls:failed', { server, reason: explain(cause) }));
 }

@@ -38,6 +38,9 @@ export const failureIn = (error: unknown): Failure =>
 export const hasCause = (error: unknown, ...causes: Cause[]): boolean =>
   error instanceof FailureError && causes.includes(error.failure.cause);
 
+/** Such an answer says nothing of which era or transport the server speaks. */
+export const asksToWait = (error: unknown): boolean => failureIn(error).notBefore !== undefined;
+
 /** A server's answer with an HTTP status that has no cause of its own. */
 export class HttpError extends FailureError {
   constructor(

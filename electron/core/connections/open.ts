@@ -8,7 +8,7 @@ import type { Connection, ConnectOptions, ConnectServices } from './connection';
 import { legacyDialect } from './eras/legacy';
 import { needsProbe, negotiate } from './eras/negotiate';
 import { statelessDialect } from './eras/stateless';
-import { hasCause } from './failures';
+import { asksToWait, hasCause } from './failures';
 import { explainingHangUps } from './http/hang-up';
 import type { Channel } from './rpc/channel';
 import { Peer } from './rpc/peer';
@@ -41,8 +41,10 @@ async function greet(peer: Peer, options: ConnectOptions, clock: Clock): Promise
     watchResources,
     notify,
     async ping(signal) {
+      // A server that asks to be left alone is there.
+      if (peer.channel.isPaused) return;
       await request(livenessMethod, EMPTY_PAYLOAD, { signal }).catch((error: unknown) => {
-        if (peer.ended.aborted || !hasCause(error, 'protocol')) throw error;
+        if (peer.ended.aborted || !(peer.channel.isPaused || hasCause(error, 'protocol'))) throw error;
       });
     },
     lost: peer.lost,
@@ -97,7 +99,7 @@ async function openLocal(
 }
 
 const suggestsOtherTransport = (error: unknown): boolean =>
-  hasCause(error, 'endpoint-not-found', 'http-error', 'protocol', 'web-page');
+  !asksToWait(error) && hasCause(error, 'endpoint-not-found', 'http-error', 'protocol', 'web-page');
 
 async function openRemote(
   { clock, network }: ConnectServices,

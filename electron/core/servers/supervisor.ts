@@ -26,6 +26,7 @@ export class Supervisor {
   connection: Connection | null = null;
 
   private isClosed = false;
+  private notBefore = 0;
   private budget = new RetryBudget();
   private run = new AbortController();
   private released: Promise<void> = Promise.resolve();
@@ -54,14 +55,15 @@ export class Supervisor {
     return this.stop(status);
   }
 
-  /** A call needs the server. A failed one gets another attempt, on what is left of its budget. */
+  /** A call needs the server. A failed one gets another attempt, on what is left of its budget, unless it has asked to wait. */
   demand(): void {
     if (this.status.state === 'idle') this.start();
-    else if (this.status.state === 'failed' && this.options.retries) this.begin();
+    else if (this.status.state === 'failed' && this.options.retries && this.askedWaitMs === 0) this.begin();
   }
 
   /** The machine woke or the network returned, so earlier failures say nothing and a connection may be dead. */
   wake(): void {
+    if (this.askedWaitMs > 0) return;
     const { status } = this;
     const isBackingOff = 'retry' in status && status.retry?.at != null;
     if (status.state === 'failed' || isBackingOff) this.start();
@@ -89,8 +91,14 @@ export class Supervisor {
     return reached;
   }
 
+  /** What is left of the last failure's `Retry-After`. */
+  private get askedWaitMs(): number {
+    return Math.max(this.notBefore - this.options.clock.now(), 0);
+  }
+
   private begin(): void {
     if (this.isClosed) return;
+    this.notBefore = 0;
     this.endRun();
     const { signal } = (this.run = new AbortController());
     this.setStatus({ state: 'connecting', retry: null });
@@ -114,14 +122,16 @@ export class Supervisor {
     const isOver = (): boolean => signal.aborted;
     while (!isOver()) {
       const { cause, released } = await this.holdOneConnection(signal);
+      if (!isOver()) this.notBefore = cause.notBefore ?? 0;
       const allowance = !isOver() && retries && isWorthRetrying(cause.cause) ? this.budget.take() : null;
       if (!allowance) {
         if (!isOver()) this.giveUp(cause);
         return released;
       }
       const retry = { number: allowance.number, of: allowance.of, after: cause };
-      this.setRetrying({ ...retry, at: clock.now() + allowance.waitMs });
-      await Promise.all([sleep(clock, allowance.waitMs, signal), released]);
+      const waitMs = Math.max(allowance.waitMs, this.askedWaitMs);
+      this.setRetrying({ ...retry, at: clock.now() + waitMs });
+      await Promise.all([sleep(clock, waitMs, signal), released]);
       if (!isOver()) this.setRetrying({ ...retry, at: null });
     }
   }
@@ -166,11 +176,12 @@ export class Supervisor {
     else if (MENDED_BY_SIGNING_IN.has(cause.cause)) this.setStatus({ state: 'needs-auth', failure: cause });
     else {
       const triesAgain = retries && config().transport !== 'stdio' && isWorthRetrying(cause.cause);
-      if (triesAgain) this.cancelRemoteRetry = clock.after(REMOTE_RETRY_MS, () => this.begin());
+      const waitMs = Math.max(REMOTE_RETRY_MS, this.askedWaitMs);
+      if (triesAgain) this.cancelRemoteRetry = clock.after(waitMs, () => this.begin());
       this.setStatus({
         state: 'failed',
         failure: cause,
-        retryAt: triesAgain ? clock.now() + REMOTE_RETRY_MS : null,
+        retryAt: triesAgain ? clock.now() + waitMs : null,
       });
     }
   }

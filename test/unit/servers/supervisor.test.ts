@@ -8,7 +8,7 @@ import { FakeClock } from '../../support/fake-clock';
 const MINUTE = 60_000;
 
 /** A supervisor over a server whose behaviour the test sets as it goes. */
-function supervise({ transport = 'stdio', failsWith = null } = {}) {
+function supervise({ transport = 'stdio', failsWith = null, asksToWait = 0 } = {}) {
   const clock = new FakeClock();
   const start = clock.elapsed();
   const server = {
@@ -24,7 +24,11 @@ function supervise({ transport = 'stdio', failsWith = null } = {}) {
 
   async function connect(signal) {
     server.attempts.push((clock.elapsed() - start) / 1000);
-    if (server.failsWith) throw new FailureError(failure(server.failsWith));
+    if (server.failsWith)
+      throw new FailureError({
+        ...failure(server.failsWith),
+        ...(asksToWait && { notBefore: clock.now() + asksToWait }),
+      });
     let drop;
     const lost = new Promise((resolve) => (drop = resolve));
     // A real process takes a moment to go.
@@ -215,4 +219,23 @@ test('whatever happens, one connection is open at most, and stopping leaves noth
     expect([supervisor.status.state, server.open.size, clock.timers.size]).toEqual(['disabled', 0, 0]);
   });
   await fc.assert(property, { seed: 7411, numRuns: 200 });
+});
+
+test('no retry, call or wake comes before the time that a server asked for, but a restart does', async () => {
+  const { clock, server, supervisor } = supervise({
+    transport: 'http',
+    failsWith: 'http-error',
+    asksToWait: 10 * MINUTE,
+  });
+  await clock.advance(0);
+  expect(supervisor.status.retry.at).toBe(clock.now() + 10 * MINUTE);
+  supervisor.wake();
+  await clock.advance(31 * MINUTE);
+  expect(supervisor.status).toMatchObject({ state: 'failed', retryAt: clock.now() + 9 * MINUTE });
+  supervisor.demand();
+  supervisor.wake();
+  await clock.advance(10 * MINUTE);
+  supervisor.start();
+  await clock.advance(0);
+  expect(server.attempts.map((seconds) => seconds / 60)).toEqual([0, 10, 20, 30, 40, 41]);
 });

@@ -1,7 +1,7 @@
 import type { Clock } from '#core/base/clock';
 import { EMPTY_PAYLOAD } from '#core/base/payload';
 import type { ConnectOptions } from '../connection';
-import { hasCause } from '../failures';
+import { asksToWait, hasCause } from '../failures';
 import type { Peer } from '../rpc/peer';
 import { within } from '#core/base/waiting';
 import type { Greeting } from './greeting';
@@ -15,6 +15,7 @@ const REFUSAL_MS = 1000;
 
 /** Whether the server answered, only not as the era that was tried would. */
 const isRefusal = (error: unknown): boolean =>
+  !asksToWait(error) &&
   hasCause(error, 'protocol', 'http-error', 'endpoint-not-found', 'web-page', 'connection-lost');
 
 function unlessRefused(greeting: Promise<Greeting>): Promise<Greeting | null> {

@@ -8,6 +8,7 @@ import type { Credentials } from '../connection';
 import { discard } from './bodies';
 import { Cookies } from './cookies';
 import { networkError } from './http-failure';
+import type { Pause } from './retry-after';
 
 export interface HttpRequest {
   method: 'GET' | 'POST' | 'DELETE';
@@ -64,12 +65,14 @@ export class HttpClient {
     private readonly fetch: Fetch,
     private readonly sockets: AbortController,
     private readonly credentials?: Credentials,
+    private readonly pause?: Pause,
   ) {}
 
   static async open(
     network: Network,
     endpoint: RemoteEndpoint,
     credentials?: Credentials,
+    pause?: Pause,
   ): Promise<HttpClient> {
     if (!URL.canParse(endpoint.url)) throw unusable('url', say('failures:unexpected.badUrl'));
     const url = new URL(endpoint.url);
@@ -82,13 +85,22 @@ export class HttpClient {
       await network.withTls(endpoint, sockets.signal),
       sockets,
       credentials,
+      pause,
     );
+  }
+
+  get isPaused(): boolean {
+    return (this.pause?.remainingMs ?? 0) > 0;
   }
 
   /** Sends again after a 401 or 403 that the credentials could mend. */
   async send(request: HttpRequest, recoveries = MAX_RECOVERIES): Promise<Response> {
-    const token = await this.credentials?.token(request.signal);
-    const response = await this.follow(request, token);
+    let token: string | undefined;
+    const sendOnce = async (): Promise<Response> => {
+      token = await this.credentials?.token(request.signal);
+      return this.follow(request, token);
+    };
+    const response = await (this.pause?.obey(sendOnce, request.signal) ?? sendOnce());
     if (!this.credentials || recoveries === 0 || (response.status !== 401 && response.status !== 403))
       return response;
     const recovered = await this.credentials

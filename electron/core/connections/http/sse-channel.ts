@@ -11,6 +11,7 @@ import { isGone, networkError, responseError } from './http-failure';
 export class SseChannel implements Channel {
   readonly view: Channel['view'] = { transport: 'sse', pid: null, variables: [] };
   private readonly life = new AbortController();
+  private readonly postings = new Map<Call, AbortController>();
   private announceInbox?: (url: URL) => void;
   /** Where messages are posted, which the stream's first event says. */
   private readonly inbox = new Promise<URL>((resolve) => (this.announceInbox = resolve));
@@ -18,6 +19,10 @@ export class SseChannel implements Channel {
 
   constructor(private readonly client: HttpClient) {
     setMaxListeners(0, this.life.signal);
+  }
+
+  get isPaused(): boolean {
+    return this.client.isPaused;
   }
 
   start(receiver: Receiver): void {
@@ -28,17 +33,23 @@ export class SseChannel implements Channel {
   }
 
   call(call: Call): void {
-    this.send(call.text, call).catch((error: unknown) => this.receiver?.fail(call.id, error));
+    const posting = new AbortController();
+    this.postings.set(call, posting);
+    this.send(call.text, call, posting.signal)
+      .catch((error: unknown) => this.receiver?.fail(call.id, error))
+      .finally(() => this.postings.delete(call));
   }
 
-  abandon(): boolean {
+  abandon(call: Call): boolean {
+    // It may be sitting out a pause, and must not be sent when that ends.
+    this.postings.get(call)?.abort();
     return true;
   }
 
-  async send(body: string, call?: Call): Promise<number> {
+  async send(body: string, call?: Call, signal = this.life.signal): Promise<number> {
     const request = { url: await this.inbox, headers: { 'content-type': 'application/json' }, body };
     const response = await this.client
-      .send({ ...request, method: 'POST', signal: this.life.signal })
+      .send({ ...request, method: 'POST', signal })
       .catch((error: unknown) => {
         if (isGone(error)) this.receiver?.lose(error.failure);
         throw error;
@@ -51,7 +62,7 @@ export class SseChannel implements Channel {
   }
 
   close(): Promise<void> {
-    this.life.abort();
+    for (const each of [this.life, ...this.postings.values()]) each.abort();
     this.client.close();
     return Promise.resolve();
   }

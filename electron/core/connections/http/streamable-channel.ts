@@ -44,6 +44,10 @@ export class StreamableChannel implements Channel {
     setMaxListeners(0, this.life.signal);
   }
 
+  get isPaused(): boolean {
+    return this.client.isPaused;
+  }
+
   start(receiver: Receiver): void {
     this.receiver = receiver;
   }
@@ -80,7 +84,7 @@ export class StreamableChannel implements Channel {
 
   async close(): Promise<void> {
     for (const each of [this.life, this.standingStream, ...this.exchanges.values()]) each?.abort();
-    if (this.session.id) {
+    if (this.session.id && !this.isPaused) {
       const goodbye = new AbortController();
       const request = { headers: this.session.headers, signal: goodbye.signal };
       const sent = this.client.send({ ...request, method: 'DELETE' }, 0);

@@ -39,6 +39,8 @@ export interface SessionKeeper {
 /** Carries messages to one server and back. Only the channel knows the transport. */
 export interface Channel {
   readonly view: Pick<ConnectionView, 'transport' | 'pid' | 'variables'>;
+  /** Whether the server has asked to be left alone for now. */
+  readonly isPaused?: boolean;
   start: (receiver: Receiver) => void;
   call: (call: Call) => void;
   /** Gives a call up. Returns whether the server still has to be told. */
