@@ -33,11 +33,15 @@ const DESCRIPTION = oneOf(`
 `);
 /** A name that starts so is a limit or a switch: `MAX_TOKENS`, `--no-auth`. */
 const SETTING = oneOf('max min num no use skip enable disable allow require');
-/** A key or a token of these kinds finds something, and opens nothing. */
+const PUBLIC = oneOf('public pub publishable');
+/** A key of these kinds finds something, and opens nothing. */
 const FINDS = oneOf(`
-  public pub publishable file object s3 project space issue cache idempotency routing
-  sort partition range row foreign hot short page next continuation sync progress
+  file object s3 project space issue cache idempotency sort partition range row foreign hot short page next
 `);
+/** A place in a list. After a service's name, as in `FACEBOOK_PAGE_TOKEN`, the same words name a credential. */
+const CURSOR = /^(?:next|prev|previous|start)?(?:page|next|continuation|sync|progress)token$/;
+/** After a secret's word, these say whose it is or how it is sent: `PASSWORD_USER`, `AUTH_HEADER`. */
+const QUALIFIES = oneOf('user org account project workspace tenant server region model header');
 const MAY_BE_SECRET = new RegExp(`${PASSWORD_ENDINGS}|${PASSWORD_WORDS}|${CREDENTIAL_WORDS}|token|key`, 'i');
 /** Longer than any real name. Only the end of one is read. */
 const LONGEST_NAME = 200;
@@ -50,8 +54,11 @@ function wordsOf(name: string): string[] {
 }
 
 function hintOfWord(word: string, before: string): NameHint {
-  const qualifier = /^(.*)(?:key|token)$/.exec(word)?.[1];
-  if (qualifier !== undefined && FINDS.test(qualifier || before)) return 'description';
+  const [, start, noun] = /^(.*)(key|token)$/.exec(word) ?? [];
+  const kind = start || before;
+  if (noun && (PUBLIC.test(kind) || (noun === 'key' && FINDS.test(kind)))) return 'description';
+  // A queue's routing key is a topic, but PagerDuty's opens incidents.
+  if (noun === 'key' && kind === 'routing') return 'unclear';
   if (PASSWORD.test(word) || (word === 'phrase' && /^(pass|seed|recovery)$/.test(before))) return 'password';
   if (CREDENTIAL.test(word)) return 'credential';
   // Vault's `secret_id` and a `session_id` let their holder in, but AWS's `secret_id` is a name.
@@ -63,12 +70,12 @@ function hintOfWord(word: string, before: string): NameHint {
 export function hintOf(name: string): NameHint {
   const words = wordsOf(name);
   if (words.length > 1 && SETTING.test(words[0] ?? '')) return 'none';
+  if (CURSOR.test(words.join(''))) return 'description';
   const hints = words.map((word, at) => hintOfWord(word, words[at - 1] ?? ''));
   const hint = hints.findLast((found) => found !== 'none') ?? 'none';
-  // In `PASSWORD_USER` and `TOKEN_ORG`, the last word says whose secret it is.
-  const isOwner = /^(user|org|account|project|workspace|server)$/.test(words.at(-1) ?? '');
-  const isAfterSecret = hints.at(-2) === 'password' || hints.at(-2) === 'credential';
-  return isOwner && isAfterSecret ? 'unclear' : hint;
+  const earlier = hints.slice(0, -1).findLast((found) => found !== 'none');
+  const isAfterSecret = earlier === 'password' || earlier === 'credential';
+  return isAfterSecret && QUALIFIES.test(words.at(-1) ?? '') ? 'unclear' : hint;
 }
 
 /** Whether a value that stands under this name is taken for a secret. */

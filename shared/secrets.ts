@@ -34,7 +34,14 @@ export interface LiteralSecret {
 
 /** The keys of an entry that can hold a secret. */
 export type ValueKey =
-  'args' | 'env' | 'headers' | 'url' | 'oauth.client_secret' | 'client_cert' | 'identity_header.value';
+  | 'args'
+  | 'env'
+  | 'headers'
+  | 'url'
+  | 'oauth.client_secret'
+  | 'oauth.authorize_params'
+  | 'client_cert'
+  | 'identity_header.value';
 
 /** A value of an entry, by the name that marks it. */
 export interface JudgedValue {

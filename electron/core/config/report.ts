@@ -67,7 +67,7 @@ export function redact(written: ServerConfig, scrubber = new Scrubber()): Server
         .filter((secret) => secret.key === key)
         .reduce((rest, { value }) => replaceSecret(rest, value, REDACTED), text),
     );
-  const hidePairs = (key: 'env' | 'headers', pairs: Record<string, string>): Record<string, string> =>
+  const hidePairs = (key: SecretValue['key'], pairs: Record<string, string>): Record<string, string> =>
     Object.fromEntries(
       Object.entries(pairs).map(([name, value]) => [
         name,
@@ -90,6 +90,10 @@ export function redact(written: ServerConfig, scrubber = new Scrubber()): Server
     headers: hidePairs('headers', written.headers),
     client_key_passphrase: passphrase && (hasVariable(passphrase) ? passphrase : REDACTED),
     identity_header: { ...identity, value: identity.value && hide('identity_header.value', identity.value) },
-    oauth: { ...written.oauth, client_secret: clientSecret && hide('oauth.client_secret', clientSecret) },
+    oauth: {
+      ...written.oauth,
+      client_secret: clientSecret && hide('oauth.client_secret', clientSecret),
+      authorize_params: hidePairs('oauth.authorize_params', written.oauth.authorize_params),
+    },
   };
 }

@@ -17,6 +17,8 @@ const RUNNER = /(?:^|[/\\])(?:npx|bunx|pnpx|uvx)(?:\.\w+)?$/i;
 /** `--token=x`, Docker's `TOKEN=x`, and a header's `Authorization: x`. */
 const ASSIGNMENT = /^(?:--env=|--header=)?(-{0,2})(\w[\w.-]*)(?:=(?!=)|(:)(?!\/\/) *)(.+)$/s;
 const TAKES_A_PAIR = /^(?:e|env|H|header)$/;
+/** A random token starts with a dash now and then. It is no option, which would be shorter and in lower case. */
+const DASHED_TOKEN = /^-(?=.*[A-Z])\w[\w-]{15,}$/;
 
 export function marksOf({ secret_values: secret, plain_values: plain }: ServerConfig): Marks {
   return (name) => {
@@ -29,8 +31,11 @@ function valuesInArguments(command: string, args: string[]): EntryValue[] {
   // What a runner fetches is never hidden, however it is spelt.
   const packageAt = RUNNER.test(command) ? args.findIndex((arg) => !/^(-y|--yes|-q|--quiet)$/.test(arg)) : -1;
   return args.flatMap((arg, at): EntryValue[] => {
+    const before = /^--?(\w[\w-]*)$/.exec(args[at - 1] ?? '')?.[1];
+    if (before && isSecretName(before) && DASHED_TOKEN.test(arg))
+      return [{ key: 'args', name: before, text: arg }];
     if (/^--?[\w-]*$/.test(arg) || (at === packageAt && /^[\w@][\w@/.-]*$/.test(arg))) return [];
-    const option = arg.startsWith('-') ? undefined : /^--?(\w[\w-]*)$/.exec(args[at - 1] ?? '')?.[1];
+    const option = arg.startsWith('-') ? undefined : before;
     const [, dashes, name, colon, value] = ASSIGNMENT.exec(arg) ?? [];
     // Otherwise it is a command line or a connection string, which only starts with an assignment.
     const isOnePair = dashes || TAKES_A_PAIR.test(option ?? '') || (!option && (colon ?? !/[\s;]/.test(arg)));
@@ -53,6 +58,7 @@ export function valuesOf(config: ServerConfig): EntryValue[] {
     ...under('headers', config.headers),
     ...under('url', { url: config.url }),
     ...under('oauth.client_secret', { client_secret: config.oauth.client_secret ?? '' }),
+    ...under('oauth.authorize_params', config.oauth.authorize_params),
     ...under('client_cert', passphrase ? { passphrase } : {}),
     ...under('identity_header.value', name && value ? { [name]: value } : {}),
   ];

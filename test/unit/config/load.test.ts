@@ -238,6 +238,7 @@ describe('the report', () => {
     });
     expect(loaded.secrets.toSorted()).toEqual([
       'from-the-file',
+      args[4],
       'literal-one',
       'literal-three',
       'literal-two',
