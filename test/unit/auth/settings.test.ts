@@ -21,6 +21,9 @@ it.each([
 
 it.each([
   { redirect_host: 'http://localhost:8080' },
+  { token_endpoint_auth_method: 'private_key_jwt' },
+  { flow: 'pkce' },
+  { application_type: 'spa' },
   { client_metadata_url: 'http://desk.example/client.json' },
 ])('%j is named as unused, and does not stop the server', (oauth) => {
   const { config, problems } = read({ oauth });
