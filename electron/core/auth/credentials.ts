@@ -1,17 +1,9 @@
 import type { RemoteEndpoint } from '#shared/config';
 import { failure, FailureError } from '#shared/failure';
 import type { Credentials } from '#core/connections/connection';
-import { onAbort } from '#core/base/signal';
+import { unlessAborted } from '#core/base/signal';
 import type { Grant } from './grant';
 import { splitScopes } from './scopes';
-
-/** A caller may leave, but the work goes on: a refresh that is cut short can cost the grant. */
-function unlessAborted<Result>(work: Promise<Result>, signal: AbortSignal): Promise<Result> {
-  return new Promise((resolve, reject) => {
-    const stopListening = onAbort(signal, () => reject(new Error('Aborted', { cause: signal.reason })));
-    work.then(resolve, reject).finally(stopListening);
-  });
-}
 
 /** What a connection asks for tokens. It never opens a browser. */
 export function credentialsOf(grant: Grant, endpoint: RemoteEndpoint): Credentials {
@@ -41,6 +33,7 @@ export function credentialsOf(grant: Grant, endpoint: RemoteEndpoint): Credentia
     return true;
   }
 
+  // A caller may leave, but the work goes on: a refresh that is cut short can cost the grant.
   return {
     token: (signal) => unlessAborted(grant.token(endpoint), signal),
     recover: (response, rejected, signal, isRetry) =>

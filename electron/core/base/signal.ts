@@ -51,6 +51,17 @@ export function onAbort(signal: Signal, run: () => void): Cancel {
   return () => signal.removeEventListener('abort', run);
 }
 
+/** Stops waiting for `work`, which goes on, and rejects with the signal's reason. */
+export function unlessAborted<Result>(work: Promise<Result>, signal: AbortSignal): Promise<Result> {
+  return new Promise<Result>((resolve, reject) => {
+    const stopListening = onAbort(signal, () => reject(new Error('Aborted')));
+    work.then(resolve, reject).finally(stopListening);
+  }).catch((error: unknown) => {
+    signal.throwIfAborted();
+    throw error;
+  });
+}
+
 /** For what leaves the call path and needs the real thing. It follows `signal` for as long as that lives. */
 export function toAbortSignal(signal: Signal): AbortSignal {
   const controller = new AbortController();

@@ -4,7 +4,7 @@ import { pipeline, type Readable } from 'node:stream';
 import { constants, createGunzip } from 'node:zlib';
 import type { Dispatcher } from 'undici';
 import type { Fetch } from '#core/base/network';
-import { onAbort } from '#core/base/signal';
+import { onAbort, unlessAborted } from '#core/base/signal';
 import { openPool, type PoolSettings } from './pool';
 
 const USUAL_HEADERS = { accept: '*/*', 'user-agent': 'talaria' };
@@ -60,17 +60,6 @@ function toResponse(url: URL, answer: Dispatcher.ResponseData, signal: AbortSign
   return Object.defineProperty(response, 'url', { value: url.href });
 }
 
-/** undici notices an abort only once the request has its socket. */
-function unlessAborted<Result>(work: Promise<Result>, signal: AbortSignal): Promise<Result> {
-  return new Promise<Result>((resolve, reject) => {
-    const stopListening = onAbort(signal, () => reject(new Error('Aborted')));
-    void work.then(resolve, reject).finally(stopListening);
-  }).catch((error: unknown) => {
-    signal.throwIfAborted();
-    throw error;
-  });
-}
-
 /**
  * Keeps its sockets for the next request until `settings.signal` aborts. It is not undici's own `fetch`, which
  * refuses the ports that browsers do, such as 6000 and 10080, and has a `Response` that the SDKs do not recognise.
@@ -86,6 +75,7 @@ export function createClient(settings: PoolSettings, onBodyClosed?: () => void):
     const [pool, request] = await Promise.all([opening, toRequest(url, init)]);
     signal.throwIfAborted();
     settings.signal.throwIfAborted();
+    // undici notices an abort only once the request has its socket.
     const answer = await unlessAborted(pool.request({ ...request, signal }), signal);
     if (onBodyClosed) answer.body.once('close', onBodyClosed);
     return toResponse(url, answer, signal);
