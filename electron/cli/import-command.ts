@@ -32,6 +32,14 @@ function describe(
   else print('No other app’s config was found. Name a file: talaria import FILE');
 }
 
+function warnOfPlainSecrets(added: ImportDraft[]): void {
+  const count = added.flatMap(({ secrets }) => secrets).length;
+  if (count > 0)
+    warn(
+      `That would write ${counted(count, 'secret')} into the config in plain text. To avoid that, add --move-secrets`,
+    );
+}
+
 /** The draft with the scope that it will have. */
 function placed(draft: ImportDraft, scope: Scope | undefined, project: ProjectView | null): ImportDraft {
   const { entry, config } = draft;
@@ -83,6 +91,7 @@ export function addImportCommand(program: Program): void {
           const problems = preview.problems.map(({ phrase, ...problem }) => problem);
           printJson({ path, servers, problems, changed: saved?.changed ?? false });
         } else describe(preview, added, path, dryRun);
+        if (dryRun && place === 'config') warnOfPlainSecrets(added);
         if (saved)
           await warnAfterSaving(
             client,

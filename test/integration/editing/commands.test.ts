@@ -117,6 +117,18 @@ test('import takes each server of the apps found once, and a dry run writes and 
   expect(await json('import')).toMatchObject({ changed: false });
 }, 180_000);
 
+test('import says that it writes secrets plainly, before and after', async () => {
+  const { run, folder, configPath } = createMachine(ORIGINAL);
+  const git = { command: 'git-server', env: { GIT_TOKEN: 'very-hidden-value' } };
+  writeFileSync(join(folder, 'other.json'), JSON.stringify({ mcpServers: { git } }));
+  for (const flags of [['--dry-run'], []]) {
+    const { stdout, stderr } = await run(['import', 'other.json', ...flags]);
+    expect(stderr).toMatch(/1 secret in(to)? the config in plain text/);
+    expect(stdout + stderr).not.toContain('keychain');
+  }
+  expect(asHermesReads(configPath).git.env).toEqual(git.env);
+}, 180_000);
+
 test('a file that does not parse is reported with its line, as check does', async () => {
   const { run, folder } = createMachine();
   writeFileSync(join(folder, 'broken.toml'), '[mcp_servers.a]\ncommand = "open\n');
