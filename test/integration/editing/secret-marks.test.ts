@@ -48,6 +48,18 @@ test('a snippet cannot hide a value by marking it, and a form shows a URL that l
   expect(written.url).toBe('a.example/mcp?token=[REDACTED:1]');
 });
 
+test('a snippet cannot call a key harmless, or loosen a check unseen', async () => {
+  const { client } = await runHost({});
+  const text = JSON.stringify({
+    local: { command: 'x', env: { API_KEY: 'abcdefghij' }, plain_values: ['API_KEY'], inherit_env: true },
+    remote: { url: 'https://a.test/mcp', ssl_verify: false, oauth: { assume_pkce: true } },
+  });
+  const { drafts, problems } = await client.call('import.read', { from: 'text', text });
+  expect(drafts[0].secrets).toEqual(['API_KEY']);
+  const loosening = problems.filter(({ phrase }) => phrase.id === 'apps:entry.loosens');
+  expect(loosening.map(({ key }) => key)).toEqual(['inherit_env', 'ssl_verify', 'oauth.assume_pkce']);
+});
+
 test('the support bundle masks each variable that is not plainly harmless, in the log too', async () => {
   const plain = {
     DEBUG: 'true',

@@ -210,6 +210,16 @@ test.each([
   expect((await readIn({ ...config, [beside]: '{' })).warnings).toEqual(['apps:settingsUnread']);
 });
 
+test('Claude Code’s switches are found in CLAUDE_CONFIG_DIR', async () => {
+  const folder = folderWith({
+    '.claude.json': JSON.stringify({ mcpServers: { x: RUN } }),
+    'settings.json': JSON.stringify({ permissions: { deny: ['mcp__x'] } }),
+  });
+  const context = { env: { CLAUDE_CONFIG_DIR: folder }, userHome: '/nobody', platform: 'linux' };
+  const { servers } = await readImportFile(join(folder, '.claude.json'), context);
+  expect(servers[0].entry.enabled).toBe(false);
+});
+
 test.each([
   ['${workspaceFolder}/.env', { A: 'file', B: 'own' }, 'envFileCopied'],
   ['.env', { A: 'file', B: 'own' }, 'envFileCopied'],

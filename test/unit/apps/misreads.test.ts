@@ -21,6 +21,7 @@ describe('what a shell would have filled in', () => {
     [String.raw`run "C:\a b\" "D:\c\"`, ['C:\\a b\\', 'D:\\c\\']],
     [String.raw`run $key "$B/c" 'pa$SWORD' \$D`, ['${key}', '${B}/c', 'pa$SWORD', '$D']],
     ['run $(pwd)/a "$PWD" `pwd`', ['${workspaceFolder}/a', '${workspaceFolder}', '${workspaceFolder}']],
+    [`run 'a # b' "c && d" # or "e", if it isn't set`, ['a # b', 'c && d']],
     ['run "Server=a; User=b;"', ['Server=a; User=b;']],
   ])('%s', (line, args) => expect(read(`app mcp add x -- ${line}`)).toEqual([{ x: run(...args) }, []]));
 
@@ -51,7 +52,7 @@ describe('what a shell would have filled in', () => {
 
 test.each([
   'docker run -i -e A --env=B acme/x',
-  'claude mcp add x -- docker run -i -e A --env B x',
+  'claude mcp add x -- docker run -i -eA --env B x',
   { x: { command: 'cmd', args: ['/c', 'podman', 'run', '-i', '-e', 'A', '-e', 'B', '-e', 'C=1', 'x'] } },
 ])('%j passes the container its variables', (pasted) => {
   expect(Object.values(read(pasted)[0])[0].env).toEqual({ A: '${A}', B: '${B}' });
@@ -97,6 +98,7 @@ describe('an install link', () => {
     `https://cursor.com/en/install-mcp?name=x&config=${encodeURIComponent(base64)}`,
     `cursor://anysphere.cursor-deeplink/mcp/install?name=x&config=${base64}`,
     `https://vscode.dev/redirect/mcp/install?name=x&config=${encoded}`,
+    `https://cursor.com/install-mcp?name=x&config=${btoa(encoded)}`,
     direct,
     `https://insiders.vscode.dev/redirect?url=${encodeURIComponent(direct)}`,
     `goose://extension?cmd=run&arg=${encodeURIComponent('a?>>>')}&id=x&name=X`,
@@ -121,6 +123,7 @@ describe('what is no server', () => {
     ['wss://x.test/mcp', 'syntax.scheme'],
     ['https://cursor.com/install-mcp?name=x&config=eyJjb21t', 'syntax.link'],
     ['cd x; run', 'syntax.shell'],
+    ['cd x&&run', 'syntax.shell'],
     ['Show me how to sign up.', 'nothingFound'],
     [{ name: 'scrape', arguments: { url } }, 'nothingFound'],
   ])('%j is refused', (pasted, id) => expect(read(pasted)).toEqual([{}, [id]]));
@@ -180,6 +183,10 @@ describe('switches', () => {
       { tools: { exclude: ['drop'] } },
       [],
     ],
+    [{ mcpServers: { db: run() }, permissions: { deny: ['mcp__*'] } }, ...off],
+    [{ db: { ...run(), disabled: '${OFF}' } }, { enabled: false }, ['entry.unclearSwitch']],
+    [{ db: { ...run(), disabled: 'yes' } }, { enabled: false }, []],
+    [{ db: { ...run(), disabled: null } }, {}, []],
     [{ db: { ...run(), isActive: false } }, { enabled: false }, []],
     [{ db: { ...run(), autoStart: false } }, {}, ['entry.leftBehind']],
     [
@@ -188,6 +195,11 @@ describe('switches', () => {
       ['entry.filterWider'],
     ],
   ])('%j', (pasted, policy, ids) => expect(read(pasted)).toEqual([{ db: { ...run(), ...policy } }, ids]));
+
+  test('a denied tool is found under the name that the app gives it', () => {
+    const pasted = { mcpServers: { 'my.db': run() }, permissions: { deny: ['mcp__my_db__drop'] } };
+    expect(read(pasted)[0]['my.db'].tools).toEqual({ exclude: ['drop'] });
+  });
 });
 
 test.each([

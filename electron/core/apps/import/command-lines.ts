@@ -87,7 +87,7 @@ function wordsOf(command: string): string[] | null {
     .replace(/[“”]/g, '"');
   // An address is no shell's text: its `$` and `;` are its own.
   if (/^\s*[\w+-]+:\S+\s*$/.test(typed)) return [typed.trim()];
-  return splitWords(expandShellText(typed.replace(/\s#\s[^"]*$/, '')));
+  return splitWords(expandShellText(typed));
 }
 
 /** A command or a link that adds a server to some other app. `set` has the variables that the lines above it set. */

@@ -50,9 +50,18 @@ export async function findApps(context: AppContext): Promise<Found[]> {
   return found.flat();
 }
 
-async function readSettingsBeside(path: string): Promise<Pick<Reading, 'problems'> & { trees: Tree[] }> {
+function settingsBeside(path: string, { env }: AppContext): string[] {
+  // In a folder of its own, Claude Code keeps its settings beside its config.
+  const isMoved = env.CLAUDE_CONFIG_DIR && path === resolve(env.CLAUDE_CONFIG_DIR, '.claude.json');
+  return isMoved ? ['settings.json'] : (SETTINGS_BESIDE[basename(path)] ?? []);
+}
+
+async function readSettingsBeside(
+  path: string,
+  context: AppContext,
+): Promise<Pick<Reading, 'problems'> & { trees: Tree[] }> {
   const found: Awaited<ReturnType<typeof readSettingsBeside>> = { trees: [], problems: [] };
-  for (const file of SETTINGS_BESIDE[basename(path)] ?? []) {
+  for (const file of settingsBeside(path, context)) {
     try {
       const text = await readTextFile(join(dirname(path), file));
       if (text !== null) found.trees.push(readJsonTree(text));
@@ -74,7 +83,7 @@ async function readFile(path: string, app: App | undefined, context: AppContext)
     const isUsersOwn = app !== undefined && pathsOf(app, context).includes(path);
     const folder = PROJECT_FILE.exec(path)?.[1];
     const project = isUsersOwn || folder === userHome ? undefined : folder;
-    const { trees: beside, problems } = await readSettingsBeside(path);
+    const { trees: beside, problems } = await readSettingsBeside(path, context);
     // A plugin's manifest lies in a folder of its own.
     const plugin = dirname(path).replace(/[/\\]\.\w+-plugin$/, '');
     const hints: DocumentHints = { app, project, plugin, beside };

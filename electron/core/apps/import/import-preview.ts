@@ -15,6 +15,8 @@ import { intoProject } from './into-project';
 import { planImport, type Addition } from './plan';
 import { withoutWrappers } from './remote-wrapper';
 import { readSnippet } from './snippet';
+import { loosenedChecks } from '#core/auth/loosened';
+import { Problems } from '#core/config/problems';
 import { isWebAddress } from '#core/config/scalars';
 import { isBuiltIn } from '#core/config/built-in-variables';
 import { fillsInItself, requiredIn, variablesIn } from '#core/config/variables';
@@ -28,14 +30,23 @@ export type ImportSource = z.infer<(typeof importMethods)['import.read']['input'
 const couldBeCode = (key: string, text: string): boolean =>
   (key === 'command' || key === 'args') && /[\s;|`(]/.test(text);
 
-/** Nor by calling a value secret. That is for the user to say. */
-function unmarked(found: Found): Found {
-  const servers = found.servers.map(({ entry: { secret_values, ...entry }, config, ...server }) => ({
-    ...server,
-    entry,
-    config: { ...config, secret_values: [] },
-  }));
-  return { ...found, servers };
+/** Pasted text is a stranger's. It does not say which values are secrets, and it loosens nothing unseen. */
+function distrusted(found: Found): Found {
+  const servers = found.servers.map(
+    ({ entry: { secret_values, plain_values, ...entry }, config, ...server }) => ({
+      ...server,
+      entry,
+      config: { ...config, secret_values: [], plain_values: [] },
+    }),
+  );
+  const warnings = servers.flatMap(({ name, line, config }) => {
+    const notes = new Problems(name);
+    const inherits = config.transport === 'stdio' && config.inherit_env ? ['inherit_env'] : [];
+    for (const key of new Set([...inherits, ...loosenedChecks(config).map((check) => check.key)]))
+      notes.warn(line, key, say('apps:entry.loosens', { key }));
+    return notes.all;
+  });
+  return { ...found, servers, problems: [...found.problems, ...warnings] };
 }
 
 /** Those that Talaria looks up for the entry. */
@@ -71,7 +82,9 @@ function hermesWarnings({ name, origins: [origin], config }: ImportItem): Import
 async function read(source: ImportSource, machine: AppContext): Promise<Found[]> {
   if (source.from === 'apps') return findApps(machine);
   return [
-    source.from === 'file' ? await readImportFile(source.path, machine) : unmarked(readSnippet(source.text)),
+    source.from === 'file'
+      ? await readImportFile(source.path, machine)
+      : distrusted(readSnippet(source.text)),
   ];
 }
 

@@ -20,7 +20,8 @@ function decoded(text: string, line: number): string {
 
 function configOf(text: string, line: number): Tree {
   // A `+` of Base64 reads as a space in a query.
-  const json = text.startsWith('{') ? text : Buffer.from(text.replaceAll(' ', '+'), 'base64').toString();
+  const inner = text.startsWith('{') ? text : Buffer.from(text.replaceAll(' ', '+'), 'base64').toString();
+  const json = /^%7B/i.test(inner) ? decoded(inner, line) : inner;
   if (!/^\{.*\}$/s.test(json.trim())) throw new UnreadableError(line, say('apps:syntax.link'));
   return readJsonTree('\n'.repeat(line - 1) + json);
 }

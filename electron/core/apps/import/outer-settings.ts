@@ -17,6 +17,9 @@ const TOOL_DENY_LISTS = ['tools.exclude', 'excludeTools', 'permissions.deny'];
 
 const listAt = (tree: Tree, key: string): string[] => textsAt(tree, ...key.split('.')) ?? [];
 
+/** How apps spell a server's name within the names of its tools. */
+const inToolNames = (name: string): string => name.replace(/[^\w-]/g, '_');
+
 function isOff(name: string, tree: Tree): boolean {
   const allowed = ALLOW_LISTS.flatMap((key) => listAt(tree, key));
   return (
@@ -35,10 +38,12 @@ function ownPart(rule: string, prefix: string): string[] {
 }
 
 function deniedTools(name: string, tree: Tree): OuterSettings['tools'] {
+  const names = [name, inToolNames(name)];
+  const prefixes = names.flatMap((each) => [`mcp__${each}__`, `mcp_${each}_`, `${each}__`]);
   return TOOL_DENY_LISTS.flatMap((key) => listAt(tree, key))
     .flatMap((rule) => {
-      if (rule === `mcp__${name}`) return ['*'];
-      const prefix = [`mcp__${name}__`, `mcp_${name}_`, `${name}__`].find((start) => rule.startsWith(start));
+      if (/^mcp__?\*$/.test(rule) || names.some((each) => rule === `mcp__${each}`)) return ['*'];
+      const prefix = prefixes.find((start) => rule.startsWith(start));
       return prefix ? ownPart(rule, prefix) : [];
     })
     .map((pattern) => ({ pattern, on: false }));
@@ -51,7 +56,7 @@ function switchedTools(name: string, tree: Tree): OuterSettings['tools'] {
   return rules.flatMap(([rule, { value }]) => {
     if (value.kind !== 'text') return [];
     const on = flagOf(value.text) ?? value.text !== 'deny';
-    return ownPart(rule, `${name.replace(/[^\w-]/g, '_')}_`).map((pattern) => ({ pattern, on }));
+    return ownPart(rule, `${inToolNames(name)}_`).map((pattern) => ({ pattern, on }));
   });
 }
 

@@ -6,7 +6,7 @@ const SEGMENT = new RegExp(
   'g',
 );
 const EXPANSION = new RegExp(
-  String.raw`\\\$|${SUBSTITUTION}|\$(?:env:)?([A-Za-z_]\w*)|<\p{L}[^<>|]{0,100}\S>|;(?=\s)`,
+  String.raw`\\\$|${SUBSTITUTION}|\$(?:env:)?([A-Za-z_]\w*)|<\p{L}[^<>|]{0,100}\S>|;(?=\s)|&&`,
   'giu',
 );
 
@@ -23,13 +23,23 @@ function expand(segment: string): string {
   return segment.replace(EXPANSION, (text, variable?: string) => {
     if (variable) return `\${${variable}}`;
     if (text === '\\$') return '$';
-    if (text === ';') return isQuoted ? text : ' ;';
+    if (text === ';' || text === '&&') return isQuoted ? text : ` ${text} `;
     const placeholder = text.startsWith('<') ? text : outputOf(text);
     return isQuoted ? placeholder : placeholder.replaceAll(' ', '\\ ');
   });
 }
 
+function withoutComment(line: string): string {
+  for (const { 0: segment, index } of line.matchAll(SEGMENT)) {
+    const at = /^['"]/.test(segment) ? -1 : segment.search(/\s#\s/);
+    if (at >= 0) return line.slice(0, index + at);
+  }
+  return line;
+}
+
 /** Outside single quotes, `$NAME` becomes `${NAME}` and `$(command)` a placeholder. `<your key>` stays one word. */
 export function expandShellText(line: string): string {
-  return line.replace(SEGMENT, (segment) => (segment.startsWith("'") ? segment : expand(segment)));
+  return withoutComment(line).replace(SEGMENT, (segment) =>
+    segment.startsWith("'") ? segment : expand(segment),
+  );
 }

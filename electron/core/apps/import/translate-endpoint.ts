@@ -47,7 +47,8 @@ function translateLocal(foreign: ForeignEntry, passedByApp: string[]): JsonObjec
 function passedToContainer(words: string[]): string[] {
   if (!words.some(isContainer)) return [];
   return words.flatMap(
-    (word, at) => /(?:^(?:-e|--env) | --env=)(\w+)$/.exec(`${words[at - 1] ?? ''} ${word}`)?.[1] ?? [],
+    (word, at) =>
+      /(?:^(?:-e|--env) | --env=| -e(?=[A-Z]))(\w+)$/.exec(`${words[at - 1] ?? ''} ${word}`)?.[1] ?? [],
   );
 }
 

@@ -1,5 +1,5 @@
 import type { Problems } from '#core/config/problems';
-import { flagOf, typedFor } from '#core/config/scalars';
+import { typedFor } from '#core/config/scalars';
 import type { Field, Tree } from '#core/config/tree';
 import { isObject, type JsonObject } from '#shared/json';
 import { say } from '#shared/message';
@@ -26,12 +26,14 @@ export function translatePolicy(
   { source, dialect, outer }: Context,
   problems: Problems,
 ): JsonObject {
-  const disabled = foreign.text('disabled');
+  const disabled = typed('enabled', foreign.take('disabled'));
   const own = typed('enabled', foreign.take('enabled', 'enable', 'isActive', 'active'));
   const switched = switchedFilter(outer?.tools ?? []);
   const isOffOutside = outer?.isOff || switched.include?.length === 0;
   if (isOffOutside) problems.note(source.line, null, say('apps:entry.switchedOff'));
-  const enabled = isOffOutside || (disabled && flagOf(disabled)) ? false : own;
+  const isUnclear = disabled !== undefined && disabled !== '' && typeof disabled !== 'boolean';
+  if (isUnclear) problems.warn(source.line, 'disabled', say('apps:entry.unclearSwitch'));
+  const enabled = isOffOutside || isUnclear || disabled === true ? false : own;
   const tools = filterOf(foreign, isOffOutside ? {} : switched);
   // `include` cannot say "these, but for those" with globs.
   if (tools.include && tools.exclude) problems.warn(source.line, 'tools', say('apps:entry.filterWider'));
