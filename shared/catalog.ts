@@ -31,6 +31,8 @@ export interface PromptDefinition extends JsonObject {
 /** Everything that one server listed. */
 export interface Offering {
   capabilities: JsonObject;
+  /** What the server calls itself. */
+  serverInfo?: JsonObject;
   instructions?: string;
   tools: ToolDefinition[];
   resources: ResourceDefinition[];
@@ -57,8 +59,10 @@ export interface CatalogTool {
   definition: ToolDefinition;
   /** Set on the tools that Talaria adds for a server's resources and prompts. */
   utility: UtilityName | null;
-  /** Why agents do not get this tool, or `null` when they do. */
-  withheld: 'filtered' | 'toolset-off' | 'reserved-name' | 'held' | null;
+  /** Why agents do not get this tool, or `null` when they do. `app-only` is given to those that show Apps. */
+  withheld: 'filtered' | 'toolset-off' | 'reserved-name' | 'held' | 'app-only' | null;
+  /** It has an App, which an agent may show with its result. */
+  hasApp: boolean;
   /** An estimate of what the definition costs in a model's context. */
   tokens: number;
   findings: Finding[];

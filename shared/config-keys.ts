@@ -91,6 +91,7 @@ export const CONFIG_KEYS = {
   'tools.ask': { ...NAMES, group: 'tools' },
   'tools.resources': { ...ON, group: 'tools' },
   'tools.prompts': { ...ON, group: 'tools' },
+  instructions: { ...ON, group: 'tools' },
   trust: {
     kind: 'choice',
     default: 'full',

@@ -1,4 +1,4 @@
-// `npm run conformance [-- TEXT]`: every required scenario of the official suite, or those whose line holds TEXT.
+// `npm run conformance [-- TEXT]`: the official suite's required scenarios and those for tasks, or those with TEXT.
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -10,7 +10,7 @@ if (!attempt(prepareProject) || !attempt(ensureRuntime)) process.exit(1);
 // These need the packages that may only now be installed.
 const { build } = await import('vite');
 const { withGateway } = await import('./gateway.mjs');
-const { required, REVISIONS, testClient, testServer } = await import('./suite.mjs');
+const { REVISIONS, scenariosOf, testClient, testServer } = await import('./suite.mjs');
 
 const [filter = ''] = process.argv.slice(2);
 const home = mkdtempSync(join(tmpdir(), 'conformance-'));
@@ -25,7 +25,7 @@ const summaries = [];
 const totals = { passed: 0, failed: 0 };
 
 const chosen = (role, revision) =>
-  required(revision, role).filter((scenario) => `${role} ${revision} ${scenario}`.includes(filter));
+  scenariosOf(revision, role).filter((scenario) => `${role} ${revision} ${scenario}`.includes(filter));
 
 async function report(role, revision, faultsOf) {
   const scenarios = chosen(role, revision);

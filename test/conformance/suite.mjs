@@ -11,9 +11,25 @@ const PACKAGE = join(ROOT, 'node_modules/@modelcontextprotocol/conformance');
 
 export const REVISIONS = ['2025-11-25', '2026-07-28'];
 
-/** The scenarios that a revision requires of a `server` or a `client`. */
-export const required = (revision, role) =>
-  parse(readFileSync(join(PACKAGE, 'requirements', `${revision}.yaml`), 'utf8'))[role];
+/** The two scenarios of the tasks extension that say nothing here. */
+const LEFT_OUT = [
+  // It wants an error for an agent that knows no tasks. Talaria runs the task for that agent.
+  'tasks-required-task-error',
+  // The suite skips it, whatever the server does.
+  'tasks-status-notifications',
+];
+
+/** The scenarios that a revision requires of a `server` or a `client`, and those of the tasks extension. */
+export function scenariosOf(revision, role) {
+  const listed = parse(readFileSync(join(PACKAGE, 'requirements', `${revision}.yaml`), 'utf8'));
+  const ofTasks = listed.not_scored.filter(
+    ({ scenario, leg }) => leg === role && scenario.startsWith('tasks-'),
+  );
+  return [
+    ...listed[role],
+    ...ofTasks.map(({ scenario }) => scenario).filter((name) => !LEFT_OUT.includes(name)),
+  ];
+}
 
 /** The suite needs Node 22, so it runs on Electron's. Without `defaultApp` it would misread its arguments there. */
 async function runSuite(args, env) {

@@ -14,6 +14,9 @@ export const fixture = (options: object = {}, overrides: object = {}) =>
 
 export const everythingServer = (overrides: object = {}) => entry([reference('everything')], overrides);
 
+/** A real server with an MCP App. */
+export const systemMonitorServer = () => entry([reference('system-monitor'), '--stdio'], {});
+
 export const filesystemServer = (folder: string, overrides: object = {}) =>
   entry([reference('filesystem'), folder], overrides);
 

@@ -8,12 +8,19 @@ import { writtenIn, type Entries } from '#core/config/loaded-config';
 import type { Agents } from './agents';
 import { toolRights } from './tool-rights';
 
+interface Offered {
+  catalog: Catalog;
+  instructionTokensOf: (server: string) => number;
+}
+
 /** Each agent with what its rights come to, given the servers of the config. */
 export function agentViews(
   agents: Agents,
-  { catalog, toolsets, ids }: { catalog: Catalog; toolsets: Toolsets; ids: string[] },
+  fleet: { ids: string[]; toolsets: Toolsets; reachIn: (project: null) => Offered },
   config: Entries,
 ): AgentView[] {
+  const { ids, toolsets } = fleet;
+  const offered = fleet.reachIn(null);
   const names = [...new Set(ids.map((id) => parseServerId(id).name))];
   const isListed = (server: string): boolean => writtenIn(config, server)?.listed !== false;
   return agents.all.map((record) => {
@@ -22,9 +29,14 @@ export function agentViews(
     const { name, direct } = agent;
     const servers = toolsets.grantedTo(agent, names);
     const permits = toolRights(agent);
-    const tools = catalog.exposed.filter(
+    const tools = offered.catalog.exposed.filter(
       (tool) =>
         servers.has(tool.server) && isListed(tool.server) && !direct.includes(tool.server) && permits(tool),
+    );
+    const instructing = [...new Set(tools.map(({ server }) => server))];
+    const instructionTokens = instructing.reduce(
+      (sum, server) => sum + offered.instructionTokensOf(server),
+      0,
     );
     const means = (toolset: string): boolean =>
       toolsets.grantedTo({ name, toolsets: [toolset] }, names).size > 0;
@@ -33,7 +45,7 @@ export function agentViews(
       servers: [...servers],
       unknownToolsets: agent.toolsets?.filter((toolset) => !means(toolset)) ?? [],
       tools: tools.length,
-      tokens: tools.reduce((sum, tool) => sum + tool.tokens, 0),
+      tokens: tools.reduce((sum, tool) => sum + tool.tokens, instructionTokens),
       searchTokens: builtInTools(tools, agent.read_only).reduce((sum, tool) => sum + estimateTokens(tool), 0),
       revision: agents.revision,
       lastCallAt: agents.lastCallOf(name),

@@ -7,11 +7,19 @@ import type { Caller, CallerSession } from '#core/calls/call';
 import { exposedName, serverPrefix, shortenName } from '#core/catalog/names';
 import type { ServerDefinition } from '#core/servers/definition';
 import type { Reach } from '#core/servers/reach';
+import { isVisibleTo } from '#core/protocol/apps';
 
 export type Feature = 'resources' | 'prompts';
 
 /** An agent's rules name tools, so each feature goes with the utility tool that does the same. */
 const UTILITY_OF: Record<Feature, UtilityName> = { resources: 'read_resource', prompts: 'get_prompt' };
+
+/** What a caller has said that it understands. */
+export interface Knowledge {
+  apps: boolean;
+  tasks: boolean;
+}
+export const KNOWS_NOTHING: Knowledge = { apps: false, tasks: false };
 
 /** A caller whose rights are looked up anew each time that they matter. */
 export interface EntitledCaller extends Caller {
@@ -36,6 +44,7 @@ export class Access {
     readonly agent: Agent,
     /** The server of `/mcp/<server>`, whose tools keep their own names. */
     readonly only: string | null = null,
+    readonly knows = KNOWS_NOTHING,
     /** For commands and the window, which have no endpoint for each server. */
     withUnlisted = false,
   ) {
@@ -59,7 +68,11 @@ export class Access {
   readonly tools = lazy((): CatalogTool[] => {
     const { catalog } = this.reach;
     const offered =
-      this.only === null ? catalog.exposed : catalog.toolsOf(this.only).filter(({ utility }) => !utility);
+      this.only === null
+        ? this.knows.apps
+          ? catalog.tools
+          : catalog.exposed
+        : catalog.toolsOf(this.only).filter(({ utility }) => !utility);
     return offered.filter((tool) => !this.whyNot(tool));
   });
 
@@ -70,15 +83,30 @@ export class Access {
   /** Finds the tools that the caller may not have too, so that a refusal can be recorded for their server. */
   find(name: string): CatalogTool | undefined {
     const { catalog } = this.reach;
-    if (this.only === null) return this.shortened().get(name) ?? catalog.find(name);
+    if (this.only === null) {
+      const listed = this.shortened().get(name) ?? catalog.find(name);
+      const ofApps = listed ? [] : this.toolsOfAppsNamed(name);
+      return ofApps.length === 1 ? ofApps[0] : listed;
+    }
     const tool = catalog.findOriginal(this.only, name);
     return tool?.utility ? undefined : tool;
+  }
+
+  /** An App's view knows its server's tools only by their original names. */
+  toolsOfAppsNamed(name: string): CatalogTool[] {
+    if (!this.knows.apps) return [];
+    const withApps = new Set(this.tools().flatMap(({ hasApp, server }) => (hasApp ? server : [])));
+    // One that is withheld still counts, or its view's call would go to the other server.
+    const found = [...withApps].flatMap((server) => this.reach.catalog.findOriginal(server, name) ?? []);
+    return found.filter(({ utility, definition }) => !utility && isVisibleTo('app', definition));
   }
 
   /** Why the caller may not have a tool, or `null` if it may. */
   whyNot(tool: CatalogTool): Message | null {
     if (!this.sees(tool.server) || !this.permits(tool)) return say('calls:forbidden', { tool: tool.name });
     if (!tool.withheld) return null;
+    if (tool.withheld === 'app-only')
+      return this.knows.apps ? null : say('calls:appOnly', { tool: tool.name });
     return say(tool.withheld === 'held' ? 'calls:held' : 'calls:withheld', { tool: tool.name });
   }
 

@@ -5,7 +5,7 @@ import { Call, Unanswered, type CallOptions, type Reply } from '#core/calls/call
 import { toFailure } from '#core/servers/attempt';
 import type { EntitledCaller, Feature } from './access';
 import { concludeAnswered, concludeUnanswered, type Verdict } from './conclude';
-import type { CallServices, Denial, Passage, Target, Wanted } from './passage';
+import type { CallServices, Denial, Passage, Target, Via, Wanted } from './passage';
 import { callFailed } from './refusals';
 import { STEPS } from './steps';
 import { visible, type Found } from './visible';
@@ -30,9 +30,9 @@ export class CallPath {
     name: string,
     params: Payload,
     options: CallOptions,
-    onlyIfReadOnly = false,
+    via: Via = 'name',
   ): Promise<Reply> {
-    return this.run(caller, { kind: 'tool', name, onlyIfReadOnly }, params, options);
+    return this.run(caller, { kind: 'tool', name, via }, params, options);
   }
 
   /** Any other request, such as `resources/read`. */
@@ -134,7 +134,7 @@ export class CallPath {
     error: unknown,
   ): Verdict {
     let unanswered = error instanceof Unanswered ? error : callFailed(server.name, toFailure(error));
-    if (sentAt !== null && call.signal.aborted && instance.queue.running.has(call)) {
+    if (sentAt !== null && call.signal.aborted && instance.queue.atServer.includes(call)) {
       instance.relay.abandon(call);
       const { silentMs } = call.deadline;
       if (

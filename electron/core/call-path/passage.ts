@@ -21,9 +21,12 @@ export interface CallServices {
   approvals: Approvals;
 }
 
+/** How a tool is called: by its own name, or through one of the search mode's two tools. */
+export type Via = 'name' | 'call-tool' | 'read-tool';
+
 /** A tool by the name that its caller knows, or any other request to a named server. */
 export type Wanted =
-  { kind: 'tool'; name: string; onlyIfReadOnly: boolean } | { kind: Feature; server: string; method: string };
+  { kind: 'tool'; name: string; via: Via } | { kind: Feature; server: string; method: string };
 
 /** Where a call is going. `tool` is `null` for other requests, and while the server has yet to list. */
 export interface Target {

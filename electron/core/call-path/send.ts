@@ -1,27 +1,27 @@
-import type { CatalogTool, Offering, UtilityName } from '#shared/catalog';
+import type { CatalogTool, Offering, ToolDefinition, UtilityName } from '#shared/catalog';
 import { isObject, type JsonObject } from '#shared/json';
 import { discover } from '#core/catalog/listing/discover';
 import { utilityRequest, utilityResult } from '#core/catalog/utility';
-import type { Connection, RequestOptions } from '#core/connections/connection';
+import type { RequestOptions } from '#core/connections/connection';
 import { Payload } from '#core/base/payload';
-import type { AskableAgent } from '#core/questions/question';
-import type { Scrubber } from '#core/secrets/scrubber';
-import type { ServerInstance } from '#core/servers/instance';
+import { keyed } from '#core/questions/question';
 import { toAbortSignal } from '#core/base/signal';
-import { toolError, type Call } from '#core/calls/call';
+import { toolError } from '#core/calls/call';
 import type { Answer } from '#core/protocol/codec';
 import { metaOf, withoutMeta } from '#core/protocol/meta';
 import type { ListName } from '#core/protocol/methods';
+import { CODE } from '#core/protocol/codes';
+import {
+  hasExtension,
+  readTask,
+  runsCoreTasks,
+  taskSupportOf,
+  TASKS_EXTENSION,
+  withExtension,
+} from '#core/protocol/tasks';
 import { completeInputRounds } from './input-rounds';
 import { isLogLevel, LOG_LEVEL_META, widenLogLevel } from './log-levels';
-
-/** A call whose turn has come. */
-export interface Turn {
-  call: Call;
-  instance: ServerInstance;
-  connection: Connection;
-  scrubber: Scrubber;
-}
+import { TaskRun, type Turn } from './task-run';
 
 const LIST_OF: Partial<Record<UtilityName, ListName>> = {
   list_resources: 'resources',
@@ -53,12 +53,12 @@ function unambiguous(params: Payload, changes: JsonObject = {}): Payload {
   );
 }
 
-function send(turn: Turn, method: string, params: Payload, inputSchema?: JsonObject): Promise<Answer> {
+function send(turn: Turn, method: string, params: Payload, tool?: ToolDefinition): Promise<Answer> {
   const { call, instance, connection, scrubber } = turn;
   const { relay } = instance;
   const options: RequestOptions = {
     signal: call.signal,
-    inputSchema,
+    inputSchema: tool?.inputSchema,
     sender: call.caller.session,
     // Progress is asked for even when the caller does not want it, because it keeps a slow call alive.
     onProgress(progress) {
@@ -74,23 +74,43 @@ function send(turn: Turn, method: string, params: Payload, inputSchema?: JsonObj
     },
   };
   if (connection.era === 'stateless') return sendInRounds(turn, method, params, options);
-
   const level = metaOf(params)[LOG_LEVEL_META];
-  if (!isLogLevel(level)) return connection.request(method, params, options);
-  widenLogLevel(connection, level);
-  return connection.request(method, withoutMeta(params, LOG_LEVEL_META), options);
+  if (isLogLevel(level)) widenLogLevel(connection, level);
+  const plain = isLogLevel(level) ? withoutMeta(params, LOG_LEVEL_META) : params;
+  const support = tool && runsCoreTasks(connection.capabilities) && taskSupportOf(tool);
+  const { task } = plain.value;
+  if (support !== 'required' && !(support === 'optional' && call.options.onTask))
+    return connection.request(method, withoutTask(plain), options);
+  return connection
+    .request(method, plain.with({ task: isObject(task) ? task : {} }), options)
+    .then((answer) => {
+      const made = readTask(answer.result?.value.task);
+      return made ? new TaskRun(turn, options, made).run() : answer;
+    });
+}
+
+const withoutTask = (params: Payload): Payload =>
+  'task' in params.value ? params.with({ task: undefined }) : params;
+
+function needsTasks({ error }: Answer): boolean {
+  const { code, data } = error?.value ?? {};
+  const required = code === CODE.missingCapability && isObject(data) && data.requiredCapabilities;
+  return isObject(required) && hasExtension(required, TASKS_EXTENSION);
 }
 
 /** Between rounds nothing runs on the server, so the call gives up its turn: its agent may never come back. */
-function sendInRounds(
-  { call, instance, connection }: Turn,
+async function sendInRounds(
+  turn: Turn,
   method: string,
   params: Payload,
   options: RequestOptions,
 ): Promise<Answer> {
-  const { agent } = call.options;
+  const { call, instance, connection } = turn;
+  const { agent, onTask } = call.options;
   const { queue, supervisor, relay } = instance;
-  options.capabilities = relay.capabilitiesFor(agent ?? null);
+  const capabilities = relay.capabilitiesFor(agent ?? null);
+  const allowingTasks = (): JsonObject => withExtension(capabilities, TASKS_EXTENSION, {});
+  options.capabilities = onTask ? allowingTasks() : capabilities;
 
   async function sendRound(round: Payload): Promise<Answer> {
     call.signal.throwIfAborted();
@@ -104,16 +124,27 @@ function sendInRounds(
 
   async function ask(key: string, name: string, values: Payload): Promise<Answer> {
     queue.leave(call);
-    const asked: AskableAgent | undefined = agent && {
-      ...agent,
-      ask: (question, relayed, signal) => agent.ask(question, relayed, signal, key),
-    };
-    const answer = await relay.ask([call], asked ?? null, name, values, toAbortSignal(call.signal));
+    const answer = await relay.ask(
+      [call],
+      agent ? keyed(agent, key) : null,
+      name,
+      values,
+      toAbortSignal(call.signal),
+    );
     call.signal.throwIfAborted();
     return answer;
   }
 
-  return completeInputRounds(params, sendRound, ask);
+  let answer = await completeInputRounds(withoutTask(params), sendRound, ask);
+  // A caller that knows no tasks gets what the server does without them. If it does nothing, Talaria follows the task.
+  if (!onTask && method === 'tools/call' && needsTasks(answer)) {
+    options.capabilities = allowingTasks();
+    answer = await completeInputRounds(withoutTask(params), sendRound, ask);
+  }
+  const made = answer.result?.value.resultType === 'task' ? readTask(answer.result.value) : undefined;
+  return made
+    ? new TaskRun({ ...turn, connection: supervisor.connection ?? connection }, options, made).run()
+    : answer;
 }
 
 async function sendUtility(turn: Turn, utility: UtilityName, args: unknown): Promise<Answer> {
@@ -136,8 +167,7 @@ async function sendUtility(turn: Turn, utility: UtilityName, args: unknown): Pro
 /** Sends a tool call under the tool's original name. `params` are those of `tools/call`. */
 export function sendTool(turn: Turn, tool: CatalogTool, params: Payload): Promise<Answer> {
   if (tool.utility) return sendUtility(turn, tool.utility, params.value.arguments);
-  const { name, inputSchema } = tool.definition;
-  return send(turn, 'tools/call', unambiguous(params, { name }), inputSchema);
+  return send(turn, 'tools/call', unambiguous(params, { name: tool.definition.name }), tool.definition);
 }
 
 export function sendRequest(turn: Turn, method: string, params: Payload): Promise<Answer> {

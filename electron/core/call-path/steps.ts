@@ -84,7 +84,7 @@ const send: Step = {
         new Unanswered('timeout', say('calls:timeout', { server: server.name, tool: call.label, seconds })),
     );
     passage.sentAt = services.clock.elapsed();
-    const turn = { call, instance, connection, scrubber: services.scrubber };
+    const turn = { call, instance, connection, clock: services.clock, scrubber: services.scrubber };
     const answering = tool ? sendTool(turn, tool, params) : sendRequest(turn, call.label, params);
     return answering.then((answer) => {
       passage.answer = answer;

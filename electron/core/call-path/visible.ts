@@ -1,8 +1,8 @@
 import type { CatalogTool } from '#shared/catalog';
-import { say } from '#shared/message';
+import { say, type Message } from '#shared/message';
 import { isReadOnly } from '#core/agents/tool-rights';
 import type { ServerDefinition } from '#core/servers/definition';
-import type { Denial, Passage, Target, Wanted } from './passage';
+import type { Denial, Passage, Target, Via, Wanted } from './passage';
 
 export interface Found {
   server: ServerDefinition;
@@ -25,11 +25,21 @@ function findUnlisted({ caller, target, consulted }: Passage, name: string): Fou
     consulted.push(target.server);
   const owner = access.unlistedOwnersOf(name, caller.session).find((server) => !consulted.includes(server));
   if (owner) return { server: owner, tool: null, label: name };
-  const reason = say('calls:unknownTool', { tool: name });
+  const servers = access.toolsOfAppsNamed(name).map(({ server }) => server);
+  const reason = say(servers.length > 1 ? 'calls:ambiguousTool' : 'calls:unknownTool', {
+    tool: name,
+    servers: servers.join(', '),
+  });
   return { server: access.possibleOwnersOf(name)[0], label: name, reason, told: reason };
 }
 
-function findTool(passage: Passage, { name, onlyIfReadOnly }: Wanted & { kind: 'tool' }): Found | Denial {
+/** The search mode's tools are called by a model, whatever else its agent can do. */
+function whyNotVia(via: Via, { name, definition, withheld }: CatalogTool): Message | null {
+  if (via !== 'name' && withheld === 'app-only') return say('calls:appOnly', { tool: name });
+  return via === 'read-tool' && !isReadOnly(definition) ? say('calls:notReadOnly', { tool: name }) : null;
+}
+
+function findTool(passage: Passage, { name, via }: Wanted & { kind: 'tool' }): Found | Denial {
   const access = passage.caller.access();
   const earlier = passage.target?.tool;
   const tool = earlier ? sameTool(passage, earlier) : access.find(name);
@@ -40,8 +50,7 @@ function findTool(passage: Passage, { name, onlyIfReadOnly }: Wanted & { kind: '
   }
   if (!tool || !server) return findUnlisted(passage, name);
   const label = tool.definition.name;
-  const mayWrite = onlyIfReadOnly && !isReadOnly(tool.definition);
-  const reason = access.whyNot(tool) ?? (mayWrite ? say('calls:notReadOnly', { tool: name }) : null);
+  const reason = access.whyNot(tool) ?? whyNotVia(via, tool);
   if (!reason) return { server, tool, label };
   return {
     server,

@@ -6,6 +6,8 @@ import type { Payload } from '#core/base/payload';
 import type { AskableAgent } from '#core/questions/question';
 import { Aborter, type Signal } from '#core/base/signal';
 import type { Answer } from '#core/protocol/codec';
+import type { Emitter } from '#core/base/emitter';
+import type { Task } from '#core/protocol/tasks';
 import { Deadline } from './deadline';
 
 /** A session as servers meet it: a running agent, a command or the window. */
@@ -29,6 +31,14 @@ export interface Caller {
   readonly session: CallerSession;
 }
 
+/** A task that a server has made of a call. The call goes on until the task is over. */
+export interface ServerTask {
+  readonly state: Task;
+  readonly changed: Emitter;
+  /** Asks the server now, without waiting in the queue. It never rejects. */
+  refresh: () => Promise<void>;
+}
+
 export interface CallOptions {
   /** Aborting cancels the call. */
   signal: Signal;
@@ -39,6 +49,8 @@ export interface CallOptions {
   agent?: AskableAgent;
   /** Answers a promise while the caller has too much unread to be given another answer. */
   room?: (signal: Signal) => Promise<void> | undefined;
+  /** Set by a caller that can follow a task itself. */
+  onTask?: (task: ServerTask) => void;
   /** Is told which server the call is going to, as soon as that is known. */
   onAimed?: (server: string) => void;
 }

@@ -7,6 +7,8 @@ import type { Call } from './call';
  */
 export class CallQueue {
   readonly running = new InFlight<Call>();
+  /** Calls that the server has made tasks of. They hold no turn. */
+  readonly tasks = new InFlight<Call>();
   private readonly waiting = new InFlight<{ call: Call; proceed: () => void }>();
 
   constructor(
@@ -20,7 +22,12 @@ export class CallQueue {
   }
 
   get all(): Call[] {
-    return [...this.running, ...[...this.waiting].map(({ call }) => call)];
+    return [...this.atServer, ...[...this.waiting].map(({ call }) => call)];
+  }
+
+  /** The calls that the server is working on. */
+  get atServer(): Call[] {
+    return [...this.running, ...this.tasks];
   }
 
   /** Lets `call` run at once if nothing stands in its way. */
@@ -39,8 +46,14 @@ export class CallQueue {
     call.signal.throwIfAborted();
   }
 
+  /** Lets the next call have the turn, while this one goes on as a task. */
+  setAside(call: Call): void {
+    if (this.running.delete(call)) this.tasks.add(call);
+    this.advance();
+  }
+
   leave(call: Call): void {
-    if (this.running.delete(call)) this.onCallEnded();
+    if (this.running.delete(call) || this.tasks.delete(call)) this.onCallEnded();
     const waiter = this.waiting.find((each) => each.call === call);
     if (waiter) this.waiting.delete(waiter);
     this.advance();

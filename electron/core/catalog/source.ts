@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { CatalogTool, Offering, ToolDefinition, UtilityName } from '#shared/catalog';
 import type { ToolPolicy } from '#shared/config';
+import { isVisibleTo, viewOfTool } from '#core/protocol/apps';
 import { toolFilter } from './filters';
 import { BUILT_IN_NAMES, exposedName } from './names';
 import { scanTool } from './scan/scan';
@@ -56,7 +57,10 @@ function makeTools(source: CatalogSource, offering: Offering, isToolsetOn: boole
       server,
       definition,
       utility,
-      withheld: whyWithheld(name, isAllowed, !utility && source.held?.has(definition.name) === true),
+      withheld:
+        whyWithheld(name, isAllowed, !utility && source.held?.has(definition.name) === true) ??
+        (isVisibleTo('model', definition) ? null : 'app-only'),
+      hasApp: viewOfTool(definition) !== undefined,
       // An agent that waits for its list needs neither.
       get tokens() {
         return estimateTokens(definition);

@@ -40,6 +40,7 @@ export interface Connection {
   readonly era: Era;
   readonly view: ConnectionView;
   readonly capabilities: JsonObject;
+  readonly serverInfo: JsonObject | null;
   readonly instructions: string | null;
   /** Any answer resolves, errors too. No answer (a dropped connection, HTTP 5xx) rejects with a `FailureError`. */
   request: (method: string, params: Payload, options: RequestOptions) => Promise<Answer>;

@@ -25,7 +25,7 @@ function peerOn(channel: Channel, { listener, onLog, tap, signal }: ConnectOptio
 
 async function greet(peer: Peer, options: ConnectOptions, clock: Clock): Promise<Connection> {
   const greeting = await negotiate(peer, options, clock);
-  const { era, capabilities, instructions, ...identity } = greeting;
+  const { era, capabilities, serverInfo, instructions, ...identity } = greeting;
   const { request, notify, watchResources, livenessMethod } =
     era === 'legacy'
       ? await legacyDialect(peer, options, greeting)
@@ -36,6 +36,7 @@ async function greet(peer: Peer, options: ConnectOptions, clock: Clock): Promise
     era,
     view: { ...peer.channel.view, ...identity },
     capabilities,
+    serverInfo,
     instructions,
     request,
     watchResources,

@@ -14,6 +14,7 @@ import { SessionTable } from './http/session-table';
 import type { GatewayServices } from './services';
 import { mayWorkIn, Session, type Arrival } from './session';
 import { refuseOverStream, serveOverStream } from './stream';
+import { TaskTable } from './tasks/task-table';
 import { Views } from './view/view';
 
 /** Servers that come up together make one announcement. */
@@ -39,12 +40,14 @@ export class Gateway {
   readonly sessionsChanged = new Emitter();
   private readonly sessions = new Set<Session>();
   private readonly views: Views;
+  private readonly tasks: TaskTable;
   private readonly http: HttpEndpoint;
   private cancelAnnouncement: Cancel | undefined;
 
   constructor(private readonly services: GatewayServices) {
     const { fleet, agents } = services;
     this.views = new Views();
+    this.tasks = new TaskTable(services.clock);
     this.http = new HttpEndpoint(
       services,
       this.views,
@@ -98,6 +101,7 @@ export class Gateway {
   close(): void {
     this.cancelAnnouncement?.();
     for (const session of this.sessions) session.end();
+    this.tasks.close();
   }
 
   private arrivalOf({ agent: name, server, cwd: folder, env, appPid }: StreamOptions): Arrival | Message {
@@ -113,7 +117,7 @@ export class Gateway {
   }
 
   private converse(arrival: Arrival): Conversation {
-    const session = new Session(this.services, this.views, arrival);
+    const session = new Session(this.services, this.views, this.tasks, arrival);
     this.sessions.add(session);
     session.introduced.on(() => this.sessionsChanged.emit());
     session.ended.addEventListener('abort', () => {

@@ -61,7 +61,11 @@ export async function tracked(
 ): Promise<Reply> {
   session.services.agents.touch(session.name);
   const call: { controller: Aborter; server: string | null } = { controller, server: null };
-  options.onAimed = (server) => (call.server = server);
+  const { onAimed } = options;
+  options.onAimed = (server) => {
+    call.server = server;
+    onAimed?.(server);
+  };
   options.room = session.backlog.room;
   session.calls.add(call);
   try {

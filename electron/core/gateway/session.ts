@@ -7,14 +7,17 @@ import { Emitter } from '#core/base/emitter';
 import { InFlight } from '#core/base/in-flight';
 import type { Payload } from '#core/base/payload';
 import { onAbort, type Aborter } from '#core/base/signal';
-import type { EntitledCaller } from '#core/call-path/access';
+import { KNOWS_NOTHING, type EntitledCaller, type Knowledge } from '#core/call-path/access';
 import type { CallerSession } from '#core/calls/call';
 import { isInside } from '#core/projects/project-folder';
 import type { AskableAgent } from '#core/questions/question';
 import { CODE } from '#core/protocol/codes';
+import { APPS_EXTENSION } from '#core/protocol/apps';
+import { hasExtension, TASKS_EXTENSION, withExtension } from '#core/protocol/tasks';
 import { refusal } from './messages';
 import { Backlog } from './outlet';
 import type { GatewayServices } from './services';
+import type { TaskTable } from './tasks/task-table';
 import type { View, Views } from './view/view';
 
 /** Who has come, from where, and to which endpoint. */
@@ -39,13 +42,11 @@ const LONGEST_CLIENT_NAME = 100;
 export const mayWorkIn = ({ projects }: Agent, project: string | null): boolean =>
   project === null || projects.length === 0 || projects.some((given) => isInside(project, given));
 
-const TASKS_EXTENSION = 'io.modelcontextprotocol/tasks';
-
-/** What a server may count on. The gateway does not route tasks, so it must not be handed one. */
-export function relayable(announced: unknown): JsonObject {
-  const { tasks, ...capabilities } = isObject(announced) ? announced : { tasks: undefined };
-  if (!('extensions' in capabilities) || !isObject(capabilities.extensions)) return capabilities;
-  return { ...capabilities, extensions: { ...capabilities.extensions, [TASKS_EXTENSION]: undefined } };
+/** What a server may count on. Talaria follows tasks itself, and has no agent run a server's requests as tasks. */
+function relayable({ tasks, ...capabilities }: JsonObject): JsonObject {
+  return hasExtension(capabilities, TASKS_EXTENSION)
+    ? withExtension(capabilities, TASKS_EXTENSION, undefined)
+    : capabilities;
 }
 
 let lastId = 0;
@@ -70,6 +71,8 @@ export class Session implements CallerSession {
   isListening: () => boolean = () => false;
   readonly env: Record<string, string>;
   readonly folder: string | null;
+  /** The servers whose instructions it has been given with a search's result. */
+  readonly instructed = new Set<string>();
   project: string | null;
   rights: Agent;
   /** While set, it is not known yet where the session works or what its project's file says. */
@@ -78,6 +81,7 @@ export class Session implements CallerSession {
   private readonly since: number;
   private readonly life = new AbortController();
   private readonly caller: EntitledCaller = { session: this, access: () => this.view.access };
+  private knows: Knowledge = KNOWS_NOTHING;
   private client: string | null = null;
   private lastView: View | undefined;
   private leave: Cancel;
@@ -87,6 +91,7 @@ export class Session implements CallerSession {
   constructor(
     readonly services: GatewayServices,
     private readonly views: Views,
+    readonly tasks: TaskTable,
     private readonly arrival: Arrival,
   ) {
     this.rights = arrival.agent;
@@ -103,6 +108,10 @@ export class Session implements CallerSession {
     return this.rights.name;
   }
 
+  get isNamed(): boolean {
+    return this.services.agents.byName(this.name) === this.rights;
+  }
+
   get ended(): AbortSignal {
     return this.life.signal;
   }
@@ -115,7 +124,7 @@ export class Session implements CallerSession {
     const reach = this.services.fleet.reachOf(this);
     const { lastView, rights } = this;
     if (lastView?.access.reach === reach && lastView.access.agent === rights) return lastView;
-    return (this.lastView = this.views.of(reach, rights, this.arrival.server));
+    return (this.lastView = this.views.of(reach, rights, this.arrival.server, this.knows));
   }
 
   get summary(): SessionView {
@@ -137,7 +146,16 @@ export class Session implements CallerSession {
     return this.arrival.isOneProgram ? this.caller : { ...this.caller };
   }
 
-  introduce(clientInfo: unknown): void {
+  /** Takes what the agent says of itself, in its handshake or with each request. */
+  introduce(clientInfo: unknown, announced: unknown): void {
+    const capabilities = isObject(announced) ? announced : {};
+    const apps = hasExtension(capabilities, APPS_EXTENSION);
+    const tasks = 'tasks' in capabilities || hasExtension(capabilities, TASKS_EXTENSION);
+    if (apps !== this.knows.apps || tasks !== this.knows.tasks) {
+      this.knows = { apps, tasks };
+      this.lastView = undefined;
+    }
+    this.agent.capabilities = relayable(capabilities);
     if (this.client !== null || !isObject(clientInfo) || typeof clientInfo.name !== 'string') return;
     this.client = structuredClone(
       this.services.scrubber.scrub(clientInfo.name).slice(0, LONGEST_CLIENT_NAME),

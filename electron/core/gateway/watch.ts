@@ -143,7 +143,7 @@ export class Watch {
     }
   }
 
-  private announce(method: string, params: Payload): void {
+  announce(method: string, params: Payload): void {
     const tagged = this.tag
       ? params.with({ _meta: (params.member('_meta') ?? EMPTY_PAYLOAD).with(this.tag) })
       : params;

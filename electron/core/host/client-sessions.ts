@@ -25,12 +25,14 @@ export class ClientSessions {
   /** The user may call everything, or the servers that they have picked. */
   callerOf(session: CallerSession, toolsets: string[] | null = null): EntitledCaller {
     const agent = { ...userAs(session.name), toolsets };
+    // The user may try a tool that is for an App. Ask's model may not.
+    const knows = { apps: session.name !== 'ask', tasks: false };
     let access: Access | undefined;
     return {
       session,
       access: () => {
         const reach = this.services.fleet.reachOf(session);
-        return (access = access?.reach === reach ? access : new Access(reach, agent, null, true));
+        return (access = access?.reach === reach ? access : new Access(reach, agent, null, knows, true));
       },
     };
   }

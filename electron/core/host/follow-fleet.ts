@@ -21,7 +21,7 @@ export function followFleet(auth: Auth, fleet: Fleet): () => void {
     const server = fleet.find(name);
     if (!server) return;
     const isSignedIn = Boolean(auth.view(name, server.entry.config)?.grant);
-    const isBusy = server.instances.some(({ queue }) => queue.running.size > 0);
+    const isBusy = server.instances.some(({ queue }) => queue.atServer.length > 0);
     // Calls that are running are worth more than a fresh session, and the next one takes the new token anyway.
     if (isSignedIn && isBusy && server.status.state === 'connected') return;
     server.resetBreakers();

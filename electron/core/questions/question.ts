@@ -11,6 +11,12 @@ export interface AskableAgent {
   ask: (method: string, params: Payload, signal: AbortSignal, key?: string) => Promise<Answer>;
 }
 
+/** The agent, asked under a stateless server's own name for the question. */
+export const keyed = (agent: AskableAgent, key: string): AskableAgent => ({
+  ...agent,
+  ask: (method, params, signal) => agent.ask(method, params, signal, key),
+});
+
 /** A request from a server: sampling or elicitation. */
 export interface Question {
   server: string;

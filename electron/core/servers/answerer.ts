@@ -7,13 +7,18 @@ import { withFormDefaults } from '#core/questions/form-defaults';
 import { METHOD_NOT_FOUND, type Answerer, type Question } from '#core/questions/question';
 import { errorAnswer, type Answer } from '#core/protocol/codec';
 import { CODE } from '#core/protocol/codes';
+import { APPS_EXTENSION, APPS_SETTINGS } from '#core/protocol/apps';
 
 export interface AnswererServices extends ElicitationServices {
   models: ModelStore;
   sampler: Sampler;
 }
 
-const EVERYTHING = { sampling: { tools: {} }, elicitation: { form: {}, url: {} } };
+const EVERYTHING = {
+  sampling: { tools: {} },
+  elicitation: { form: {}, url: {} },
+  extensions: { [APPS_EXTENSION]: APPS_SETTINGS },
+};
 
 /** Sampling goes to the user's model before the agent, elicitation to the agent before the panel. */
 export function createAnswerer(services: AnswererServices): Answerer {

@@ -4,7 +4,7 @@ import { messageOf } from '#shared/errors';
 import { failure, FailureError, type Cause, type Failure } from '#shared/failure';
 import { say } from '#shared/message';
 import type { AttemptStep, MalwareVerdict } from '#shared/server';
-import { discover, type ListNote } from '#core/catalog/listing/discover';
+import { discover, type Discovery, type ListNote } from '#core/catalog/listing/discover';
 import { sleep, type Clock } from '#core/base/clock';
 import type { ServerEntry } from '#core/config/loaded-config';
 import type { Connect, Connection, ConnectOptions } from '#core/connections/connection';
@@ -32,6 +32,7 @@ export interface Established {
   connection: Connection;
   offering: Offering;
   notes: ListNote[];
+  ttls: Discovery['ttls'];
   /** Lists that were too slow to wait for. */
   unread: ListName[];
 }
@@ -82,11 +83,12 @@ async function readOffering(clock: Clock, connection: Connection, signal: AbortS
     sleep(clock, OTHER_LISTS_GRACE_MS, patience).then(() => undefined),
   ]);
   enough.abort();
-  const { capabilities, instructions } = connection;
+  const { capabilities, serverInfo, instructions } = connection;
   return {
     connection,
     offering: {
       capabilities,
+      ...(serverInfo && { serverInfo }),
       ...(instructions && { instructions }),
       tools: [],
       resources: [],
@@ -96,6 +98,7 @@ async function readOffering(clock: Clock, connection: Connection, signal: AbortS
       ...others?.lists,
     },
     notes: [...tools.notes, ...(others?.notes ?? [])],
+    ttls: { ...others?.ttls, tools: tools.ttls.tools },
     unread: others ? [] : OTHER_LISTS,
   };
 }

@@ -12,11 +12,15 @@ import type { CallerSession } from '#core/calls/call';
 import type { Catalog } from '#core/catalog/catalog';
 import type { Toolsets } from '#core/catalog/toolsets';
 import type { BrokenEntry, LoadedConfig, ServerEntry } from '#core/config/loaded-config';
+import { within } from '#core/base/waiting';
+import type { ListName } from '#core/protocol/methods';
 import { Collection, type Entries } from './collection';
 import { ServerDefinition, type ServerOrigin } from './definition';
 import type { ServerInstance, ServerServices } from './instance';
 import { Presence } from './presence';
 import { Reach } from './reach';
+
+const RENEWAL_MS = 2000;
 
 let lastNumber = 0;
 const numberOf = byIdentity<Offering, number>(() => ++lastNumber);
@@ -130,6 +134,12 @@ export class Fleet {
       if (instance?.status.state === 'idle' && this.makeRoomFor(server, instance)) instance.runToList();
       return instance ?? [];
     });
+  }
+
+  /** Has the session's instances read a list again where its `ttlMs` has passed. A slow one is not waited for long. */
+  async renewList(list: ListName, servers: ServerDefinition[], session: CallerSession): Promise<void> {
+    const readings = servers.flatMap((server) => server.existingFor(session)?.lists.renew(list) ?? []);
+    if (readings.length > 0) await within(this.services.clock, RENEWAL_MS, Promise.all(readings));
   }
 
   /** Whether an instance may start. At the limit, the one that has been idle longest makes way. */

@@ -59,7 +59,7 @@ export class ServerInstance {
   since: number;
   /** When it last ended a call, or else started, by `clock.elapsed`. */
   usedAt = 0;
-  private readonly lists: ListWatch;
+  readonly lists: ListWatch;
   private lifespan: Lifespan | undefined;
   private learned: Learned = {};
   private lastState: ServerStatus['state'] = 'idle';
@@ -109,7 +109,7 @@ export class ServerInstance {
       server: owner.id,
       policy,
       place,
-      running: this.queue.running,
+      atServer: () => this.queue.atServer,
       onNotification: (method, params) => {
         this.lists.notified(method);
         owner.onNotification(this, method, params);
@@ -240,7 +240,7 @@ export class ServerInstance {
     this.lifespan = new Lifespan({
       clock: this.services.clock,
       policy,
-      isRunningCalls: () => this.queue.running.size > 0,
+      isRunningCalls: () => this.queue.running.size + this.queue.tasks.size > 0,
       isWatched: () => !this.subscriptions.isEmpty,
       onIdle: () => this.restIfUnused(),
       onAged: () => {

@@ -1,10 +1,11 @@
 import type { RefreshReason } from '#shared/activity';
 import type { Offering } from '#shared/catalog';
 import { say } from '#shared/message';
-import { discover, type ListNote } from '#core/catalog/listing/discover';
+import { discover, type Discovery, type ListNote } from '#core/catalog/listing/discover';
 import type { Clock } from '#core/base/clock';
 import type { Connection } from '#core/connections/connection';
 import { listChangedMethod, LISTS, type ListName } from '#core/protocol/methods';
+import { offers } from '#core/connections/eras/greeting';
 import { toFailure, type Established } from './attempt';
 import { Refresher } from './refresher';
 
@@ -27,15 +28,20 @@ export interface ListWatchOptions {
 export class ListWatch {
   private latest: Lists | undefined;
   private refresher: Refresher | undefined;
+  private current: { connection: Connection; signal: AbortSignal } | undefined;
+  private readonly expiries = new Map<ListName, number>();
+  private readonly renewing = new Map<ListName, Promise<void>>();
   private retries = 0;
   /** Changes announced while a connection was still reading its first lists. */
   private readonly missed = new Set<ListName>();
 
   constructor(private readonly options: ListWatchOptions) {}
 
-  connected({ connection, offering, notes, unread }: Established, signal: AbortSignal): void {
+  connected({ connection, offering, notes, ttls, unread }: Established, signal: AbortSignal): void {
     const { clock, onListed } = this.options;
     onListed((this.latest = { offering, notes }), 'reconnected');
+    this.current = { connection, signal };
+    this.noteExpiries(connection, LISTS, ttls);
     const refresher = new Refresher(clock, (lists) => this.refetch(connection, lists, signal), signal);
     this.refresher = refresher;
     signal.addEventListener('abort', () => (this.refresher = undefined));
@@ -49,6 +55,32 @@ export class ListWatch {
     else if (list) this.missed.add(list);
   }
 
+  /** Reads a list again if the time that its server gave it has passed. `undefined` if there is no need. */
+  renew(list: ListName): Promise<void> | undefined {
+    const { current, renewing } = this;
+    if (
+      !current ||
+      current.signal.aborted ||
+      this.options.clock.elapsed() < (this.expiries.get(list) ?? Infinity)
+    )
+      return undefined;
+    const reading =
+      renewing.get(list) ??
+      this.refetch(current.connection, [list], current.signal).finally(() => renewing.delete(list));
+    renewing.set(list, reading);
+    return reading;
+  }
+
+  private noteExpiries(connection: Connection, lists: readonly ListName[], ttls: Discovery['ttls']): void {
+    for (const list of lists) {
+      const ms = ttls[list];
+      // 0 is what SDKs send unless told otherwise, and a server that announces its changes needs no asking.
+      if (ms === undefined || (ms === 0 && offers(connection.capabilities, list, 'listChanged')))
+        this.expiries.delete(list);
+      else this.expiries.set(list, this.options.clock.elapsed() + ms);
+    }
+  }
+
   private async refetch(connection: Connection, names: ListName[], ended: AbortSignal): Promise<void> {
     const { clock, onListed, timeoutSeconds, log } = this.options;
     const seconds = timeoutSeconds();
@@ -57,9 +89,10 @@ export class ListWatch {
       late.abort(new Error(say('calls:noAnswer', { seconds }).message)),
     );
     try {
-      const { lists, notes } = await discover(connection, late.signal, names);
+      const { lists, notes, ttls } = await discover(connection, late.signal, names);
       if (ended.aborted || !this.latest) return;
       this.retries = 0;
+      this.noteExpiries(connection, names, ttls);
       this.latest = {
         offering: { ...this.latest.offering, ...lists },
         notes: [...this.latest.notes.filter(({ list }) => !names.includes(list)), ...notes],

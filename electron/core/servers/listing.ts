@@ -13,6 +13,7 @@ import { sourceOf, type ListingFile, type Variant } from '#core/catalog/listing/
 import { scanTool } from '#core/catalog/scan/scan';
 import type { ServerEntry } from '#core/config/loaded-config';
 import type { Scrubber } from '#core/secrets/scrubber';
+import { INSTRUCTIONS, instructionsAsTool, pinnable } from '#core/catalog/instructions';
 
 /** A first list is scanned and stored this much later, as agents are waiting for it and for other servers'. */
 const FIRST_FILING_MS = 1000;
@@ -53,6 +54,8 @@ export class Listing {
   isRestored = false;
   /** The entry ran as it is written now, before risky commands were held. */
   readonly ranBeforeHolds: boolean = false;
+  /** Release 1 passed instructions on without pinning them, so the first that are seen count as approved. */
+  private hasUnseenInstructions = false;
   private source = '';
   private storable: Offering | undefined;
   /** Oldest first. */
@@ -72,7 +75,11 @@ export class Listing {
     // A value may have become a known secret since the pins were stored, which is no change of a tool.
     this.pins = new Pins(stored && mapPinned(stored.pins, (tool) => this.asPinned(tool)));
     if (!stored?.pins.seen) return;
-    this.storable = { ...stored.offering, tools: stored.pins.seen };
+    this.storable = {
+      ...stored.offering,
+      tools: stored.pins.seen.filter(({ name }) => name !== INSTRUCTIONS),
+    };
+    this.hasUnseenInstructions = stored.predatesHolds === true;
     this.source = stored.source;
     this.variants = stored.variants;
     this.ranBeforeHolds = stored.predatesHolds === true && this.source === sourceOfEntry(options.entry());
@@ -102,14 +109,16 @@ export class Listing {
     const source = sourceOfEntry(entry());
     if (source !== this.source) this.variants = [];
     this.storable = this.concealed(offering);
-    const changes = this.pins.observe(this.storable.tools, holdsChanges(entry().config));
+    if (this.hasUnseenInstructions) this.pins.presume(instructionsAsTool(this.storable));
+    this.hasUnseenInstructions = false;
+    const changes = this.pins.observe(pinnable(this.storable), holdsChanges(entry().config));
     this.offering = offering;
     this.notes = notes;
     this.source = source;
     this.isRestored = false;
     if (changes && reason) this.recordChanges(changes, wasOffline ? 'while-closed' : reason);
     if (isFirst) {
-      this.unscanned = this.storable.tools;
+      this.unscanned = pinnable(this.storable);
       this.cancelFiling = clock.after(FIRST_FILING_MS, () => this.file());
     } else this.file();
     onChange();
@@ -134,15 +143,17 @@ export class Listing {
 
   /** Tools that differ in the same way in two projects show that the server itself has changed. */
   adoptIfCommon({ project }: Audience, offering: Offering): void {
-    const { tools } = this.concealed(offering);
-    if (!this.offering || !diffTools(this.concealed(this.offering).tools, tools)) return;
-    if (this.variants.some((other) => other.project !== project && !diffTools(other.offering.tools, tools)))
+    const tools = this.pinned(offering);
+    if (!this.offering || !diffTools(this.pinned(this.offering), tools)) return;
+    if (
+      this.variants.some((other) => other.project !== project && !diffTools(pinnable(other.offering), tools))
+    )
       this.replace({ ...offering, resources: this.offering.resources }, this.notes, null);
   }
 
   /** Records how the tools of a project's or a session's instance have changed. */
   noteChange(project: string | null, before: Offering, after: Offering, reason: RefreshReason): void {
-    const changes = diffTools(this.concealed(before).tools, this.concealed(after).tools);
+    const changes = diffTools(this.pinned(before), this.pinned(after));
     if (!changes) return;
     this.recordChanges(changes, reason, project);
     this.file();
@@ -151,7 +162,7 @@ export class Listing {
   /** Held only while the entry asks for it: the pins are kept, so that turning holds back on restores them. */
   heldIn(offering: Offering | null): HeldTool[] {
     const holds = offering && holdsChanges(this.options.entry().config);
-    return holds ? this.pins.heldAmong(this.concealed(offering).tools) : [];
+    return holds ? this.pins.heldAmong(this.pinned(offering)) : [];
   }
 
   /** What is held in any stored list or in any of `running`, each version once. */
@@ -175,6 +186,10 @@ export class Listing {
   saved(): Promise<void> {
     if (this.cancelFiling) this.file();
     return this.options.file.saving;
+  }
+
+  private pinned(offering: Offering): ToolDefinition[] {
+    return pinnable(this.concealed(offering));
   }
 
   private recordChanges(changes: ToolChanges, reason: RefreshReason, project?: string | null): void {
@@ -203,11 +218,12 @@ export class Listing {
   /** Remembered from its arrival: by the time it is stored, its secrets may have left the config. */
   private readonly concealed = byIdentity((offering: Offering): Offering => {
     const { scrubber } = this.options;
-    const { capabilities, instructions, tools, resources, templates, prompts } = offering;
+    const { capabilities, serverInfo, instructions, tools, resources, templates, prompts } = offering;
     const each = <Definition extends JsonObject>(definitions: Definition[]): Definition[] =>
       definitions.map((definition) => conceal(scrubber, definition));
     return {
       capabilities,
+      ...(serverInfo && { serverInfo: conceal(scrubber, serverInfo) }),
       ...(instructions !== undefined && { instructions: scrubber.scrubKnown(instructions) }),
       tools: each(tools),
       resources: each(resources),

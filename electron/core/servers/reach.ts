@@ -4,6 +4,8 @@ import { lazy } from '#shared/lazy';
 import type { CallerSession } from '#core/calls/call';
 import { buildCatalog, type Catalog, type CatalogSource } from '#core/catalog/catalog';
 import { serversNamed, type Toolsets } from '#core/catalog/toolsets';
+import { INSTRUCTIONS, instructionsAsTool } from '#core/catalog/instructions';
+import { estimateTokens } from '#core/catalog/tokens';
 import type { Collection } from './collection';
 import type { ServerDefinition } from './definition';
 
@@ -69,6 +71,23 @@ export class Reach {
 
   offeringOf(server: ServerDefinition): Offering | null {
     return this.offerings.get(server) ?? null;
+  }
+
+  /** `undefined` also while they are held, or left out by the entry. */
+  instructionsOf(server: ServerDefinition): string | undefined {
+    const offering = this.offeringOf(server);
+    if (!offering?.instructions || !server.policy.instructions) return undefined;
+    return server.listing.heldIn(offering).some(({ after }) => after.name === INSTRUCTIONS)
+      ? undefined
+      : offering.instructions;
+  }
+
+  /** What they cost in a model's context. */
+  instructionTokensOf(name: string): number {
+    const server = this.find(name);
+    const offering =
+      server?.policy.enabled && this.isOn(name) && this.instructionsOf(server) && this.offeringOf(server);
+    return offering ? instructionsAsTool(offering).reduce((sum, tool) => sum + estimateTokens(tool), 0) : 0;
   }
 
   private readonly built = lazy(() =>

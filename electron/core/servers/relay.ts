@@ -6,6 +6,7 @@ import type { Call, Caller } from '#core/calls/call';
 import { METHOD_NOT_FOUND, type Answerer, type AskableAgent } from '#core/questions/question';
 import { scrubPayload, type Scrubber } from '#core/secrets/scrubber';
 import type { Answer } from '#core/protocol/codec';
+import { relatedTaskOf, relatedTo } from '#core/protocol/tasks';
 import type { Place } from './placement';
 import { Roots } from './roots';
 
@@ -19,7 +20,7 @@ export interface RelayOptions {
   server: string;
   policy: () => ServerPolicy;
   place: Place;
-  running: Iterable<Call>;
+  atServer: () => Call[];
   /** Takes what belongs to no call. */
   onNotification: (method: string, params: Payload) => void;
 }
@@ -32,6 +33,9 @@ export class Relay {
   readonly roots: Roots;
   /** Calls that were given up on while the server had them, and when. */
   private readonly abandoned = new Map<Caller, { calls: number; until: number }>();
+
+  /** The tasks that run, by the server's own id. What names one belongs to its call. */
+  readonly tasks = new Map<unknown, { call: Call; onStatus: (params: Payload) => void }>();
 
   constructor(private readonly options: RelayOptions) {
     this.roots = new Roots(options.clock, options.place);
@@ -82,32 +86,34 @@ export class Relay {
     );
   }
 
-  /** `origin` is the call on whose own HTTP stream the request came. */
-  requested(method: string, params: Payload, signal: AbortSignal, origin?: Call): Promise<Answer> {
-    const { place, running } = this.options;
+  /** `stream` is the call on whose own HTTP stream the request came. */
+  requested(method: string, params: Payload, signal: AbortSignal, stream?: Call): Promise<Answer> {
+    const origin = this.tasks.get(relatedTaskOf(params))?.call ?? stream;
+    const { place, atServer } = this.options;
     // Asked over a shared connection, one agent's roots would become every agent's.
     const isSafe = place.session !== null || method !== 'roots/list';
     const agent = (isSafe && (origin ?? this.soleCall())?.options.agent) || null;
-    return this.ask(origin ? [origin] : [...running], agent, method, params, signal);
+    return this.ask(origin ? [origin] : atServer(), agent, method, relatedTo(null, params), signal);
   }
 
-  notified(method: string, params: Payload, origin?: Call): void {
-    const { place, scrubber, onNotification, running } = this.options;
+  notified(method: string, params: Payload, stream?: Call): void {
+    if (method === 'notifications/tasks/status') return this.tasks.get(params.value.taskId)?.onStatus(params);
+    const { place, scrubber, onNotification, atServer } = this.options;
     if (method !== 'notifications/message') {
       onNotification(method, params);
       return;
     }
-    const call = origin ?? this.soleCall();
-    const isBetweenCalls = !call && [...running].length === 0 && this.abandoned.size === 0;
+    const call = this.tasks.get(relatedTaskOf(params))?.call ?? stream ?? this.soleCall();
+    const isBetweenCalls = !call && atServer().length === 0 && this.abandoned.size === 0;
     const take =
       call?.options.onNotification ?? (place.session || isBetweenCalls ? onNotification : undefined);
-    take?.(method, scrubPayload(scrubber, params));
+    take?.(method, scrubPayload(scrubber, relatedTo(null, params)));
   }
 
   /** The newest running call, if one caller made all that the server may be working on. */
   private soleCall(): Call | undefined {
     this.forgetOldCalls();
-    const calls = [...this.options.running];
+    const calls = this.options.atServer();
     const callers = new Set([...calls.map(({ caller }) => caller), ...this.abandoned.keys()]);
     return callers.size === 1 ? calls.at(-1) : undefined;
   }

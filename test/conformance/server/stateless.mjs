@@ -1,5 +1,6 @@
 // The server behind the gateway in the run for 2026-07-28.
 import { NO_ANSWER, notify, RpcError, serve } from '../../fixtures/fixture-server/rpc.mjs';
+import { begin, extension, EXTENSION } from '../../fixtures/fixture-server/tasks.mjs';
 import {
   block,
   capabilities,
@@ -52,6 +53,13 @@ const prompts = {
 
 const tools = {
   ...commonTools(notify),
+  ...extension.tools,
+  greet: (params) => text(`Hello, ${params.arguments.name}!`),
+  test_tool_with_task(params) {
+    const answer = params.inputResponses?.user_name;
+    if (!answer) return inRounds([{ user_name: elicit('name') }])(params);
+    return extension.created(begin(async () => text(`Hello, ${answer.content.name}`)));
+  },
   test_trigger_tool_change: () => grow('tools', tools),
   test_trigger_prompt_change: () => grow('prompts', prompts),
   test_missing_capability(params) {
@@ -84,7 +92,12 @@ const tools = {
 await serve(
   {
     ...commonMethods(tools, prompts),
-    'server/discover': () => ({ resultType: 'complete', supportedVersions: ['2026-07-28'], capabilities }),
+    ...extension.methods,
+    'server/discover': () => ({
+      resultType: 'complete',
+      supportedVersions: ['2026-07-28'],
+      capabilities: { ...capabilities, extensions: { [EXTENSION]: {} } },
+    }),
     'subscriptions/listen'({ notifications }, { id }) {
       listeners.set(id, notifications);
       notify('notifications/subscriptions/acknowledged', {

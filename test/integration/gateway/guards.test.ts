@@ -38,7 +38,7 @@ test('a malformed body gets the JSON-RPC error for its fault, and the session go
   }
   expect(await statusOf(agent.post('{}', { headers: { 'content-type': 'text/plain' } }))).toBe(415);
   expect((await agent.request('tools/call', { name: 7 })).error.code).toBe(-32602);
-  for (const method of ['__proto__', 'tasks/list'])
+  for (const method of ['__proto__', 'tasks/update'])
     expect((await agent.request(method)).error.code).toBe(-32601);
   expect(
     await json(await agent.post(`\uFEFF${JSON.stringify(rpc('a', 'ping'), null, 2)}\r\n`)),

@@ -173,21 +173,19 @@ test('only a server that is not shared gets an agent’s roots', async () => {
   expect((await gateway.stats('shared')).methods).not.toContain('notifications/roots/list_changed');
 });
 
-test('a first list waits for starting servers, but only so long for one that hangs', async () => {
+test('a first handshake waits for starting servers, but only so long for one that hangs', async () => {
   const clock = new FakeClock();
   clock.time = Date.now();
   const gateway = await startGateway(
     { slow: fixture({ startDelayMs: 300 }), stuck: fixture({ silent: true }) },
     { clock, settled: false },
   );
-  const [patient, agent] = [
-    await gateway.initialize({ rights: { toolsets: ['slow'] } }),
-    await gateway.initialize(),
-  ];
-  const listing = agent.toolNames();
+  const greeted = gateway.initialize();
+  const patient = await gateway.initialize({ rights: { toolsets: ['slow'] } });
   expect(await patient.toolNames()).toContain('mcp_slow_echo');
   await clock.advance(60_000);
-  expect(await listing).toContain('mcp_slow_echo');
+  const agent = await greeted;
+  expect(await agent.toolNames()).toContain('mcp_slow_echo');
 
   await agent.listen();
   gateway.write({ slow: fixture({ startDelayMs: 300 }), stuck: fixture() });

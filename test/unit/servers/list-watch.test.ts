@@ -22,7 +22,7 @@ test.each([
     log: () => {},
   });
   watch.connected(
-    { connection, offering: { tools: [] }, notes: [], unread: [] },
+    { connection, offering: { tools: [] }, notes: [], ttls: {}, unread: [] },
     new AbortController().signal,
   );
   watch.notified('notifications/tools/list_changed');
@@ -43,7 +43,10 @@ test('a list that is read late has its refusal noted, beside the notes on the ot
     timeoutSeconds: () => 60,
     log: () => {},
   });
-  watch.connected({ connection, offering: {}, notes, unread: ['prompts'] }, new AbortController().signal);
+  watch.connected(
+    { connection, offering: {}, notes, ttls: {}, unread: ['prompts'] },
+    new AbortController().signal,
+  );
   watch.notified('notifications/prompts/list_changed');
   await clock.advance(1000);
   expect(listing.notes.map(({ message }) => message)).toEqual([

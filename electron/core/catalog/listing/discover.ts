@@ -16,6 +16,7 @@ export interface Discovery {
   /** A list that was not asked for, or that failed, is absent. One that the server does not offer is empty. */
   lists: Partial<Omit<Offering, 'capabilities'>>;
   notes: ListNote[];
+  ttls: Partial<Record<ListName, number>>;
 }
 
 const TOOLS = {
@@ -66,7 +67,7 @@ export async function discover(
   async function read<Definition extends JsonObject>(
     name: ListName,
     kind: ListKind<Definition>,
-  ): Promise<{ items?: Definition[]; notes: Message[] }> {
+  ): Promise<{ items?: Definition[]; notes: Message[]; ttlMs?: number }> {
     if (!wanted.includes(name)) return { notes: [] };
     const isGuess = isSilent && name === 'tools';
     if (!connection.capabilities[name] && !isGuess) return { items: [], notes: [] };
@@ -101,6 +102,7 @@ export async function discover(
       ...(templates.items && { templates: templates.items }),
       ...(prompts.items && { prompts: prompts.items }),
     },
+    ttls: { tools: tools.ttlMs, resources: resources.ttlMs, prompts: prompts.ttlMs },
     notes: [
       ...about('tools', tools.notes),
       ...about('resources', [...resources.notes, ...templates.notes]),

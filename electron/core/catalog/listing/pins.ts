@@ -96,6 +96,11 @@ export class Pins {
     for (const [pin, tool] of this.otherAllowed) if (tool.name === name) this.otherAllowed.delete(pin);
   }
 
+  /** Counts these as having been in the last list. */
+  presume(tools: ToolDefinition[]): void {
+    this.seen &&= [...this.seen, ...tools];
+  }
+
   /** Takes a new list, and answers how it differs from the last. The first list counts as approved. */
   observe(tools: ToolDefinition[], holds: boolean): ToolChanges | null {
     const changes = this.seen && diffTools(this.seen, tools);

@@ -48,6 +48,8 @@ export interface ListKind<Definition> {
 export interface ListReading<Definition> {
   items: Definition[];
   notes: Message[];
+  /** How long the server says that the list stays true. */
+  ttlMs?: number;
 }
 
 type Requester = Pick<Connection, 'request'>;
@@ -76,7 +78,7 @@ async function fetchPage(
   { method, member, isOptional, limits }: ListKind<unknown>,
   { cursor, weight }: { cursor: unknown; weight: number },
   signal: AbortSignal,
-): Promise<{ items: unknown[]; nextCursor?: unknown; weight: number }> {
+): Promise<{ items: unknown[]; nextCursor?: unknown; ttlMs?: unknown; weight: number }> {
   const { result, error } = await connection.request(method, Payload.of({ cursor }), { signal });
   if (error) {
     // The protocol allows an empty cursor, but some servers mean "no more" by it.
@@ -91,8 +93,13 @@ async function fetchPage(
   // Go writes an empty list as `null`.
   const items = result.value[member] === null ? [] : result.value[member];
   if (!isList(items)) throw new ListRefusal(method, say('catalog:list.missing', { member }));
-  const { nextCursor } = result.value;
-  return { items: member === 'tools' ? withLongIntegers(items, result) : items, nextCursor, weight: total };
+  const { nextCursor, ttlMs } = result.value;
+  return {
+    items: member === 'tools' ? withLongIntegers(items, result) : items,
+    nextCursor,
+    ttlMs,
+    weight: total,
+  };
 }
 
 /** Keeps what is usable of a list. Of two items with one identity the later wins. */
@@ -101,6 +108,7 @@ class Sieve<Definition extends JsonObject> {
   private readonly blemishes = new Map<string, Blemish>();
   private seen = 0;
   private skipped = 0;
+  private ttlMs: number | undefined;
 
   constructor(private readonly list: ListKind<Definition>) {}
 
@@ -125,12 +133,16 @@ class Sieve<Definition extends JsonObject> {
     if (this.kept.size + this.skipped > limits.items) throw new ListOverflow(limits.tooMany());
   }
 
+  lastsAtMost(ms: unknown): void {
+    if (typeof ms === 'number') this.ttlMs = Math.min(this.ttlMs ?? Infinity, Math.max(ms, 0));
+  }
+
   finish(lastNotes: Message[] = []): ListReading<Definition> {
     const { method, identity } = this.list;
     const notes = notesAbout([...this.blemishes.values()], ({ kind, item, fields = '' }) =>
       say(`catalog:item.${kind}`, { method, item, identity, fields, limit: MAX_NESTING }),
     );
-    return { items: [...this.kept.values()], notes: [...notes, ...lastNotes] };
+    return { items: [...this.kept.values()], notes: [...notes, ...lastNotes], ttlMs: this.ttlMs };
   }
 }
 
@@ -146,6 +158,7 @@ export async function readList<Definition extends JsonObject>(
   for (let cursor: unknown; cursors.size < LIMITS.pagesPerList; cursors.add(cursor)) {
     const page = await fetchPage(connection, kind, { cursor, weight }, signal);
     weight = page.weight;
+    sieve.lastsAtMost(page.ttlMs);
     for (const item of page.items) sieve.add(item);
     cursor = page.nextCursor;
     if (typeof cursor !== 'string' && typeof cursor !== 'number') return sieve.finish();

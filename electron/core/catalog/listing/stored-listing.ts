@@ -43,6 +43,7 @@ function definition<Definition>(read: Reader<Definition>): z.ZodType<Definition>
 const tools = z.array(definition(readTool));
 const offering = z.object({
   capabilities: z.record(z.string(), z.unknown()),
+  serverInfo: z.record(z.string(), z.unknown()).optional(),
   instructions: z.string().optional(),
   resources: z.array(definition(readResource)),
   templates: z.array(definition(readTemplate)),

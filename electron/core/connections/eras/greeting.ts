@@ -10,6 +10,7 @@ export interface Greeting {
   protocolVersion: string;
   serverName: string;
   serverVersion: string;
+  serverInfo: JsonObject | null;
   capabilities: JsonObject;
   instructions: string | null;
 }
@@ -27,6 +28,7 @@ export function greeting(era: Era, protocolVersion: string, result: JsonObject, 
     protocolVersion,
     serverName: textOr(name, ''),
     serverVersion: textOr(version, ''),
+    serverInfo: isObject(info) ? info : null,
     capabilities: isObject(result.capabilities) ? result.capabilities : {},
     instructions: textOr(result.instructions, null),
   };

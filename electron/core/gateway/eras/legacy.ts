@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { fileURLToPath } from 'node:url';
 import { isList, isObject } from '#shared/json';
 import { say } from '#shared/message';
@@ -16,7 +17,9 @@ import { DONE, refusal, unknownMethod } from '../messages';
 import { METHODS } from '../methods/index';
 import { unknownResource } from '../methods/resources';
 import { offer, type Outlet } from '../outlet';
-import { relayable, type Session } from '../session';
+import type { Session } from '../session';
+import { CORE_TASK_METHODS, startCoreTask } from '../tasks/core-tasks';
+import { greetingOf } from '../view/greeting';
 import { Watch } from '../watch';
 import { AgentQuestions } from './agent-questions';
 
@@ -49,9 +52,13 @@ export class LegacyEra {
 
   async serve(request: OpenRequest): Promise<Answer> {
     const { method, params, controller } = request;
-    const common = METHODS.get(method);
+    const common = METHODS.get(method) ?? CORE_TASK_METHODS.get(method);
     if (common) {
-      const answer = await common(this.jobFor(request));
+      const job = this.jobFor(request);
+      const wantsTask = method === 'tools/call' && isObject(params.value.task);
+      const answer = await (wantsTask
+        ? startCoreTask(job, common, (status) => this.taskChanged(status))
+        : common(job));
       const data = answer.error?.value.data;
       if (isObject(data) && isList(data.elicitations)) this.noteElicitations(data.elicitations);
       return answer;
@@ -114,22 +121,22 @@ export class LegacyEra {
 
   private async initialize({ value }: Payload, signal: Signal): Promise<Answer> {
     const { session } = this;
-    session.agent.capabilities = relayable(value.capabilities);
     session.agent.ask = (method, params, withdrawn) => this.ask(undefined, method, params, withdrawn);
     session.isListening = () => this.isInitialized && this.routeFor(undefined) !== undefined;
-    session.introduce(value.clientInfo);
-    // What `/mcp` announces does not depend on its servers.
-    const { greeting } =
-      session.view.access.only === null ? session.view : await settledView(session, signal);
+    session.introduce(value.clientInfo, value.capabilities);
+    const view = await settledView(session, signal);
     if (!signal.aborted) this.watching();
     return {
       result: Payload.of({
         protocolVersion:
           LEGACY_VERSIONS.find((known) => known === value.protocolVersion) ?? LEGACY_VERSIONS[0],
-        serverInfo: { name: 'talaria', version: session.services.version },
-        ...greeting,
+        ...greetingOf(view.access, 'legacy', session.services.version),
       }),
     };
+  }
+
+  private taskChanged(status: Payload): void {
+    offer(this.routeFor(undefined), notificationText('notifications/tasks/status', status.text));
   }
 
   private watching(): Watch {
@@ -191,8 +198,12 @@ export class LegacyEra {
     params: Payload,
     signal: AbortSignal,
   ): Promise<Answer> {
-    this.noteElicitations([params.value]);
-    return this.questions.ask(() => this.routeFor(own), method, params, signal);
+    // A 2026-07-28 server gives its URL elicitation no id, which this agent requires.
+    const lacksId =
+      method === 'elicitation/create' && params.value.mode === 'url' && !params.value.elicitationId;
+    const asked = lacksId ? params.with({ elicitationId: randomUUID() }) : params;
+    this.noteElicitations([asked.value]);
+    return this.questions.ask(() => this.routeFor(own), method, asked, signal);
   }
 
   private routeFor(own: Outlet | undefined): Outlet | undefined {

@@ -7,10 +7,13 @@ import { CODE } from '#core/protocol/codes';
 import { META, metaOf } from '#core/protocol/meta';
 import { LISTS } from '#core/protocol/methods';
 import { STATELESS_VERSION } from '#core/protocol/versions';
+import { hasExtension, TASKS_EXTENSION, withExtension } from '#core/protocol/tasks';
 import { settledView, type Job, type OpenRequest } from '../job';
 import { DONE, refusal, unknownMethod, type AgentRequest } from '../messages';
 import { METHODS } from '../methods/index';
-import { relayable, type Session } from '../session';
+import type { Session } from '../session';
+import { callAllowingTask, detailsOf, EXTENSION_TASK_METHODS, tasksAmong } from '../tasks/extension-tasks';
+import { greetingOf } from '../view/greeting';
 import { Watch } from '../watch';
 import { ParkedCalls } from './parked-calls';
 import { ResumableCall } from './resumable-call';
@@ -33,6 +36,10 @@ export function envelopeFault({ params }: AgentRequest): Answer | undefined {
   return isObject(capabilities) ? undefined : lacks(META.capabilities);
 }
 
+const TASKS_NEEDED = refusal(CODE.missingCapability, say('gateway:needsTasks'), {
+  requiredCapabilities: withExtension({}, TASKS_EXTENSION, {}),
+});
+
 /** One session's requests in protocol 2026-07-28, where each says for itself who is asking. */
 export class StatelessEra {
   private readonly parked: ParkedCalls;
@@ -45,10 +52,17 @@ export class StatelessEra {
     const fault = envelopeFault(request);
     if (fault) return fault;
     const meta = metaOf(request.params);
-    this.session.agent.capabilities = relayable(meta[META.capabilities]);
-    this.session.introduce(meta[META.clientInfo]);
+    const capabilities = meta[META.capabilities];
+    const knowsTasks = isObject(capabilities) && hasExtension(capabilities, TASKS_EXTENSION);
+    this.session.introduce(meta[META.clientInfo], capabilities);
     const common = METHODS.get(request.method);
+    if (common && knowsTasks && request.method === 'tools/call')
+      return this.call(request, (job) => callAllowingTask(job, common));
     if (common) return this.call(request, common);
+    const onTask = EXTENSION_TASK_METHODS.get(request.method);
+    if (onTask && !knowsTasks) return TASKS_NEEDED;
+    if (onTask)
+      return onTask(this.session.tasks.get(this.session, request.params.value.taskId), request.params);
     if (request.method === 'server/discover') return this.discover(request);
     return request.method === 'subscriptions/listen' ? this.listen(request) : unknownMethod(request.method);
   }
@@ -71,15 +85,10 @@ export class StatelessEra {
 
   private async discover({ controller }: OpenRequest): Promise<Answer> {
     const { session } = this;
-    const view =
-      session.view.access.only === null ? session.view : await settledView(session, controller.signal);
-    return {
-      result: Payload.of({
-        supportedVersions: [STATELESS_VERSION],
-        ...view.greeting,
-        _meta: { [META.serverInfo]: { name: 'talaria', version: session.services.version } },
-      }),
-    };
+    const { access } = await settledView(session, controller.signal);
+    const { serverInfo, ...greeting } = greetingOf(access, 'stateless', session.services.version);
+    const _meta = { [META.serverInfo]: serverInfo };
+    return { result: Payload.of({ supportedVersions: [STATELESS_VERSION], ...greeting, _meta }) };
   }
 
   /** Lasts until the agent ends it. */
@@ -93,12 +102,17 @@ export class StatelessEra {
     const tag = { [META.subscription]: subscriptionId };
 
     const watch = new Watch(this.session, lists, tag);
+    const tasks = tasksAmong(this.session, isList(asked.taskIds) ? asked.taskIds : []);
+    const following = tasks.map((task) =>
+      task.changed.on(() => watch.announce('notifications/tasks', detailsOf(task))),
+    );
     try {
       if (uris.length > 0) await settledView(this.session, signal);
       const agreed = await Promise.all(uris.map((uri) => watch.subscribe(uri).catch(() => false)));
       const notifications = {
         ...Object.fromEntries(lists.map((list) => [`${list}ListChanged`, true])),
         ...(uris.length > 0 && { resourceSubscriptions: uris.filter((_, index) => agreed[index]) }),
+        ...(tasks.length > 0 && { taskIds: tasks.map((task) => task.id) }),
       };
       signal.throwIfAborted();
       const acknowledgement = JSON.stringify({ notifications, _meta: tag });
@@ -107,6 +121,7 @@ export class StatelessEra {
       await new Promise<void>((resolve) => onAbort(signal, resolve));
       return DONE;
     } finally {
+      for (const stop of following) stop();
       watch.close();
     }
   }

@@ -132,7 +132,11 @@ export class HttpEndpoint {
   private get(visit: Visit): void {
     const { request, response, server, sessionId, version } = visit;
     if (version === STATELESS_VERSION) throw new HttpRefusal(405, say('gateway:wrongHttpMethod'));
-    if (!acceptsEvents(request)) throw new HttpRefusal(406, say('gateway:needsEventStream'));
+    // A plain GET is a probe, such as Hermes's, which would wait for the end of the stream.
+    const wantsStream = sessionId
+      ? acceptsEvents(request)
+      : request.headers.accept?.includes('text/event-stream');
+    if (!wantsStream) throw new HttpRefusal(406, say('gateway:needsEventStream'));
     const id = sessionId ?? randomUUID();
     const session = sessionId ? this.sessionOf(visit) : this.open(visit, id, 'sse');
     const stream = session.openStream(response);

@@ -1,6 +1,7 @@
 import { say } from '#shared/message';
 import type { Answer } from '#core/protocol/codec';
 import { CODE } from '#core/protocol/codes';
+import type { ListName } from '#core/protocol/methods';
 import { settledView, type Job } from '../job';
 import { refusal } from '../messages';
 import type { ListMethod } from '../view/view';
@@ -12,20 +13,22 @@ import { callTool } from './tools';
 type Method = (job: Job) => Promise<Answer>;
 
 /** A list comes whole, so no cursor is ever handed out. */
-const list = (method: ListMethod): [string, Method] => [
+const list = (method: ListMethod, name: ListName): [string, Method] => [
   method,
-  async ({ session, params, options }) =>
-    params.value.cursor
-      ? refusal(CODE.invalidParams, say('gateway:badCursor'))
-      : { result: (await settledView(session, options.signal)).lists[method]() },
+  async ({ session, params, options }) => {
+    if (params.value.cursor) return refusal(CODE.invalidParams, say('gateway:badCursor'));
+    const { access } = await settledView(session, options.signal);
+    await session.services.fleet.renewList(name, access.servers, session);
+    return { result: session.view.lists[method]() };
+  },
 ];
 
 /** The methods that every protocol version has. */
 export const METHODS = new Map<string, Method>([
-  list('tools/list'),
-  list('prompts/list'),
-  list('resources/list'),
-  list('resources/templates/list'),
+  list('tools/list', 'tools'),
+  list('prompts/list', 'prompts'),
+  list('resources/list', 'resources'),
+  list('resources/templates/list', 'resources'),
   ['tools/call', (job) => (job.session.view.searches ? callInSearchMode(job) : callTool(job))],
   ['prompts/get', getPrompt],
   ['resources/read', readResource],

@@ -1,3 +1,4 @@
+import type { CatalogTool } from '#shared/catalog';
 import { TalariaError } from '#shared/errors';
 import { isObject } from '#shared/json';
 import { say } from '#shared/message';
@@ -8,15 +9,29 @@ import { toolList } from '#core/catalog/listing/long-integers';
 import { byIdentity } from '#core/base/memo';
 import { EMPTY_PAYLOAD, Payload } from '#core/base/payload';
 import type { Answer } from '#core/protocol/codec';
+import type { Via } from '#core/call-path/passage';
+import { introduced } from '#core/catalog/instructions';
 import { settledView, textParam, type Job } from '../job';
+import type { Session } from '../session';
 import type { View } from '../view/view';
 import { callTool } from './tools';
 
 // A view lasts until the catalog or the agent's rights change, and so does its index.
 const searchOf = byIdentity(async ({ access }: View) => {
   const { ToolSearch } = await import('#core/catalog/search/search');
-  return new ToolSearch(access.tools());
+  return new ToolSearch(access.tools().filter(({ withheld }) => !withheld));
 });
+
+/** A server's instructions come with its first hit, so that those of servers never used cost nothing. */
+function newInstructions({ instructed }: Session, { access: { reach } }: View, found: CatalogTool[]): string {
+  const texts = found.flatMap(({ server: name }) => {
+    const server = reach.find(name);
+    const text = server && !instructed.has(name) && reach.instructionsOf(server);
+    if (text) instructed.add(name);
+    return text ? introduced(name, text) : [];
+  });
+  return texts.join('\n\n');
+}
 
 async function searchTools({ session, options }: Job, args: Payload): Promise<Answer> {
   const query = textParam(args, 'query');
@@ -24,7 +39,8 @@ async function searchTools({ session, options }: Job, args: Payload): Promise<An
   if (typeof limit !== 'number' || limit < 1)
     throw new TalariaError('invalid', say('calls:search.badLimit', SEARCH_LIMIT));
   session.services.agents.touch(session.name);
-  const search = await searchOf(await settledView(session, options.signal));
+  const view = await settledView(session, options.signal);
+  const search = await searchOf(view);
   const found = search.find(query, Math.min(limit, SEARCH_LIMIT.most));
   const structuredContent = toolList(
     found.map(({ name, definition }) => ({
@@ -33,22 +49,25 @@ async function searchTools({ session, options }: Job, args: Payload): Promise<An
       call_with: (isReadOnly(definition) ? CALL_READ_TOOL : CALL_TOOL).name,
     })),
   );
-  const content = [{ type: 'text', text: structuredContent.text }];
-  return { result: EMPTY_PAYLOAD.with({ content, structuredContent }) };
+  const instructions = newInstructions(session, view, found);
+  const whole = instructions ? structuredContent.with({ instructions }) : structuredContent;
+  return {
+    result: EMPTY_PAYLOAD.with({ content: [{ type: 'text', text: whole.text }], structuredContent: whole }),
+  };
 }
 
-function callFoundTool(job: Job, args: Payload, onlyIfReadOnly: boolean): Promise<Answer> {
+function callFoundTool(job: Job, args: Payload, via: Via): Promise<Answer> {
   const name = textParam(args, 'name');
   if (!isObject(args.value.arguments ?? {}))
     throw new TalariaError('invalid', say('calls:search.badArguments'));
   const params = job.params.with({ name, arguments: args.member('arguments') ?? EMPTY_PAYLOAD });
-  return callTool({ ...job, params }, onlyIfReadOnly);
+  return callTool({ ...job, params }, via);
 }
 
 const BUILT_INS = new Map<string, (job: Job, args: Payload) => Promise<Answer>>([
   [SEARCH_TOOL.name, searchTools],
-  [CALL_TOOL.name, (job, args) => callFoundTool(job, args, false)],
-  [CALL_READ_TOOL.name, (job, args) => callFoundTool(job, args, true)],
+  [CALL_TOOL.name, (job, args) => callFoundTool(job, args, 'call-tool')],
+  [CALL_READ_TOOL.name, (job, args) => callFoundTool(job, args, 'read-tool')],
 ]);
 
 /** `tools/call` for an agent in `search` mode. A slip in using a built-in tool is a result, so that the model reads it. */

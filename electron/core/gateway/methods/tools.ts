@@ -1,5 +1,6 @@
 import { isList, isObject } from '#shared/json';
 import type { Answer } from '#core/protocol/codec';
+import type { Via } from '#core/call-path/passage';
 import { textParam, tracked, type Job } from '../job';
 import type { Session } from '../session';
 
@@ -20,11 +21,11 @@ function rememberLinks({ resourceLinks }: Session, server: string, content: unkn
   }
 }
 
-export async function callTool(job: Job, onlyIfReadOnly = false): Promise<Answer> {
+export async function callTool(job: Job, via: Via = 'name'): Promise<Answer> {
   const { session, caller, params } = job;
   const name = textParam(params, 'name');
   const { answer, server } = await tracked(job, (options) =>
-    session.services.calls.callTool(caller, name, params, options, onlyIfReadOnly),
+    session.services.calls.callTool(caller, name, params, options, via),
   );
   rememberLinks(session, server, answer.result?.value.content);
   return answer;

@@ -1,5 +1,6 @@
 import type { Offering } from '#shared/catalog';
 import { Payload } from '#core/base/payload';
+import { viewOfTool } from '#core/protocol/apps';
 
 /** A server with the lists that one session is shown of it. */
 export interface Listed {
@@ -56,6 +57,11 @@ export function mergedResources(servers: Listed[]): Resources {
     stocks.some((other) => other.server !== server && other.offered.has(uri)) ? qualify(server, uri) : uri;
 
   function locate(uri: string, linkedBy?: string): Located[] {
+    const showing = uri.startsWith('ui://')
+      ? servers.filter(({ offering }) => offering?.tools.some((tool) => viewOfTool(tool) === uri))
+      : [];
+    // An App's view need not be listed.
+    if (showing.length > 0) return showing.map(({ name }) => ({ server: name, uri }));
     const named = servers.find(({ name }) => uri.startsWith(qualify(name, '')));
     if (named) return [{ server: named.name, uri: uri.slice(qualify(named.name, '').length) }];
     // From the surest sign to the weakest: servers also read resources that they do not list.

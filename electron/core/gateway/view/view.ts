@@ -1,12 +1,14 @@
 import type { Agent } from '#shared/agents';
-import type { JsonObject } from '#shared/json';
+import type { CatalogTool, ToolDefinition } from '#shared/catalog';
+import { isObject } from '#shared/json';
 import { lazy } from '#shared/lazy';
 import { byIdentity } from '#core/base/memo';
 import { Payload } from '#core/base/payload';
-import { Access, type Feature } from '#core/call-path/access';
+import { Access, KNOWS_NOTHING, type Feature } from '#core/call-path/access';
 import { toolList } from '#core/catalog/listing/long-integers';
 import { builtInTools } from '#core/catalog/search/built-ins';
 import type { Reach } from '#core/servers/reach';
+import { taskSupportOf } from '#core/protocol/tasks';
 import { originalPrompts, prefixedPrompts, type Prompts } from './prompts';
 import { mergedResources, originalResources, type Listed, type Resources } from './resources';
 
@@ -37,29 +39,26 @@ export class View {
     }
   }
 
-  /** What the handshake of either era says. While it is not known what will be offered, everything is. */
-  get greeting(): { capabilities: JsonObject; instructions?: string } {
-    const { only, servers, reach } = this.access;
-    const server = only === null ? undefined : servers[0];
-    const offering = server && reach.offeringOf(server);
-    const has = (capability: string): boolean => !offering || Boolean(offering.capabilities[capability]);
-    const { resources = true, prompts = true } = server?.policy.tools ?? {};
-    return {
-      capabilities: {
-        tools: { listChanged: true },
-        logging: {},
-        ...(resources && has('resources') && { resources: { listChanged: true, subscribe: true } }),
-        ...(prompts && has('prompts') && { prompts: { listChanged: true } }),
-        ...(has('completions') && { completions: {} }),
-      },
-      instructions: offering?.instructions,
-    };
+  private listTools(): Payload {
+    const { access, searches } = this;
+    const tools = access.tools();
+    // An agent can show an App only for a tool that it has been given.
+    const shown = searches
+      ? tools.filter(({ hasApp, withheld }) => access.knows.apps && hasApp && !withheld)
+      : tools;
+    const builtIn = searches ? builtInTools(tools, access.agent.read_only) : [];
+    return toolList([...builtIn, ...shown.map((tool) => this.definitionOf(tool))]);
   }
 
-  private listTools(): Payload {
-    const { access } = this;
-    if (this.searches) return Payload.of({ tools: builtInTools(access.tools(), access.agent.read_only) });
-    return toolList(access.tools().map((tool) => ({ ...tool.definition, name: access.nameOf(tool) })));
+  /** Talaria follows a task for an agent that knows none, whose SDK would refuse to call a tool that requires one. */
+  private definitionOf(tool: CatalogTool): ToolDefinition {
+    const { definition } = tool;
+    const named = { ...definition, name: this.access.nameOf(tool) };
+    if (this.access.knows.tasks || taskSupportOf(definition) !== 'required') return named;
+    return {
+      ...named,
+      execution: { ...(isObject(definition.execution) && definition.execution), taskSupport: 'optional' },
+    };
   }
 
   private listed(feature: Feature): Listed[] {
@@ -73,14 +72,15 @@ export class View {
 /** Shares one view among the sessions of an agent that reach the same at one endpoint. */
 export class Views {
   // A reach and an agent are replaced when they change, and their views go with them.
-  private readonly known = byIdentity<Reach, (agent: Agent) => Map<string | null, View>>(() =>
-    byIdentity(() => new Map<string | null, View>()),
+  private readonly known = byIdentity<Reach, (agent: Agent) => Map<string, View>>(() =>
+    byIdentity(() => new Map<string, View>()),
   );
 
-  of(reach: Reach, agent: Agent, server: string | null): View {
+  of(reach: Reach, agent: Agent, server: string | null, knows = KNOWS_NOTHING): View {
+    const key = JSON.stringify([server, knows.apps, knows.tasks]);
     const views = this.known(reach)(agent);
-    const view = views.get(server) ?? new View(new Access(reach, agent, server));
-    if (server === null || view.access.sees(server)) views.set(server, view);
+    const view = views.get(key) ?? new View(new Access(reach, agent, server, knows));
+    if (server === null || view.access.sees(server)) views.set(key, view);
     return view;
   }
 }

@@ -96,6 +96,7 @@ export function serverHandlers(host: Host): Handlers<typeof serverMethods> {
       const supervisors = fleet.startListing(wanted, session).map(({ supervisor }) => supervisor);
       for (const supervisor of supervisors) if (supervisor.status.state === 'failed') supervisor.demand();
       await Promise.all(supervisors.map((supervisor) => supervisor.until(attemptEnded, context.signal)));
+      await fleet.renewList('tools', wanted, session);
     },
     'catalog.list': (where, context) => toolsOf(context, where),
     'catalog.export': async ({ format, ...where }, context) =>

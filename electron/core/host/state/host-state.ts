@@ -25,7 +25,9 @@ function slicesOf(host: StateSources): Slices {
   const { location, exists, version, parses, problems } = host.config.current;
   const active = host.choice.hermesPath;
   const hermesPath = active === profileOf(location) ? null : active;
-  const { exposed } = fleet.catalog;
+  const reach = fleet.reachIn(null);
+  const { exposed } = reach.catalog;
+  const instructionTokens = reach.names.reduce((sum, name) => sum + reach.instructionTokensOf(name), 0);
   const serverNames = fleet.ids;
   return {
     host: identityOf(host),
@@ -43,7 +45,7 @@ function slicesOf(host: StateSources): Slices {
     catalog: {
       revision: fleet.revision,
       tools: exposed.length,
-      tokens: exposed.reduce((sum, tool) => sum + tool.tokens, 0),
+      tokens: exposed.reduce((sum, tool) => sum + tool.tokens, instructionTokens),
     },
     gateway: host.gatewayView,
     projects: host.projects.views,

@@ -50,7 +50,8 @@ export function viewOf(server: ServerDefinition, sources: StateSources): ServerV
   const { fleet, scrubber, sampler, auth } = sources;
   const { id, name, entry, leading, listing, origin } = server;
   const { scope, scope_inferred, transport } = entry.config;
-  const { catalog } = fleet.reachIn(origin.project);
+  const reach = fleet.reachIn(origin.project);
+  const { catalog } = reach;
   const scrub = (text: string): string => scrubber.scrub(text);
   const tools = catalog.toolsOf(name);
   const exposed = tools.filter(({ withheld }) => !withheld);
@@ -94,7 +95,7 @@ export function viewOf(server: ServerDefinition, sources: StateSources): ServerV
     tools: {
       exposed: exposed.length,
       total: tools.length,
-      tokens: exposed.reduce((sum, { tokens }) => sum + tokens, 0),
+      tokens: exposed.reduce((sum, { tokens }) => sum + tokens, reach.instructionTokensOf(name)),
       findings: tools.reduce((sum, { findings }) => sum + findings.length, 0),
       held: server.held.length,
       stored: tools.length > 0 && !connection,
