@@ -9,7 +9,8 @@ export interface WaitingQuestion {
 }
 
 export type Elicitation =
-  { mode: 'form'; message: string; schema: JsonObject } | { mode: 'url'; message: string; url: string };
+  | { mode: 'form'; message: string; schema: JsonObject; longIntegers: unknown }
+  | { mode: 'url'; message: string; url: string };
 
 /** Why one field of an answer does not fit the server's schema. */
 export interface FieldProblem extends Message {

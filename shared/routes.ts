@@ -10,7 +10,7 @@ export const PAGE_IDS = PAGE_GROUPS.flat();
 export type PageId = (typeof PAGE_IDS)[number];
 
 /** The tabs of one server. Each is registered in renderer/features/server/tabs.ts. */
-export type ServerTab = 'overview' | 'tools' | 'settings' | 'logs';
+export type ServerTab = 'overview' | 'tools' | 'settings' | 'logs' | 'traffic';
 
 /** A place in the window, which the tray and notifications can open too. */
 export type Route =

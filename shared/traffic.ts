@@ -23,7 +23,7 @@ export interface TrafficMessage extends Stamped {
   /** `junk` is output that is not JSON-RPC. */
   kind: 'request' | 'notification' | 'result' | 'error' | 'junk';
   direction: Direction;
-  /** The tool, prompt or resource that it names. */
+  /** The tool, prompt or resource that it names, or the start of what it logs. */
   subject: string | null;
   /** An error, or a result with `isError`. */
   isFailure: boolean;

@@ -41,8 +41,12 @@ function formatFor(language: Language): Format {
       if (ms < SECOND) return `${plain().format(ms < 10 ? ms : Math.round(ms))} ms`;
       return ms < 2 * MINUTE ? `${plain().format(ms / SECOND)} s` : `${plain().format(ms / MINUTE)} min`;
     },
-    bytes: (count) =>
-      count < 2 ** 20 ? `${plain().format(count / 2 ** 10)} KB` : `${plain().format(count / 2 ** 20)} MB`,
+    bytes: (count) => {
+      if (count < 2 ** 10) return `${plain().format(count)} B`;
+      return count < 2 ** 20
+        ? `${plain().format(count / 2 ** 10)} KB`
+        : `${plain().format(count / 2 ** 20)} MB`;
+    },
     time: (moment) => time().format(moment),
     dateTime: (moment) => dateTime().format(moment),
     ago: (ms) => {

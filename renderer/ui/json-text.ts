@@ -1,4 +1,4 @@
-import { createScanner } from 'jsonc-parser';
+import { createScanner, findNodeAtLocation, parseTree } from 'jsonc-parser';
 
 // JSON is handled here as text, because parsing it would round long integers.
 
@@ -13,6 +13,13 @@ export function isJson(text: string): boolean {
   } catch {
     return false;
   }
+}
+
+/** The text of the value that the keys lead to. */
+export function sourceAt(json: string, ...keys: string[]): string | undefined {
+  const tree = parseTree(json);
+  const node = tree && findNodeAtLocation(tree, keys);
+  return node && json.slice(node.offset, node.offset + node.length);
 }
 
 /** Indents a JSON object or list, leaving each value as written. Any other text comes back unchanged. */

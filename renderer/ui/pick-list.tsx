@@ -46,7 +46,7 @@ export function PickList<Item>({
     const next = within(current + step);
     moved.current = next !== current;
     setCursor(next);
-    if (selected !== undefined && items[next] !== undefined) onPick(items[next]);
+    if ((selected !== undefined || list.tail) && items[next] !== undefined) onPick(items[next]);
   };
 
   return (

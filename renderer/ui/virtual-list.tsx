@@ -1,5 +1,5 @@
 import { defaultRangeExtractor, useVirtualizer } from '@tanstack/react-virtual';
-import { useCallback, useEffect, useLayoutEffect, useRef, type ReactNode } from 'react';
+import { useCallback, useEffect, useEffectEvent, useLayoutEffect, useRef, type ReactNode } from 'react';
 import styles from './list.module.css';
 
 export interface ListProps<Item> {
@@ -11,6 +11,8 @@ export interface ListProps<Item> {
   rowHeight: number;
   /** Column names that stay above the rows. They are for the eye only: name the cells for screen readers. */
   header?: ReactNode;
+  /** Stays at the end while `following`, which scrolling away turns off and scrolling back turns on. */
+  tail?: { following: boolean; onChange: (following: boolean) => void };
   children: (item: Item, index: number) => ReactNode;
 }
 
@@ -19,8 +21,6 @@ const HEADER_HEIGHT = 30;
 interface VirtualListProps<Item> extends ListProps<Item> {
   /** The index of a row to bring into view and to keep rendered, so that it can hold the focus. */
   current?: number;
-  /** Stays at the end while `following`, which scrolling away turns off and scrolling back turns on. */
-  tail?: { following: boolean; onChange: (following: boolean) => void };
 }
 
 /** Fills the height that is left, and renders only the rows in sight. */
@@ -58,9 +58,12 @@ export function VirtualList<Item>({
   });
   const height = virtualizer.getTotalSize();
 
+  const reveal = useEffectEvent((index: number) => {
+    if (!tail?.following) virtualizer.scrollToIndex(index);
+  });
   useEffect(() => {
-    if (current !== undefined) virtualizer.scrollToIndex(current);
-  }, [virtualizer, current]);
+    if (current !== undefined) reveal(current);
+  }, [current]);
 
   useLayoutEffect(() => {
     if (tail?.following) scroller.current?.scrollTo({ top: height });

@@ -10,17 +10,17 @@ import { fixMethods } from './fixes';
 import { historyMethods } from './history';
 import { hostMethods } from './host';
 import { importMethods } from './import';
+import { inspectorMethods } from './inspector';
 import { projectMethods } from './projects';
 import { samplingMethods } from './sampling';
 import { secretMethods } from './secrets';
 import { serverMethods } from './servers';
-import { trafficMethods } from './traffic';
 
 /** Every method that a window or a command can call. Handlers and clients derive their types from it. */
 export const contract = {
   ...hostMethods,
   ...serverMethods,
-  ...trafficMethods,
+  ...inspectorMethods,
   ...editingMethods,
   ...secretMethods,
   ...importMethods,

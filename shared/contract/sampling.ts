@@ -1,6 +1,5 @@
 import { z } from 'zod';
 import { askEntrySchema, DEFAULT_ASK_ROUNDS, MOST_ASK_ROUNDS, type AskEvent, type AskSummary } from '../ask';
-import { isObject, type JsonObject } from '../json';
 import { keyChoiceSchema, modelSettingSchema, providerSchema, type ModelTest } from '../model';
 import type { Elicitation, FieldProblem } from '../questions';
 import { noInput, nothing, typed, workplace } from './declare';
@@ -23,8 +22,8 @@ export const samplingMethods = {
   'questions.answer': {
     input: question.extend({
       action: z.enum(['accept', 'decline', 'cancel']),
-      // Checked in place, because `z.record` drops a key named `__proto__`.
-      content: z.custom<JsonObject>(isObject).default({}),
+      // As text, because parsing would round long integers.
+      contentJson: z.string().default('{}'),
     }),
     output: typed<FieldProblem[]>(),
   },

@@ -36,11 +36,11 @@ export const serverMethods = {
   },
   'servers.offering': {
     input: serverName.extend(workplace.shape),
-    output: typed<Pick<Offering, 'resources' | 'templates' | 'prompts'>>(),
+    output: typed<Pick<Offering, 'capabilities' | 'resources' | 'templates' | 'prompts'>>(),
   },
   /** Connects the servers whose tools are not known yet (one, those that may have `tool`, or all), and waits for them. */
   'catalog.complete': { input: oneServerOrAll.extend({ tool: z.string().optional() }), output: nothing },
-  /** Withheld tools too. Resources and prompts are read through a server's utility tools. */
+  /** Withheld tools too. */
   'catalog.list': { input: oneServerOrAll, output: typed<CatalogTool[]>() },
   'catalog.export': {
     input: oneServerOrAll.extend({ format: z.enum(EXPORT_FORMATS) }),

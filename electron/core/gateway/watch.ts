@@ -6,6 +6,7 @@ import type { Cancel } from '#core/base/clock';
 import { within } from '#core/base/waiting';
 import { EMPTY_PAYLOAD, type Payload } from '#core/base/payload';
 import type { ServerInstance } from '#core/servers/instance';
+import { covers } from '#core/servers/subscriptions';
 import { notificationText } from '#core/protocol/codec';
 import { listChangedMethod, type ListName } from '#core/protocol/methods';
 import { locate } from './methods/resources';
@@ -28,9 +29,6 @@ interface Subscription extends Located {
   instance: ServerInstance;
   started: Promise<Cancel>;
 }
-
-const covers = (watched: string, uri: string): boolean =>
-  uri === watched || uri.startsWith(watched.endsWith('/') ? watched : `${watched}/`);
 
 /** Tells one agent of the changes that it asked about: to its own lists, and to resources. */
 export class Watch {

@@ -31,9 +31,12 @@ function describe(issue: z.core.$ZodIssue): Message {
 }
 
 function checkField(schema: JsonObject, value: unknown): Message | undefined {
+  // To zod, an integer past 2^53 is none.
+  const wanted =
+    schema.type === 'integer' && Number.isInteger(value) ? { ...schema, type: 'number' } : schema;
   try {
     // The default registry would keep every schema that has an `id` for good.
-    const issue = z.fromJSONSchema(schema, { registry: z.registry() }).safeParse(value).error?.issues[0];
+    const issue = z.fromJSONSchema(wanted, { registry: z.registry() }).safeParse(value).error?.issues[0];
     return issue && describe(issue);
   } catch {
     // A schema that cannot be applied must not leave the user unable to answer. The server has the last word.

@@ -1,9 +1,10 @@
-import { isObject, type JsonObject } from '#shared/json';
+import { isObject } from '#shared/json';
 import { say } from '#shared/message';
 import type { Elicitation } from '#shared/questions';
 import type { Clock } from '#core/base/clock';
 import { Payload } from '#core/base/payload';
 import { withTimeLimit } from '#core/base/time-limit';
+import { digitsIn } from '#core/catalog/listing/long-integers';
 import { errorAnswer, type Answer } from '#core/protocol/codec';
 import { CODE } from '#core/protocol/codes';
 import type { Question } from './question';
@@ -26,11 +27,12 @@ function answersMode(capability: unknown, mode: unknown): boolean {
   return mode === 'url' ? 'url' in capability : 'form' in capability || !('url' in capability);
 }
 
-function readElicitation({ mode, message, url, requestedSchema }: JsonObject): Elicitation | undefined {
+function readElicitation(params: Payload): Elicitation | undefined {
+  const { mode, message, url } = params.value;
   if (typeof message !== 'string') return undefined;
   if (mode === 'url') return typeof url === 'string' ? { mode, message, url } : undefined;
-  const isForm = (mode ?? 'form') === 'form' && isObject(requestedSchema);
-  return isForm ? { mode: 'form', message, schema: requestedSchema } : undefined;
+  const schema = (mode ?? 'form') === 'form' ? params.member('requestedSchema') : undefined;
+  return schema && { mode: 'form', message, schema: schema.value, longIntegers: digitsIn(schema.text) };
 }
 
 /** Puts a server's question to the agent whose call caused it, else to the panel. With neither, declines. */
@@ -43,10 +45,10 @@ export async function elicit({ clock, desk }: ElicitationServices, question: Que
     if (agent && answersMode(agent.capabilities.elicitation, params.value.mode))
       return agent.ask(method, params, signal);
     if (!desk) return DECLINED;
-    const elicitation = readElicitation(params.value);
+    const elicitation = readElicitation(params);
     if (!elicitation) return errorAnswer(CODE.invalidParams, say('sampling:question.invalid').message);
     const expiresAt = clock.now() + timeout * 1000;
-    return { result: Payload.of(await desk.ask({ server, expiresAt }, elicitation, signal)) };
+    return { result: await desk.ask({ server, expiresAt }, elicitation, signal) };
   }
 
   return withTimeLimit(clock, timeout, question.signal, EXPIRED, ask).catch((error: unknown) => {

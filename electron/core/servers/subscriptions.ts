@@ -1,6 +1,10 @@
 import type { Cancel } from '#core/base/clock';
 import type { Connection } from '#core/connections/connection';
 
+/** An update may name a part of the resource that is watched. */
+export const covers = (watched: string, uri: string): boolean =>
+  uri === watched || uri.startsWith(watched.endsWith('/') ? watched : `${watched}/`);
+
 /** The resources that anyone watches on one instance. They outlive its connections. */
 export class Subscriptions {
   private readonly watchers = new Map<string, number>();

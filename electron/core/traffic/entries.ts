@@ -76,7 +76,7 @@ function scrubJson(json: string, scrub: Scrub): string {
 
 function subjectOf(json: string): string | null {
   const { params } = Payload.parse(json).value;
-  const subject = isObject(params) ? (params.name ?? params.uri) : undefined;
+  const subject = isObject(params) ? (params.name ?? params.uri ?? params.data) : undefined;
   return typeof subject === 'string' ? subject.slice(0, LONGEST_SUBJECT) : null;
 }
 

@@ -3,9 +3,8 @@ import { messageOf } from '#shared/errors';
 import { LIMITS } from '#shared/limits';
 import { TRAFFIC_LIMITS, type Direction } from '#shared/traffic';
 import type { Clock } from '#core/base/clock';
-import type { Call } from '#core/connections/rpc/channel';
 import type { Incoming } from '#core/connections/rpc/messages';
-import type { OnDelivery, Sender, Tap } from '#core/connections/rpc/tap';
+import type { OnDelivery, Sender, Tap, TappedCall } from '#core/connections/rpc/tap';
 import { decode } from '#core/protocol/codec';
 import type { Scrubber } from '#core/secrets/scrubber';
 import type { Cause, Recorded, Recording } from './recording';
@@ -40,11 +39,11 @@ export class ConnectionTap implements Tap {
     private readonly source: Source,
   ) {}
 
-  called({ id, method, text, options }: Call): void {
+  called({ id, method, text, options }: TappedCall): void {
     this.open(id, this.note('request', 'to-server', text, { method, sender: options.sender }));
   }
 
-  failed({ id, status }: Call, error: unknown): void {
+  failed({ id, status }: TappedCall, error: unknown): void {
     this.receipt(this.close(id), status, error);
   }
 
@@ -60,7 +59,7 @@ export class ConnectionTap implements Tap {
     };
   }
 
-  received(message: Incoming, call: Call | undefined): void {
+  received(message: Incoming, call: TappedCall | undefined): void {
     const [sender, status] = [call?.options.sender, call?.status];
     if (message.kind === 'junk') this.note('junk', 'from-server', message.text, { sender, status });
     else if (message.kind === 'answer') {

@@ -1,6 +1,7 @@
 import { ExternalLink } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import { isObject, type JsonObject } from '#shared/json';
+import type { JsonObject } from '#shared/json';
+import { withBigInts } from '#shared/long-integers';
 import type { FieldProblem, WaitingQuestion } from '#shared/questions';
 import { client } from '../../stores/client';
 import { useT } from '../../stores/language';
@@ -46,7 +47,7 @@ export default function QuestionDialog({
               {others > 0 && t('elicitation:others', { count: others })}
             </Text>
             {elicitation.mode === 'form' ? (
-              <Form id={id} schema={elicitation.schema} />
+              <Form id={id} schema={withBigInts(elicitation.schema, elicitation.longIntegers)} />
             ) : (
               <Link id={id} url={elicitation.url} />
             )}
@@ -70,10 +71,8 @@ function Decline({ id }: { id: number }): ReactNode {
 function Form({ id, schema }: { id: number; schema: JsonObject }): ReactNode {
   const t = useT();
   const [problems, setProblems] = useState<FieldProblem[]>([]);
-  const send = (json: string): void => {
-    const content: unknown = JSON.parse(json);
-    if (isObject(content))
-      client.call('questions.answer', { id, action: 'accept', content }).then(setProblems, toastError);
+  const send = (contentJson: string): void => {
+    client.call('questions.answer', { id, action: 'accept', contentJson }).then(setProblems, toastError);
   };
   return (
     <SchemaForm schema={schema} problems={problems} onSubmit={send}>

@@ -1,6 +1,7 @@
 import { useState, type ReactNode } from 'react';
 import type { ActivityEvent } from '#shared/activity';
 import type { ToolChanges, ToolDefinition } from '#shared/catalog';
+import { definitionJson } from '#shared/long-integers';
 import { serverTitle } from '#shared/server-id';
 import { useT } from '../../stores/language';
 import { openServer } from '../../stores/navigation';
@@ -9,6 +10,7 @@ import { Button } from '../../ui/button';
 import { Diff } from '../../ui/diff';
 import { Disclosure } from '../../ui/disclosure';
 import { useFormat } from '../../ui/format';
+import { indentJson } from '../../ui/json-text';
 import { Stack, Text } from '../../ui/layout';
 import { Card, PageBody, Section } from '../../ui/page';
 import type { Tone } from '../../ui/tone';
@@ -66,7 +68,7 @@ export function RefreshDetail({ refresh }: { refresh: Refresh }): ReactNode {
 }
 
 const asText = (definition?: ToolDefinition): string =>
-  definition ? `${JSON.stringify(definition, null, 2)}\n` : '';
+  definition ? `${indentJson(definitionJson(definition))}\n` : '';
 
 export function DefinitionDiff({ name, before, after }: Omit<Change, 'kind'>): ReactNode {
   const t = useT();

@@ -1,4 +1,4 @@
-import { Gauge, ScrollText, SlidersHorizontal, Wrench, type LucideIcon } from 'lucide-react';
+import { ArrowLeftRight, Gauge, ScrollText, SlidersHorizontal, Wrench, type LucideIcon } from 'lucide-react';
 import type { ComponentType } from 'react';
 import type { ServerTab } from '#shared/routes';
 import type { ServerView } from '#shared/server';
@@ -25,4 +25,9 @@ export const SERVER_TABS: Record<ServerTab, TabEntry> = {
     Content: onDemand(() => import('../server-settings/settings-tab')),
   },
   logs: { title: 'server:tab.logs', icon: ScrollText, Content: onDemand(() => import('./logs-tab')) },
+  traffic: {
+    title: 'server:tab.traffic',
+    icon: ArrowLeftRight,
+    Content: onDemand(() => import('../traffic/traffic-tab')),
+  },
 };

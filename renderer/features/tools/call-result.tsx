@@ -13,6 +13,7 @@ import { indentJson } from '../../ui/json-text';
 import { Row, Stack, Text } from '../../ui/layout';
 import { Section } from '../../ui/page';
 import { Segmented } from '../../ui/tabs';
+import { printable } from '../../ui/text';
 import type { Tone } from '../../ui/tone';
 import { readResult, type Part } from './read-result';
 import styles from './tools.module.css';
@@ -27,7 +28,14 @@ const OUTCOME_TONES: Record<CallOutcome, Tone> = {
 };
 const PORTION = 20;
 
-export function CallResult({ reply: { json, outcome, ms } }: { reply: CallReply }): ReactNode {
+interface CallResultProps {
+  reply: CallReply;
+  isTool?: boolean;
+  /** It was kept from an earlier visit. */
+  isEarlier?: boolean;
+}
+
+export function CallResult({ reply: { json, outcome, ms }, isTool, isEarlier }: CallResultProps): ReactNode {
   const t = useT();
   const format = useFormat();
   const [view, setView] = useState<'content' | 'json'>('content');
@@ -35,7 +43,8 @@ export function CallResult({ reply: { json, outcome, ms } }: { reply: CallReply 
     <>
       <span role="status">
         <Badge tone={OUTCOME_TONES[outcome]}>
-          {t(`tools:outcome.${outcome}`)} · {format.duration(ms)}
+          {t(outcome === 'error' && !isTool ? 'tools:result.error' : `tools:outcome.${outcome}`)} ·{' '}
+          {format.duration(ms)}
         </Badge>
       </span>
       <Segmented
@@ -55,7 +64,7 @@ export function CallResult({ reply: { json, outcome, ms } }: { reply: CallReply 
     </>
   );
   return (
-    <Section title={t('tools:result.title')} actions={actions}>
+    <Section title={t(isEarlier ? 'tools:result.last' : 'tools:result.title')} actions={actions}>
       {view === 'json' ? <Json json={json} /> : <Parts json={json} />}
     </Section>
   );
@@ -74,6 +83,11 @@ function Parts({ json }: { json: string }): ReactNode {
     <>
       {parts.slice(0, shown).map((part, index) => (
         <Stack key={index} gap={4}>
+          {part.role && (
+            <Text small strong tone="neutral">
+              {printable(part.role.slice(0, 40))}
+            </Text>
+          )}
           {part.kind !== 'link' && part.uri && (
             <Text mono truncate tone="neutral">
               {part.uri}

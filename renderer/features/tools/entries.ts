@@ -16,6 +16,9 @@ export function toolId({ server, definition, utility }: CatalogTool): string {
   return JSON.stringify([server, definition.name, utility]);
 }
 
+/** The same for a tool of the server's own, by its original name. */
+export const ownToolId = (server: string, name: string): string => JSON.stringify([server, name, null]);
+
 export function entriesOf(
   tools: CatalogTool[],
   { resources, templates, prompts }: Offered,

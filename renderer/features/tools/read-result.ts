@@ -1,9 +1,8 @@
-import { findNodeAtLocation, parseTree } from 'jsonc-parser';
-import { isList, isObject, type JsonObject } from '#shared/json';
-import { indentJson, LONGEST_LAID_OUT } from '../../ui/json-text';
+import { isList, isObject } from '#shared/json';
+import { indentJson, LONGEST_LAID_OUT, sourceAt } from '../../ui/json-text';
 
-/** One thing to show of a tool's result. `uri` names the resource that it is the content of. */
-export type Part = { uri?: string } & (
+/** One thing to show of a result. `uri` names the resource that it is the content of, and `role` a prompt's speaker. */
+export type Part = { uri?: string; role?: string } & (
   | { kind: 'text' | 'structured'; text: string }
   | { kind: 'image' | 'audio'; source: string }
   | { kind: 'binary'; mimeType: string; bytes: number }
@@ -14,12 +13,19 @@ export type Part = { uri?: string } & (
 
 const text = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
 
+const listOf = (value: unknown): unknown[] => (isList(value) ? value : []);
+
+/** Reads the result of a tool, a resource or a prompt, or the JSON-RPC error that came in its place. */
 export function readResult(json: string): Part[] {
   const result: unknown = JSON.parse(json);
   if (!isObject(result)) return [{ kind: 'other' }];
-  const parts = (isList(result.content) ? result.content : []).map((block): Part =>
-    isObject(block) ? partOf(block) : { kind: 'other' },
-  );
+  const { content, contents, messages, error } = result;
+  if (isObject(error) && content === undefined)
+    return [{ kind: 'text', text: `MCP error ${String(error.code)}: ${String(error.message)}` }];
+  const parts =
+    content === undefined
+      ? [...listOf(contents).map(partOf), ...listOf(messages).map(spoken)]
+      : listOf(content).map(partOf);
   if (result.structuredContent === undefined) return parts;
 
   const structured = structuredText(json);
@@ -32,12 +38,16 @@ export function readResult(json: string): Part[] {
 }
 
 function structuredText(json: string): string | null {
-  const tree = json.length > LONGEST_LAID_OUT ? undefined : parseTree(json);
-  const node = tree && findNodeAtLocation(tree, ['structuredContent']);
-  return node ? indentJson(json.slice(node.offset, node.offset + node.length)) : null;
+  const source = json.length > LONGEST_LAID_OUT ? undefined : sourceAt(json, 'structuredContent');
+  return source === undefined ? null : indentJson(source);
 }
 
-function partOf(block: JsonObject): Part {
+function spoken(message: unknown): Part {
+  return isObject(message) ? { ...partOf(message.content), role: text(message.role) } : { kind: 'other' };
+}
+
+function partOf(block: unknown): Part {
+  if (!isObject(block)) return { kind: 'other' };
   if (block.type === 'resource_link' && typeof block.uri === 'string')
     return { kind: 'link', uri: block.uri, name: text(block.name) ?? '' };
   const body = block.type === 'resource' && isObject(block.resource) ? block.resource : block;

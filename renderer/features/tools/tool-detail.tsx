@@ -1,6 +1,8 @@
-import { ShieldAlert } from 'lucide-react';
-import type { ReactNode } from 'react';
-import type { CatalogTool } from '#shared/catalog';
+import { AppWindow, ShieldAlert } from 'lucide-react';
+import { use, useMemo, type ReactNode } from 'react';
+import type { CatalogTool, ToolDefinition } from '#shared/catalog';
+import { isObject } from '#shared/json';
+import { definitionJson, withBigInts } from '#shared/long-integers';
 import { useT } from '../../stores/language';
 import { navigate } from '../../stores/navigation';
 import { Badge } from '../../ui/badge';
@@ -8,11 +10,14 @@ import { Button } from '../../ui/button';
 import { Callout } from '../../ui/callout';
 import { CodeBlock, CopyButton } from '../../ui/code-block';
 import { Disclosure } from '../../ui/disclosure';
+import { indentJson } from '../../ui/json-text';
 import { Row, Stack, Text } from '../../ui/layout';
 import { PageBody } from '../../ui/page';
 import { printable } from '../../ui/text';
+import { toolId } from './entries';
 import styles from './tools.module.css';
-import { TryIt } from './try-it';
+import { trialKey } from './trials';
+import { FolderToTryIn, TryIt, useTrial } from './try-it';
 
 const MOST_FINDINGS = 20;
 const LONGEST_DESCRIPTION = 4000;
@@ -24,7 +29,13 @@ export function Description({ text }: { text: unknown }): ReactNode {
   return <p className={styles.description}>{printable(text.trim())}</p>;
 }
 
-export function ToolDetail({ tool }: { tool: CatalogTool }): ReactNode {
+interface ToolProps {
+  /** The id of the tool's server. */
+  server: string;
+  tool: CatalogTool;
+}
+
+export function ToolDetail({ server, tool }: ToolProps): ReactNode {
   const t = useT();
   const { name, definition, withheld, findings, tokens, utility } = tool;
   return (
@@ -33,6 +44,7 @@ export function ToolDetail({ tool }: { tool: CatalogTool }): ReactNode {
         <Row wrap>
           <h2 className={styles.title}>{printable(definition.name)}</h2>
           {utility && <Badge>{t('tools:utility')}</Badge>}
+          {tool.hasApp && <Badge icon={AppWindow}>{t('tools:app.badge')}</Badge>}
           {definition.annotations?.readOnlyHint === true ? (
             <Badge>{t('tools:readOnly')}</Badge>
           ) : (
@@ -81,13 +93,35 @@ export function ToolDetail({ tool }: { tool: CatalogTool }): ReactNode {
           {t(`tools:withheld.why.${utility && withheld === 'filtered' ? 'utility' : withheld}`)}
         </Callout>
       ) : (
-        <TryIt tool={name} schema={definition.inputSchema} />
+        <TryTool server={server} tool={tool} />
       )}
     </PageBody>
   );
 }
 
-function Definition({ value }: { value: object }): ReactNode {
+function TryTool({ server, tool }: ToolProps): ReactNode {
   const t = useT();
-  return <CodeBlock label={t('tools:definition')} text={JSON.stringify(value, null, 2)} />;
+  const folder = use(FolderToTryIn);
+  const trial = useTrial(trialKey(server, toolId(tool)), 'tools.call');
+  const { inputSchema, longIntegers } = tool.definition;
+  const schema = useMemo(
+    () => withBigInts(inputSchema, isObject(longIntegers) && longIntegers.inputSchema),
+    [inputSchema, longIntegers],
+  );
+  return (
+    <>
+      {tool.hasApp && <Callout icon={AppWindow}>{t('tools:app.notRun')}</Callout>}
+      <TryIt
+        isTool
+        trial={trial}
+        schema={schema}
+        onSubmit={(argumentsJson) => trial.run({ name: tool.name, argumentsJson, folder })}
+      />
+    </>
+  );
+}
+
+function Definition({ value }: { value: ToolDefinition }): ReactNode {
+  const t = useT();
+  return <CodeBlock label={t('tools:definition')} text={indentJson(definitionJson(value))} />;
 }

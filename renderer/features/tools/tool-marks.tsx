@@ -1,4 +1,4 @@
-import { ShieldAlert } from 'lucide-react';
+import { AppWindow, ShieldAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { CatalogTool } from '#shared/catalog';
 import { useT } from '../../stores/language';
@@ -6,7 +6,7 @@ import { Badge } from '../../ui/badge';
 
 /** What sets a tool apart in a list. */
 export function ToolMarks({
-  tool: { findings, withheld },
+  tool: { findings, withheld, hasApp },
   besideSwitch,
 }: {
   tool: CatalogTool;
@@ -22,10 +22,13 @@ export function ToolMarks({
           </Badge>
         </span>
       )}
+      {(hasApp || withheld === 'app-only') && (
+        <Badge icon={AppWindow}>{t(withheld === 'app-only' ? 'tools:app.only' : 'tools:app.badge')}</Badge>
+      )}
       {withheld === 'held' ? (
         <Badge tone="warning">{t('tools:withheld.held')}</Badge>
       ) : (
-        withheld && !besideSwitch && <Badge>{t('tools:withheld.badge')}</Badge>
+        withheld && withheld !== 'app-only' && !besideSwitch && <Badge>{t('tools:withheld.badge')}</Badge>
       )}
     </>
   );

@@ -145,9 +145,9 @@ function Browser({ server, tools, offered }: BrowserProps): ReactNode {
         >
           <Boundary key={selected.id}>
             {selected.type === 'tool' ? (
-              <ToolDetail tool={selected.tool} />
+              <ToolDetail server={server.name} tool={selected.tool} />
             ) : (
-              <OfferDetail entry={selected} tools={tools} />
+              <OfferDetail server={server.name} offer={selected} capabilities={offered.capabilities} />
             )}
           </Boundary>
         </Split>

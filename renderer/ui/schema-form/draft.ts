@@ -1,4 +1,5 @@
 import { parseTree, type Node } from 'jsonc-parser';
+import { exactJson } from '#shared/long-integers';
 import { isJson } from '../json-text';
 import type { Choice, Shape } from './shape';
 
@@ -13,10 +14,9 @@ const DEEPEST_UNFOLDED = 1;
 
 /** A new value's draft: its default, or the least that it needs. */
 export function startDraft(shape: Shape, required: boolean, depth = 0): Draft {
-  // A default past 2^53 was rounded on its way here. Left out, the server applies the exact one.
+  // A number past 2^53 may have been rounded on its way here. Left out, the server applies the exact one.
   const rounded = Number.isInteger(shape.initial) && !Number.isSafeInteger(shape.initial);
-  const initial =
-    shape.initial === undefined || rounded ? null : readDraft(shape, JSON.stringify(shape.initial));
+  const initial = shape.initial === undefined || rounded ? null : readDraft(shape, exactJson(shape.initial));
   if (initial !== null) return initial;
   if (!required) return undefined;
   if (shape.kind === 'object' && depth <= DEEPEST_UNFOLDED)

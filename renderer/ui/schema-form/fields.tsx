@@ -6,6 +6,7 @@ import { Checkbox, Field, FieldGroup, Input, Select, Switch, Textarea } from '..
 import { startDraft, type Draft } from './draft';
 import styles from './schema-form.module.css';
 import type { Shape } from './shape';
+import { Suggested } from './suggestions';
 import { pathTo } from './write';
 
 interface PartProps {
@@ -26,21 +27,41 @@ const EXAMPLES = new Map([
   ['uri', 'https://example.com'],
 ]);
 
+interface PropertiesProps extends PartProps {
+  suggest?: (field: string, signal: AbortSignal) => Promise<string[]>;
+}
+
 /** A field for each property of an object. */
-export function Properties({ shape, draft, path, mistakes, onChange }: PartProps): ReactNode {
+export function Properties({ shape, draft, path, mistakes, onChange, suggest }: PropertiesProps): ReactNode {
   const values = draft instanceof Map ? draft : new Map<string, Draft>();
-  return (shape.kind === 'object' ? shape.properties() : []).map(({ name, required, shape: part }) => (
-    <ShapeField
-      key={name}
-      label={part.title ?? name}
-      required={required}
-      shape={part}
-      draft={values.get(name)}
-      path={pathTo(path, name)}
-      mistakes={mistakes}
-      onChange={(value) => onChange(new Map(values).set(name, value))}
-    />
-  ));
+  return (shape.kind === 'object' ? shape.properties() : []).map(({ name, required, shape: part }) => {
+    const [label, value] = [part.title ?? name, values.get(name)];
+    const set = (next: Draft): void => onChange(new Map(values).set(name, next));
+    const field = (
+      <ShapeField
+        key={name}
+        label={label}
+        required={required}
+        shape={part}
+        draft={value}
+        path={pathTo(path, name)}
+        mistakes={mistakes}
+        onChange={set}
+      />
+    );
+    if (!suggest) return field;
+    return (
+      <Suggested
+        key={name}
+        label={label}
+        value={typeof value === 'string' ? value : ''}
+        find={(signal) => suggest(name, signal)}
+        onPick={set}
+      >
+        {field}
+      </Suggested>
+    );
+  });
 }
 
 function ShapeField(props: FieldProps & { listed?: boolean }): ReactNode {

@@ -11,7 +11,8 @@ import { Segmented } from '../tabs';
 import { readDraft, startDraft, type Draft } from './draft';
 import { Properties } from './fields';
 import styles from './schema-form.module.css';
-import { shapeOf } from './shape';
+import { shapeOf, type Shape } from './shape';
+import type { Suggest } from './suggestions';
 import { pathTo, writeDraft } from './write';
 
 interface SchemaFormProps {
@@ -21,6 +22,11 @@ interface SchemaFormProps {
   allowRaw?: boolean;
   /** What the receiver found wrong with the values that were last submitted. */
   problems?: FieldProblem[];
+  /** The values to begin with, as JSON text. */
+  initial?: string;
+  /** Gets the values after each edit, whether or not they are valid. */
+  onChange?: (json: string) => void;
+  suggest?: Suggest;
   /** Gets the object as JSON text, with its numbers as they were typed. */
   onSubmit: (json: string) => void;
   /** The buttons, one of them with `type="submit"`. Ctrl/Cmd+Enter presses it. */
@@ -33,14 +39,25 @@ function focusMistake(form: HTMLFormElement | null): void {
   form?.querySelector<HTMLElement>('[aria-invalid="true"]')?.focus();
 }
 
-export function SchemaForm({ schema, allowRaw, problems, onSubmit, children }: SchemaFormProps): ReactNode {
+/** Values that the form has no place for are shown as JSON, where that is allowed. */
+function firstEntry(shape: Shape, { initial, allowRaw }: SchemaFormProps): Entry {
+  const draft = initial === undefined ? null : readDraft(shape, initial);
+  if (shape.kind !== 'object' || (allowRaw && initial !== undefined && draft === null))
+    return { mode: 'raw', text: indentJson(initial ?? '{}') };
+  return { mode: 'form', draft: draft ?? startDraft(shape, true), checked: false };
+}
+
+export function SchemaForm(props: SchemaFormProps): ReactNode {
+  const { schema, allowRaw, problems, onChange, suggest, onSubmit, children } = props;
   const t = useT();
   const shape = useMemo(() => shapeOf({ type: 'object', ...schema }), [schema]);
-  const [entry, setEntry] = useState<Entry>(() =>
-    shape.kind === 'object'
-      ? { mode: 'form', draft: startDraft(shape, true), checked: false }
-      : { mode: 'raw', text: '{}' },
-  );
+  const [entry, setEntry] = useState(() => firstEntry(shape, props));
+  const jsonOf = (each: Entry): string =>
+    each.mode === 'raw' ? each.text : writeDraft(shape, each.draft).json;
+  const edit = (next: Entry): void => {
+    setEntry(next);
+    onChange?.(jsonOf(next));
+  };
 
   const element = useRef<HTMLFormElement>(null);
   useEffect(() => focusMistake(element.current), [problems]);
@@ -48,7 +65,7 @@ export function SchemaForm({ schema, allowRaw, problems, onSubmit, children }: S
   const mistakesIn = (draft: Draft): Map<string, string> => {
     const mistakes = new Map(problems?.map((problem) => [pathTo('', problem.field), t(problem)]));
     for (const [path, { rule, limit = '' }] of writeDraft(shape, draft).mistakes)
-      mistakes.set(path, t(`common:form.mistake.${rule}`, { limit }));
+      mistakes.set(path, t(`common:form.mistake.${rule}`, { limit: String(limit) }));
     return mistakes;
   };
 
@@ -104,7 +121,7 @@ export function SchemaForm({ schema, allowRaw, problems, onSubmit, children }: S
     >
       {entry.mode === 'raw' ? (
         <Field label={t('common:form.rawLabel')} error={entry.error}>
-          <Textarea mono rows={5} value={entry.text} onChange={(text) => setEntry({ mode: 'raw', text })} />
+          <Textarea mono rows={5} value={entry.text} onChange={(text) => edit({ mode: 'raw', text })} />
         </Field>
       ) : (
         <Properties
@@ -112,7 +129,8 @@ export function SchemaForm({ schema, allowRaw, problems, onSubmit, children }: S
           draft={entry.draft}
           path=""
           mistakes={entry.checked ? mistakesIn(entry.draft) : new Map()}
-          onChange={(draft) => setEntry({ ...entry, draft })}
+          onChange={(draft) => edit({ ...entry, draft })}
+          suggest={suggest && ((field, signal) => suggest(field, jsonOf(entry), signal))}
         />
       )}
       {entry.mode === 'form' && shape.kind === 'object' && shape.properties().length === 0 && (

@@ -1,4 +1,5 @@
 import { isList, isObject, type JsonObject } from '#shared/json';
+import { exactJson } from '#shared/long-integers';
 
 export interface Choice {
   label: string;
@@ -14,7 +15,7 @@ export interface Property {
 /** Parts are read on demand, because a schema may contain itself. */
 type Control =
   | { kind: 'text'; format: string | undefined; minLength: number; maxLength: number }
-  | { kind: 'number'; integer: boolean; minimum: number; maximum: number }
+  | { kind: 'number'; integer: boolean; minimum: number | bigint; maximum: number | bigint }
   | { kind: 'boolean' }
   | { kind: 'choice'; choices: Choice[] }
   | { kind: 'choices'; choices: Choice[]; minItems: number; maxItems: number }
@@ -35,9 +36,11 @@ const LONGEST_REFERENCE_CHAIN = 16;
 
 const text = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
 const number = (value: unknown, otherwise: number): number => (typeof value === 'number' ? value : otherwise);
+const bound = (value: unknown, otherwise: number): number | bigint =>
+  typeof value === 'bigint' ? value : number(value, otherwise);
 const list = (value: unknown): unknown[] => (isList(value) ? value : []);
 
-/** Never throws: a server's schema may be any JSON at all. */
+/** Never throws: a server's schema may be any JSON at all. Its long integers are `bigint`s. */
 export function shapeOf(schema: unknown, root: unknown = schema, depth = 0): Shape {
   const plain = unwrap(schema, root);
   return {
@@ -73,7 +76,7 @@ function lookUp(reference: string, root: unknown): unknown {
 
 function choicesOf(schema: JsonObject): Choice[] {
   const choice = (value: unknown, label: unknown): Choice => {
-    const json = JSON.stringify(value);
+    const json = exactJson(value);
     return { json, label: text(label) ?? (typeof value === 'string' && value !== '' ? value : json) };
   };
   if (isList(schema.enum))
@@ -104,8 +107,8 @@ function controlOf(schema: JsonObject, partOf: (schema: unknown) => Shape, top: 
       return {
         kind: 'number',
         integer: types[0] === 'integer',
-        minimum: number(schema.minimum, -Infinity),
-        maximum: number(schema.maximum, Infinity),
+        minimum: bound(schema.minimum, -Infinity),
+        maximum: bound(schema.maximum, Infinity),
       };
     case 'boolean':
       return { kind: 'boolean' };

@@ -1,3 +1,4 @@
+import { isIntegerText } from '#shared/long-integers';
 import { isJson } from '../json-text';
 import type { Draft } from './draft';
 import type { Shape } from './shape';
@@ -14,7 +15,7 @@ interface Mistake {
     | 'maxLength'
     | 'minItems'
     | 'maxItems';
-  limit?: number;
+  limit?: number | bigint;
 }
 
 export interface Written {
@@ -36,9 +37,9 @@ export function writeDraft(top: Shape, whole: Draft): Written {
 
   const write = (shape: Shape, draft: Draft, path: string, required: boolean): string | undefined => {
     const bound = (
-      size: number,
-      [low, least]: [Mistake['rule'], number],
-      [high, most]: [Mistake['rule'], number],
+      size: number | bigint,
+      [low, least]: [Mistake['rule'], number | bigint],
+      [high, most]: [Mistake['rule'], number | bigint],
     ): void => {
       if (size < least) mistakes.set(path, { rule: low, limit: least });
       if (size > most) mistakes.set(path, { rule: high, limit: most });
@@ -72,7 +73,11 @@ export function writeDraft(top: Shape, whole: Draft): Written {
       return JSON.stringify(draft);
     }
     if (shape.kind === 'number') {
-      bound(Number(literal), ['minimum', shape.minimum], ['maximum', shape.maximum]);
+      bound(
+        isIntegerText(literal) ? BigInt(literal) : Number(literal),
+        ['minimum', shape.minimum],
+        ['maximum', shape.maximum],
+      );
       if (shape.integer && !Number.isInteger(Number(literal))) mistakes.set(path, { rule: 'integer' });
     }
     return literal;

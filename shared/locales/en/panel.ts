@@ -21,6 +21,7 @@ import shell from './shell.json';
 import signIn from './signIn.json';
 import switches from './switches.json';
 import tools from './tools.json';
+import traffic from './traffic.json';
 
 export const panel = {
   activity,
@@ -46,4 +47,5 @@ export const panel = {
   signIn,
   switches,
   tools,
+  traffic,
 };

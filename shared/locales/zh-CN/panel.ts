@@ -22,6 +22,7 @@ import shell from './shell.json';
 import signIn from './signIn.json';
 import switches from './switches.json';
 import tools from './tools.json';
+import traffic from './traffic.json';
 
 export const panel: typeof english = {
   activity,
@@ -47,4 +48,5 @@ export const panel: typeof english = {
   signIn,
   switches,
   tools,
+  traffic,
 };

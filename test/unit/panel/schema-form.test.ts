@@ -25,6 +25,14 @@ test('an untouched form sends its defaults and required switches, and nothing el
   expect(untouched(schema)).toEqual({ json: '{"size":0,"force":false}', mistakes: new Map() });
 });
 
+test('a long integer is exact as a default, a choice and a bound', () => {
+  const long = 2n ** 63n - 1n;
+  const schema = object({ id: { type: 'integer', default: long }, kind: { enum: [long], default: long } });
+  expect(untouched(schema).json).toBe(`{"id":${long},"kind":${long}}`);
+  const tooLarge = object({ id: { type: 'integer', default: long + 1n, maximum: long } });
+  expect([...untouched(tooLarge).mistakes.values()]).toEqual([{ rule: 'maximum', limit: long }]);
+});
+
 test('a default that was rounded on its way is left to the server', () => {
   expect(untouched(object({ id: { type: 'integer', default: 2 ** 63 } })).json).toBe('{}');
 });

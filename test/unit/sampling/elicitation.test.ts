@@ -1,5 +1,7 @@
 import { describe, expect, test } from 'vitest';
+import { Payload } from '#core/base/payload';
 import { checkAnswer } from '#core/questions/check-answer';
+import { withFormDefaults } from '#core/questions/form-defaults';
 import { RequestNotices } from '../../../electron/main/request-notices';
 import { NEVER } from '../../support/model-provider';
 import { agentWith, startAnswerer } from '../../support/sampling';
@@ -33,16 +35,25 @@ test('an answer that does not fit is not sent, and the question goes on waiting'
   const { elicit, desk } = await startAnswerer({ panel: true });
   const answer = elicit(FORM);
   const [{ id }] = desk.waiting;
-  expect(desk.answer(id, 'accept', { name: 5 })).toMatchObject([{ field: 'name' }]);
-  expect(desk.answer(id, 'accept', { name: 'Ada' })).toEqual([]);
+  expect(desk.answer(id, 'accept', Payload.of({ name: 5 }))).toMatchObject([{ field: 'name' }]);
+  expect(desk.answer(id, 'accept', Payload.of({ name: 'Ada' }))).toEqual([]);
   expect(await answer).toEqual({ action: 'accept', content: { name: 'Ada' } });
-  expect(() => desk.answer(id, 'decline', {})).toThrow('no longer waiting');
+  expect(() => desk.answer(id, 'decline', Payload.of({}))).toThrow('no longer waiting');
+});
+
+test('a default that an answer leaves out keeps its digits', () => {
+  const params =
+    '{"requestedSchema":{"properties":{"a":{"default":9223372036854775807},"b":{"default":1},"c":5}}}';
+  const result = Payload.parse('{"action":"accept","content":{"b":9223372036854775801}}');
+  expect(withFormDefaults(Payload.parse(params), { result }).result.source('content')).toBe(
+    '{"b":9223372036854775801,"a":9223372036854775807}',
+  );
 });
 
 test('what was typed is not sent with a refusal', async () => {
   const { elicit, desk } = await startAnswerer({ panel: true });
   const answer = elicit(FORM);
-  desk.answer(desk.waiting[0].id, 'decline', { name: 'Ada' });
+  desk.answer(desk.waiting[0].id, 'decline', Payload.of({ name: 'Ada' }));
   expect(await answer).toEqual({ action: 'decline' });
 });
 

@@ -29,13 +29,14 @@ export function mapMembers(object: JsonObject, change: (value: unknown, key: str
   return Object.fromEntries(Object.entries(object).map(([key, value]) => [key, change(value, key)]));
 }
 
-/** A copy with `change` applied to each schema directly inside. */
+/** A copy with `change` applied to each schema directly inside. `name` tells those of one keyword apart. */
 export function mapSubschemas(
   schema: JsonObject,
-  change: (subschema: JsonObject, keyword: string) => unknown,
+  change: (subschema: JsonObject, keyword: string, name?: string) => unknown,
 ): JsonObject {
   return mapMembers(schema, (value, keyword) => {
-    const visit = (member: unknown): unknown => (isObject(member) ? change(member, keyword) : member);
+    const visit = (member: unknown, name?: string | number): unknown =>
+      isObject(member) ? change(member, keyword, name?.toString()) : member;
     if (NAMED.includes(keyword)) return isObject(value) ? mapMembers(value, visit) : value;
     if (!IN_PLACE.includes(keyword) && !NESTED.includes(keyword)) return value;
     return isList(value) ? value.map(visit) : visit(value);

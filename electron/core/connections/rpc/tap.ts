@@ -1,4 +1,3 @@
-import type { Call } from './channel';
 import type { Incoming } from './messages';
 
 /** Whom a request is sent for. */
@@ -7,18 +6,26 @@ export interface Sender {
   readonly project: string | null;
 }
 
+export interface TappedCall {
+  id: number;
+  method: string;
+  text: string;
+  status: number | undefined;
+  options: { sender?: Sender };
+}
+
 /** Is told the HTTP status that a message was taken with, or the error that kept it from arriving. */
 export type OnDelivery = (status: number | undefined, error?: unknown) => void;
 
 /** Sees every message of one connection. */
 export interface Tap {
-  called: (call: Call) => void;
+  called: (call: TappedCall) => void;
   /** The call has ended with no answer. */
-  failed: (call: Call, error: unknown) => void;
+  failed: (call: TappedCall, error: unknown) => void;
   /** A notification or an answer. */
   sent: (text: string) => OnDelivery;
   /** `call` is the one that the message is known to belong to. */
-  received: (message: Incoming, call: Call | undefined) => void;
+  received: (message: Incoming, call: TappedCall | undefined) => void;
 }
 
 /** Answers a connection's tap while its server is being recorded. */

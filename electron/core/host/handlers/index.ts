@@ -13,10 +13,10 @@ import { editingHandlers } from './editing';
 import { fixHandlers } from './fixes';
 import { historyHandlers } from './history';
 import { hostHandlers, type HandOver } from './host';
+import { inspectorHandlers } from './inspector';
 import { projectHandlers } from './projects';
 import { samplingHandlers } from './sampling';
 import { serverHandlers } from './servers';
-import { trafficHandlers } from './traffic';
 
 export type DesktopHandlers = Handlers<typeof desktopMethods>;
 
@@ -55,7 +55,7 @@ export function createHandlers(
   return {
     ...hostHandlers(host, handOver),
     ...serverHandlers(host),
-    ...trafficHandlers(host),
+    ...inspectorHandlers(host),
     ...editingHandlers(host, () => host.editing()),
     ...projectHandlers(host),
     ...agentHandlers(host),

@@ -1,6 +1,7 @@
 import type { Handlers } from '#shared/contract/declare';
 import type { samplingMethods } from '#shared/contract/sampling';
 import type { Host } from '../host';
+import { parseArguments } from './servers';
 
 export function samplingHandlers(host: Host): Handlers<typeof samplingMethods> {
   const { models, questions, fleet, calls, clients } = host;
@@ -18,7 +19,8 @@ export function samplingHandlers(host: Host): Handlers<typeof samplingMethods> {
       return listModels({ clock, network }, await models.accessTo(provider, key), signal);
     },
     'questions.read': ({ id }) => questions.read(id),
-    'questions.answer': ({ id, action, content }) => questions.answer(id, action, content),
+    'questions.answer': ({ id, action, contentJson }) =>
+      questions.answer(id, action, parseArguments(contentJson)),
     async 'ask.send'(input, context) {
       const { signal, report } = context;
       const session = await clients.of(context, input, 'ask');

@@ -13,7 +13,7 @@ import { isAtRest } from '#core/servers/supervisor';
 import { tryConnection } from '#core/servers/trial';
 import { viewOf } from '../state/server-view';
 
-function parseArguments(json: string): Payload {
+export function parseArguments(json: string): Payload {
   try {
     return Payload.parse(json);
   } catch (error) {
@@ -23,7 +23,7 @@ function parseArguments(json: string): Payload {
   }
 }
 
-function toProgress({ value: { progress, total, message } }: Payload): CallProgress {
+export function toProgress({ value: { progress, total, message } }: Payload): CallProgress {
   return {
     progress: typeof progress === 'number' ? progress : 0,
     total: typeof total === 'number' ? total : null,
@@ -85,8 +85,8 @@ export function serverHandlers(host: Host): Handlers<typeof serverMethods> {
     async 'servers.offering'({ name, ...place }, context) {
       const session = await sessionFor(context, place, name);
       const offering = fleet.get(name, session.project).offeringFor(session);
-      const { resources = [], templates = [], prompts = [] } = offering ?? {};
-      return { resources, templates, prompts };
+      const { capabilities = {}, resources = [], templates = [], prompts = [] } = offering ?? {};
+      return { capabilities, resources, templates, prompts };
     },
     async 'catalog.complete'({ server, tool, ...place }, context) {
       const session = await sessionFor(context, place, server);

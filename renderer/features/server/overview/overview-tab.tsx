@@ -17,6 +17,7 @@ import { AllowedAdvisories } from '../../fixes/allowed-advisories';
 import { Trouble } from '../../servers/trouble';
 import { BreakerCard } from './breaker-card';
 import { ConnectionCard } from './connection-card';
+import { DescriptionCards } from './description-cards';
 import { IdleCallout } from './idle-callout';
 import { InstancesCard } from './instances-card';
 import { TimelineCard } from './timeline-card';
@@ -61,6 +62,7 @@ export default function OverviewTab({ server }: { server: ServerView }): ReactNo
           <AlwaysAllowedCard server={server} />
         </Stack>
       </Columns>
+      <DescriptionCards server={server} />
     </PageBody>
   );
 }
