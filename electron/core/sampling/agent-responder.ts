@@ -1,5 +1,6 @@
 import { isObject } from '#shared/json';
 import { say, type Message } from '#shared/message';
+import { EMPTY_PAYLOAD } from '#core/base/payload';
 import type { Question } from '#core/questions/question';
 import { matchHints, requireAllowed } from './choose-model';
 import { estimateTokens } from './estimate';
@@ -21,7 +22,7 @@ export function agentResponder(question: Question, request: SamplingRequest, noM
   const chosen = policy.model ?? matchHints(request, policy.allowed_models);
   const hints = (chosen ? [chosen] : policy.allowed_models).map((name) => ({ name }));
   const preferences = hints.length > 0 && {
-    modelPreferences: { ...params.member('modelPreferences')?.value, hints },
+    modelPreferences: (params.member('modelPreferences') ?? EMPTY_PAYLOAD).with({ hints }),
   };
   return {
     via: 'agent',

@@ -1,17 +1,25 @@
-import { generateText, jsonSchema, type FinishReason, type StepResult, type ToolSet } from 'ai';
+import {
+  generateText,
+  jsonSchema,
+  wrapLanguageModel,
+  type FinishReason,
+  type StepResult,
+  type ToolSet,
+} from 'ai';
 import { TalariaError } from '#shared/errors';
 import { isObject, type JsonObject } from '#shared/json';
 import { say } from '#shared/message';
 import { repairSchema } from '#core/catalog/schemas/repair';
 import { Payload } from '#core/base/payload';
 import type { Network } from '#core/base/network';
-import { errorAnswer, type Answer } from '#core/protocol/codec';
+import { errorAnswer } from '#core/protocol/codec';
 import { CODE } from '#core/protocol/codes';
 import { estimateTokens } from './estimate';
 import { modelOptions } from './model/language-model';
 import type { ModelStore } from './model/model-store';
 import { providerError } from './model/provider-error';
-import type { SamplingRequest } from './request';
+import { StandIns } from './model/stand-ins';
+import { readRequest, type SamplingRequest } from './request';
 import type { Responder } from './responder';
 import { toMessages, toolAlias } from './to-messages';
 
@@ -42,7 +50,7 @@ function toToolUse(call: Generated['toolCalls'][number], { tools }: SamplingRequ
   return { type: 'tool_use', id: call.toolCallId, name, input: call.input };
 }
 
-function toAnswer(generated: Generated, request: SamplingRequest): Answer {
+function toResult(generated: Generated, request: SamplingRequest): JsonObject {
   const { text, toolCalls, finishReason, response } = generated;
   const uses = toolCalls.map((call) => toToolUse(call, request));
   const said = text.trim() === '' ? [] : [{ type: 'text', text }];
@@ -54,7 +62,7 @@ function toAnswer(generated: Generated, request: SamplingRequest): Answer {
   // Protocol versions without tools know only a single block.
   const content = uses.length > 0 ? [...said, ...uses] : said[0];
   const stopReason = stopReasonOf(generated);
-  return { result: Payload.of({ role: 'assistant', model: response.modelId, content, stopReason }) };
+  return { role: 'assistant', model: response.modelId, content, stopReason };
 }
 
 function toTools({ tools }: SamplingRequest): ToolSet {
@@ -71,8 +79,10 @@ export function modelResponder(
   network: Network,
   models: ModelStore,
   model: string,
-  request: SamplingRequest,
+  params: Payload,
 ): Responder {
+  const standIns = new StandIns();
+  const request = readRequest(Payload.parse(standIns.hide(params.text)).value);
   const prompt = {
     system: request.systemPrompt || undefined,
     messages: toMessages(request),
@@ -88,10 +98,17 @@ export function modelResponder(
       const access = { ...(await models.access()), model };
       let tokens = 0;
       try {
-        const options = { ...modelOptions(network, access), ...prompt, maxOutputTokens: maxTokens };
-        const generated = await generateText({ ...options, abortSignal });
+        const options = modelOptions(standIns.over(network), access);
+        const generated = await generateText({
+          ...options,
+          ...prompt,
+          model: wrapLanguageModel({ model: options.model, middleware: standIns.middleware }),
+          maxOutputTokens: maxTokens,
+          abortSignal,
+        });
         tokens = generated.usage.totalTokens || inputTokens + estimateTokens(generated.content);
-        return { answer: toAnswer(generated, request), tokens };
+        const result = Payload.parse(standIns.reveal(JSON.stringify(toResult(generated, request))));
+        return { answer: { result }, tokens };
       } catch (error) {
         return { answer: errorAnswer(CODE.internalError, providerError(access, error).message), tokens };
       }

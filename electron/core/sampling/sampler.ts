@@ -159,7 +159,7 @@ export class Sampler {
     if (view.source === 'none') return agentResponder(question, request, view.reason);
     const model = chooseModel(question.policy.sampling, request, view);
     const { modelResponder } = await import('./model-responder');
-    return modelResponder(network, models, model, request);
+    return modelResponder(network, models, model, question.params);
   }
 
   private allowanceOf(server: string): Allowance {

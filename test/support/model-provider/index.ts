@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
-import { json } from 'node:stream/consumers';
+import { text as readText } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
 import { anthropic, openai, responses } from './formats';
 import { checkAnthropic, checkOpenAi, checkResponses } from './rules';
@@ -36,6 +36,8 @@ export async function startProvider({ key = MODEL_KEY, cleanUp = onTestFinished 
     url: '',
     /** The body of each request for an answer. */
     requests: [],
+    /** The same, unparsed. */
+    texts: [],
     /** The key of each request of any kind. */
     keys: [],
     aborted: 0,
@@ -70,7 +72,8 @@ export async function startProvider({ key = MODEL_KEY, cleanUp = onTestFinished 
     if (request.url.startsWith('/v1/models')) return send(200, { data: [{ id: 'small' }, { id: 'large' }] });
     if (request.url !== path) return send(404, format.error('Not found'));
 
-    const body = await json(request);
+    provider.texts.push(await readText(request));
+    const body = JSON.parse(provider.texts.at(-1));
     provider.requests.push(body);
     try {
       check(body);

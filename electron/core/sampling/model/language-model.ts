@@ -1,7 +1,7 @@
 import { createAnthropic } from '@ai-sdk/anthropic';
 import { createOpenAI } from '@ai-sdk/openai';
 import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
-import { wrapLanguageModel, type LanguageModel, type LanguageModelMiddleware } from 'ai';
+import { wrapLanguageModel, type LanguageModelMiddleware } from 'ai';
 import type { JsonObject } from '#shared/json';
 import { isOpenAiReasoner, PROVIDERS } from '#shared/model';
 import type { Network } from '#core/base/network';
@@ -9,6 +9,8 @@ import type { Access } from './model-store';
 
 // The library would print its warnings, partly on stdout, which belongs to the commands.
 globalThis.AI_SDK_LOG_WARNINGS = false;
+
+type LanguageModel = ReturnType<typeof wrapLanguageModel>;
 
 const OPENAI_ADDRESS = /^https:\/\/(\w+\.)?api\.openai\.com\//;
 const FEWEST_RESPONSE_TOKENS = 16;
