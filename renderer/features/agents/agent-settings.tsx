@@ -39,7 +39,7 @@ export function AgentSettings({ name, access, onClose }: AgentSettingsProps): Re
     { value: local, label: t('agents:settings.here') },
     ...remote.map((value) => ({
       value,
-      label: t('agents:settings.elsewhere', { host: new URL(value).host }),
+      label: t('agents:settings.elsewhere', { host: new URL(value).hostname }),
     })),
   ];
   const headers = { Authorization: `Bearer ${access?.token ?? 'TOKEN'}` };
