@@ -17,6 +17,8 @@ export interface HttpRequest {
   headers: Record<string, string>;
   body?: string;
   signal: AbortSignal;
+  /** Is told the status of each try, also of one that ends in an error. */
+  onStatus?: (status: number) => void;
 }
 
 // A 303 says that the request was carried out, so it is not among them.
@@ -98,7 +100,9 @@ export class HttpClient {
     let token: string | undefined;
     const sendOnce = async (): Promise<Response> => {
       token = await this.credentials?.token(request.signal);
-      return this.follow(request, token);
+      const answer = await this.follow(request, token);
+      request.onStatus?.(answer.status);
+      return answer;
     };
     const response = await (this.pause?.obey(sendOnce, request.signal) ?? sendOnce());
     if (!this.credentials || recoveries === 0 || (response.status !== 401 && response.status !== 403))
@@ -127,7 +131,10 @@ export class HttpClient {
   }
 
   /** A redirect to another origin is handed back unfollowed: headers, tokens and arguments stay with this one. */
-  private async follow({ url = this.url, ...request }: HttpRequest, token?: string): Promise<Response> {
+  private async follow(
+    { url = this.url, onStatus, ...request }: HttpRequest,
+    token?: string,
+  ): Promise<Response> {
     const headers = new Headers(this.headers);
     for (const [name, value] of Object.entries(request.headers)) headers.set(name, value);
     if (token) headers.set('authorization', `Bearer ${token}`);

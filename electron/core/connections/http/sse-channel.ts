@@ -48,13 +48,13 @@ export class SseChannel implements Channel {
 
   async send(body: string, call?: Call, signal = this.life.signal): Promise<number> {
     const request = { url: await this.inbox, headers: { 'content-type': 'application/json' }, body };
+    const onStatus = call && ((status: number): void => void (call.status = status));
     const response = await this.client
-      .send({ ...request, method: 'POST', signal })
+      .send({ ...request, method: 'POST', signal, onStatus })
       .catch((error: unknown) => {
         if (isGone(error)) this.receiver?.lose(error.failure);
         throw error;
       });
-    if (call) call.status = response.status;
     const text = await readErrorText(response);
     if (response.status === 404) this.receiver?.lose(dropped('sessionForgotten').failure);
     if (!response.ok) throw responseError(response, text);

@@ -101,8 +101,8 @@ export class StreamableChannel implements Channel {
     const own = call.envelope ? statelessHeaders(call, call.envelope.version) : session.headers;
     this.posted.add(call);
     const headers = { ...POST_HEADERS, ...own };
-    const response = await this.client.send({ method: 'POST', headers, body: call.text, signal });
-    call.status = response.status;
+    const onStatus = (status: number): void => void (call.status = status);
+    const response = await this.client.send({ method: 'POST', headers, body: call.text, signal, onStatus });
     if (isHandshake && response.ok)
       session = this.session = new HttpSession(response.headers.get('mcp-session-id'));
 
