@@ -97,6 +97,13 @@ export class Watch {
     return offering.find(({ name }) => name === server)?.instanceFor(session);
   }
 
+  /** A server that is only off, or whose entry is broken, keeps its subscriptions for when it is back. */
+  private hasLost(server: string): boolean {
+    const { access } = this.session.view;
+    const isAmong = (servers: { name: string }[]): boolean => servers.some(({ name }) => name === server);
+    return !access.sees(server) || (isAmong(access.servers) && !isAmong(access.serversWith('resources')));
+  }
+
   private async start(shown: string, { server, uri }: Located): Promise<void> {
     const { services, view } = this.session;
     const [definition, instance] = [view.access.reach.find(server), this.instanceOf(server)];
@@ -126,7 +133,7 @@ export class Watch {
     }
     // An edit of the config can put another instance in the place of the one that was subscribed on.
     for (const [shown, subscription] of [...this.subscriptions]) {
-      if (!this.session.view.access.sees(subscription.server)) this.unsubscribe(shown);
+      if (this.hasLost(subscription.server)) this.unsubscribe(shown);
       else if (this.instanceOf(subscription.server) !== subscription.instance)
         this.start(shown, subscription).catch(() => undefined);
     }
