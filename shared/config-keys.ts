@@ -82,7 +82,14 @@ export const CONFIG_KEYS = {
     group: 'server',
   },
   enabled: { ...ON, group: 'server' },
-  scope: { kind: 'choice', default: null, choices: SCOPES, restarts: true, group: 'server' },
+  scope: {
+    kind: 'choice',
+    default: null,
+    choices: SCOPES,
+    otherwise: 'session',
+    restarts: true,
+    group: 'server',
+  },
 
   timeout: { ...SECONDS, default: 120, group: 'tools' },
   supports_parallel_tool_calls: { ...OFF, group: 'tools' },

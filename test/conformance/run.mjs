@@ -19,6 +19,7 @@ const env = {
   TALARIA_HOME: home,
   HERMES_HOME: home,
   TALARIA_OSV_URL: 'off',
+  TALARIA_REGISTRY_URL: 'http://127.0.0.1:9',
   TALARIA_TOKEN_STORE: 'file',
 };
 const summaries = [];

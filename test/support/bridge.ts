@@ -15,8 +15,8 @@ import { survivorsOf } from './process-table';
 const INFO = { name: 'test-agent', version: '1.0.0' };
 
 /** What an agent gives its servers, and the variables that keep a test in its own homes. */
-function bareEnvironment({ HOME, TALARIA_HOME, HERMES_HOME, TALARIA_OSV_URL }) {
-  return { PATH: '/usr/bin:/bin', HOME, TALARIA_HOME, HERMES_HOME, TALARIA_OSV_URL };
+function bareEnvironment({ HOME, TALARIA_HOME, HERMES_HOME, TALARIA_OSV_URL, TALARIA_REGISTRY_URL }) {
+  return { PATH: '/usr/bin:/bin', HOME, TALARIA_HOME, HERMES_HOME, TALARIA_OSV_URL, TALARIA_REGISTRY_URL };
 }
 
 /** The `host` slice of the host that runs for this home. */

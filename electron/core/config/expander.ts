@@ -34,6 +34,8 @@ export class Expander {
   readonly unpinned = new Set<string>();
   private readonly values = new Map<string, string | undefined>();
   private readonly env: Map<string, string | undefined>;
+  /** The values that came from the environment or the login shell. */
+  private readonly ambient = new Map<string, string>();
   private readonly unreadable = new Map<string, Message | string>();
   private loginShell?: Map<string, string>;
 
@@ -73,8 +75,13 @@ export class Expander {
       else unset.warn(line, key, say('config:variable.unset', { name: variable }));
     }
 
+    const inherits = asksSession && asWritten.config?.transport === 'stdio' && asWritten.config.inherit_env;
+    const isOpen = (name: string): boolean =>
+      uses.some((use) => use.variable === name && OPEN_TO_SESSION.includes(use.key));
+    const ambient = Object.fromEntries([...this.ambient].filter(([name]) => inherits && isOpen(name)));
     const isPlain = uses.length === 0 && inHome.length === 0;
-    const expand: Expand = (text, key) => this.expand(text, asksSession && OPEN_TO_SESSION.includes(key));
+    const expand: Expand = (text, key) =>
+      this.expand(text, asksSession && OPEN_TO_SESSION.includes(key) ? ambient : null);
     const reading = isPlain ? asWritten : readEntry(name, source, expand);
     const keepTexts: Expand = (text, key) =>
       NOT_TEXT.includes(CONFIG_KEYS[key].kind) ? this.expand(text) : text;
@@ -88,7 +95,10 @@ export class Expander {
     for (const value of [...storedAsSecrets(config), ...unmarked.map((secret) => secret.value)])
       this.unpinned.add(value);
     const needsProject = uses.some(({ variable }) => isOfProject(variable));
-    return { entry: { written: written.config, config, unset: [...unsetNames], needsProject }, problems };
+    return {
+      entry: { written: written.config, config, unset: [...unsetNames], ambient, needsProject },
+      problems,
+    };
   }
 
   async model(model: ModelBlock): Promise<ModelBlock> {
@@ -131,11 +141,12 @@ export class Expander {
     return { ...config, identity_header: { ...config.identity_header, value: this.profileName } };
   }
 
-  private expand(text: string, keepsFallbacks = false): string {
+  /** With `ambient`, the text is open to a session: those variables, and any that have no value, are left for it. */
+  private expand(text: string, ambient: ServerEntry['ambient'] | null = null): string {
+    const isLeft = (name: string): boolean =>
+      ambient !== null && (Object.hasOwn(ambient, name) || this.values.get(name) === undefined);
     return substitute(expandHome(text, this.sources.userHome), (name, fallback) =>
-      this.unreadable.has(name) || (keepsFallbacks && this.values.get(name) === undefined)
-        ? undefined
-        : orFallback(this.values.get(name), fallback),
+      this.unreadable.has(name) || isLeft(name) ? undefined : orFallback(this.values.get(name), fallback),
     );
   }
 
@@ -161,8 +172,10 @@ export class Expander {
       return kept;
     }
     const value = this.env.get(name) ?? (await this.loginShellValue(name));
-    if (value !== undefined && isSecret(name, value)) this.keepSecret(value);
-    if (value !== undefined && isStoredAsSecret(name, value)) this.unpinned.add(value);
+    if (value === undefined) return undefined;
+    this.ambient.set(name, value);
+    if (isSecret(name, value)) this.keepSecret(value);
+    if (isStoredAsSecret(name, value)) this.unpinned.add(value);
     return value;
   }
 

@@ -8,6 +8,11 @@ export interface ServerEntry {
   config: ServerConfig;
   /** Variables that had no value and stayed literal. */
   unset: string[];
+  /**
+   * With `inherit_env`, the variables that only Talaria's own environment has. That may be another agent's, so they
+   * stay literal in `config`, and these values are for a session that brings no environment.
+   */
+  ambient: Record<string, string>;
   /** It uses `${workspaceFolder}`, which is still literal in `config`. */
   needsProject: boolean;
 }

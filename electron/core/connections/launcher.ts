@@ -23,6 +23,8 @@ export interface ServerProcess {
 export interface Surroundings {
   /** Variables of its session. They outrank the host's, and the entry's outrank them. */
   inherited: Record<string, string>;
+  /** It would run this file of a project that the user has not trusted. */
+  untrustedCode: { file: string; project: string } | null;
   /** Nothing in its working folder may decide which program starts. */
   distrustsFolder: boolean;
 }

@@ -91,7 +91,7 @@ export function writtenEntries({ parsed }: ProjectFile): LoadedConfig['entries']
     if ('problem' in entry) entries.set(name, entry);
     else {
       const written = withProjectScope(entry.written);
-      entries.set(name, { written, config: written, unset: [], needsProject: false });
+      entries.set(name, { written, config: written, unset: [], ambient: {}, needsProject: false });
     }
   }
   return entries;

@@ -1,4 +1,5 @@
-import { delimiter, isAbsolute, resolve } from 'node:path';
+import { existsSync } from 'node:fs';
+import { basename, delimiter, isAbsolute, resolve } from 'node:path';
 import type { ServerConfig } from '#shared/config';
 import type { CallerSession } from '#core/calls/call';
 import { isOfProject, valueInProject } from '#core/config/built-in-variables';
@@ -24,6 +25,7 @@ export interface Placed {
 }
 
 const SCREEN = /^(DISPLAY|WAYLAND_DISPLAY|XAUTHORITY|XDG_RUNTIME_DIR|XDG_SESSION_TYPE)$/;
+const SCRIPT = /\.([cm]?[jt]s|py|sh|rb|php|pl|jar|ps1)$/i;
 /** These came with the bridge's own entry. The app would not have passed them to the server. */
 const THE_BRIDGES = /^(TALARIA_\w+|ELECTRON_RUN_AS_NODE)$/;
 
@@ -33,16 +35,14 @@ export const folderOf = ({ project, session }: Place): string | null => session?
 export function workingFolder({ config }: ServerEntry, place: Place): string | null {
   if (config.transport !== 'stdio') return null;
   const own = folderOf(place);
-  const named = config.cwd && substitute(config.cwd, (name) => valueIn(place, name, []));
+  const named = config.cwd && substitute(config.cwd, (name) => valueInPlace(place, name));
   // With `shared: false` alone, a relative `cwd` has always been counted from the home.
   const isFromHome = config.scope_inferred && !config.shared;
   return named && own && !isFromHome ? resolve(own, named) : (named ?? own);
 }
 
-function valueIn({ project, session }: Place, name: string, unset: string[]): string | undefined {
-  if (isOfProject(name)) return project === null ? undefined : valueInProject(name, project);
-  return unset.includes(name) ? session?.env[name] : undefined;
-}
+const valueInPlace = ({ project }: Place, name: string): string | undefined =>
+  project !== null && isOfProject(name) ? valueInProject(name, project) : undefined;
 
 function filledIn(config: ServerConfig, fill: (text: string) => string): ServerConfig {
   const pairs = (given: Record<string, string>): Record<string, string> =>
@@ -75,6 +75,25 @@ const touches = (path: string, folder: string): boolean =>
 const isInAppFolder = (cwd: string, { project, session }: Place): boolean =>
   cwd === session?.folder && !(project !== null && touches(cwd, project)) && isAppFolder(cwd);
 
+/** The program or script that the entry finds in whichever project it runs. One that it names in full is the user's choice. */
+function codeTakenFrom(
+  project: string,
+  defined: ServerConfig,
+  placed: ServerConfig,
+): Surroundings['untrustedCode'] {
+  if (defined.transport !== 'stdio' || placed.transport !== 'stdio') return null;
+  const isFixed = (path: string | null): boolean => path !== null && isAbsolute(path);
+  const written = [defined.command, ...defined.args];
+  const file = [placed.command, ...placed.args]
+    .flatMap((word, index) => {
+      const isCode = index === 0 ? basename(word) !== word : SCRIPT.test(word);
+      const isChosen = isFixed(written[index] ?? null) || (!isAbsolute(word) && isFixed(defined.cwd));
+      return isCode && !isChosen ? resolve(placed.cwd ?? project, word) : [];
+    })
+    .find((path) => touches(path, project) && existsSync(path));
+  return file === undefined ? null : { file, project };
+}
+
 /** An agent that was started by `npm run` has the project's own programs on its PATH. */
 function withoutPathsIn(folder: string, env: Record<string, string>): Record<string, string> {
   const kept = (path: string): string =>
@@ -94,12 +113,15 @@ export function placeEntry(
   env: Record<string, string>,
   isTrusted: (project: string) => boolean,
 ): Placed {
-  const { config: defined, unset } = entry;
+  const { config: defined, ambient } = entry;
   const { project, session } = place;
+  const given = session && Object.keys(session.env).length > 0 ? session.env : ambient;
+  const unset = [...entry.unset, ...Object.keys(ambient)];
   const filled = filledIn(defined, (text) =>
-    substitute(text, (name, fallback) =>
-      fallback === undefined ? valueIn(place, name, unset) : orFallback(session?.env[name], fallback),
-    ),
+    substitute(text, (name, fallback) => {
+      if (fallback !== undefined) return orFallback(given[name], fallback);
+      return unset.includes(name) ? given[name] : valueInPlace(place, name);
+    }),
   );
   const config = filled.transport === 'stdio' ? { ...filled, cwd: workingFolder(entry, place) } : filled;
   // A moved entry runs as its app ran it, with whatever the folder held.
@@ -109,13 +131,14 @@ export function placeEntry(
   );
   const distrusted = project !== null && !isMoved && !isTrusted(project) ? project : null;
   const open = variablesIn(JSON.stringify(defined));
-  const taken = pick(session?.env ?? {}, (name) => isMoved || open.includes(name));
+  const taken = pick(given, (name) => isMoved || open.includes(name));
   const cwd = config.transport === 'stdio' ? config.cwd : null;
   return {
     entry: { ...entry, config, unset: unset.filter((name) => !Object.hasOwn(taken, name)) },
     defined,
     surroundings: {
       inherited: distrusted ? withoutPathsIn(distrusted, inherited) : inherited,
+      untrustedCode: distrusted === null ? null : codeTakenFrom(distrusted, defined, config),
       distrustsFolder:
         cwd !== null &&
         !isMoved &&

@@ -23,6 +23,7 @@ const MENDED_ONLY_BY_THE_USER = new Set<Cause>([
   'package-not-found',
   'malware',
   'risky-command',
+  'untrusted-code',
   'tls-file',
   'redirected',
   'foreign-endpoint',

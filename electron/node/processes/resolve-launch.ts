@@ -66,6 +66,8 @@ export function createLaunchResolver(
   }
 
   return async (endpoint, surroundings) => {
+    if (surroundings?.untrustedCode)
+      throw new FailureError(failure('untrusted-code', surroundings.untrustedCode));
     const launch = await locate(endpoint, surroundings?.inherited ?? {});
     return surroundings?.distrustsFolder ? guard([endpoint.command, ...endpoint.args], launch) : launch;
   };

@@ -98,10 +98,11 @@ test('a variable in a command line comes from the session, or from its fallback,
   const machine = machineWith('claude-code', {
     a: { command: 'a', args: ['${LEVEL:-info}', '${TEAM}', '${HOME}'] },
   });
+  writeFileSync(join(machine.env.HERMES_HOME, '.env'), 'TEAM=ours\n');
   const { notes } = await machine.json('connect', 'claude-code', '--move');
   expect(configOf(machine).a.args).toEqual(['${env:LEVEL:-info}', '${TEAM}', '${HOME}']);
   expect(notes.filter((note) => note.includes('Talaria’s value'))).toEqual([
-    expect.stringContaining('of HOME'),
+    expect.stringContaining('of TEAM'),
   ]);
 });
 

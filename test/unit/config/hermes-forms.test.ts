@@ -60,6 +60,7 @@ test('args may be a list as Python prints it', () => {
 test.each([
   ['trust', 'untrusted'],
   ['protocol', 'auto'],
+  ['scope', 'session'],
   ['auth', null],
 ])('an unknown %s counts as %s, with a warning, and cannot be set', (key, meaning) => {
   expect(readPlainEntry('a', { url, [key]: 'constructor' })).toMatchObject({

@@ -11,7 +11,7 @@ const newFolder = () => realpathSync(mkdtempSync(join(tmpdir(), 'd-')));
 function surroundingsIn(project, folder, env = {}) {
   const config = { transport: 'stdio', command: 'npx', args: [], env: {}, cwd: null, scope: 'session' };
   const place = { project, session: { folder, env } };
-  return placeEntry({ config, unset: [] }, place, env, () => false).surroundings;
+  return placeEntry({ config, unset: [], ambient: {} }, place, env, () => false).surroundings;
 }
 
 test.skipIf(process.platform === 'win32')('a project is distrusted also when reached by a link', () => {
