@@ -15,6 +15,12 @@ export class Payload {
     return new Payload(JSON.stringify(value), value);
   }
 
+  /** An object whose one member lists `items`, each with its own text. */
+  static listing(key: string, items: Payload[]): Payload {
+    const text = `{${JSON.stringify(key)}:[${items.map((item) => item.text).join()}]}`;
+    return new Payload(text, { [key]: items.map((item) => item.value) });
+  }
+
   /** Throws a `SyntaxError` unless `text` is one JSON object. */
   static parse(text: string): Payload {
     const value: unknown = JSON.parse(text);

@@ -1,4 +1,5 @@
 import type { CatalogTool } from '#shared/catalog';
+import { byIdentity } from '#core/base/memo';
 import { serverPrefix, withHash } from './names';
 
 /** One server's tools under the names that they would have alone, or `null` while they are awaited. */
@@ -24,6 +25,11 @@ export interface Settlement {
 export function fallbackName({ name, server, definition, utility }: CatalogTool, attempt = 0): string {
   return withHash(name, JSON.stringify([server, definition.name, utility, attempt]));
 }
+
+/** Within a server, native tools beat utility tools, and a later one beats an earlier one. */
+const byPrecedence = byIdentity((tools: CatalogTool[]) =>
+  [...tools.filter((tool) => tool.utility), ...tools.filter((tool) => !tool.utility)].reverse(),
+);
 
 /**
  * Gives each name one owner. `claimants` are in file order.
@@ -69,9 +75,4 @@ export function settleNames(claimants: Claimant[]): Settlement {
     else owners.set(tool.name, tool);
   }
   return { owners, moved, collisions: collisions.reverse() };
-}
-
-/** Within a server, native tools beat utility tools, and a later one beats an earlier one. */
-function byPrecedence(tools: CatalogTool[]): CatalogTool[] {
-  return [...tools.filter((tool) => tool.utility), ...tools.filter((tool) => !tool.utility)].reverse();
 }

@@ -19,25 +19,52 @@ export interface CatalogSource {
   held?: ReadonlySet<string>;
 }
 
-const lastMade = new WeakMap<Offering, { from: unknown; tools: CatalogTool[] }>();
+/** An agent that waits for its list needs neither. All tools share the getters, which makes each a third the size. */
+const FIGURES: PropertyDescriptorMap = {
+  tokens: {
+    enumerable: true,
+    get(this: CatalogTool) {
+      return estimateTokens(this.definition);
+    },
+  },
+  findings: {
+    enumerable: true,
+    get(this: CatalogTool) {
+      return scanTool(this.definition);
+    },
+  },
+};
+
+function withFigures(tool: Omit<CatalogTool, 'tokens' | 'findings'>): CatalogTool;
+function withFigures(tool: object): object {
+  return Object.defineProperties(tool, FIGURES);
+}
+
+type Inputs = Parameters<typeof makeTools>;
+const lastMade = new WeakMap<Offering, { inputs: Inputs; tools: CatalogTool[] }>();
 
 /**
  * One server's tools, named as if there were no others. A change to any server makes a new catalog,
  * so catalogs share these for as long as all that they were made from is the same.
  */
 export function toolsOfSource(source: CatalogSource, isToolsetOn: boolean): CatalogTool[] {
-  const { offering } = source;
+  const { name, policy, offering, held } = source;
   if (!offering) return [];
-  const from = [source, isToolsetOn];
+  const inputs: Inputs = [name, policy, offering, isToolsetOn, held?.size ? held : undefined];
   const last = lastMade.get(offering);
-  if (last && isDeepStrictEqual(last.from, from)) return last.tools;
-  const tools = makeTools(source, offering, isToolsetOn);
-  lastMade.set(offering, { from, tools });
+  if (last && inputs.every((input, at) => isDeepStrictEqual(input, last.inputs[at]))) return last.tools;
+  const tools = makeTools(...inputs);
+  lastMade.set(offering, { inputs, tools });
   return tools;
 }
 
-function makeTools(source: CatalogSource, offering: Offering, isToolsetOn: boolean): CatalogTool[] {
-  const { name: server, policy } = source;
+function makeTools(
+  server: string,
+  policy: ToolPolicy,
+  offering: Offering,
+  isToolsetOn: boolean,
+  held?: ReadonlySet<string>,
+): CatalogTool[] {
   const passes = toolFilter(policy);
 
   const whyWithheld = (name: string, isAllowed: boolean, isHeld: boolean): CatalogTool['withheld'] => {
@@ -52,23 +79,16 @@ function makeTools(source: CatalogSource, offering: Offering, isToolsetOn: boole
     isAllowed: boolean,
   ): CatalogTool => {
     const name = exposedName(server, definition.name);
-    return {
+    return withFigures({
       name,
       server,
       definition,
       utility,
       withheld:
-        whyWithheld(name, isAllowed, !utility && source.held?.has(definition.name) === true) ??
+        whyWithheld(name, isAllowed, !utility && held?.has(definition.name) === true) ??
         (isVisibleTo('model', definition) ? null : 'app-only'),
       hasApp: viewOfTool(definition) !== undefined,
-      // An agent that waits for its list needs neither.
-      get tokens() {
-        return estimateTokens(definition);
-      },
-      get findings() {
-        return scanTool(definition);
-      },
-    };
+    });
   };
   return [
     ...offering.tools.map((definition) => entry(definition, null, passes(definition.name))),

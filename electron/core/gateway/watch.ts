@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { TalariaError } from '#shared/errors';
 import type { JsonObject } from '#shared/json';
 import { LIMITS } from '#shared/limits';
@@ -13,17 +14,10 @@ import { locate } from './methods/resources';
 import type { Outlet } from './outlet';
 import type { Session } from './session';
 import type { Located } from './view/resources';
-import type { ListMethod } from './view/view';
 
 const MOST_SUBSCRIPTIONS = 1000;
 const MOST_HELD = 2000;
 const AGREEMENT_MS = 5000;
-
-const PARTS: Record<ListName, ListMethod[]> = {
-  tools: ['tools/list'],
-  prompts: ['prompts/list'],
-  resources: ['resources/list', 'resources/templates/list'],
-};
 
 interface Subscription extends Located {
   instance: ServerInstance;
@@ -47,7 +41,7 @@ export class Watch {
     /** Goes into the `_meta` of every notification. */
     private readonly tag?: JsonObject,
   ) {
-    for (const list of lists) this.known.set(list, this.textsOf(list));
+    for (const list of lists) this.known.set(list, session.view.textsOf(list));
     this.listeners = [
       session.changed.on(() => this.catchUp()),
       session.notified.on((server, method, params) => {
@@ -120,15 +114,11 @@ export class Watch {
     await started;
   }
 
-  private textsOf(list: ListName): string[] {
-    return PARTS[list].map((method) => this.session.view.lists[method]().text);
-  }
-
   private catchUp(): void {
     for (const [list, before] of this.known) {
-      const now = this.textsOf(list);
+      const now = this.session.view.textsOf(list);
       this.known.set(list, now);
-      if (now.some((text, index) => text !== before[index]))
+      if (!isDeepStrictEqual(now, before))
         this.announce(listChangedMethod(list), EMPTY_PAYLOAD);
     }
     // An edit of the config can put another instance in the place of the one that was subscribed on.

@@ -1,6 +1,7 @@
 import type { ToolDefinition } from '#shared/catalog';
 import { isObject, type JsonObject } from '#shared/json';
 import { definitionJson, isIntegerText } from '#shared/long-integers';
+import { byIdentity } from '#core/base/memo';
 import { Payload } from '#core/base/payload';
 import { itemSpans, memberSpans } from '#core/base/spans';
 import { MAX_NESTING } from './definitions';
@@ -35,8 +36,11 @@ export function withLongIntegers(tools: unknown[], result: Payload): unknown[] {
   );
 }
 
-/** `{"tools": […]}` for an agent, with every integer as its server wrote it. */
+/** A tool for an agent, with every integer as its server wrote it. Every list that has the tool shares this. */
+export const toolPayload = byIdentity((tool: ToolDefinition): Payload =>
+  tool.longIntegers === undefined ? Payload.of(tool) : Payload.parse(definitionJson(tool)),
+);
+
 export function toolList(tools: ToolDefinition[]): Payload {
-  if (tools.every((tool) => tool.longIntegers === undefined)) return Payload.of({ tools });
-  return Payload.parse(`{"tools":[${tools.map(definitionJson).join()}]}`);
+  return Payload.listing('tools', tools.map(toolPayload));
 }

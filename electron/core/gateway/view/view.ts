@@ -3,10 +3,11 @@ import type { CatalogTool, ToolDefinition } from '#shared/catalog';
 import { isObject } from '#shared/json';
 import { lazy } from '#shared/lazy';
 import { byIdentity } from '#core/base/memo';
-import { Payload } from '#core/base/payload';
+import type { Payload } from '#core/base/payload';
 import { Access, KNOWS_NOTHING, type Feature } from '#core/call-path/access';
-import { toolList } from '#core/catalog/listing/long-integers';
+import { toolList, toolPayload } from '#core/catalog/listing/long-integers';
 import { builtInTools } from '#core/catalog/search/built-ins';
+import type { ListName } from '#core/protocol/methods';
 import type { Reach } from '#core/servers/reach';
 import { taskSupportOf } from '#core/protocol/tasks';
 import { originalPrompts, prefixedPrompts, type Prompts } from './prompts';
@@ -14,18 +15,30 @@ import { mergedResources, originalResources, type Listed, type Resources } from 
 
 export type ListMethod = 'tools/list' | 'prompts/list' | 'resources/list' | 'resources/templates/list';
 
-/** What an `Access` looks like in the protocol. Each part is built once. */
+const PARTS: Record<Exclude<ListName, 'tools'>, ListMethod[]> = {
+  prompts: ['prompts/list'],
+  resources: ['resources/list', 'resources/templates/list'],
+};
+
+/** The same object in every view, which then share its text too. */
+const underOwnName = byIdentity(({ definition, name }: CatalogTool): ToolDefinition => ({
+  ...definition,
+  name,
+}));
+
+/** What an `Access` looks like in the protocol. Each part is built once, but the tools are joined for each request. */
 export class View {
   /** The agent is shown the built-in tools alone, and finds the others through them. */
   readonly searches: boolean;
   readonly prompts: () => Prompts;
   readonly resources: () => Resources;
   readonly lists: Record<ListMethod, () => Payload> = {
-    'tools/list': lazy(() => this.listTools()),
+    'tools/list': () => toolList(this.tools()),
     'prompts/list': lazy(() => this.prompts().list()),
     'resources/list': lazy(() => this.resources().list()),
     'resources/templates/list': lazy(() => this.resources().templates()),
   };
+  private readonly tools = lazy(() => this.listTools());
 
   constructor(readonly access: Access) {
     const { agent, only } = access;
@@ -39,7 +52,14 @@ export class View {
     }
   }
 
-  private listTools(): Payload {
+  /** What tells whether a list has changed, without joining thousands of tools. */
+  textsOf(list: ListName): string[] {
+    const parts =
+      list === 'tools' ? this.tools().map(toolPayload) : PARTS[list].map((method) => this.lists[method]());
+    return parts.map(({ text }) => text);
+  }
+
+  private listTools(): ToolDefinition[] {
     const { access, searches } = this;
     const tools = access.tools();
     // An agent can show an App only for a tool that it has been given.
@@ -47,13 +67,14 @@ export class View {
       ? tools.filter(({ hasApp, withheld }) => access.knows.apps && hasApp && !withheld)
       : tools;
     const builtIn = searches ? builtInTools(tools, access.agent.read_only) : [];
-    return toolList([...builtIn, ...shown.map((tool) => this.definitionOf(tool))]);
+    return [...builtIn, ...shown.map((tool) => this.definitionOf(tool))];
   }
 
   /** Talaria follows a task for an agent that knows none, whose SDK would refuse to call a tool that requires one. */
   private definitionOf(tool: CatalogTool): ToolDefinition {
     const { definition } = tool;
-    const named = { ...definition, name: this.access.nameOf(tool) };
+    const name = this.access.nameOf(tool);
+    const named = name === tool.name ? underOwnName(tool) : { ...definition, name };
     if (this.access.knows.tasks || taskSupportOf(definition) !== 'required') return named;
     return {
       ...named,
