@@ -35,13 +35,15 @@ export async function startModel() {
     const tools = api.toolsOf(body);
     // Agents also ask for titles and the like, and offer no tools then.
     if (tools.length === 0) reply({ text: 'A test' });
-    else requests.emit('turn', { tools, results: api.resultsOf(body), reply });
+    else requests.emit('turn', { body, tools, results: api.resultsOf(body), reply });
   });
 
   /** Plays `script` once the agent asks, ends the conversation, and answers what the script did. */
   async function play(script) {
     let turn = await nextTurn();
     const outcome = await script({
+      /** Whether these words are anywhere in what the model is shown now. */
+      isShown: (words) => JSON.stringify(turn.body).includes(words),
       /** A server's tools as the model is shown them now. */
       tools: (server) => toolsOfServer(turn.tools, server).map(({ tool }) => tool),
       /** Has the agent call a tool, and answers the text that the model is then shown. */
