@@ -69,11 +69,14 @@ async function warnOfUnknownToolsets(client: HostClient, name: string): Promise<
 }
 
 function printAccess({ json }: Common, access: AgentAccess): void {
-  if (json) return printJson(access);
   const remote = (access.remote_urls ?? []).map(
     (url) => `       ${url} (from other machines, not encrypted)\n`,
   );
-  print(`URL:   ${access.url}\n${remote.join('')}Token: ${access.token}\n${say('access:shownOnce').message}`);
+  if (json) printJson(access);
+  else
+    print(
+      `URL:   ${access.url}\n${remote.join('')}Token: ${access.token}\n${say('access:shownOnce').message}`,
+    );
 }
 
 function describeLimits({

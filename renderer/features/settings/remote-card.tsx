@@ -58,9 +58,12 @@ function Entries({ setting, example, read }: EntriesProps): ReactNode {
   };
   const add = (): void => {
     const outcome = read(text);
-    if ('message' in outcome) return setError(outcome);
-    save([...new Set([...saved, text])]);
-    type('');
+    if ('message' in outcome) {
+      setError(outcome);
+    } else {
+      save([...new Set([...saved, text])]);
+      type('');
+    }
   };
 
   return (
