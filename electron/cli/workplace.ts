@@ -62,7 +62,7 @@ export function warnOfProject(project: ProjectView | null): void {
 }
 
 /** The server that `name` means in a project: its own if it has one, else the user's. */
-export function idIn(project: ProjectView | null, name: string): string {
+function idIn(project: ProjectView | null, name: string): string {
   return project?.trust === 'trusted' && project.servers.includes(name) ? serverId(name, project.path) : name;
 }
 

@@ -47,7 +47,7 @@ export function readChallenge(header: string): ReturnType<typeof extractWWWAuthe
 }
 
 /** Providers and servers often disagree about a final slash. */
-export const isSameAddress = (one: string, other: string): boolean =>
+const isSameAddress = (one: string, other: string): boolean =>
   one.replace(/\/$/, '') === other.replace(/\/$/, '');
 
 async function describeProvider(fetch: Fetch, address: string): Promise<ProviderFacts> {

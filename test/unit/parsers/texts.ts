@@ -11,7 +11,7 @@ const spaced = (text) => fc.tuple(space, text, space).map((parts) => parts.join(
 const string = madeOf(['a', '\\"', '\\\\', '\\u0061', '\\ud800', '\\n', '文', '\u2028', ...'{}[],: '], 5).map(
   (text) => `"${text}"`,
 );
-export const jsonId = fc.oneof(
+const jsonId = fc.oneof(
   string,
   fc.constantFrom('0', '7', '-12', '1.50', '1e3', '1E+400', '12345678901234567890'),
 );

@@ -3,20 +3,34 @@ import { say } from '#shared/message';
 import type { Clock } from '#core/base/clock';
 import { Emitter } from '#core/base/emitter';
 import type { Payload } from '#core/base/payload';
-import { onAbort } from '#core/base/signal';
+import { onAbort, type Aborter } from '#core/base/signal';
 import { within } from '#core/base/waiting';
-import type { ServerTask } from '#core/calls/call';
+import type { Access } from '#core/call-path/access';
+import type { CallOptions, ServerTask } from '#core/calls/call';
 import type { Answer } from '#core/protocol/codec';
 import { CODE } from '#core/protocol/codes';
 import { isOver, type Task } from '#core/protocol/tasks';
 import type { AskableAgent } from '#core/questions/question';
-import type { Job } from '../job';
 import { refusal } from '../messages';
 
 /** How long a finished task is kept, if its server names no time or a longer one. */
 const LONGEST_TTL_MS = 60 * 60_000;
 /** A poll is answered with what was last known rather than wait longer for a busy server. */
 const FRESH_MS = 1000;
+
+/** What a task needs to know of a session. */
+export interface TaskOwner {
+  readonly name: string;
+  /** It has an agent's own rights, and is not just a bridge of the user's. */
+  readonly isNamed: boolean;
+  readonly view: { access: Access };
+}
+
+export interface TaskJob {
+  session: TaskOwner;
+  controller: Aborter;
+  options: CallOptions;
+}
 
 export interface TaskQuestion {
   method: string;
@@ -41,7 +55,7 @@ export class AgentTask {
 
   constructor(
     private readonly clock: Clock,
-    readonly job: Pick<Job, 'session' | 'controller'>,
+    readonly job: TaskJob,
     readonly server: string | null,
     /** `null` when the server has answered at once, though the agent asked for a task. */
     private readonly source: ServerTask | null,

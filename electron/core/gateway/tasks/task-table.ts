@@ -4,9 +4,7 @@ import { say } from '#shared/message';
 import type { Cancel, Clock } from '#core/base/clock';
 import { errorAnswer, type Answer } from '#core/protocol/codec';
 import { CODE } from '#core/protocol/codes';
-import type { Job } from '../job';
-import type { Session } from '../session';
-import { AgentTask } from './agent-task';
+import { AgentTask, type TaskJob, type TaskOwner } from './agent-task';
 
 const MOST_RUNNING = 1000;
 const MOST_KEPT = 10_000;
@@ -26,7 +24,7 @@ export class TaskTable {
    * Runs a call for an agent that can follow a task. Resolves with the task as soon as the server makes one, and
    * otherwise with the call's answer. With `always`, that comes as a finished task.
    */
-  start(job: Job, run: (job: Job) => Promise<Answer>, always: boolean): Promise<AgentTask | Answer> {
+  start<Job extends TaskJob>(job: Job, run: (job: Job) => Promise<Answer>, always: boolean): Promise<AgentTask | Answer> {
     const { session, options } = job;
     if (this.tasks.size - this.expiries.size >= MOST_RUNNING && this.runningOf(session) >= MOST_RUNNING)
       throw new TalariaError('unavailable', say('gateway:tooManyTasks', { limit: MOST_RUNNING }));
@@ -50,7 +48,7 @@ export class TaskTable {
   }
 
   /** The bridges that name no agent share a name, so each of those has only its own. */
-  get(session: Session, taskId: unknown): AgentTask {
+  get(session: TaskOwner, taskId: unknown): AgentTask {
     const task = this.tasks.get(taskId);
     const owner = task?.job.session;
     const isOwn = owner === session || (session.isNamed && owner?.isNamed && owner.name === session.name);
@@ -58,7 +56,7 @@ export class TaskTable {
     throw new TalariaError('not-found', say('gateway:unknownTask', { taskId: String(taskId).slice(0, 100) }));
   }
 
-  of(session: Session): AgentTask[] {
+  of(session: TaskOwner): AgentTask[] {
     const { access } = session.view;
     return [...this.tasks.values()].filter(
       ({ job, server }) => job.session === session && (server === null || access.sees(server)),
@@ -70,7 +68,7 @@ export class TaskTable {
     this.tasks.clear();
   }
 
-  private runningOf({ name }: Session): number {
+  private runningOf({ name }: TaskOwner): number {
     return [...this.tasks.values()].filter(({ job, answer }) => !answer && job.session.name === name).length;
   }
 
