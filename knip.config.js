@@ -1,7 +1,7 @@
 export default {
   entry: [
     'electron/{main,preload,cli}/index.ts',
-    'electron/node/host/text-worker.ts',
+    'build/install.mjs',
     'renderer/main.tsx',
     'test/support/run/*.ts',
     'test/agents/support/setup.ts',
@@ -16,5 +16,8 @@ export default {
   ignoreExportsUsedInFile: { interface: true, type: true },
   ignoreBinaries: ['gio', 'openssl', 'taskkill.exe', 'unshare', 'xdotool'],
   // Other processes load these by their path.
-  ignoreDependencies: ['keytar', '@modelcontextprotocol/(conformance|server-(everything|filesystem|memory))'],
+  ignoreDependencies: [
+    'keytar',
+    '@modelcontextprotocol/(conformance|server-(everything|filesystem|memory|system-monitor))',
+  ],
 };

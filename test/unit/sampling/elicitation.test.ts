@@ -91,11 +91,13 @@ test('a request announces the agent’s capabilities, widened by what Talaria ca
   };
   const all = { sampling: { tools: {} }, elicitation: { form: {}, url: {} } };
   const block = { default: 'small', base_url: 'http://model.invalid/v1' };
-  expect(await announced({}, null)).toEqual(all);
+  const extensions = { 'io.modelcontextprotocol/ui': { mimeTypes: ['text/html;profile=mcp-app'] } };
+  expect(await announced({}, null)).toEqual({ ...all, extensions });
   expect(await announced({}, agent)).toEqual(agent.capabilities);
   expect(await announced({ panel: true, block }, agent)).toEqual({ roots: {}, ...all });
   expect(await announced({ block, limits: { enabled: false } }, null)).toEqual({
     elicitation: all.elicitation,
+    extensions,
   });
 });
 
