@@ -124,6 +124,7 @@ describe('what is no server', () => {
     ['https://cursor.com/install-mcp?name=x&config=eyJjb21t', 'syntax.link'],
     ['cd x; run', 'syntax.shell'],
     ['cd x&&run', 'syntax.shell'],
+    ['run|tee log', 'syntax.shell'],
     ['Show me how to sign up.', 'nothingFound'],
     [{ name: 'scrape', arguments: { url } }, 'nothingFound'],
   ])('%j is refused', (pasted, id) => expect(read(pasted)).toEqual([{}, [id]]));

@@ -6,7 +6,7 @@ const SEGMENT = new RegExp(
   'g',
 );
 const EXPANSION = new RegExp(
-  String.raw`\\\$|${SUBSTITUTION}|\$(?:env:)?([A-Za-z_]\w*)|<\p{L}[^<>|]{0,100}\S>|;(?=\s)|&&`,
+  String.raw`\\\$|${SUBSTITUTION}|\$(?:env:)?([A-Za-z_]\w*)|<\p{L}[^<>|]{0,100}\S>|;(?=\s)|&&|\|\|?`,
   'giu',
 );
 
@@ -23,7 +23,7 @@ function expand(segment: string): string {
   return segment.replace(EXPANSION, (text, variable?: string) => {
     if (variable) return `\${${variable}}`;
     if (text === '\\$') return '$';
-    if (text === ';' || text === '&&') return isQuoted ? text : ` ${text} `;
+    if (/^[;&|]/.test(text)) return isQuoted ? text : ` ${text} `;
     const placeholder = text.startsWith('<') ? text : outputOf(text);
     return isQuoted ? placeholder : placeholder.replaceAll(' ', '\\ ');
   });
