@@ -3,6 +3,8 @@ import type { HostClient } from './client';
 
 /** With the size of a batch, this bounds what a watcher costs the host, however much a server sends. */
 const BATCH_EVERY_MS = 100;
+/** A watcher that cannot keep up sees only samples anyway, so it leaves the busy host more time for calls. */
+const WHILE_DROPPING_MS = 500;
 
 /** Records a server's traffic, and hands over one batch after another, empty ones too. It ends by rejecting. */
 export async function followTraffic(
@@ -21,7 +23,8 @@ export async function followTraffic(
       const batch = await client.call('traffic.read', { name, after }, watching);
       after = batch.reached;
       await onBatch(batch);
-      await new Promise((resolve) => setTimeout(resolve, BATCH_EVERY_MS));
+      const pause = batch.dropped > 0 ? WHILE_DROPPING_MS : BATCH_EVERY_MS;
+      await new Promise((resolve) => setTimeout(resolve, pause));
     }
   } finally {
     done.abort();

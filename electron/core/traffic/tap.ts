@@ -3,6 +3,7 @@ import { messageOf } from '#shared/errors';
 import { LIMITS } from '#shared/limits';
 import { TRAFFIC_LIMITS, type Direction } from '#shared/traffic';
 import type { Clock } from '#core/base/clock';
+import { InFlight } from '#core/base/in-flight';
 import type { Incoming } from '#core/connections/rpc/messages';
 import type { OnDelivery, Sender, Tap, TappedCall } from '#core/connections/rpc/tap';
 import { decode } from '#core/protocol/codec';
@@ -31,7 +32,7 @@ const shortened = (text: string, most: number): string =>
 /** Notes one connection's messages, and pairs answers with requests. It runs within every call, so it reads none. */
 export class ConnectionTap implements Tap {
   /** Talaria's own by their number, and the server's by the text of their id. */
-  private readonly openRequests = new Map<number | string, Cause>();
+  private readonly openRequests = new InFlight<{ id: number | string; cause: Cause }>();
 
   constructor(
     private readonly services: { clock: Clock; scrubber: Scrubber },
@@ -77,16 +78,15 @@ export class ConnectionTap implements Tap {
   }
 
   private open(id: number | string, cause: Cause): void {
-    this.openRequests.set(id, cause);
+    this.openRequests.add({ id, cause });
     // A request that its server withdraws is never answered.
-    if (this.openRequests.size > 2 * LIMITS.waitingCalls) this.close(this.openRequests.keys().next().value);
+    if (this.openRequests.size > 2 * LIMITS.waitingCalls) this.close(this.openRequests.oldest?.id);
   }
 
   private close(id: number | string | undefined): Cause | undefined {
-    if (id === undefined) return undefined;
-    const cause = this.openRequests.get(id);
-    this.openRequests.delete(id);
-    return cause;
+    const request = this.openRequests.find((open) => open.id === id);
+    if (request) this.openRequests.delete(request);
+    return request?.cause;
   }
 
   private receipt(about: Cause | undefined, status: number | undefined, error: unknown): void {
