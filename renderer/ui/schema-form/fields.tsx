@@ -35,12 +35,12 @@ interface PropertiesProps extends PartProps {
 export function Properties({ shape, draft, path, mistakes, onChange, suggest }: PropertiesProps): ReactNode {
   const values = draft instanceof Map ? draft : new Map<string, Draft>();
   return (shape.kind === 'object' ? shape.properties() : []).map(({ name, required, shape: part }) => {
-    const [label, value] = [part.title ?? name, values.get(name)];
+    const value = values.get(name);
     const set = (next: Draft): void => onChange(new Map(values).set(name, next));
     const field = (
       <ShapeField
         key={name}
-        label={label}
+        label={part.title ?? name}
         required={required}
         shape={part}
         draft={value}
@@ -53,7 +53,6 @@ export function Properties({ shape, draft, path, mistakes, onChange, suggest }: 
     return (
       <Suggested
         key={name}
-        label={label}
         value={typeof value === 'string' ? value : ''}
         find={(signal) => suggest(name, signal)}
         onPick={set}

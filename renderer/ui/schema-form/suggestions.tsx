@@ -12,7 +12,6 @@ const PAUSE_MS = 200;
 const MOST_SHOWN = 12;
 
 interface SuggestedProps {
-  label: string;
   value: string;
   find: (signal: AbortSignal) => Promise<string[]>;
   onPick: (value: string) => void;
@@ -21,7 +20,7 @@ interface SuggestedProps {
 }
 
 /** Offers values under a field while it is filled in. They stay afterwards, so that nothing moves under a click. */
-export function Suggested({ label, value, find, onPick, children }: SuggestedProps): ReactNode {
+export function Suggested({ value, find, onPick, children }: SuggestedProps): ReactNode {
   const t = useT();
   const [hasFocus, setFocus] = useState(false);
   const [found, setFound] = useState<string[]>([]);
@@ -41,7 +40,7 @@ export function Suggested({ label, value, find, onPick, children }: SuggestedPro
   return (
     <div onFocus={() => setFocus(true)} onBlur={() => setFocus(false)}>
       {children}
-      <div className={styles.suggestions} role="group" aria-label={t('common:form.suggestions', { label })}>
+      <div className={styles.suggestions} role="group" aria-label={t('common:form.suggestions')}>
         {values.slice(0, MOST_SHOWN).map((each) => (
           <Button key={each} small onClick={() => onPick(each)}>
             <Text truncate>{printable(each.slice(0, 200))}</Text>
