@@ -7,7 +7,7 @@ import { fieldsOf } from './event-fields';
 const PAGE_EVENTS = 500;
 // Without it, Excel reads the file in the system's legacy code page.
 const BYTE_ORDER_MARK = '\ufeff';
-const COLUMNS = 'id,time,kind,level,server,agent,tool,outcome,ms,text,arguments,result'.split(',');
+const COLUMNS = 'id,time,kind,level,server,agent,tool,outcome,ms,text,arguments,result,project'.split(',');
 
 /** An event as scripts read it: `text` sums up what has no field of its own. */
 export function recordOf({ payloads, ...event }: HistoryEvent): object {

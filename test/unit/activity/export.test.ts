@@ -34,8 +34,15 @@ test.for([
   ['\x1b[31m<b>文', String.raw`"\u001b[31m<b>文"`],
 ])('in CSV, %j stays text', ([text, cell]) => {
   expect(FORMATS.csv.body([line(text)])).toBe(
-    `1,"2026-01-05T09:00:00.000Z","stderr","info","github",,,,,${cell},,\r\n`,
+    `1,"2026-01-05T09:00:00.000Z","stderr","info","github",,,,,${cell},,,\r\n`,
   );
+});
+
+test('the project is the last column, so that the others keep their places', () => {
+  expect(FORMATS.csv.head).toBe(
+    '\ufeffid,time,kind,level,server,agent,tool,outcome,ms,text,arguments,result,project\r\n',
+  );
+  expect(FORMATS.csv.body([{ ...line('x'), project: '/code/shop' }])).toMatch(/,"x",,,"\/code\/shop"\r\n$/);
 });
 
 test('an export has every match once, and ends although events keep coming', async () => {
