@@ -63,9 +63,17 @@ export const changeAgents = <Result>(
   change: (client: HostClient) => Promise<Result>,
 ): Promise<Result> => changeHome(options, 'agents.list', change);
 
-async function warnOfUnknownToolsets(client: HostClient, name: string): Promise<void> {
+/** Every name that a rule is tried on starts with `mcp_`. */
+function mayMatchPrefixed(rule: string): boolean {
+  const wildcard = rule.search(/[*?[]/);
+  return rule.startsWith('mcp_') || (wildcard >= 0 && 'mcp_'.startsWith(rule.slice(0, wildcard)));
+}
+
+async function warnOfIdleRules(client: HostClient, name: string): Promise<void> {
   const agent = (await client.call('agents.list', {})).find((listed) => listed.name === name);
   for (const toolset of agent?.unknownToolsets ?? []) warn(say('access:unknownToolset', { toolset }).message);
+  for (const rule of [...(agent?.allow ?? []), ...(agent?.deny ?? [])])
+    if (!mayMatchPrefixed(rule)) warn(say('access:unprefixedRule', { rule }).message);
 }
 
 function printAccess({ json }: Common, access: AgentAccess): void {
@@ -131,7 +139,7 @@ export function addAgentCommands(program: Program): void {
       changeAgents(program.opts(), async (client) => {
         const rights = { ...given, max_name_length: maxNameLength, read_only: readOnly };
         printAccess(program.opts(), await client.call('agents.add', { name, ...rights }));
-        await warnOfUnknownToolsets(client, name);
+        await warnOfIdleRules(client, name);
       }),
     );
 
@@ -172,7 +180,7 @@ export function addAgentCommands(program: Program): void {
           max_name_length: given.maxNameLength,
         };
         await client.call('agents.update', { name, ...rights });
-        await warnOfUnknownToolsets(client, name);
+        await warnOfIdleRules(client, name);
         const changed = (await client.call('agents.list', {})).filter((agent) => agent.name === name);
         printAgents(program.opts(), changed);
       }),

@@ -7,6 +7,7 @@ import { isList, isObject } from '#shared/json';
 import { failureOf } from '#shared/server';
 import { fail, type Program } from './command';
 import { describeProblem, firstLine, print, printJson, printJsonText, table, warn } from './output';
+import { didYouMean } from './typos';
 import { inProjectOption, serversIn, warnOfProject, withHostIn, type PlacedSession } from './workplace';
 
 function describeBlock(block: unknown): string {
@@ -99,7 +100,13 @@ export function addCatalogCommands(program: Program): void {
         async ({ client, temporary, place, project }) => {
           warnOfProject(project);
           if (temporary) await client.call('catalog.complete', { ...place, tool: name });
-          return client.call('tools.call', { ...place, name, argumentsJson });
+          return client
+            .call('tools.call', { ...place, name, argumentsJson })
+            .catch(async (error: unknown) => {
+              if (!(error instanceof TalariaError) || error.code !== 'not-found') throw error;
+              const names = (await client.call('catalog.list', place)).map((tool) => tool.name);
+              throw new Error(error.message + didYouMean(name, names), { cause: error });
+            });
         },
       ).catch((error: unknown) => {
         if (error instanceof TalariaError && error.phrase.id === 'errors:badArguments')

@@ -5,6 +5,7 @@ import { fail, type Common, type Program } from './command';
 import { counted, describeProblem, print, printJson, warn } from './output';
 import { inFileOption, warnIfUntrusted } from './project-option';
 import { withHost, withRunningHost, type Session } from './session';
+import { projectAt } from './workplace';
 
 function printReport(path: string, report: ConfigReport, { json }: Common): void {
   const { servers, problems } = report;
@@ -22,6 +23,7 @@ function printReport(path: string, report: ConfigReport, { json }: Common): void
     counted(count('warning'), 'warning'),
   ];
   print(`${path}: ${totals.join(', ')}`);
+  if (Object.keys(servers).length > 0) print(`  ${Object.keys(servers).join(', ')}`);
 }
 
 export function addConfigCommands(program: Program): void {
@@ -30,6 +32,8 @@ export function addConfigCommands(program: Program): void {
     async ({ client }: Session): Promise<void> => {
       const { configPath, otherProfile } = await client.call('host.identify', {});
       printReport(configPath, await client.call(method, {}), program.opts());
+      const here = await projectAt(client, undefined);
+      if (here && here.trust !== 'none') warn(`To check ${here.file}, run: talaria check --project .`);
       if (otherProfile)
         warn(say('connect:cli.otherProfile', { path: otherProfile, folder: dirname(otherProfile) }).message);
     };

@@ -2,11 +2,12 @@ import { existsSync } from 'node:fs';
 import { isAbsolute, relative, resolve } from 'node:path';
 import { InvalidArgumentError } from '@commander-js/extra-typings';
 import { isInside, realFolder } from '#core/projects/project-folder';
+import { SCOPES } from '#shared/config-keys';
 import type { EditEntry, Operation } from '#shared/edits';
 import type { ProjectView } from '#shared/projects';
-import { serverId } from '#shared/server-id';
+import { parseServerId, serverId } from '#shared/server-id';
 import type { Program } from './command';
-import { fileAt, printSaved, warnAfterSaving } from './edit-output';
+import { fileAt, pointToOtherFile, printSaved, warnAfterSaving } from './edit-output';
 import { warn } from './output';
 import { inFileOption, requireScopeFits, scopeOption, warnIfUntrusted } from './project-option';
 import { withHost } from './session';
@@ -51,10 +52,13 @@ export function addEditCommands(program: Program): void {
       const operation = plan(project);
       const { server } = operation;
       const operations = [{ ...operation, server: serverId(server, project?.path ?? null) }];
-      const saved = await client.call('config.edit', { operations });
       // A name that is an id finds its project's file by itself.
-      printSaved((await fileAt(client, saved.project)).path, program.opts(), saved, done, { server });
-      await warnAfterSaving(client, saved, [server]);
+      const file = await fileAt(client, folder ?? parseServerId(server).project ?? undefined);
+      const saved = await client
+        .call('config.edit', { operations })
+        .catch(pointToOtherFile(client, server, project));
+      printSaved(file.path, program.opts(), saved, done, { server });
+      await warnAfterSaving(client, saved, [server], file.project);
     });
 
   program
@@ -91,6 +95,11 @@ export function addEditCommands(program: Program): void {
           if (value !== undefined) entry[key] = value;
         return { op: 'add', server, entry };
       });
+      const misplaced = SCOPES.find((one) => ` ${args.join(' ')} `.includes(` --scope ${one} `));
+      if (misplaced && !scope)
+        warn(
+          `“--scope ${misplaced}” came after --, so it is an argument of ${command}. Talaria’s options go before --.`,
+        );
       const startsAtHome = (cwd ?? folder) === undefined && (scope ?? 'machine') === 'machine';
       const fromHere = startsAtHome ? words.find(isPathFromHere) : undefined;
       if (fromHere !== undefined) warnOfRelative(fromHere, 'Set cwd, or use a full path.');
@@ -116,7 +125,9 @@ export function addEditCommands(program: Program): void {
         withHost(program.opts(), async ({ client }) => {
           const { project } = await fileAt(client, folder);
           const id = serverId(server, project?.path ?? null);
-          const { config } = await client.call('config.entry', { name: id });
+          const { config } = await client
+            .call('config.entry', { name: id })
+            .catch(pointToOtherFile(client, server, project));
           const operations: Operation[] =
             config?.enabled === on ? [] : [{ op: 'set', server: id, path: ['enabled'], value: on }];
           const saved = await client.call('config.edit', { operations });
@@ -150,12 +161,12 @@ export function addEditCommands(program: Program): void {
     .addOption(inFileOption)
     .action(({ project }) =>
       withHost(program.opts(), async ({ client }) => {
-        const { path } = await fileAt(client, project);
+        const { path, project: before } = await fileAt(client, project);
         const { undone, ...saved } = await client.call('config.undo', { project });
         const done =
           undone.keys.length > 0 ? `Undid the change to ${undone.keys.join(', ')}` : 'Undid the last change';
         printSaved(path, program.opts(), saved, done, { undone: undone.keys });
-        await warnAfterSaving(client, saved, []);
+        await warnAfterSaving(client, saved, [], before);
       }),
     );
 }

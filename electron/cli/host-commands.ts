@@ -1,6 +1,7 @@
 import { parsePort, type Program } from './command';
 import { warn } from './output';
 import type { ServeOptions } from './serve';
+import { didYouMean } from './typos';
 
 const PORT_HELP = 'the gateway’s port; 0 picks a free one';
 const DEMO_HELP = 'run the reference servers in a throwaway home';
@@ -21,7 +22,9 @@ export function addHostCommands(program: Program): void {
     .allowExcessArguments()
     .action(async ({ hidden = false, demo = false, port }, command) => {
       const [unknown] = command.args;
-      if (unknown !== undefined) command.error(`error: unknown command '${unknown}'`);
+      const names = program.commands.map((known) => known.name());
+      if (unknown !== undefined)
+        command.error(`error: unknown command '${unknown}'.${didYouMean(unknown, names)}`);
       const common = program.opts();
       const { openApp } = await import('./open-app');
       const outcome = await openApp({ hidden, demo, port, config: common.config });

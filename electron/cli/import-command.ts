@@ -97,6 +97,7 @@ export function addImportCommand(program: Program): void {
             client,
             saved,
             added.map(({ name }) => name),
+            project,
           );
       });
     });

@@ -72,6 +72,7 @@ export function addProjectCommands(program: Program): void {
   program
     .command('trust')
     .description('let a project’s .talaria.yaml run its servers, and print what that allows')
+    .showHelpAfterError('For the project that you are in, write: talaria trust .')
     .argument('<folder>', 'the project', parseFolder)
     .option('--dry-run', 'print what it would allow, and trust nothing')
     .option('--digest <digest>', 'trust it only if it is still what --dry-run showed')

@@ -3,11 +3,12 @@ import { failWith, type Program } from './command';
 import { counted, failureFields, firstLine, print, printJson, table } from './output';
 import { withRunningHost } from './session';
 import { printStatus, statusFields } from './status';
-import { findServer, inProjectOption, withHostIn } from './workplace';
+import { findServer, inProjectOption, projectAt, withHostIn } from './workplace';
 
-function printTest({ steps, malware, connection, tools }: TestReport): void {
+function printTest({ steps, malware, connection, tools, failure }: TestReport): void {
   const noteOf = (step: string): string => {
     if (step !== 'malware-check') return '';
+    if (failure?.cause === 'risky-command') return 'the command is held';
     if (malware?.result === 'allowed') return `allowed: ${malware.advisories.map(({ id }) => id).join(', ')}`;
     return malware?.result === 'not-checked' ? `not checked (${malware.reason})` : '';
   };
@@ -27,7 +28,9 @@ export function addServerCommands(program: Program): void {
     .description('show each server’s state, tools, breaker and instances, and the agents’ sessions')
     .action(async () => {
       const options = program.opts();
-      printStatus(await withRunningHost(options, ({ client }) => client.call('state.snapshot', {})), options);
+      await withRunningHost(options, async ({ client }) =>
+        printStatus(await client.call('state.snapshot', {}), options, await projectAt(client, undefined)),
+      );
     });
 
   program

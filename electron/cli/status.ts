@@ -1,8 +1,19 @@
 import type { SessionView } from '#shared/agents';
+import type { ProjectView } from '#shared/projects';
 import { failureOf, type BreakerView, type InstanceView, type ServerView } from '#shared/server';
 import type { Snapshot } from '#shared/state';
 import type { Common } from './command';
-import { describeFailure, describeProblem, failureFields, print, printJson, table, warn } from './output';
+import {
+  counted,
+  describeFailure,
+  describeProblem,
+  failureFields,
+  print,
+  printJson,
+  shellWord,
+  table,
+  warn,
+} from './output';
 import { warnOfProject } from './workplace';
 
 const breakerFields = ({ state, failures }: BreakerView): object => ({ state, failures });
@@ -91,11 +102,16 @@ function printTroubles({ name, status, notes, instances }: ServerView): void {
     const own = failureOf(instance.status);
     if (own) print(`\n${name} in ${instance.project ?? 'your home'}: ${describeFailure(own)}`);
   }
+  for (const { project, breaker } of instances.filter((one) => one.breaker.state === 'open'))
+    print(
+      `\n${name}${project === null ? '' : ` in ${project}`}: Calls are refused for now, after ${counted(breaker.failures, 'failure')} in a row.\n` +
+        `  “talaria reset ${shellWord(name)}” lets them through again. If it hangs, first run: talaria restart ${shellWord(name)}`,
+    );
   for (const { message } of notes) print(`\n${name}: ${message}`);
 }
 
-export function printStatus({ servers, slices }: Snapshot, { json }: Common): void {
-  const { config, gateway, host, sessions, projects } = slices;
+export function printStatus({ servers, slices }: Snapshot, { json }: Common, here: ProjectView | null): void {
+  const { config, gateway, host, sessions } = slices;
   const remote = gateway.state === 'listening' ? gateway.remote : undefined;
   if (json) {
     printJson({
@@ -115,5 +131,6 @@ export function printStatus({ servers, slices }: Snapshot, { json }: Common): vo
   if (gateway.state === 'failed') warn(gateway.error.message);
   for (const { message } of remote?.problems ?? []) warn(message);
   if (!config.parses) for (const problem of config.problems) warn(describeProblem(config.path, problem));
-  projects.filter((project) => project.sessions > 0).forEach(warnOfProject);
+  // Only this project's: `projects` lists the others, which may stay untrusted on purpose.
+  warnOfProject(here);
 }

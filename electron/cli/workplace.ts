@@ -34,7 +34,7 @@ export function workingFolder(): string | undefined {
 }
 
 /** The project of `--project`, which must be one, or else that of the working folder if it has one. */
-async function projectAt(client: HostClient, named: string | undefined): Promise<ProjectView | null> {
+export async function projectAt(client: HostClient, named: string | undefined): Promise<ProjectView | null> {
   if (named !== undefined) return client.call('projects.find', { folder: named });
   const folder = workingFolder();
   return folder === undefined ? null : client.call('projects.find', { folder }).catch(() => null);
