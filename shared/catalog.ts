@@ -79,6 +79,8 @@ export interface HeldTool {
   before: ToolDefinition | null;
   after: ToolDefinition;
   pin: string;
+  /** The projects whose instances have listed this version. */
+  projects?: string[];
 }
 
 export const EXPORT_FORMATS = ['mcp', 'openai', 'anthropic'] as const;

@@ -4,8 +4,8 @@ import { failureOf, type InstanceView, type ServerView } from './server';
 const HEALTHS = ['down', 'shaky', 'starting', 'fine', 'off'] as const;
 export type Health = (typeof HEALTHS)[number];
 
-/** How one instance fares, or a server as a whole. */
-export type Condition = Pick<InstanceView, 'project' | 'status' | 'breaker'>;
+/** How one instance fares, or a server as a whole, which has no `id`. */
+export type Condition = Pick<InstanceView, 'project' | 'status' | 'breaker'> & { id?: number };
 
 export function healthIn({ status, breaker }: Condition): Health {
   if (status.state === 'disabled') return 'off';

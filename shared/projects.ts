@@ -11,7 +11,11 @@ export interface ProjectView {
   path: string;
   /** Its `.talaria.yaml`, which may not exist. */
   file: string;
+  /** Changes with the file's text. */
+  version: string;
   trust: Trust;
+  /** The user has untrusted it, so it waits for no answer. */
+  isDeclined?: true;
   /** The repository whose trust this Git worktree has. */
   inheritedFrom: string | null;
   /** The names in its file, whatever the trust. */

@@ -3,7 +3,7 @@ import type { Problem } from '../config';
 import { editSchema, formEditSchema, textEditSchema } from '../edits';
 import type { ConfigText, EditPreview, EntryView, FormOutcome, Refused, Saved, SavedVersion } from '../edits';
 import type { AttemptStep, TestReport } from '../server';
-import { noInput, serverName, typed } from './declare';
+import { noInput, serverName, typed, workplace } from './declare';
 
 const savedId = z.object({ id: z.int() });
 
@@ -29,7 +29,7 @@ export const editingMethods = {
   'config.preview': { input: formEditSchema, output: typed<({ kind: 'preview' } & EditPreview) | Refused>() },
   /** One connection attempt with `server` as the edit would leave it. Nothing is saved, not even a secret. */
   'config.test': {
-    input: formEditSchema.extend({ server: z.string() }),
+    input: formEditSchema.extend({ server: z.string(), ...workplace.shape }),
     output: typed<{ kind: 'tested'; report: TestReport } | Refused>(),
     progress: typed<AttemptStep>(),
   },

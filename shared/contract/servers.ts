@@ -19,15 +19,17 @@ export interface CallReply {
 }
 
 const oneServerOrAll = workplace.extend({ server: z.string().optional() });
+/** Without `instance`, all of the server's. One that has ended meanwhile needs nothing. */
+const oneInstanceOrAll = serverName.extend({ instance: z.int().optional() });
 
 export const serverMethods = {
   /** Drops the connection, refills the retry budgets, and resolves when the first new attempt ends. */
-  'servers.restart': { input: serverName, output: typed<ServerView>() },
+  'servers.restart': { input: oneInstanceOrAll, output: typed<ServerView>() },
   /** Makes a connected server idle until a call needs it. One that is in use refuses. */
   'servers.stop': { input: serverName, output: nothing },
   /** Ends one instance now, and fails its running calls. The next call starts another. */
   'servers.stopInstance': { input: serverName.extend({ id: z.int() }), output: nothing },
-  'servers.resetBreaker': { input: serverName, output: nothing },
+  'servers.resetBreaker': { input: oneInstanceOrAll, output: nothing },
   /** One attempt beside the running connection, which it leaves alone. */
   'servers.test': {
     input: serverName.extend(workplace.shape),

@@ -30,6 +30,7 @@ interface Standing {
   /** What the file was judged by. */
   grant: Grant | null;
   inheritedFrom: string | null;
+  isDeclined?: true;
 }
 
 /** `entries` and `secrets` are empty unless the file is trusted. */
@@ -64,7 +65,7 @@ export async function standingOf(project: string, file: ProjectFile, grants: Gra
   const grant = grants.get(project);
   const own = { grant: grant ?? null, inheritedFrom: null };
   if (!file.exists) return { ...own, trust: 'none' };
-  if (grant === null) return { ...own, trust: 'untrusted' };
+  if (grant === null) return { ...own, trust: 'untrusted', isDeclined: true };
   if (grant && covers(grant, file)) return { ...own, trust: 'trusted' };
   return (await inherited(project, file, grants)) ?? { ...own, trust: grant ? 'changed' : 'untrusted' };
 }

@@ -234,8 +234,19 @@ export class Projects {
 
 function viewOf(
   { path, followers }: Project,
-  { trust, inheritedFrom, file, problems }: Reading,
+  { trust, inheritedFrom, isDeclined, file, problems }: Reading,
 ): ProjectView {
   const servers = [...file.parsed.entries.keys()];
-  return { path, file: fileOf(path), trust, inheritedFrom, servers, sessions: followers, problems };
+  const { version } = file;
+  return {
+    path,
+    file: fileOf(path),
+    version,
+    trust,
+    isDeclined,
+    inheritedFrom,
+    servers,
+    sessions: followers,
+    problems,
+  };
 }

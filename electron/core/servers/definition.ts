@@ -119,7 +119,12 @@ export class ServerDefinition {
   }
 
   get held(): HeldTool[] {
-    return this.listing.heldAnywhere([...this.others.values()].map((instance) => this.lists.of(instance)));
+    return this.listing.heldAnywhere(
+      [...this.others.values()].map((instance) => ({
+        project: instance.place.project,
+        offering: this.lists.of(instance),
+      })),
+    );
   }
 
   /** The instance that serves a session, if it has one yet. */
@@ -194,11 +199,12 @@ export class ServerDefinition {
   }
 
   /** Connects anew now, and answers the instances that do. With none in use, it is the home instance. */
-  restart(): ServerInstance[] {
+  restart(only?: number): ServerInstance[] {
     const inUse = this.instances.filter(({ status }) => status.state !== 'idle');
     const canStartHome = this.origin.project !== null || !this.entry.needsProject;
     const startsHome = this.isLasting || (inUse.length === 0 && canStartHome);
-    const chosen = startsHome ? [...new Set([this.home, ...inUse])] : inUse;
+    const all = startsHome ? [...new Set([this.home, ...inUse])] : inUse;
+    const chosen = all.filter(({ id }) => (only ?? id) === id);
     for (const instance of chosen) {
       if (instance === this.home && this.policy.scope === 'session' && !this.isLasting) instance.runToList();
       else instance.restart();
@@ -206,8 +212,8 @@ export class ServerDefinition {
     return chosen;
   }
 
-  resetBreakers(): void {
-    for (const { breaker } of this.instances) breaker.reset();
+  resetBreakers(only?: number): void {
+    for (const { id, breaker } of this.instances) if ((only ?? id) === id) breaker.reset();
   }
 
   /** Applies an edited entry, and disturbs connections only if the edit concerns them. */

@@ -166,10 +166,18 @@ export class Listing {
   }
 
   /** What is held in any stored list or in any of `running`, each version once. */
-  heldAnywhere(running: (Offering | null)[]): HeldTool[] {
-    const offerings = [this.offering, ...this.variants.map(({ offering }) => offering), ...running];
-    const held = [...new Set(offerings)].flatMap((offering) => this.heldIn(offering));
-    return [...new Map(held.map((tool) => [tool.pin, tool])).values()];
+  heldAnywhere(running: { project: string | null; offering: Offering | null }[]): HeldTool[] {
+    const lists = [{ project: null, offering: this.offering }, ...this.variants, ...running];
+    const held = new Map<string, HeldTool>();
+    for (const offering of new Set(lists.map((list) => list.offering))) {
+      const where = lists.flatMap((list) => (list.offering === offering ? (list.project ?? []) : []));
+      for (const tool of this.heldIn(offering))
+        held.set(tool.pin, {
+          ...tool,
+          projects: [...new Set([...(held.get(tool.pin)?.projects ?? []), ...where])],
+        });
+    }
+    return [...held.values()];
   }
 
   /** A tool in the form in which pins know it. */

@@ -1,3 +1,5 @@
+import { TalariaError } from '#shared/errors';
+import { say } from '#shared/message';
 import type { AttemptStep, TestReport } from '#shared/server';
 import { scrubFailure } from '#core/activity/scrub-event';
 import type { CallerSession } from '#core/calls/call';
@@ -17,6 +19,8 @@ export async function tryConnection(
   signal: AbortSignal,
   session: CallerSession | null = null,
 ): Promise<TestReport> {
+  if (entry.needsProject && session?.project === null)
+    throw new TalariaError('invalid', say('calls:needsProject', { server: name }));
   const { clock, scrubber } = services;
   const { scope } = entry.config;
   const caller = scope === 'machine' ? null : session;

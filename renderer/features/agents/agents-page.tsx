@@ -10,7 +10,7 @@ import { Row, Stack, Text } from '../../ui/layout';
 import { Page, PageBody } from '../../ui/page';
 import { Tabs } from '../../ui/tabs';
 import { ProjectList } from '../projects/project-list';
-import { lacksTrust } from '../projects/waiting';
+import { awaitsReview } from '../projects/waiting';
 import { AddAgent } from './add-agent';
 import { AppList } from './app-list';
 import { SessionList } from './session-list';
@@ -19,7 +19,7 @@ export default function AgentsPage(): ReactNode {
   const t = useT();
   const gateway = useSlice('gateway');
   const tab = useRoute((route) => (route.page === 'agents' ? route.tab : undefined)) ?? 'agents';
-  const untrusted = useSlice('projects').filter(lacksTrust).length;
+  const untrusted = useSlice('projects').filter(awaitsReview).length;
   const [adding, setAdding] = useState(false);
   const remote = gateway.state === 'listening' ? gateway.remote : undefined;
   const address = gateway.state === 'listening' && (

@@ -1,14 +1,16 @@
 import { useState, type ReactNode } from 'react';
 import type { HeldTool } from '#shared/catalog';
-import { serverTitle } from '#shared/server-id';
+import { folderName, serverTitle } from '#shared/server-id';
 import { useSlice } from '../../stores/host';
 import { useT } from '../../stores/language';
 import { perform } from '../../stores/perform';
 import { useQuery } from '../../stores/use-query';
 import { Badge } from '../../ui/badge';
 import { ActionButton, Button } from '../../ui/button';
+import { Text } from '../../ui/layout';
 import { Card, Section } from '../../ui/page';
 import { Loaded } from '../../ui/states';
+import { printable } from '../../ui/text';
 import { CHANGE_TONES, DefinitionDiff } from '../refresh/refresh-detail';
 
 const PORTION = 30;
@@ -38,8 +40,14 @@ export function HeldTools({ server }: { server: string }): ReactNode {
           {held.slice(0, shown).map((tool) => {
             const kind = tool.before ? 'changed' : 'added';
             const { name } = tool.after;
+            const where = printable(tool.projects?.map(folderName).join(', ') ?? '');
             const actions = (
               <>
+                {where && (
+                  <Text small truncate tone="neutral">
+                    {t('approvals:held.seenIn', { where })}
+                  </Text>
+                )}
                 <Badge tone={CHANGE_TONES[kind]}>{t(`refresh:kind.${kind}`)}</Badge>
                 <ActionButton
                   small

@@ -6,11 +6,13 @@ import { Badge } from '../../ui/badge';
 
 export const lacksTrust = ({ trust }: ProjectView): boolean => trust === 'untrusted' || trust === 'changed';
 
+export const awaitsReview = (project: ProjectView): boolean => lacksTrust(project) && !project.isDeclined;
+
 /** Counts the projects in which an agent works without the project's own servers. */
 export function WaitingBadge(): ReactNode {
   const t = useT();
   const count = useSlice('projects').filter(
-    (project) => lacksTrust(project) && project.sessions > 0 && project.servers.length > 0,
+    (project) => awaitsReview(project) && project.sessions > 0 && project.servers.length > 0,
   ).length;
   if (count === 0) return null;
   return (

@@ -8,6 +8,7 @@ import { Callout } from '../../ui/callout';
 import { Dialog } from '../../ui/dialog';
 import { Diff } from '../../ui/diff';
 import { Loaded } from '../../ui/states';
+import { useChosenProject } from '../projects/project-chooser';
 import { TestButton } from '../server/test-connection';
 
 interface EditProps {
@@ -19,6 +20,7 @@ interface EditProps {
 export function TestDraft({ server, edit, onSave }: EditProps & { server: string }): ReactNode {
   const t = useT();
   const test = useAction('config.test');
+  const { folder } = useChosenProject();
   const result = test.status.state === 'done' ? test.status.result : undefined;
   const save = (): void => {
     test.reset();
@@ -34,7 +36,7 @@ export function TestDraft({ server, edit, onSave }: EditProps & { server: string
       name={server}
       about={t('serverSettings:testAbout')}
       test={test}
-      onStart={() => void test.run({ ...edit, server })}
+      onStart={() => void test.run({ ...edit, server, folder })}
       next={next}
     />
   );

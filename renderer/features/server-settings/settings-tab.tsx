@@ -11,7 +11,8 @@ import { EntryForm } from './entry-form';
 
 export default function SettingsTab({ server: { name, project } }: { server: ServerView }): ReactNode {
   const t = useT();
-  const { path, version, problems } = useSlice('config');
+  const config = useSlice('config');
+  const { path, version, problems } = useSlice('projects').find((one) => one.path === project) ?? config;
   const id = JSON.stringify([path, name]);
   const draft = useDrafts((drafts) => drafts.get(id));
   const entry = useQuery('config.entry', { name }, `${path} ${version} ${problems.length}`);

@@ -5,11 +5,11 @@ import type { Message } from '#shared/message';
 import { parseServerId, serverTitle } from '#shared/server-id';
 import { client } from '../../stores/client';
 import { sentenceOf } from '../../stores/language';
-import { toastError, type Toast } from '../../stores/toasts';
+import type { Toast } from '../../stores/toasts';
 import { useCheck } from '../config/use-check';
 import { offerUndo } from '../switches/undo';
 import { clashesOf, operationsOf } from './changes';
-import { receiveEntry, updateDraft, type Draft } from './drafts';
+import { updateDraft, type Draft } from './drafts';
 import { mistakeIn, valueIn } from './values';
 
 type Saving =
@@ -62,15 +62,7 @@ export function useEntryForm(id: string, server: string, { view, changes }: Draf
       };
     if (outcome.kind === 'refused')
       return { state: outcome.kind, reason: outcome.problems[0] ?? outcome.reason };
-    // The state has no version of a project's file, so nothing else would show the form that it was undone.
-    offerUndo(
-      outcome,
-      savedNotice(serverTitle(server), outcome),
-      () =>
-        void client
-          .call('config.entry', { name: server })
-          .then((entry) => receiveEntry(id, entry), toastError),
-    );
+    offerUndo(outcome, savedNotice(serverTitle(server), outcome));
     const saved = await client.call('config.entry', { name: server });
     updateDraft(id, (latest) => ({
       view: saved,

@@ -1,12 +1,13 @@
 import { Stethoscope } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { useEffect, useEffectEvent, type ReactNode } from 'react';
 import { serverTitle } from '#shared/server-id';
+import { useServer } from '../../stores/host';
 import { useT } from '../../stores/language';
 import { useAction } from '../../stores/use-action';
 import { Button } from '../../ui/button';
 import { Dialog } from '../../ui/dialog';
 import { Text } from '../../ui/layout';
-import { useFolderFor } from '../projects/project-chooser';
+import { ProjectChooser, useChosenProject, useFolderFor } from '../projects/project-chooser';
 import { TestResult, type TestStatus } from './test-result';
 
 interface TestButtonProps {
@@ -23,6 +24,15 @@ export function TestButton({ name, about, test, onStart, next }: TestButtonProps
   const t = useT();
   const { status, reset } = test;
   const running = status.state === 'running';
+  const server = useServer(name);
+  // An unsaved edit may need a project although the saved entry does not.
+  const takesProject = server?.project === null && (server.scope !== 'machine' || status.state === 'failed');
+  // A result must not stand beside a project that it is not about.
+  const { folder } = useChosenProject();
+  const testAgain = useEffectEvent(() => {
+    if (status.state !== 'idle') onStart();
+  });
+  useEffect(() => testAgain(), [folder]);
   const footer = (
     <>
       {!running && <Button onClick={onStart}>{t('server:test.again')}</Button>}
@@ -40,6 +50,7 @@ export function TestButton({ name, about, test, onStart, next }: TestButtonProps
       {status.state !== 'idle' && (
         <Dialog title={t('server:test.title', { name: serverTitle(name) })} footer={footer} onClose={reset}>
           <Text tone="neutral">{about}</Text>
+          {takesProject && <ProjectChooser />}
           <TestResult status={status} />
         </Dialog>
       )}

@@ -3,8 +3,8 @@ import { client } from '../../stores/client';
 import { perform } from '../../stores/perform';
 import { toast, toastError } from '../../stores/toasts';
 
-export function restartServer(name: string): Promise<void> {
-  return perform('servers.restart', { name });
+export function restartServer(name: string, instance?: number): Promise<void> {
+  return perform('servers.restart', { name, instance });
 }
 
 /** The look and the effect of each of `controlsOf`. */
@@ -14,8 +14,8 @@ export const CONTROLS = {
   stop: { icon: Pause, run: (name: string): Promise<void> => perform('servers.stop', { name }) },
 };
 
-export function resetBreaker(name: string): Promise<void> {
-  return perform('servers.resetBreaker', { name });
+export function resetBreaker(name: string, instance?: number): Promise<void> {
+  return perform('servers.resetBreaker', { name, instance });
 }
 
 export function reloadConfig(): Promise<void> {

@@ -38,11 +38,14 @@ const MENDED_IN_CONFIG: Cause[] = [
   'unset-variable',
 ];
 
+/** Another attempt would end the same way. */
+const BEYOND_RETRY: Cause[] = ['invalid-entry', 'risky-command'];
+
 /** What is wrong with a server, what to do about it, and the buttons that do it. Nothing for a healthy one. */
 export function Trouble({ server }: { server: ServerView }): ReactNode {
   const t = useT();
   const { name, scope } = server;
-  const { project, status, breaker } = conditionOf(server);
+  const { id: instance, project, status, breaker } = conditionOf(server);
   const where = scope === 'machine' || project === null ? undefined : printable(folderName(project));
   const tripped = t('servers:breaker.tripped', { count: breaker.failures });
   const failure = failureOf(status);
@@ -57,8 +60,8 @@ export function Trouble({ server }: { server: ServerView }): ReactNode {
             {t('servers:editEntry')}
           </Button>
         )}
-        {failure.cause !== 'invalid-entry' && !isSignedOut(server) && (
-          <ActionButton small icon={RotateCw} action={() => restartServer(name)}>
+        {!BEYOND_RETRY.includes(failure.cause) && !isSignedOut(server) && (
+          <ActionButton small icon={RotateCw} action={() => restartServer(name, instance)}>
             {t('servers:retry')}
           </ActionButton>
         )}
@@ -85,7 +88,7 @@ export function Trouble({ server }: { server: ServerView }): ReactNode {
       icon={ZapOff}
       title={where ? t('servers:inProject', { where, text: tripped }) : tripped}
       actions={
-        <ActionButton small action={() => resetBreaker(name)}>
+        <ActionButton small action={() => resetBreaker(name, instance)}>
           {t('servers:breaker.reset')}
         </ActionButton>
       }

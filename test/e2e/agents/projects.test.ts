@@ -1,9 +1,12 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { parse } from 'yaml';
 import { bridgeCommand, rawBridge } from '../../support/bridge';
+import { eventually } from '../../support/cli';
 import { appHome, launchApp } from '../../support/desktop';
 import { expectFlawless } from '../../support/flawless';
+import { keyRow } from '../../support/forms';
 import { button, command, openTool, region, run, serverRow, shows } from '../../support/panel';
 import { createProject } from '../../support/projects';
 import { fixture } from '../../support/servers';
@@ -115,6 +118,17 @@ test('only the review that was shown is trusted, and a project’s server edits 
   const scope = page.getByLabel('Who shares it', { exact: true });
   await shows(scope.locator(':checked'), 'The agents in one project');
   await look('settings');
+  const note = page.getByRole('textbox', { name: /NOTE/ });
+  expect(await note.inputValue()).toBe('<b>one\ntwo</b>');
+  await note.press('ControlOrMeta+End');
+  await note.pressSequentially('!');
+  await button(page, 'Save').click();
+  await expect.poll(() => parse(shop.read()).mcp_servers.db.env.NOTE).toBe('<b>one\ntwo</b>!');
+  await shows(page.locator('body'), 'were saved');
+  shop.editByHand('  db:\n', '  db:\n    timeout: 77\n');
+  await eventually(async () =>
+    expect(await keyRow(page, 'timeout').getByRole('textbox').inputValue()).toBe('77'),
+  );
   await button(page, 'Actions for db (shop)').click();
   await page.getByRole('menuitem', { name: /Rename/ }).click();
   await dialog.getByRole('textbox').fill('store');
@@ -129,4 +143,10 @@ test('only the review that was shown is trusted, and a project’s server edits 
   await page.getByRole('searchbox').fill('mcp_store');
   await shows(page.getByRole('main'), 'store (shop)');
   await look('tools');
+
+  await command(page, 'Agents');
+  await page.getByRole('tab', { name: /^Projects/ }).click();
+  await button(page, 'Stop trusting').click();
+  await shows(serverRow(page, 'shop'), 'Not trusted');
+  expect(await page.getByRole('tab', { name: /^Projects/ }).innerText()).toBe('Projects');
 }, 180_000);

@@ -6,6 +6,7 @@ import { KEY_NAMES } from '#shared/config-keys';
 import { launchApp } from '../../support/desktop';
 import { configFile, fixtureLines, keyRow, toastWith, undoToast } from '../../support/forms';
 import { button, command, region, shows } from '../../support/panel';
+import { createProject } from '../../support/projects';
 import { startEverythingOverHttp } from '../../support/servers';
 
 const CONFIG = `usual: &usual
@@ -34,6 +35,26 @@ test('every key has a field', async () => {
   const local = await shown();
   await page.getByRole('radio', { name: 'Remote URL' }).click();
   expect(new Set([...local, ...(await shown())])).toEqual(new Set(KEY_NAMES));
+});
+
+test('pasted lines stay lines, and a test follows the project that is chosen for it', async () => {
+  const { page, electron, home, call, file, save } = await openForm(
+    `${CONFIG}    cwd: \${workspaceFolder}\n`,
+  );
+  const { path } = createProject(home.folder, 'shop', {});
+  await call('projects.untrust', { folder: path });
+  await button(page, 'Test connection').click();
+  await shows(page.getByRole('dialog'), 'only in a project');
+  await page.getByLabel('Project', { exact: true }).selectOption({ label: 'shop' });
+  await shows(page.getByRole('dialog'), 'It works');
+  await button(page, 'Done').click();
+
+  await electron.evaluate(({ clipboard }) => clipboard.writeText('one\ntwo'));
+  await page.getByRole('textbox', { name: /MODE/ }).selectText();
+  await page.keyboard.press('ControlOrMeta+v');
+  await page.keyboard.type('!');
+  await save();
+  await expect.poll(() => parse(file.read()).mcp_servers.lab.env.MODE).toBe('one\ntwo!');
 });
 
 test('an invalid value is refused beside its field; a valid one is previewed, saved alone and undone', async () => {

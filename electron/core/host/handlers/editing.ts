@@ -3,6 +3,7 @@ import type { editingMethods } from '#shared/contract/editing';
 import type { importMethods } from '#shared/contract/import';
 import type { secretMethods } from '#shared/contract/secrets';
 import type { EditPreview } from '#shared/edits';
+import { parseServerId } from '#shared/server-id';
 import { toggleTool } from '#core/editing/toggle-tool';
 import { problemsIn } from '#core/config/parse';
 import type { Editing } from '#core/editing/editing';
@@ -38,11 +39,19 @@ export function editingHandlers(
 
     'config.entry': async ({ name }) => (await editing()).forms.read(name),
     'config.preview': async (form) => orRefused((await editing()).forms.preview(form).then(asPreview)),
-    async 'config.test'({ server, ...form }, { report, signal }) {
+    async 'config.test'({ server, folder, env, ...form }, context) {
+      const { report, signal } = context;
       const entry = await orRefused((await editing()).forms.expand(server, form));
       if ('kind' in entry) return entry;
+      const session = await host.clients.of(context, {
+        folder: parseServerId(server).project ?? folder,
+        env,
+      });
       const services = { ...host.serverServices, scrubber };
-      return { kind: 'tested', report: await tryConnection(services, server, entry, report, signal) };
+      return {
+        kind: 'tested',
+        report: await tryConnection(services, server, entry, report, signal, session),
+      };
     },
     'config.submit': async (form) => orRefused(orNoKeychain((await editing()).forms.submit(form))),
 

@@ -52,14 +52,14 @@ export function serverHandlers(host: Host): Handlers<typeof serverMethods> {
   }
 
   return {
-    async 'servers.restart'({ name }, { signal }) {
+    async 'servers.restart'({ name, instance }, { signal }) {
       // A variable that had no value may have one now, if the keychain was unlocked meanwhile.
       if (fleet.get(name).entry.unset.length > 0) await host.reload();
       const server = fleet.get(name);
       if (!server.policy.enabled)
         throw new TalariaError('invalid', say('errors:serverDisabled', { server: name }));
-      const restarted = server.restart();
-      if (restarted.length === 0)
+      const restarted = server.restart(instance);
+      if (restarted.length === 0 && instance === undefined)
         throw new TalariaError('invalid', say('calls:needsProject', { server: name }));
       await Promise.all(restarted.map(({ supervisor }) => supervisor.until(attemptEnded, signal)));
       return viewOf(server, host);
@@ -74,12 +74,10 @@ export function serverHandlers(host: Host): Handlers<typeof serverMethods> {
       const { instances, policy } = fleet.get(name);
       if (policy.enabled) instances.find((instance) => instance.id === id)?.rest();
     },
-    'servers.resetBreaker': ({ name }) => fleet.get(name).resetBreakers(),
+    'servers.resetBreaker': ({ name, instance }) => fleet.get(name).resetBreakers(instance),
     async 'servers.test'({ name, ...place }, context) {
       const session = await sessionFor(context, place, name);
       const { id, entry } = fleet.get(name, session.project);
-      if (entry.needsProject && session.project === null)
-        throw new TalariaError('invalid', say('calls:needsProject', { server: name }));
       return tryConnection(host.serverServices, id, entry, context.report, context.signal, session);
     },
     async 'servers.offering'({ name, ...place }, context) {
