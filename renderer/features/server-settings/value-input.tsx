@@ -15,6 +15,10 @@ interface ValueInputProps extends Pick<
   secret?: boolean;
 }
 
+function putCaretAtEnd(box: HTMLTextAreaElement | null): void {
+  box?.setSelectionRange(box.value.length, box.value.length);
+}
+
 /** A text from the config, with dots for each secret that the host keeps from the window. */
 export function ValueInput({ value, secret, onChange, ...rest }: ValueInputProps): ReactNode {
   const t = useT();
@@ -42,6 +46,7 @@ export function ValueInput({ value, secret, onChange, ...rest }: ValueInputProps
           rows={1}
           {...rest}
           data-hidden={isHidden}
+          ref={putCaretAtEnd}
           autoFocus={editsLines}
           value={shown}
           onFocus={() => setEditsLines(true)}
