@@ -85,6 +85,7 @@ test('a hand edit made while a form is open is not lost', async () => {
   await save();
   await file.becomes(byHand.replace('timeout: 30', 'timeout: 90').replace('quiet', 'loud'));
   expect(await page.getByLabel('Value of EXTRA').inputValue()).toBe('yes');
+  await page.getByRole('searchbox').fill('shared');
   expect(await keyRow(page, 'shared').getByRole('switch').isChecked()).toBe(false);
 });
 
