@@ -43,21 +43,29 @@ export class Payload {
 
   /** A copy with some members replaced, added or (for `undefined`) removed. The others keep their text. */
   with(changes: JsonObject): Payload {
-    const members: string[] = [];
-    const values: [string, unknown][] = [];
-    for (const [key, { start, end }] of memberSpans(this.text)) {
-      if (Object.hasOwn(changes, key)) continue;
-      members.push(`${JSON.stringify(key)}:${this.text.slice(start, end)}`);
-      values.push([key, this.value[key]]);
+    let text = '';
+    const value: JsonObject = {};
+    const add = (key: string, source: string, member: unknown): void => {
+      text += `${text && ','}${JSON.stringify(key)}:${source}`;
+      // Assigning to `__proto__` would set the prototype. `Object.fromEntries` is too slow for every call.
+      if (key !== '__proto__') value[key] = member;
+      else
+        Object.defineProperty(value, key, {
+          value: member,
+          enumerable: true,
+          writable: true,
+          configurable: true,
+        });
+    };
+    memberSpans(this.text).forEach(({ start, end }, key) => {
+      if (!Object.hasOwn(changes, key)) add(key, this.text.slice(start, end), this.value[key]);
+    });
+    for (const key of Object.keys(changes)) {
+      const change = changes[key];
+      if (change instanceof Payload) add(key, change.text, change.value);
+      else if (change !== undefined) add(key, JSON.stringify(change), change);
     }
-    for (const [key, change] of Object.entries(changes)) {
-      if (change === undefined) continue;
-      members.push(
-        `${JSON.stringify(key)}:${change instanceof Payload ? change.text : JSON.stringify(change)}`,
-      );
-      values.push([key, change instanceof Payload ? change.value : change]);
-    }
-    return new Payload(`{${members.join(',')}}`, Object.fromEntries(values));
+    return new Payload(`{${text}}`, value);
   }
 }
 

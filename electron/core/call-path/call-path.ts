@@ -90,7 +90,7 @@ export class CallPath {
     const instance = server.instanceFor(caller.session);
     if (earlier?.instance === instance) {
       earlier.call.label = label;
-      return (passage.target = { ...earlier, tool });
+      return (passage.target = { server, instance, call: earlier.call, tool });
     }
     if (earlier) this.withdraw(earlier);
     // An approval is for one server's tool, not for a like one that has taken its place.
@@ -151,15 +151,12 @@ export class CallPath {
   private conclude(passage: Passage, target: Target, verdict: Verdict): Reply {
     const { startedAt, sentAt } = passage;
     const ms = this.services.clock.elapsed() - (sentAt ?? startedAt);
-    const conclusion = { ...verdict, ms, waitedMs: (sentAt ?? startedAt) - startedAt };
+    // Spelt out, because a spread here costs a twentieth of a whole call.
+    const { answer, outcome, error } = verdict;
+    const conclusion = { answer, outcome, error, ms, waitedMs: (sentAt ?? startedAt) - startedAt };
     target.call.end();
     // In reverse, so that the call is on record before what it leads to, such as an open breaker.
     for (let index = STEPS.length; index-- > 0;) STEPS[index]?.after?.(passage, target, conclusion);
-    return {
-      answer: verdict.answer,
-      outcome: verdict.outcome,
-      ms: Math.round(ms * 10) / 10,
-      server: target.server.name,
-    };
+    return { answer, outcome, ms: Math.round(ms * 10) / 10, server: target.server.name };
   }
 }

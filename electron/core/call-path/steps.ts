@@ -99,12 +99,20 @@ const record: Step = {
     { answer, outcome, error, ms, waitedMs },
   ) {
     const { name: agent, project } = session;
-    const times = { ms: tenths(ms), waitedMs: tenths(waitedMs) };
-    server.tally.add(outcome, times.ms);
+    server.tally.add(outcome, tenths(ms));
     if (project !== null && server.calledFrom.size < 2) server.calledFrom.add(project);
     services.activity.record(
       server.id,
-      { kind: 'call', tool: call.label, agent, project, ...times, outcome, error },
+      {
+        kind: 'call',
+        tool: call.label,
+        agent,
+        project,
+        ms: tenths(ms),
+        waitedMs: tenths(waitedMs),
+        outcome,
+        error,
+      },
       { params, answer },
     );
   },

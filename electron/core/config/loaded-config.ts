@@ -9,7 +9,7 @@ export interface ServerEntry {
   /** Variables that had no value and stayed literal. */
   unset: string[];
   /**
-   * With `inherit_env`, the variables that only Talaria's own environment has. That may be another agent's, so they
+   * With `inherit_env`, the variables that only Talaria's own environment has. Those may be one project's, so they
    * stay literal in `config`, and these values are for a session that brings no environment.
    */
   ambient: Record<string, string>;

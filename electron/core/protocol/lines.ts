@@ -104,9 +104,12 @@ export function readLines(stream: Readable, maxBytes: number, handlers: LineHand
   });
 }
 
-/** The lines of one turn of the event loop leave in one write, as waking the reader costs more than all else. */
-export function writeLine(stream: Writable, json: string): boolean {
-  if (!stream.writableCorked) {
+/**
+ * The lines of one turn of the event loop leave in one write, as waking the reader costs more than all else.
+ * One that `isAlone` does not wait for others.
+ */
+export function writeLine(stream: Writable, json: string, isAlone = false): boolean {
+  if (!isAlone && !stream.writableCorked) {
     stream.cork();
     setImmediate(() => stream.uncork());
   }

@@ -23,16 +23,17 @@ export interface Envelope {
 export function stamp(params: Payload, envelope?: Envelope, progressToken?: number): string {
   const hasMeta = '_meta' in params.value;
   if (!hasMeta && !envelope && progressToken === undefined) return params.text;
-  const own = {
+  const own = (): JsonObject => ({
     progressToken,
     [META.version]: envelope?.version,
     [META.clientInfo]: envelope?.clientInfo,
     [META.capabilities]: envelope?.capabilities,
-  };
-  if (hasMeta) return params.with({ _meta: (params.member('_meta') ?? EMPTY_PAYLOAD).with(own) }).text;
+  });
+  if (hasMeta) return params.with({ _meta: (params.member('_meta') ?? EMPTY_PAYLOAD).with(own()) }).text;
   // Appending spares the usual call a scan of its arguments.
   const members = params.text.slice(0, params.text.lastIndexOf('}'));
-  return `${members}${members.trimEnd().endsWith('{') ? '' : ','}"_meta":${JSON.stringify(own)}}`;
+  const meta = JSON.stringify(envelope ? own() : { progressToken });
+  return `${members}${members.trimEnd().endsWith('{') ? '' : ','}"_meta":${meta}}`;
 }
 
 export function metaOf({ value }: Payload): JsonObject {

@@ -2,7 +2,7 @@ import type { ActivityEvent, ActivityKind, CallOutcome } from '#shared/activity'
 import { fieldsOf } from '#core/activity/event-fields';
 import { typed } from '#shared/contract/declare';
 import type { HistoryEvent } from '#shared/history';
-import type { Database } from './database';
+import type { Database, Value } from './database';
 
 export const HOUR_MS = 3_600_000;
 export const EVENT_COLUMNS =
@@ -48,7 +48,13 @@ export function eventOf(row: EventRow): HistoryEvent {
 export const lastIdIn = (database: Database): number =>
   database.number(`SELECT seq FROM sqlite_sequence WHERE name = 'events'`) ?? 0;
 
-const INSERT = `INSERT INTO events (${EVENT_COLUMNS}, arguments, result) VALUES (${Array(15).fill('?').join()})`;
+/** Each statement also rewrites the table's counter, so many rows share one. */
+const ROWS_AT_ONCE = 25;
+const insertOf = (rows: number): string =>
+  `INSERT INTO events (${EVENT_COLUMNS}, arguments, result) VALUES ${Array(rows)
+    .fill(`(${Array(15).fill('?').join()})`)
+    .join()}`;
+const [INSERT_ONE, INSERT_MANY] = [insertOf(1), insertOf(ROWS_AT_ONCE)];
 
 const NOTE_HOURS = `
   INSERT INTO hours SELECT time / ${HOUR_MS}, min(id), max(id) FROM events WHERE id >= ? GROUP BY 1
@@ -60,18 +66,40 @@ const NOTE_NAMES = ['server', 'agent'].map(
     ON CONFLICT DO UPDATE SET last_id = excluded.last_id`,
 );
 
+function valuesOf(event: HistoryEvent): Value[] {
+  const { id, time, server, kind, level, payloads } = event;
+  const { agent, tool, outcome, ms, text, project } = fieldsOf(event);
+  const detail = kind === 'call' || 'text' in event ? null : JSON.stringify(event);
+  const waited = kind === 'call' ? (event.waitedMs ?? null) : null;
+  const [args, result] = [payloads?.arguments ?? null, payloads?.result ?? null];
+  return [
+    id,
+    time,
+    server,
+    kind,
+    level,
+    agent,
+    tool,
+    outcome,
+    ms,
+    text,
+    detail,
+    project,
+    waited,
+    args,
+    result,
+  ];
+}
+
 export function insertEvents(database: Database, events: HistoryEvent[]): boolean {
   const firstId = events[0]?.id ?? Infinity;
   return database.transaction(() => {
     if (firstId <= lastIdIn(database)) return false;
-    for (const event of events) {
-      const { id, time, server, kind, level, payloads } = event;
-      const { agent, tool, outcome, ms, text, project } = fieldsOf(event);
-      const detail = kind === 'call' || 'text' in event ? null : JSON.stringify(event);
-      const kept = [payloads?.arguments ?? null, payloads?.result ?? null];
-      const waited = kind === 'call' ? (event.waitedMs ?? null) : null;
-      const fields = [agent, tool, outcome, ms, text, detail, project, waited];
-      database.run(INSERT, id, time, server, kind, level, ...fields, ...kept);
+    for (let at = 0; at < events.length;) {
+      const rows = events.length - at >= ROWS_AT_ONCE ? ROWS_AT_ONCE : 1;
+      const values: Value[] = [];
+      for (const event of events.slice(at, (at += rows))) values.push(...valuesOf(event));
+      database.run(rows === 1 ? INSERT_ONE : INSERT_MANY, ...values);
     }
     for (const note of [NOTE_HOURS, ...NOTE_NAMES]) database.run(note, firstId);
     return true;

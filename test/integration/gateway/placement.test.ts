@@ -5,7 +5,7 @@ import { startGateway } from '../../support/gateway';
 import { fixture } from '../../support/servers';
 import { makeRepository, streamAgent } from '../../support/stream-agent';
 
-test('a moved server takes a variable from its own agent, not from the one that started the host', async () => {
+test('a moved server takes a variable from its own agent, not from the shell that started the host', async () => {
   vi.stubEnv('DATABASE', 'shop');
   onTestFinished(() => void vi.unstubAllEnvs());
   const env = { USED: '${DATABASE}' };

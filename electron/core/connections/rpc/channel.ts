@@ -15,6 +15,8 @@ export interface Call {
   envelope: Envelope | undefined;
   /** The whole JSON-RPC message. */
   text: string;
+  /** Requests are coming one at a time, so none is likely to follow this one at once. */
+  isAlone: boolean;
   /** Of the HTTP response, once that has begun. */
   status: number | undefined;
 }

@@ -29,6 +29,7 @@ export class Peer implements Receiver {
   readonly lost: Promise<Failure | null>;
   readonly released: Promise<void>;
   private readonly life = new AbortController();
+  private lastOverlapped = false;
   private readonly waiting = new InFlight<Waiting>();
   private readonly serverRequests = new ServerRequests((text) => void this.send(text));
   private readonly namelessErrors = new NamelessErrors();
@@ -60,7 +61,9 @@ export class Peer implements Receiver {
       const id = this.nextId++;
       const text = requestText(id, method, stamp(params, envelope, options.onProgress && id));
       if (isTooLarge(text)) throw tooLarge();
-      const call = { id, method, params, options, envelope, text, status: undefined };
+      const isAlone = this.waiting.size === 0 && !this.lastOverlapped;
+      this.lastOverlapped = this.waiting.size > 0;
+      const call = { id, method, params, options, envelope, text, isAlone, status: undefined };
       const onAbort = (): void => this.cancel(call);
       this.waiting.add({ call, resolve, reject, onAbort });
       options.signal.addEventListener('abort', onAbort);

@@ -3,6 +3,7 @@ import { writeLine } from '#core/protocol/lines';
 
 interface Letter {
   text: string;
+  isAlone?: boolean;
   onSent?: () => void;
 }
 
@@ -36,8 +37,8 @@ export class Outbox {
     }
   }
 
-  private write({ text, onSent }: Letter): boolean {
+  private write({ text, isAlone, onSent }: Letter): boolean {
     onSent?.();
-    return writeLine(this.pipe, text);
+    return writeLine(this.pipe, text, isAlone);
   }
 }
