@@ -14,6 +14,7 @@ import type { Scrubber } from '#core/secrets/scrubber';
 import type { ServerInstance } from '#core/servers/instance';
 
 const POLL_MS = { least: 100, usual: 1000, most: 30_000 };
+const POLLS_PER_TIMEOUT = 4;
 const CANCEL_MS = 5000;
 
 /** A call whose turn has come. */
@@ -49,7 +50,14 @@ export class TaskRun implements ServerTask {
     const answered = new Promise<Answer>((resolve, reject) => ([this.settle, this.fail] = [resolve, reject]));
     const stopListening = onAbort(call.signal, () => this.cancel());
     instance.queue.setAside(call);
-    instance.relay.tasks.set(taskId, { call, onStatus: (params) => this.take(params) });
+    // A task may run for hours, and as the breaker's probe it would keep every other call out.
+    instance.breaker.release(call);
+    const stopFollowing = instance.relay.follow(taskId, {
+      call,
+      onStatus: (params) => this.take(params),
+      onDisconnected: () => void this.refresh(),
+    });
+    this.state = this.scrubbed(this.state);
     call.options.onTask?.(this);
     this.report();
     void this.keepPolling();
@@ -61,7 +69,7 @@ export class TaskRun implements ServerTask {
     } finally {
       stopListening();
       this.over.abort();
-      instance.relay.tasks.delete(taskId);
+      stopFollowing();
     }
   }
 
@@ -75,16 +83,21 @@ export class TaskRun implements ServerTask {
       .finally(() => (this.polling = undefined)));
   }
 
+  /** A task is asked after several times within a `timeout`, whatever its server suggests: silence ends a call. */
+  private get pollMs(): number {
+    const { pollIntervalMs = POLL_MS.usual } = this.state;
+    const most = Math.min(POLL_MS.most, this.turn.call.deadline.timeoutMs / POLLS_PER_TIMEOUT);
+    return Math.max(POLL_MS.least, Math.min(pollIntervalMs, most));
+  }
+
   private async keepPolling(): Promise<void> {
     const { signal } = this.over;
-    while (!signal.aborted) {
-      const { pollIntervalMs = POLL_MS.usual, status } = this.state;
-      const waitMs = Math.min(Math.max(pollIntervalMs, POLL_MS.least), POLL_MS.most);
-      if (status === 'working' || this.asked.size > 0 || this.isFetchingResult)
-        await sleep(this.turn.clock, waitMs, signal);
-      if (!this.over.signal.aborted) await this.refresh();
-      // Whatever a server answers, it is not asked again at once.
-      if (this.state.status !== 'working') await sleep(this.turn.clock, POLL_MS.least, signal);
+    // A task comes without its questions or its result, even if it has them already.
+    if (this.state.status !== 'working') await this.refresh();
+    for (;;) {
+      await sleep(this.turn.clock, this.pollMs, signal);
+      if (signal.aborted) return;
+      await this.refresh();
     }
   }
 
@@ -96,8 +109,9 @@ export class TaskRun implements ServerTask {
 
   private take(details: Payload): void {
     const { call, connection } = this.turn;
-    const state = readTask(details.value);
-    if (!state || this.over.signal.aborted) return;
+    const read = readTask(details.value);
+    if (!read || this.over.signal.aborted) return;
+    const state = this.scrubbed(read);
     const isNews = state.status !== this.state.status || state.statusMessage !== this.state.statusMessage;
     this.state = { ...state, taskId: this.state.taskId };
     // Whoever follows the task itself decides how long to wait. For anyone else it counts as progress.
@@ -110,10 +124,13 @@ export class TaskRun implements ServerTask {
     else this.answerQuestions(details.member('inputRequests') ?? EMPTY_PAYLOAD);
   }
 
+  private scrubbed(state: Task): Task {
+    return { ...state, statusMessage: state.statusMessage && this.turn.scrubber.scrub(state.statusMessage) };
+  }
+
   private report(): void {
-    const { call, scrubber } = this.turn;
-    const message = this.state.statusMessage && scrubber.scrub(this.state.statusMessage);
-    this.state = { ...this.state, statusMessage: message };
+    const { call } = this.turn;
+    const message = this.state.statusMessage;
     this.changed.emit();
     if (!call.options.onTask) call.options.onProgress?.(Payload.of({ progress: ++this.reports, message }));
   }

@@ -37,14 +37,18 @@ export class Breaker {
     const { threshold, count_errors } = this.policy();
     const wasProbe = current.state === 'half-open' && current.probe === call;
     if (outcome === 'ok' || (outcome === 'error' && !count_errors)) this.reset();
-    else if (outcome === 'refused' || outcome === 'cancelled') {
-      if (wasProbe) current.probe = null;
-    } else if (wasProbe || current.state === 'closed') {
+    else if (outcome === 'refused' || outcome === 'cancelled') this.release(call);
+    else if (wasProbe || current.state === 'closed') {
       // A call that was already running when the breaker opened tells nothing new.
       this.failures++;
       if (wasProbe || this.failures >= threshold) this.open();
       else this.onChange(this.view, false);
     }
+  }
+
+  /** If `call` is the probe, the next to ask takes its place. */
+  release(call: object): void {
+    if (this.current.state === 'half-open' && this.current.probe === call) this.current.probe = null;
   }
 
   /** Ends the cooldown early, because the server has a new connection. */

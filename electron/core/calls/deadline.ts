@@ -16,7 +16,7 @@ export class Deadline {
 
   constructor(
     private readonly clock: Clock,
-    private readonly timeoutMs: number,
+    readonly timeoutMs: number,
     private readonly onExpired: (afterMs: number) => void,
   ) {}
 

@@ -1,17 +1,26 @@
 import type { ServerPolicy } from '#shared/config';
 import type { JsonObject } from '#shared/json';
-import type { Clock } from '#core/base/clock';
+import { say } from '#shared/message';
+import type { Cancel, Clock } from '#core/base/clock';
 import type { Payload } from '#core/base/payload';
 import type { Call, Caller } from '#core/calls/call';
 import { METHOD_NOT_FOUND, type Answerer, type AskableAgent } from '#core/questions/question';
 import { scrubPayload, type Scrubber } from '#core/secrets/scrubber';
-import type { Answer } from '#core/protocol/codec';
+import { errorAnswer, type Answer } from '#core/protocol/codec';
+import { CODE } from '#core/protocol/codes';
 import { relatedTaskOf, relatedTo } from '#core/protocol/tasks';
 import type { Place } from './placement';
 import { Roots } from './roots';
 
 /** A server need not answer a cancelled call, so this is how long it is taken to be still at work on one. */
 const ABANDONED_MS = 10 * 60_000;
+const MOST_ENDED_TASKS = 1000;
+
+export interface FollowedTask {
+  call: Call;
+  onStatus: (params: Payload) => void;
+  onDisconnected: () => void;
+}
 
 export interface RelayOptions {
   clock: Clock;
@@ -35,7 +44,9 @@ export class Relay {
   private readonly abandoned = new Map<Caller, { calls: number; until: number }>();
 
   /** The tasks that run, by the server's own id. What names one belongs to its call. */
-  readonly tasks = new Map<unknown, { call: Call; onStatus: (params: Payload) => void }>();
+  private readonly tasks = new Map<unknown, FollowedTask>();
+  /** What names one of these belongs to nobody, and least of all to the call that happens to run. */
+  private endedTasks: unknown[] = [];
 
   constructor(private readonly options: RelayOptions) {
     this.roots = new Roots(options.clock, options.place);
@@ -61,8 +72,21 @@ export class Relay {
     if (known && --known.calls === 0) this.abandoned.delete(caller);
   }
 
+  follow(taskId: string, task: FollowedTask): Cancel {
+    this.tasks.set(taskId, task);
+    return () => {
+      // The next process may have given the same id to another task.
+      if (this.tasks.get(taskId) !== task) return;
+      this.tasks.delete(taskId);
+      this.endedTasks = [...this.endedTasks, taskId].slice(-MOST_ENDED_TASKS);
+    };
+  }
+
   disconnected(): void {
     this.abandoned.clear();
+    for (const task of this.tasks.values()) task.onDisconnected();
+    this.tasks.clear();
+    this.endedTasks = [];
   }
 
   /** Gets a server's request answered. The calls that may be waiting for it are given the time. */
@@ -88,6 +112,8 @@ export class Relay {
 
   /** `stream` is the call on whose own HTTP stream the request came. */
   requested(method: string, params: Payload, signal: AbortSignal, stream?: Call): Promise<Answer> {
+    if (this.isOfEndedTask(params))
+      return Promise.resolve(errorAnswer(CODE.internalError, say('errors:cancelled').message));
     const origin = this.tasks.get(relatedTaskOf(params))?.call ?? stream;
     const { place, atServer } = this.options;
     // Asked over a shared connection, one agent's roots would become every agent's.
@@ -103,11 +129,17 @@ export class Relay {
       onNotification(method, params);
       return;
     }
+    if (this.isOfEndedTask(params)) return;
     const call = this.tasks.get(relatedTaskOf(params))?.call ?? stream ?? this.soleCall();
     const isBetweenCalls = !call && atServer().length === 0 && this.abandoned.size === 0;
     const take =
       call?.options.onNotification ?? (place.session || isBetweenCalls ? onNotification : undefined);
     take?.(method, scrubPayload(scrubber, relatedTo(null, params)));
+  }
+
+  private isOfEndedTask(params: Payload): boolean {
+    const taskId = relatedTaskOf(params);
+    return taskId !== undefined && !this.tasks.has(taskId) && this.endedTasks.includes(taskId);
   }
 
   /** The newest running call, if one caller made all that the server may be working on. */

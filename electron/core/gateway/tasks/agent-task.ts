@@ -28,6 +28,7 @@ export interface TaskOwner {
 
 export interface TaskJob {
   session: TaskOwner;
+  params: Payload;
   controller: Aborter;
   options: CallOptions;
 }

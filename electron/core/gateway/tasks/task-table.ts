@@ -9,7 +9,9 @@ import { AgentTask, type TaskJob, type TaskOwner } from './agent-task';
 const MOST_RUNNING = 1000;
 const MOST_KEPT = 10_000;
 
-const weightOf = ({ answer }: AgentTask): number => (answer?.result ?? answer?.error)?.text.length ?? 0;
+/** A finished task keeps its arguments in memory too. */
+const weightOf = ({ job, answer }: AgentTask): number =>
+  job.params.text.length + ((answer?.result ?? answer?.error)?.text.length ?? 0);
 
 /** The tasks of all agents. Each is found only by the agent that began it. */
 export class TaskTable {
@@ -24,7 +26,11 @@ export class TaskTable {
    * Runs a call for an agent that can follow a task. Resolves with the task as soon as the server makes one, and
    * otherwise with the call's answer. With `always`, that comes as a finished task.
    */
-  start<Job extends TaskJob>(job: Job, run: (job: Job) => Promise<Answer>, always: boolean): Promise<AgentTask | Answer> {
+  start<Job extends TaskJob>(
+    job: Job,
+    run: (job: Job) => Promise<Answer>,
+    always: boolean,
+  ): Promise<AgentTask | Answer> {
     const { session, options } = job;
     if (this.tasks.size - this.expiries.size >= MOST_RUNNING && this.runningOf(session) >= MOST_RUNNING)
       throw new TalariaError('unavailable', say('gateway:tooManyTasks', { limit: MOST_RUNNING }));
