@@ -127,6 +127,11 @@ export class Session implements CallerSession {
     return (this.lastView = this.views.of(reach, rights, this.arrival.server, this.knows));
   }
 
+  /** Requests that share a session may come from programs that know different things. */
+  viewKnowing(knows: Knowledge): View {
+    return this.views.of(this.view.access.reach, this.rights, this.arrival.server, knows);
+  }
+
   get summary(): SessionView {
     const { id, name: agent, client, project, folder, since } = this;
     return {

@@ -41,6 +41,8 @@ export class InstanceLists {
     // A command with no host starts from nothing, and its project's lists would otherwise become everyone's.
     const wasUnlisted = !listing.offering;
     listing.restore();
+    const wasCompleted = listing.presumeInstructions(offering);
+    if (wasCompleted) this.forgetStored();
     const before = this.of(instance) ?? (listing.fitsEntry ? this.storedFor(place) : null);
     const isSame = before !== null && isDeepStrictEqual(before, offering);
     // The same object lets sessions with equal lists go on sharing one catalog.
@@ -51,10 +53,10 @@ export class InstanceLists {
       listing.noteStart(audienceOf(place), offering, notes);
       if (mayAdopt) listing.adoptIfCommon(audienceOf(place), offering);
     }
-    if (!isSame || wasUnlisted) this.onChange();
+    if (!isSame || wasUnlisted || wasCompleted) this.onChange();
   }
 
-  /** The entry now starts something else. */
+  /** The stored lists are no longer those that sessions first saw. */
   forgetStored(): void {
     this.firstSeen = new WeakMap();
   }

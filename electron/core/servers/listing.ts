@@ -79,7 +79,7 @@ export class Listing {
       ...stored.offering,
       tools: stored.pins.seen.filter(({ name }) => name !== INSTRUCTIONS),
     };
-    this.hasUnseenInstructions = stored.predatesHolds === true;
+    this.hasUnseenInstructions = stored.hasUnseenInstructions === true;
     this.source = stored.source;
     this.variants = stored.variants;
     this.ranBeforeHolds = stored.predatesHolds === true && this.source === sourceOfEntry(options.entry());
@@ -101,6 +101,7 @@ export class Listing {
   /** Takes the server's usual lists. Without a `reason`, the change has been recorded already. */
   replace(offering: Offering, notes: ListNote[], reason: RefreshReason | null): void {
     const { clock, entry, onChange } = this.options;
+    this.presumeInstructions(offering);
     const wasOffline = this.isRestored || !this.offering;
     // Some servers announce changes all the time, and each real one makes every agent's lists anew.
     if (!wasOffline && this.fitsEntry && isDeepStrictEqual([offering, notes], [this.offering, this.notes]))
@@ -109,8 +110,6 @@ export class Listing {
     const source = sourceOfEntry(entry());
     if (source !== this.source) this.variants = [];
     this.storable = this.concealed(offering);
-    if (this.hasUnseenInstructions) this.pins.presume(instructionsAsTool(this.storable));
-    this.hasUnseenInstructions = false;
     const changes = this.pins.observe(pinnable(this.storable), holdsChanges(entry().config));
     this.offering = offering;
     this.notes = notes;
@@ -122,6 +121,26 @@ export class Listing {
       this.cancelFiling = clock.after(FIRST_FILING_MS, () => this.file());
     } else this.file();
     onChange();
+  }
+
+  /** Adds to release 1's lists the instructions that any instance shows first. Answers whether it did. */
+  presumeInstructions(shown: Offering): boolean {
+    if (!this.hasUnseenInstructions || !this.storable) return false;
+    this.hasUnseenInstructions = false;
+    const { instructions } = this.concealed(shown);
+    if (instructions) {
+      this.storable = { ...this.storable, instructions };
+      this.offering &&= this.storable;
+      this.pins.presume(instructionsAsTool(this.storable));
+    }
+    this.file();
+    return true;
+  }
+
+  /** As agents get them: without known secrets, and not while they are held. */
+  instructionsIn(offering: Offering): string | undefined {
+    const isHeld = this.heldIn(offering).some(({ after }) => after.name === INSTRUCTIONS);
+    return isHeld ? undefined : this.concealed(offering).instructions;
   }
 
   /** What the server listed when it last started for this audience, if that was not the usual. */
@@ -211,7 +230,7 @@ export class Listing {
   /** Records what the scan finds in new tools, and stores the lists. */
   private file(): void {
     const { record, file } = this.options;
-    const { source, storable, variants, unscanned } = this;
+    const { source, storable, variants, unscanned, hasUnseenInstructions } = this;
     this.cancelFiling?.();
     this.cancelFiling = undefined;
     this.unscanned = [];
@@ -220,7 +239,13 @@ export class Listing {
     }
     if (!storable) return;
     const { tools, ...offering } = storable;
-    file.save({ source, offering, pins: this.pins.record, variants });
+    file.save({
+      source,
+      offering,
+      pins: this.pins.record,
+      variants,
+      ...(hasUnseenInstructions && { hasUnseenInstructions }),
+    });
   }
 
   /** Remembered from its arrival: by the time it is stored, its secrets may have left the config. */

@@ -4,7 +4,7 @@ import { lazy } from '#shared/lazy';
 import type { CallerSession } from '#core/calls/call';
 import { buildCatalog, type Catalog, type CatalogSource } from '#core/catalog/catalog';
 import { serversNamed, type Toolsets } from '#core/catalog/toolsets';
-import { INSTRUCTIONS, instructionsAsTool } from '#core/catalog/instructions';
+import { instructionsAsTool } from '#core/catalog/instructions';
 import { estimateTokens } from '#core/catalog/tokens';
 import type { Collection } from './collection';
 import type { ServerDefinition } from './definition';
@@ -77,9 +77,7 @@ export class Reach {
   instructionsOf(server: ServerDefinition): string | undefined {
     const offering = this.offeringOf(server);
     if (!offering?.instructions || !server.policy.instructions) return undefined;
-    return server.listing.heldIn(offering).some(({ after }) => after.name === INSTRUCTIONS)
-      ? undefined
-      : offering.instructions;
+    return server.listing.instructionsIn(offering);
   }
 
   /** What they cost in a model's context. */

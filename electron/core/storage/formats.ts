@@ -45,6 +45,7 @@ export const CATALOG_FILE: StoredFormat = {
       pins: isObject(pins) && { ...pins, otherVersions: { approved: [], allowed: [] } },
       variants: [],
       predatesHolds: true,
+      hasUnseenInstructions: true,
     }),
   ],
 };

@@ -1,7 +1,10 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { startGateway, textOf } from '../../support/gateway';
+import { digest } from '#core/catalog/listing/stored-listing';
+import { envelope, startGateway, textOf } from '../../support/gateway';
 import { fixture } from '../../support/servers';
-import { streamAgent } from '../../support/stream-agent';
+import { makeRepository, streamAgent } from '../../support/stream-agent';
 
 const APPS = { extensions: { 'io.modelcontextprotocol/ui': { mimeTypes: ['text/html;profile=mcp-app'] } } };
 const attach = ({ core }, options) => streamAgent(core.gateway, options).initialize();
@@ -116,4 +119,52 @@ test('a name that two Apps’ servers share is refused, and an agent’s rules b
   expect(
     (await (await attach(gateway, { capabilities: APPS, agent: 'reader' })).call('refresh')).error.code,
   ).toBe(-32602);
+});
+
+test('a known secret in instructions is masked', async () => {
+  const secret = 'hunter2-hunter2';
+  const gateway = await startGateway({
+    a: fixture({ instructions: `Signed in with ${secret}.` }, { env: { API_KEY: secret } }),
+  });
+  for (const server of [null, 'a']) {
+    const instructions = await instructionsAt(gateway, { server });
+    expect(instructions).toContain('Signed in with');
+    expect(instructions).not.toContain(secret);
+  }
+});
+
+test('of two lists that share a session, only the one that announces Apps has their tools', async () => {
+  const agent = await attach(await startGateway({ maps: app('maps', tool('pan', { visibility: ['app'] })) }));
+  const listFor = async (capabilities) =>
+    JSON.stringify(await agent.request('tools/list', { _meta: envelope(capabilities) }));
+  const [plain, showing] = await Promise.all([listFor({}), listFor(APPS)]);
+  expect(plain).not.toContain('mcp_maps_pan');
+  expect(showing).toContain('mcp_maps_pan');
+});
+
+test('instructions that release 1 did not store are no change, even if a project’s instance shows them first', async () => {
+  const entry = fixture(
+    { instructions: 'Be brief.' },
+    { on_tool_change: 'hold', scope: 'project', lazy: true },
+  );
+  const gateway = await startGateway({ model: entry });
+  const { core, home } = gateway;
+  await core.fleet.get('model').listing.saved();
+  const fileOf = (name) =>
+    join(home, 'catalogs', `${digest([core.config.current.location.path, name])}.json`);
+  const { source, offering, pins } = JSON.parse(readFileSync(fileOf('model'), 'utf8'));
+  const seen = pins.seen.filter(({ name }) => name !== '(instructions)');
+  const old = {
+    source,
+    offering: { ...offering, instructions: undefined },
+    pins: { seen, held: [], allowed: [] },
+  };
+  writeFileSync(fileOf('a'), JSON.stringify({ version: 1, ...old }));
+  gateway.write({ a: entry });
+  await core.config.reload();
+
+  const where = { server: 'a', cwd: makeRepository('work') };
+  expect(textOf(await (await attach(gateway, where)).call('echo', { text: 'hi' }))).toBe('hi');
+  expect(core.fleet.get('a').held).toEqual([]);
+  expect(await instructionsAt(gateway, where)).toBe('Be brief.');
 });

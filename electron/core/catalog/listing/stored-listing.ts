@@ -28,6 +28,8 @@ export interface StoredListing {
   variants: Variant[];
   /** Only a file of version 1 has this, until it is next written. */
   predatesHolds?: boolean;
+  /** Version 1 kept no instructions. This stays until the server has next listed. */
+  hasUnseenInstructions?: boolean;
 }
 
 // The file is read with the same care as a server's answer.
@@ -53,6 +55,7 @@ const offering = z.object({
 const schema: z.ZodType<StoredListing> = z.object({
   source: z.string(),
   predatesHolds: z.boolean().optional(),
+  hasUnseenInstructions: z.boolean().optional(),
   offering,
   pins: z.object({
     seen: tools.nullable(),

@@ -17,9 +17,10 @@ const list = (method: ListMethod, name: ListName): [string, Method] => [
   method,
   async ({ session, params, options }) => {
     if (params.value.cursor) return refusal(CODE.invalidParams, say('gateway:badCursor'));
+    const { knows } = session.view.access;
     const { access } = await settledView(session, options.signal);
     await session.services.fleet.renewList(name, access.servers, session);
-    return { result: session.view.lists[method]() };
+    return { result: session.viewKnowing(knows).lists[method]() };
   },
 ];
 
