@@ -44,6 +44,12 @@ export const labelOf = ({ host, port }: Address): string => `${host}:${port}`;
 
 export const urlOf = (address: Address): string => `http://${labelOf(address)}/mcp`;
 
+/** Flags add to the settings. */
+export const joinChoices = (settings: RemoteChoice, flags?: RemoteChoice): RemoteChoice => ({
+  listen: [...settings.listen, ...(flags?.listen ?? [])],
+  allowHosts: [...settings.allowHosts, ...(flags?.allowHosts ?? [])],
+});
+
 function readIp(text: string): string | undefined {
   if (z.ipv4().safeParse(text).success) return text;
   const bare = text.replace(/^\[(.*)\]$/, '$1');
@@ -97,13 +103,23 @@ export function planRemote(choice: RemoteChoice, gatewayPort: number, ownIps: ()
 }
 
 /** With no other address, a name leads to loopback, as Docker Desktop's does. */
-export function viewOfRemote({ addresses, names, problems }: RemotePlan, gatewayPort: number): RemoteView {
+function reachableBy({ addresses, names }: RemotePlan, gatewayPort: number): Address[] {
   const ports = addresses.length > 0 ? addresses.map(({ port }) => port) : [gatewayPort];
   const named = names.flatMap((host) => ports.map((port) => ({ host, port })));
-  const reachable = [...named, ...addresses];
+  return [...named, ...addresses];
+}
+
+/** Every host and port that leads to the gateway. */
+export const endpointsOf = (choice: RemoteChoice, gatewayPort: number, ownIps: () => string[]): Address[] => [
+  { host: LOOPBACK_HOST, port: gatewayPort },
+  ...reachableBy(planRemote(choice, gatewayPort, ownIps), gatewayPort),
+];
+
+export function viewOfRemote(plan: RemotePlan, gatewayPort: number): RemoteView {
+  const reachable = reachableBy(plan, gatewayPort);
   return {
     urls: [...new Set(reachable.filter(({ host }) => !LOOPBACK_NAMES.includes(host)).map(urlOf))],
     hosts: [...new Set(reachable.map(({ host }) => host))],
-    problems,
+    problems: plan.problems,
   };
 }

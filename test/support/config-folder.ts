@@ -21,6 +21,7 @@ export function configSources(overrides = {}) {
     loginShellEnv: async () => ({}),
     storedSecret: async () => undefined,
     gatewayPort: () => 7411,
+    gatewayEndpoints: () => [{ host: '127.0.0.1', port: 7411 }],
     ...overrides,
   };
 }

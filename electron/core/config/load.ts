@@ -62,13 +62,14 @@ export async function expandEntries(
 ): Promise<Pick<LoadedConfig, 'entries' | 'problems'>> {
   const entries: LoadedConfig['entries'] = new Map();
   const expandedProblems = new Map<string | null, Problem[]>();
+  const endpoints = sources.gatewayEndpoints();
   for await (const [name, found] of inSlices(parsed.entries)) {
     if ('problem' in found) {
       entries.set(name, found);
       continue;
     }
     const { entry, problems } = await expander.entry(name, found.source);
-    if ('config' in entry && isOwnGateway(entry.config, sources.gatewayPort())) {
+    if ('config' in entry && isOwnGateway(entry.config, endpoints)) {
       const note = say('config:entry.ownGateway', { name });
       expandedProblems.set(name, [
         { severity: 'info', line: found.source.line, server: name, key: null, ...note },

@@ -1,4 +1,5 @@
 import type { ConfigLocation, ModelBlock, Problem, ServerConfig, ToolsetLists } from '#shared/config';
+import type { Address } from '#shared/remote-access';
 import type { Field, Tree } from './tree';
 
 export interface ServerEntry {
@@ -65,6 +66,7 @@ export interface ConfigSources {
   loginShellEnv: () => Promise<Record<string, string>>;
   storedSecret: (name: string) => Promise<string | undefined>;
   gatewayPort: () => number;
+  gatewayEndpoints: () => Address[];
 }
 
 /** A config that is loaded, or only parsed. */

@@ -9,6 +9,7 @@ import { isOwnGateway } from '#core/config/own-gateway';
 import { parseConfig } from '#core/config/parse';
 import { TalariaError } from '#shared/errors';
 import { say, type Message } from '#shared/message';
+import type { Address } from '#shared/remote-access';
 import { readDocument } from '#core/apps/import/documents';
 import { freeName } from '#core/apps/import/plan';
 import { AppBackups } from '#core/apps/connect/app-backups';
@@ -59,7 +60,7 @@ function sortOut(
   hermes: AppDocument,
   own: AppDocument,
   wasInUse: boolean,
-  gatewayPort: number,
+  endpoints: Address[],
 ): Pick<Move, 'routes' | 'stayed' | 'notes'> & { changes: KeyChange[] } {
   const plan: ReturnType<typeof sortOut> = { routes: [], stayed: [], notes: [], changes: [] };
   const taken = new Set([...own.entries.keys(), ...hermes.entries.keys()]);
@@ -72,7 +73,7 @@ function sortOut(
       plan.stayed.push({ name, reason: say('connect:stays.error', { reason: entry.problem }) });
       continue;
     }
-    if (isOwnEntry(hermes, value) || isOwnGateway(entry.written, gatewayPort)) continue;
+    if (isOwnEntry(hermes, value) || isOwnGateway(entry.written, endpoints)) continue;
     if (bound.has(name)) plan.stayed.push({ name, reason: say('connect:stays.project') });
     // If Talaria has been running such a server for other agents, it goes on doing so.
     if (bound.has(name) && !wasInUse) continue;
@@ -99,7 +100,7 @@ export async function planHermesMove(
   const { home, clock } = parts.services;
   const { own, save } = await openOwnConfig(hermes, parts);
   const wasInUse = (await targetOf(parts.config.current.location.path)) === (await targetOf(hermes.path));
-  const { routes, stayed, notes, changes } = sortOut(hermes, own, wasInUse, parts.sources.gatewayPort());
+  const { routes, stayed, notes, changes } = sortOut(hermes, own, wasInUse, parts.sources.gatewayEndpoints());
   const copied = withSectionCopied(own, hermes, own.withChanges(changes));
   const after = wasInUse ? withToolsetLists(copied, hermes) : copied;
   const wired = [...movedEntries(record, hermes), ...routes];

@@ -10,7 +10,10 @@ import type { Network } from '#core/base/network';
 import type { Keychain } from '#core/secrets/keychain';
 
 /** All that the host needs from the machine. Tests pass their own. */
-export interface HostServices extends Omit<ConfigSources, 'gatewayPort' | 'storedSecret'> {
+export interface HostServices extends Omit<
+  ConfigSources,
+  'gatewayPort' | 'gatewayEndpoints' | 'storedSecret'
+> {
   clock: Clock;
   aside: Aside;
   launcher: Launcher;

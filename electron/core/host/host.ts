@@ -1,6 +1,6 @@
 import { dirname, join } from 'node:path';
 import { lazy } from '#shared/lazy';
-import { planRemote, viewOfRemote, type RemoteChoice } from '#shared/remote-access';
+import { endpointsOf, joinChoices, planRemote, viewOfRemote, type RemoteChoice } from '#shared/remote-access';
 import type { GatewayView } from '#shared/state';
 import { ActivityLog } from '#core/activity/activity-log';
 import { History } from '#core/activity/history';
@@ -8,12 +8,11 @@ import type { Machine } from '#shared/contract/connect';
 import type { ConnectParts } from '#core/apps/connect/parts';
 import { HermesFollower } from '#core/hermes/follower';
 import { Auth } from '#core/auth/auth';
+import { drain } from './drain';
 import { editedProjects } from './edited-projects';
 import { followFleet } from './follow-fleet';
 import { Approvals } from '#core/call-path/approvals';
-import type { Call } from '#core/calls/call';
 import { CallPath } from '#core/call-path/call-path';
-import { sleep } from '#core/base/clock';
 import { Toolsets } from '#core/catalog/toolsets';
 import { ClientSessions } from './client-sessions';
 import { ConfigChoice } from './config-choice';
@@ -45,9 +44,6 @@ import type { StateFeed } from './state/state-feed';
 import { StorageNotices } from '#core/storage/notices';
 import { SettingsStore } from '#core/storage/settings-store';
 import { TrafficRecorder } from '#core/traffic/recorder';
-
-const DRAIN_POLL_MS = 50;
-const LULL_PATIENCE_MS = 30_000;
 
 /** Everything that Talaria does, behind no particular face. It connects nothing until `start`. */
 export class Host {
@@ -166,10 +162,13 @@ export class Host {
     const settings = new SettingsStore(services.home);
     const choice = new ConfigChoice(services, options, settings);
     const secrets = new StoredSecrets(services.keychain, services.home, services.clock);
+    const gatewayPort = (): number => options.portFlag ?? settings.current.port;
     const sources: ConfigSources = {
       ...services,
       storedSecret: (name) => (options.mode === 'command' ? secrets.get(name) : secrets.forStart(name)),
-      gatewayPort: () => options.portFlag ?? settings.current.port,
+      gatewayPort,
+      gatewayEndpoints: () =>
+        endpointsOf(joinChoices(settings.current, options.remoteFlags), gatewayPort(), services.addresses),
     };
     const config = await ConfigStore.open(await choice.locate(), sources, services.clock, services.aside);
     const host = new Host(services, options, settings, choice, sources, config, secrets);
@@ -188,11 +187,7 @@ export class Host {
   }
 
   get remoteChoice(): RemoteChoice {
-    const choices = [this.settings.current, this.options.remoteFlags ?? []].flat();
-    return {
-      listen: choices.flatMap(({ listen }) => listen),
-      allowHosts: choices.flatMap(({ allowHosts }) => allowHosts),
-    };
+    return joinChoices(this.settings.current, this.options.remoteFlags);
   }
 
   /** As `gatewayUrl`, for agents on other machines. */
@@ -245,15 +240,8 @@ export class Host {
     await this.history.close();
   }
 
-  /** Resolves when the calls of this moment have ended, at the next lull or when none has come for a while. */
-  async drain(): Promise<void> {
-    const { clock } = this.services;
-    const calls = (): Call[] =>
-      this.fleet.all.flatMap(({ instances }) => instances).flatMap(({ queue }) => queue.all);
-    const pending = calls();
-    while (pending.some((call) => !call.hasEnded)) await sleep(clock, DRAIN_POLL_MS);
-    const giveUpAt = clock.elapsed() + LULL_PATIENCE_MS;
-    while (calls().length > 0 && clock.elapsed() < giveUpAt) await sleep(clock, DRAIN_POLL_MS);
+  drain(): Promise<void> {
+    return drain(this.fleet, this.services.clock);
   }
 
   readonly editing = lazy(async (): Promise<Editing> =>

@@ -27,8 +27,8 @@ test('its servers run from Talaria’s own file with Hermes’s .env and model, 
   });
   const location = { path: own, origin: 'talaria', takenFrom: file.path };
   expect(
-    (await loadConfig(location, { env: {}, storedSecret: async () => undefined, gatewayPort: () => 0 })).model
-      .default,
+    (await loadConfig(location, { env: {}, storedSecret: async () => undefined, gatewayEndpoints: () => [] }))
+      .model.default,
   ).toBe('some-model');
   expect((await machine.json('connect', 'hermes')).changed).toBe(false);
 

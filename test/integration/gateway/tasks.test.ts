@@ -1,5 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import { describe, expect, test } from 'vitest';
+import { drain } from '#core/host/drain';
 import { startGateway, textOf } from '../../support/gateway';
 import { streamAgent } from '../../support/stream-agent';
 
@@ -7,9 +8,12 @@ const EXTENSION = { extensions: { 'io.modelcontextprotocol/tasks': {} } };
 const ASKABLE = { elicitation: { form: {} } };
 const ACCEPT = { action: 'accept', content: {} };
 
-const taskServer = (form, more) => ({
+const taskServer = (form, more, options) => ({
   command: process.execPath,
-  args: [fileURLToPath(new URL('../../fixtures/task-server.mjs', import.meta.url)), JSON.stringify({ form })],
+  args: [
+    fileURLToPath(new URL('../../fixtures/task-server.mjs', import.meta.url)),
+    JSON.stringify({ form, ...options }),
+  ],
   ...more,
 });
 const attach = ({ core }, options) => streamAgent(core.gateway, { server: 's', ...options }).initialize();
@@ -142,4 +146,74 @@ test('a task runs through search mode, where the agent asks for none', async () 
   const agent = await gateway.initialize({ rights: { mode: 'search' } });
   const answer = await agent.call('mcp_talaria_call_tool', { name: 'mcp_s_failing_job', arguments: {} });
   expect(textOf(answer)).toBe('It failed');
+});
+
+describe('a long task', () => {
+  const { options, begin, outcome } = AGENTS.core;
+  const ENDLESS = { seconds: 600 };
+
+  test('does not time out between the polls that its server suggests', async () => {
+    const gateway = await startGateway({ s: taskServer('core', { timeout: 2 }, { pollMs: 20_000 }) });
+    const agent = await attach(gateway, options);
+    expect(textOf(await outcome(agent, await begin(agent, 'slow_compute', { seconds: 0.1 })))).toBe('done');
+  });
+
+  test('ends with its connection, and not at its next poll', async () => {
+    const gateway = await startGateway({ s: taskServer('core', {}, { pollMs: 30_000 }) });
+    const agent = await attach(gateway, options);
+    await begin(agent, 'slow_compute', ENDLESS);
+    const [{ queue }] = gateway.core.fleet.get('s').instances;
+    process.kill(gateway.core.feed.snapshot().servers[0].instances[0].pid, 'SIGKILL');
+    await expect.poll(() => queue.tasks.size, { timeout: 10_000 }).toBe(0);
+  });
+
+  test('keeps no other call out when it was the breaker’s probe', async () => {
+    const gateway = await startGateway({
+      s: taskServer('core', { timeout: 1, circuit_breaker: { threshold: 1 } }),
+    });
+    const agent = await attach(gateway, options);
+    await agent.call('hang');
+    const [{ breaker }] = gateway.core.fleet.get('s').instances;
+    breaker.allowProbe();
+    expect(breaker.view.state).toBe('half-open');
+    await begin(agent, 'slow_compute', ENDLESS);
+    expect(await statusesAt(agent)).toEqual(['working']);
+  });
+
+  test('holds a hand-over up for half a minute only', async () => {
+    const gateway = await startGateway({ s: taskServer('core') });
+    await begin(await attach(gateway, options), 'slow_compute', ENDLESS);
+    let elapsed = 0;
+    const hasty = {
+      elapsed: () => elapsed,
+      after(ms, wake) {
+        if ((elapsed += ms) > 60_000) throw new Error('It still waits');
+        const soon = setImmediate(wake);
+        return () => clearImmediate(soon);
+      },
+    };
+    await drain(gateway.core.fleet, hasty);
+    expect(elapsed).toBe(30_000);
+  });
+
+  test('reports a status with a secret in it once, masked', async () => {
+    const secret = 'hunter2-hunter2';
+    const server = taskServer('core', { env: { API_KEY: secret } }, { statusMessage: `Using ${secret}` });
+    const agent = await attach(await startGateway({ s: server }), options);
+    await outcome(agent, await begin(agent, 'slow_compute', { seconds: 0.6 }));
+    expect(JSON.stringify(agent.heard)).not.toContain(secret);
+    const working = agent
+      .heardOf('notifications/tasks/status')
+      .filter(({ params }) => params.status === 'working');
+    expect(working.length).toBeLessThan(2);
+  });
+});
+
+test('a question that names an ended task does not go to the agent whose call runs', async () => {
+  const gateway = await startGateway({ s: taskServer('core') });
+  const { options, begin, outcome } = AGENTS.core;
+  const [first, second] = [await attach(gateway, options), await attach(gateway, options)];
+  await outcome(first, await begin(first, 'slow_compute', {}));
+  expect(await second.report('ask_for_task', { taskId: 'task-0' })).toEqual({ isRefused: true });
+  expect(second.heardOf('elicitation/create')).toEqual([]);
 });

@@ -26,6 +26,7 @@ async function setUp(servers: object | string = { db: DB, api: API }, usersServe
     loginShellEnv: async () => ({}),
     storedSecret: keychain,
     gatewayPort: () => 7411,
+    gatewayEndpoints: () => [{ host: '127.0.0.1', port: 7411 }],
   };
   const config = await ConfigStore.open({ path: configPath, origin: 'flag' }, sources, systemClock);
   const open = async () => {

@@ -12,7 +12,7 @@ import { placeEntry } from '#core/servers/placement';
 
 const url = 'https://a.test/mcp';
 const command = 'run';
-const sources = { env: {}, userHome: '/me', gatewayPort: () => 0, storedSecret: async () => undefined };
+const sources = { env: {}, userHome: '/me', gatewayEndpoints: () => [], storedSecret: async () => undefined };
 
 function load(entry: object, folder = '') {
   const path = join(mkdtempSync(join(tmpdir(), 'h-')), folder, 'config.yaml');

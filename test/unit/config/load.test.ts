@@ -1,5 +1,7 @@
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
+import { endpointsOf } from '#shared/remote-access';
+import { isOwnGateway } from '#core/config/own-gateway';
 import { parseEnv } from '#core/config/env-file';
 import { expandEntry, loadConfig } from '#core/config/load';
 import { locateConfig } from '#core/host/config-choice';
@@ -205,6 +207,20 @@ describe("Talaria's own gateway", () => {
     { url: 'http://x.test:7411/mcp' },
     { command: 'node', args: ['/src/talaria/server.js', 'stdio'] },
   ])('%j is another server', async (entry) => expect((await loadEntry(entry)).entries.size).toBe(1));
+
+  test.each([
+    ['http://192.0.2.7:7411/mcp', true],
+    ['http://Box.test:7411/mcp/files', true],
+    ['http://[::1]:8000/mcp', true],
+    ['http://localhost:7411/mcp', true],
+    ['http://192.0.2.8:7411/mcp', false],
+    ['http://192.0.2.7:8000/mcp', false],
+    ['http://127.0.0.1:8000/mcp', false],
+  ])('with added addresses and names, %s is its own: %s', (url, isOwn) => {
+    const choice = { listen: ['0.0.0.0', '[::1]:8000'], allowHosts: ['box.test'] };
+    const endpoints = endpointsOf(choice, 7411, () => ['192.0.2.7']);
+    expect(isOwnGateway({ transport: 'http', url }, endpoints)).toBe(isOwn);
+  });
 });
 
 describe('the report', () => {

@@ -72,7 +72,7 @@ test.each([
   const launch = ownCommand(facts, findInstallation(facts, folder));
   expect(launch).toEqual(expected);
   const { config } = readPlainEntry('talaria', { ...launch, args: [...launch.args, 'stdio'] });
-  expect(isOwnGateway(config, 0), 'Talaria knows the entry for its own').toBe(true);
+  expect(isOwnGateway(config, []), 'Talaria knows the entry for its own').toBe(true);
 });
 
 test('Node is named by a link that outlasts its upgrades, but never by a link to another Node', () => {

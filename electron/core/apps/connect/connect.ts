@@ -32,7 +32,7 @@ function requireConnectable(document: AppDocument, { config, sources, connectorO
   const { servers } = readDocument(text, format.name, { app });
   if (
     !servers.some(
-      (server) => server.name === BRIDGE_ENTRY && isOwnGateway(server.config, sources.gatewayPort()),
+      (server) => server.name === BRIDGE_ENTRY && isOwnGateway(server.config, sources.gatewayEndpoints()),
     )
   )
     throw new TalariaError('conflict', say('connect:nameTaken', { path }));

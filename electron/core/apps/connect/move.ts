@@ -105,7 +105,7 @@ export async function moveServers(document: AppDocument, draft: MoveDraft): Prom
   let hasSecrets = false;
   for (const server of servers) {
     const { name, config, project } = server;
-    const isTalaria = name === BRIDGE_ENTRY || isOwnGateway(config, draft.parts.sources.gatewayPort());
+    const isTalaria = name === BRIDGE_ENTRY || isOwnGateway(config, draft.parts.sources.gatewayEndpoints());
     if (project !== undefined || !document.entries.has(name))
       draft.stayed.push({ name, reason: say('connect:stays.oneProject') });
     else if (isTalaria || isOwnEntry(document, document.entry(name))) continue;

@@ -100,7 +100,7 @@ export async function previewImport(
     .filter(isOther)
     .map((one) => withoutWrappers(one, entries))
     .map((one) => (source.project === undefined ? one : intoProject(one, dirname(location.path))));
-  const { items, problems, additions } = planImport(found, entries, sources.gatewayPort());
+  const { items, problems, additions } = planImport(found, entries, sources.gatewayEndpoints());
   const secretPlaces = places();
   const drafts: ImportDraft[] = [];
   for (const item of items) {

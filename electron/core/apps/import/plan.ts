@@ -6,6 +6,7 @@ import { judgedValues, literalSecrets } from '#core/editing/secrets/literal-secr
 import type { Problem, ServerConfig } from '#shared/config';
 import type { ImportItem, ImportProblem } from '#shared/import';
 import { say, type Message } from '#shared/message';
+import { LOOPBACK_HOST, type Address } from '#shared/remote-access';
 import { DEFAULT_SETTINGS } from '#shared/settings';
 import { referenceTo } from '#shared/variable-names';
 import type { Found, FoundServer } from './found';
@@ -31,7 +32,7 @@ type Sightings = [Sighting, ...Sighting[]];
 export function planImport(
   found: Found[],
   existing: LoadedConfig['entries'],
-  gatewayPort = DEFAULT_SETTINGS.port,
+  endpoints: Address[] = [{ host: LOOPBACK_HOST, port: DEFAULT_SETTINGS.port }],
 ): ImportPlan {
   const plan: ImportPlan = {
     items: [],
@@ -60,7 +61,7 @@ export function planImport(
   for (const sightings of groups) {
     const [first, ...others] = sightings;
     const { server } = first;
-    if (isOwnGateway(server.config, gatewayPort)) {
+    if (isOwnGateway(server.config, endpoints)) {
       report('info', first, say('config:entry.ownGateway', { name: server.name }));
       continue;
     }

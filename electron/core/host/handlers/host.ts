@@ -30,6 +30,9 @@ export function hostHandlers(host: Host, handOver: HandOver): Handlers<typeof ho
       if (changes.startAtLogin !== undefined) await host.services.setStartAtLogin(changes.startAtLogin);
       await settings.update(changes);
       if ('configPath' in changes || 'hermesConfig' in changes) await host.relocate();
+      // An entry may have come to point at the gateway itself, or ceased to.
+      if (['port', 'listen', 'allowHosts'].some((key) => key in changes))
+        await Promise.all([config.reload(), host.projects.load()]);
     },
     'config.check': async () =>
       reportOf(await loadConfig(config.current.location, host.sources, host.services.aside, config.current)),
