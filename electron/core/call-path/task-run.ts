@@ -162,7 +162,10 @@ export class TaskRun implements ServerTask {
         .ask([call], agent ? keyed(agent, key) : null, String(request.method), params, this.over.signal)
         .then(async ({ result, error }) => {
           // The protocol has no way to send the server an error, so a refusal ends the task.
-          if (error) return this.cancel({ error });
+          if (error) {
+            this.cancel({ error });
+            return;
+          }
           await this.request(
             'tasks/update',
             EMPTY_PAYLOAD.with({ inputResponses: EMPTY_PAYLOAD.with({ [key]: result }) }),
