@@ -14,6 +14,9 @@ export function preferSmallMemory(): void {
 /** An idle process allocates too little to ever collect, so it would keep a large message's memory all day. */
 export function releaseAfter(bytes: Buffer): void {
   if (bytes.length < LARGE_BYTES) return;
-  collection ??= setTimeout(() => void process.getBuiltinModule('node:vm').runInNewContext('gc(); gc()'), QUIET_MS).unref();
+  collection ??= setTimeout(
+    () => void process.getBuiltinModule('node:vm').runInNewContext('gc(); gc()'),
+    QUIET_MS,
+  ).unref();
   collection.refresh();
 }

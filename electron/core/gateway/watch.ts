@@ -118,8 +118,7 @@ export class Watch {
     for (const [list, before] of this.known) {
       const now = this.session.view.textsOf(list);
       this.known.set(list, now);
-      if (!isDeepStrictEqual(now, before))
-        this.announce(listChangedMethod(list), EMPTY_PAYLOAD);
+      if (!isDeepStrictEqual(now, before)) this.announce(listChangedMethod(list), EMPTY_PAYLOAD);
     }
     // An edit of the config can put another instance in the place of the one that was subscribed on.
     for (const [shown, subscription] of [...this.subscriptions]) {

@@ -49,15 +49,20 @@ export async function openBridgeSocket(host: Host, client: HostClient): Promise<
   const sockets = new Set<Socket>();
   const line = (welcome: Welcome): string => `${JSON.stringify(welcome)}\n`;
 
+  function refuse(socket: Socket, { message }: Message): void {
+    socket.end(line({ refused: message }), () => socket.destroy());
+  }
+
   async function admit(socket: Socket): Promise<void> {
     const hello = await readHello(socket);
-    const refuse = ({ message }: Message): void =>
-      void socket.end(line({ refused: message }), () => socket.destroy());
-    if (!hello) return refuse(say('bridge:otherVersion'));
+    if (!hello) {
+      refuse(socket, say('bridge:otherVersion'));
+      return;
+    }
     const options = { ...hello, agent: hello.agent ?? null, server: hello.server ?? null };
     const refusal = (await otherConfigError(client, hello.config)) ?? (await host.gateway.refusalOf(options));
-    if (refusal) return refuse(refusal);
-    if (socket.destroyed) return;
+    if (refusal) refuse(socket, refusal);
+    if (refusal || socket.destroyed) return;
     socket.write(line({ config: host.options.configFlag, port: host.options.portFlag }));
     await host.gateway.serveStream(socket, options);
   }

@@ -63,7 +63,13 @@ async function connect(sdk, transport) {
 }
 
 /** What a result says, without the members that belong to a protocol version. */
-const said = ({ resultType, ttlMs, cacheScope, _meta, ...rest }) => rest;
+const said = (result) => ({
+  ...result,
+  resultType: undefined,
+  ttlMs: undefined,
+  cacheScope: undefined,
+  _meta: undefined,
+});
 
 const SCRIPTS = {
   everything: async ({ client, call, task, named }) => ({

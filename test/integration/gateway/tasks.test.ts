@@ -122,6 +122,9 @@ describe.each(['core', 'extension'])('with a server in the %s form', (form) => {
     }
     expect(await statusOf(await attach(gateway, { ...options, agent: 'owner' }), taskId)).toBe('working');
 
+    const sibling = await attach(gateway, { ...AGENTS.core.options, agent: 'owner' });
+    expect((await sibling.request('tasks/list')).result.tasks).toMatchObject([{ taskId }]);
+
     await gateway.core.agents.update('owner', { toolsets: [] });
     expect(await statusOf(owner, taskId)).toBeUndefined();
     const user = await attach(gateway);

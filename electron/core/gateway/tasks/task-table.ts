@@ -13,6 +13,12 @@ const MOST_KEPT = 10_000;
 const weightOf = ({ job, answer }: AgentTask): number =>
   job.params.text.length + ((answer?.result ?? answer?.error)?.text.length ?? 0);
 
+/** The bridges that name no agent share a name, so each of those has only its own. */
+function isVisibleTo(session: TaskOwner, { job: { session: owner }, server }: AgentTask): boolean {
+  const isOwn = owner === session || (session.isNamed && owner.isNamed && owner.name === session.name);
+  return isOwn && (server === null || session.view.access.sees(server));
+}
+
 /** The tasks of all agents. Each is found only by the agent that began it. */
 export class TaskTable {
   private readonly tasks = new Map<unknown, AgentTask>();
@@ -53,20 +59,14 @@ export class TaskTable {
     });
   }
 
-  /** The bridges that name no agent share a name, so each of those has only its own. */
   get(session: TaskOwner, taskId: unknown): AgentTask {
     const task = this.tasks.get(taskId);
-    const owner = task?.job.session;
-    const isOwn = owner === session || (session.isNamed && owner?.isNamed && owner.name === session.name);
-    if (task && isOwn && (task.server === null || session.view.access.sees(task.server))) return task;
+    if (task && isVisibleTo(session, task)) return task;
     throw new TalariaError('not-found', say('gateway:unknownTask', { taskId: String(taskId).slice(0, 100) }));
   }
 
   of(session: TaskOwner): AgentTask[] {
-    const { access } = session.view;
-    return [...this.tasks.values()].filter(
-      ({ job, server }) => job.session === session && (server === null || access.sees(server)),
-    );
+    return [...this.tasks.values()].filter((task) => isVisibleTo(session, task));
   }
 
   close(): void {
