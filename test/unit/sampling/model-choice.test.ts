@@ -57,6 +57,7 @@ async function read(
     userHome: '/',
     storedSecret: async (name) => stored[name],
     loginShellEnv: async () => ({}),
+    gatewayEndpoints: () => [],
   };
   return readModelBlock((await loadConfig({ path, origin: 'flag' }, sources)).model);
 }
