@@ -9,11 +9,24 @@ import type { Recorded } from './recording';
 const CUT = '…';
 const LONGEST_SUBJECT = 200;
 const HALF_A_CHARACTER = /[\ud800-\udbff\ufffd]$/;
+const ESCAPE = /(\\u[\da-fA-F]{4})+|\\[\\/]/g;
+const HALF_AN_ESCAPE = /(\\ud[89ab][\da-f]{2})?(\\(u[\da-f]{0,3})?)?…$/i;
 
 type Scrub = (text: string) => string;
 
 /** The scrubber knows the start of a secret by the mark that follows it. */
 const marked = (start: string): string => start.replace(HALF_A_CHARACTER, '') + CUT;
+
+/** A text may itself hold JSON, in which PHP, Go and Python escape characters that JavaScript leaves alone. */
+function scrubEscaped(text: string, scrub: Scrub): string {
+  const scrubbed = scrub(text);
+  if (!scrubbed.includes('\\')) return scrubbed;
+  const respelled = scrubbed
+    .replace(ESCAPE, (escape) => JSON.stringify(JSON.parse(`"${escape}"`)).slice(1, -1))
+    .replace(HALF_AN_ESCAPE, CUT);
+  const again = scrub(respelled);
+  return again === respelled ? scrubbed : again;
+}
 
 /** Where the string at `start` has its closing quote, or else where its last whole character ends. */
 function endOfString(head: string, start: number): number {
@@ -82,7 +95,8 @@ function subjectOf(json: string): string | null {
 
 export function entryOf(recorded: Recorded, secretsNow: Scrubber): TrafficEntry {
   const { kind, cause, about, isCut, secrets } = recorded;
-  const scrub: Scrub = (text) => secretsNow.scrub(secrets === secretsNow ? text : secrets.scrub(text));
+  const scrubKnown: Scrub = (text) => secretsNow.scrub(secrets === secretsNow ? text : secrets.scrub(text));
+  const scrub: Scrub = (text) => scrubEscaped(text, scrubKnown);
   const raw = recorded.body.toString();
   const stamp = {
     number: cause.number,

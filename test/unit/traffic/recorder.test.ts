@@ -27,6 +27,23 @@ test('wherever a cut falls, the message is JSON with its id, and shows no part o
   }
 });
 
+test('a secret is hidden in JSON within a text, however that JSON escapes it and wherever it is cut', () => {
+  const { recorder, receive } = recorderOf('Zq7x/Wv&é😀Kx-93-secret');
+  const inner = String.raw`{"key":"Zq7x\/Wv\u0026\u00E9\ud83d\ude00Kx-93-secret"}`;
+  const clean = String.raw`{"url":"a\/b\u0026c"} \U0001F600 \u12`;
+  receive(JSON.stringify({ jsonrpc: '2.0', id: 1, result: { inner, clean } }));
+  receive(`Logged ${inner}`);
+  const [answer, junk] = recorder.read('one', 0).entries;
+  expect(JSON.parse(answer.text).result).toEqual({ inner: '{"key":"[REDACTED]"}', clean });
+  expect(junk.text).toBe('Logged {"key":"[REDACTED]"}');
+
+  const tail = `${JSON.stringify(inner).slice(1)}},"id":7}`;
+  for (let kept = 0; kept < tail.length; kept++) {
+    receive('{"jsonrpc":"2.0","result":{"text":"'.padEnd(TRAFFIC_LIMITS.messageLength - kept, 'x') + tail);
+    expect(recorder.read('one', 2 + kept).entries[0].text.slice(-100)).not.toMatch(/Zq7x|Wv|Kx/);
+  }
+});
+
 test('large messages push out old ones by their size', () => {
   const { recorder, receive } = recorderOf();
   const message = JSON.stringify({ jsonrpc: '2.0', method: 'note', params: { text: 'x'.repeat(2 ** 20) } });
