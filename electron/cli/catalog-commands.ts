@@ -2,6 +2,7 @@ import { text as readAll } from 'node:stream/consumers';
 import { Option } from '@commander-js/extra-typings';
 import { Payload } from '#core/base/payload';
 import { EXPORT_FORMATS } from '#shared/catalog';
+import type { CallProgress } from '#shared/contract/servers';
 import { TalariaError } from '#shared/errors';
 import { isList, isObject } from '#shared/json';
 import { failureOf } from '#shared/server';
@@ -24,6 +25,12 @@ function printResult(result: Payload): void {
   (isError === true ? warn : print)(
     blocks.length > 0 ? blocks.join('\n') : (result.source('structuredContent') ?? result.text),
   );
+}
+
+/** Only for a person at a terminal: a script may take what is on stderr for the error. */
+function showProgress({ progress, total, message }: CallProgress): void {
+  if (!process.stderr.isTTY) return;
+  warn(`[${total === null ? progress : `${progress}/${total}`}] ${firstLine(message ?? '')}`.trimEnd());
 }
 
 /** A running host has its machine-wide servers listed already. The others start only when they are asked for. */
@@ -101,7 +108,7 @@ export function addCatalogCommands(program: Program): void {
           warnOfProject(project);
           if (temporary) await client.call('catalog.complete', { ...place, tool: name });
           return client
-            .call('tools.call', { ...place, name, argumentsJson })
+            .call('tools.call', { ...place, name, argumentsJson }, { onProgress: showProgress })
             .catch(async (error: unknown) => {
               if (!(error instanceof TalariaError) || error.code !== 'not-found') throw error;
               const names = (await client.call('catalog.list', place)).map((tool) => tool.name);

@@ -188,3 +188,15 @@ describe('serve', () => {
     expect([code, stderr]).toEqual([1, expect.stringMatching(/is in use.*--port/)]);
   });
 });
+
+test('call shows progress on a terminal, and nowhere else', async () => {
+  const machine = createMachine({ one: fixture() });
+  const args = ['call', 'mcp_one_progress', '{"steps": 2, "everyMs": 200}'];
+  const piped = await machine.run(args);
+  expect(piped).toMatchObject({ code: 0, stderr: '' });
+
+  machine.env.NODE_OPTIONS = '--import=data:text/javascript,process.stderr.isTTY=true';
+  const { stdout, stderr } = await machine.run(args);
+  expect(stdout).toBe(piped.stdout);
+  expect(stderr).toMatch(/^\[1\/2\]/);
+});
