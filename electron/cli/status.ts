@@ -94,7 +94,7 @@ function printSessions(sessions: SessionView[]): void {
   );
 }
 
-function printTroubles({ name, status, notes, instances }: ServerView): void {
+function printTroubles({ name, label, status, notes, instances, tools }: ServerView): void {
   const failure = failureOf(status);
   if (failure) print(`\n${name}: ${describeFailure(failure)}`);
   // A server's state is that of the instance which does best.
@@ -106,6 +106,11 @@ function printTroubles({ name, status, notes, instances }: ServerView): void {
     print(
       `\n${name}${project === null ? '' : ` in ${project}`}: Calls are refused for now, after ${counted(breaker.failures, 'failure')} in a row.\n` +
         `  “talaria reset ${shellWord(name)}” lets them through again. If it hangs, first run: talaria restart ${shellWord(name)}`,
+    );
+  if (tools.held > 0)
+    print(
+      `\n${name}: ${counted(tools.held, 'change')} of its tools or instructions must be approved before agents get them.\n` +
+        `  “talaria logs --kind refresh --json” shows them, and “talaria approve ${shellWord(label)}” releases them.`,
     );
   for (const { message } of notes) print(`\n${name}: ${message}`);
 }

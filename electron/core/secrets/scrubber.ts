@@ -110,13 +110,22 @@ export function scrubKnownInPayload(scrubber: Scrubber, payload: Payload): Paylo
   return text === payload.text ? payload : Payload.parse(text);
 }
 
+const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+
+/** As JavaScript, Python, PHP and Go write it in a JSON string. */
+function inJson(secret: string): string[] {
+  const plain = JSON.stringify(secret).slice(1, -1);
+  const ascii = plain.replace(/[\u0080-\uffff]/g, escaped);
+  return [plain, ascii, ascii.replaceAll('/', '\\/'), plain.replace(/[&<>]/g, escaped)];
+}
+
 /** The ways a secret turns up in output: whole or line by line, and plain, in JSON or in a URL. */
 function spellingsOf(secret: string): string[] {
   return [secret, ...secret.split(/[\r\n]/).map((line) => line.trim())]
     .filter((part) => part.length >= SHORTEST_SECRET && part.replace(REFERENCE, '') !== '')
     .flatMap((part) => [
       part,
-      JSON.stringify(part).slice(1, -1),
+      ...inJson(part),
       // The round trip replaces lone surrogates, on which encodeURIComponent throws.
       encodeURIComponent(Buffer.from(part).toString()),
       new URLSearchParams({ '': part }).toString().slice(1),

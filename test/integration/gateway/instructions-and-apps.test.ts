@@ -2,6 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { digest } from '#core/catalog/listing/stored-listing';
+import { createMachine, eventually } from '../../support/cli';
 import { envelope, startGateway, textOf } from '../../support/gateway';
 import { fixture } from '../../support/servers';
 import { makeRepository, streamAgent } from '../../support/stream-agent';
@@ -167,4 +168,15 @@ test('instructions that release 1 did not store are no change, even if a project
   expect(textOf(await (await attach(gateway, where)).call('echo', { text: 'hi' }))).toBe('hi');
   expect(core.fleet.get('a').held).toEqual([]);
   expect(await instructionsAt(gateway, where)).toBe('Be brief.');
+});
+
+test('status says that changed instructions wait, until they are approved', async () => {
+  const servers = (instructions) => ({ a: fixture({ instructions }, { on_tool_change: 'hold' }) });
+  const machine = createMachine(servers('Be brief.'));
+  await machine.serve();
+  const status = async () => (await machine.run(['status'])).stdout;
+  machine.writeConfig(servers('Be long.'));
+  await eventually(async () => expect(await status()).toContain('“talaria approve a” releases'));
+  expect(await machine.json('approve', 'a')).toMatchObject({ approved: ['(instructions)'] });
+  expect(await status()).not.toContain('approve');
 });

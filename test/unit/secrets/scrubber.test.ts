@@ -172,3 +172,13 @@ test('what a cut has left of a secret is replaced', () => {
   expect(scrubber.scrub('at postgres://me:hunt…')).toBe('at postgres://me:[REDACTED]…');
   expect(scrubber.scrub('a correct answer…')).toBe('a correct answer…');
 });
+
+test.each([
+  ['Python', String.raw`a/b&c\u00e9-secret`],
+  ['PHP', String.raw`a\/b&c\u00e9-secret`],
+  ['Go', String.raw`a/b\u0026cé-secret`],
+])('a known secret is hidden as %s writes it in JSON', (_, spelling) => {
+  const scrubber = new Scrubber();
+  scrubber.setSecrets('config', ['a/b&cé-secret']);
+  expect(scrubber.scrubKnown(`{"said":"${spelling}"}`)).toBe('{"said":"[REDACTED]"}');
+});
