@@ -27,16 +27,17 @@ test('the failure of an agent’s own connection shows on its server and in the 
   rmSync(cwd, { recursive: true });
   const { socket, ended } = await gateway.openStream({ server: 'own', cwd });
   socket.write(`${JSON.stringify(rpc(1, 'tools/call', { name: 'pid' }))}\n`);
+  const failed = () => viewOf(gateway, 'own').instances.filter(({ status }) => status.state === 'failed');
   await eventually(() =>
-    expect(viewOf(gateway, 'own')).toMatchObject({
-      status: { state: 'connected' },
-      notes: [{ message: expect.stringMatching(new RegExp(`'stdio'.*${cwd}`)) }],
-    }),
+    expect(failed()).toMatchObject([
+      { agent: 'stdio', status: { failure: { summary: { message: expect.stringContaining(cwd) } } } },
+    ]),
   );
+  expect(viewOf(gateway, 'own').status.state).toBe('connected');
   expect(lines).toContainEqual(expect.stringMatching(/'stdio'.*failed/));
   socket.destroy();
   await ended;
-  expect(viewOf(gateway, 'own').notes).toEqual([]);
+  expect(failed()).toEqual([]);
 });
 
 test('a call that waits on an agent’s own connection goes on to the next one after a restart', async () => {
