@@ -151,7 +151,7 @@ export class CallPath {
   private conclude(passage: Passage, target: Target, verdict: Verdict): Reply {
     const { startedAt, sentAt } = passage;
     const ms = this.services.clock.elapsed() - (sentAt ?? startedAt);
-    // Spelt out, because a spread here costs a twentieth of a whole call.
+    // Spelt out, because V8 is slow to add members to a spread, and every call passes here.
     const { answer, outcome, error } = verdict;
     const conclusion = { answer, outcome, error, ms, waitedMs: (sentAt ?? startedAt) - startedAt };
     target.call.end();
