@@ -26,14 +26,14 @@ const underOwnName = byIdentity(({ definition, name }: CatalogTool): ToolDefinit
   name,
 }));
 
-/** What an `Access` looks like in the protocol. Each part is built once, but the tools are joined for each request. */
+/** What an `Access` looks like in the protocol. Each part is built once, when it is first asked for. */
 export class View {
   /** The agent is shown the built-in tools alone, and finds the others through them. */
   readonly searches: boolean;
   readonly prompts: () => Prompts;
   readonly resources: () => Resources;
   readonly lists: Record<ListMethod, () => Payload> = {
-    'tools/list': () => toolList(this.tools()),
+    'tools/list': lazy(() => toolList(this.tools())),
     'prompts/list': lazy(() => this.prompts().list()),
     'resources/list': lazy(() => this.resources().list()),
     'resources/templates/list': lazy(() => this.resources().templates()),
