@@ -6,6 +6,7 @@ import type { Aside } from '#core/base/aside';
 import type { Clock } from '#core/base/clock';
 import type { ConfigSources } from '#core/config/load';
 import type { Launcher } from '#core/connections/launcher';
+import type { Sandbox } from '#core/connections/sandbox';
 import type { Network } from '#core/base/network';
 import type { Keychain } from '#core/secrets/keychain';
 
@@ -17,6 +18,7 @@ export interface HostServices extends Omit<
   clock: Clock;
   aside: Aside;
   launcher: Launcher;
+  sandbox: Sandbox;
   network: Network;
   /** The IP addresses that the machine has now. */
   addresses: () => string[];

@@ -6,6 +6,7 @@ import { Host } from '#core/host/host';
 import type { HostOptions } from '#core/host/host-services';
 import { inPlace } from '#core/base/aside';
 import type { Network } from '#core/base/network';
+import type { Sandbox } from '#core/connections/sandbox';
 import type { Origin } from '#core/host/state/serve-port';
 import { HostClient } from '#shared/contract/client';
 import type { HostMessage, HostPort } from '#shared/contract/port';
@@ -44,6 +45,14 @@ function networkAtFirstUse(env: NodeJS.ProcessEnv): Network {
     fetch: async (...request) => (await network()).fetch(...request),
     postJson: async (...request) => (await network()).postJson(...request),
     withTls: async (...settings) => (await network()).withTls(...settings),
+  };
+}
+
+function sandboxAtFirstUse(): Sandbox {
+  const sandbox = lazy(async () => (await import('../sandbox/sandbox')).createSandbox());
+  return {
+    availability: async () => (await sandbox()).availability(),
+    confine: async (...what) => (await sandbox()).confine(...what),
   };
 }
 
@@ -98,6 +107,7 @@ export async function createLocalHost(
       clock,
       aside: options.mode === 'command' ? inPlace : thread.aside,
       launcher: { launch: (...what) => launchAfter.then(() => launcher.launch(...what)) },
+      sandbox: sandboxAtFirstUse(),
       network: networkAtFirstUse(env),
       addresses: () =>
         Object.values(networkInterfaces()).flatMap((list = []) => list.map(({ address }) => address)),

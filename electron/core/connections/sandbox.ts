@@ -1,0 +1,54 @@
+import type { Failure } from '#shared/failure';
+
+export interface Start {
+  command: string;
+  args: string[];
+  env: Record<string, string>;
+  cwd: string;
+}
+
+/** A server's own copy of its package, in Talaria's home. */
+export interface OwnPackage {
+  /** The whole install. */
+  folder: string;
+  /** The package's folder in it, where the server may keep data files. */
+  root: string;
+  /** The files that it came with, relative to `root`. */
+  shipped: string[];
+  /** Its install scripts are what runs, and they may write all of `folder`. */
+  installing?: boolean;
+}
+
+export interface Confinement {
+  /** `read` and `write` hold absolute paths. */
+  rules: { network: string[]; read: string[]; write: string[] };
+  /** Names the home that lasts between its starts. */
+  server: string;
+  /** The folder of a project's or a session's instance. */
+  project: string | null;
+  package: OwnPackage | null;
+  /** The config and its `.env`. Talaria's home is always hidden. */
+  hidden: string[];
+  /** Where the gateway listens now. No rule opens these ports of this machine. */
+  closedPorts: () => number[];
+  /**
+   * Asked for each connection, before any name is looked up. `*` must count only if `isPublic`. A name that leads to
+   * a private address is asked about again, as that address.
+   */
+  mayConnect: (host: string, port: number, isPublic: boolean) => boolean;
+  /** The line of the config that names this path of `read` or `write`. */
+  lineOf?: (path: string) => number | undefined;
+}
+
+export interface Confined {
+  start: Start;
+  /** Call it once the processes have ended, or could not start. Safe to call again. */
+  release: () => Promise<void>;
+}
+
+export interface Sandbox {
+  /** Why no server can be confined on this machine, or null if they can. */
+  availability: () => Promise<Failure | null>;
+  /** Rejects with a `FailureError` rather than give a start that is not confined. */
+  confine: (start: Start, confinement: Confinement) => Promise<Confined>;
+}
