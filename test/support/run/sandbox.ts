@@ -1,9 +1,12 @@
 // Runs before every test file. It hides the developer's homes, screen and keyring, and checks for leftovers.
-import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, inject, vi } from 'vitest';
 import { processesUsing } from '../process-table';
+
+// Nothing listens there, so a test that forgets to start a registry fails and reaches no real one.
+const CLOSED = 'http://127.0.0.1:2';
 
 // Short, because the path of a socket inside it may not pass about 100 characters.
 const sandbox = realpathSync(mkdtempSync(join(process.platform === 'win32' ? tmpdir() : '/tmp', 'tal-')));
@@ -15,6 +18,13 @@ const personal =
   /^(XDG_|CODEX_HOME$|CLAUDE_CONFIG_DIR$|GEMINI_CLI_HOME$|CLINE_|TALARIA_|HERMES_|GNOME_KEYRING_|(WAYLAND_)?DISPLAY$|(HTTPS?|ALL|NO)_PROXY$)/i;
 for (const name of Object.keys(process.env)) if (personal.test(name)) delete process.env[name];
 
+// `npm test` passes on the developer's registry and cache. Only the tests that run apart may use them.
+if (!['packages', 'agents'].includes(import.meta.env.MODE)) {
+  for (const name of Object.keys(process.env))
+    if (/^(npm_config|uv|pip)_/i.test(name)) delete process.env[name];
+  writeFileSync(join(home, '.npmrc'), `registry=${CLOSED}\nfetch-retries=0\nupdate-notifier=false\n`);
+}
+
 Object.assign(process.env, {
   HOME: home,
   USERPROFILE: home,
@@ -25,8 +35,8 @@ Object.assign(process.env, {
   TALARIA_HOME: join(sandbox, 'talaria'),
   HERMES_HOME: join(sandbox, 'hermes'),
   TALARIA_OSV_URL: 'off',
-  // Nothing listens there, so a test that forgets to start a registry fails and reaches no real one.
-  TALARIA_REGISTRY_URL: 'http://127.0.0.1:2',
+  TALARIA_REGISTRY_URL: CLOSED,
+  TALARIA_PYPI_URL: CLOSED,
   // Unset, it would make libraries look for the developer's bus.
   DBUS_SESSION_BUS_ADDRESS: `unix:path=${join(sandbox, 'no-bus')}`,
   // Only on Linux does hiding the bus hide the keychain.
