@@ -16,7 +16,7 @@ const FLOORS = [
   ['storage', 'connections'],
   ['secrets', 'malware'],
   ['config', 'catalog', 'activity', 'traffic'],
-  ['auth', 'questions', 'agents', 'projects', 'editing'],
+  ['auth', 'questions', 'agents', 'projects', 'editing', 'sandbox'],
   ['sampling', 'calls', 'apps'],
   ['servers'],
   ['call-path', 'fixes'],

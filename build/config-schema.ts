@@ -1,6 +1,7 @@
 // The source of docs/config.schema.json. `npm run schema` writes it, and a test fails while it is out of date.
 import { ACCEPTED_KEYS, CONFIG_KEYS, isConfigKey, OTHER_KEYS, type KeySpec } from '#shared/config-keys';
 import { LIMITS } from '#shared/limits';
+import { RULE_LISTS } from '#shared/sandbox';
 
 type Schema = Record<string, unknown>;
 
@@ -10,6 +11,12 @@ const anyCase = (words: readonly string[]): string =>
 const spelt = (pattern: string): Schema => ({ type: 'string', pattern: `^\\s*(${pattern})\\s*$` });
 const ref = (name: string): Schema => ({ $ref: `#/definitions/${name}` });
 
+const SWITCH = [
+  { type: 'boolean' },
+  { enum: [0, 1] },
+  spelt(anyCase(['true', 'yes', 'on', '1', 'false', 'no', 'off', '0'])),
+];
+
 // An editor reads YAML 1.2, in which `yes` and `500_000` are strings. Talaria reads them as Hermes does.
 const SPELLINGS = {
   /** `3.10` and `no` are text to Talaria, whatever an editor takes them for. */
@@ -18,14 +25,7 @@ const SPELLINGS = {
     description: 'No value, or a variable',
     anyOf: [{ type: 'null' }, { type: 'string', pattern: '\\$\\{[^}]+\\}' }],
   },
-  flag: {
-    anyOf: [
-      { type: 'boolean' },
-      { enum: [0, 1] },
-      spelt(anyCase(['true', 'yes', 'on', '1', 'false', 'no', 'off', '0'])),
-      ref('later'),
-    ],
-  },
+  flag: { anyOf: [...SWITCH, ref('later')] },
   quotedNumber: spelt('\\+?\\.?\\d[\\d_.:]*([eE][-+]?\\d+)?'),
 };
 
@@ -55,6 +55,13 @@ function valuesOf(spec: KeySpec): Schema {
     case 'variables':
     case 'headers':
       return { type: ['object', 'null'], additionalProperties: ref('text') };
+    case 'rules': {
+      const properties = Object.fromEntries(
+        RULE_LISTS.map((list) => [list, valuesOf({ ...spec, kind: 'names' })]),
+      );
+      const block = { type: 'object', properties: { '<<': {}, ...properties }, additionalProperties: false };
+      return { anyOf: [...SWITCH, block] };
+    }
   }
 }
 

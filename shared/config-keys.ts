@@ -1,7 +1,10 @@
+import type { SandboxRules } from './sandbox';
+
 /** The sections of a server's Settings form, in order. */
 export const FORM_GROUPS = [
   'server',
   'tools',
+  'sandbox',
   'signIn',
   'registration',
   'quirks',
@@ -41,6 +44,8 @@ export type KeySpec = (
   | { kind: 'arguments'; default: null }
   /** Texts by name. */
   | { kind: 'variables' | 'headers'; default: null }
+  /** A switch, or a block of a sandbox's lists. */
+  | { kind: 'rules'; default: null }
 ) & {
   group: FormGroup;
   only?: 'local' | 'remote';
@@ -109,6 +114,8 @@ export const CONFIG_KEYS = {
     group: 'tools',
   },
   on_tool_change: { kind: 'choice', default: 'warn', choices: ['warn', 'hold'], group: 'tools' },
+
+  sandbox: { kind: 'rules', default: null, ...LOCAL, group: 'sandbox' },
 
   'oauth.client_id': { ...TEXT, ...REMOTE, group: 'signIn' },
   'oauth.client_secret': { ...TEXT, secret: true, ...REMOTE, group: 'signIn' },
@@ -256,6 +263,7 @@ type ValueOf<Spec extends KeySpec> = {
   arguments: string[];
   variables: Record<string, string>;
   headers: Record<string, string>;
+  rules: SandboxRules | null;
 }[Spec['kind']];
 
 export type KeyValue<Key extends ConfigKey> = ValueOf<KeyTable[Key]>;

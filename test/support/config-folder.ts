@@ -20,6 +20,7 @@ export function configSources(overrides = {}) {
     userHome: '/home/user',
     loginShellEnv: async () => ({}),
     storedSecret: async () => undefined,
+    home: '/talaria-home',
     gatewayPort: () => 7411,
     gatewayEndpoints: () => [{ host: '127.0.0.1', port: 7411 }],
     ...overrides,

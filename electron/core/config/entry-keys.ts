@@ -2,6 +2,7 @@ import { closest, distance } from 'fastest-levenshtein';
 import { ACCEPTED_KEYS, isKeyGroup } from '#shared/config-keys';
 import { say, type Message } from '#shared/message';
 import type { Problems } from './problems';
+import { isSwitchedOff, resemblesSandbox } from './sandbox-rules';
 import { fieldAt, fieldsOf, type Block, type Field, type Tree } from './tree';
 
 /** What other apps call the same thing, which no spelling distance would find. */
@@ -35,6 +36,7 @@ export function shownKey(key: string): string {
 export function checkKeys(entry: Block, problems: Problems): void {
   checkDuplicates(entry, '', problems);
   for (const [key, { line, value }] of fieldsOf(entry)) {
+    if (key === 'sandbox') continue;
     if (!isEntryKey(key)) {
       problems.warn(line, shownKey(key), explainUnknown('', key, value));
     } else if (isKeyGroup(key)) {
@@ -44,6 +46,21 @@ export function checkKeys(entry: Block, problems: Problems): void {
       for (const [name, field] of fieldsOf(value).filter(([inner]) => isEntryKey(inner))) {
         problems.warn(field.line, key, say('config:indent.takenAsPair', { name, key }));
       }
+    }
+  }
+}
+
+/** A sandbox that would be passed over, for its spelling or its indent or beside `url`, stops the server. */
+export function checkSandboxIsRead(entry: Block, isRemote: boolean, problems: Problems): void {
+  const own = entry.fields.get('sandbox');
+  if (own && isRemote && !isSwitchedOff(own.value))
+    problems.error(own.line, 'sandbox', say('sandbox:rule.remote'));
+  if (own ?? isRemote) return;
+  for (const [key, field] of entry.fields) {
+    const found: [string, Field][] = isKeyGroup(key) ? fieldsOf(field.value) : [[key, field]];
+    for (const [name, { line, value }] of found) {
+      if (resemblesSandbox(name) && !isSwitchedOff(value))
+        problems.error(line, 'sandbox', say('sandbox:rule.nearMiss', { key: shownKey(name) }));
     }
   }
 }

@@ -12,6 +12,7 @@ import { say, type Message } from '#shared/message';
 import { withLongNames } from './built-in-variables';
 import { readTextList } from './json-tree';
 import type { Problems } from './problems';
+import { readSandbox } from './sandbox-rules';
 import { flagOf, isWebAddress, meaningOf, numberOf } from './scalars';
 import { splitWords } from './shell-words';
 import { fieldsOf, type Block, type Field, type List, type Text, type Tree } from './tree';
@@ -115,6 +116,8 @@ export class EntryValues {
       case 'variables':
       case 'headers':
         return this.pairs(key, spec.kind);
+      case 'rules':
+        return readSandbox(this.entry.fields.get(key), (text) => this.read(key, text), this.problems);
     }
   }
 

@@ -9,7 +9,7 @@ import type {
 import { CONFIG_KEYS, KEY_NAMES, type KeySpec, type KeyValue, type KeyValues } from '#shared/config-keys';
 import { say } from '#shared/message';
 import { isOfProject } from './built-in-variables';
-import { checkKeys, shownKey } from './entry-keys';
+import { checkKeys, checkSandboxIsRead, shownKey } from './entry-keys';
 import { EntryValues, type Expand } from './entry-values';
 import { checkOAuth } from './oauth-settings';
 import { byLine, isError, Problems } from './problems';
@@ -40,6 +40,7 @@ export function readEntry(name: string, { line, value, hides }: Field, expand?: 
   });
   const { transport, ...policy } = values.all('both');
   const isRemote = fieldAt(value, 'url') && textAt(value, 'url')?.trim() !== '';
+  checkSandboxIsRead(value, Boolean(isRemote), problems);
   const endpoint = (isRemote ? readRemote : readLocal)(values, transport, problems, line);
   const needsProject = [...variables].some(isOfProject);
   // Spread instead, every config would get a hidden class of its own, some 5 KB.
@@ -154,7 +155,7 @@ function warnOfIgnoredKeys(config: ServerConfig, values: EntryValues, problems: 
   const side = config.transport === 'stdio' ? 'local' : 'remote';
   for (const key of KEY_NAMES) {
     const field = values.field(key);
-    if (!field || isEmpty(field)) continue;
+    if (!field || isEmpty(field) || key === 'sandbox') continue;
     const { only = side }: KeySpec = CONFIG_KEYS[key];
     if (only !== side) {
       const reason = key === 'command' ? 'urlWins' : (`${only}Only` as const);

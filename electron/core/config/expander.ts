@@ -13,6 +13,7 @@ import type { Expand } from './entry-values';
 import type { BrokenEntry, ConfigSources, ServerEntry } from './loaded-config';
 import { expandHome } from './locate';
 import { byLine, Problems } from './problems';
+import { faultInExpandedRule } from './sandbox-rules';
 import { secretsIn } from './secret-values';
 import type { Field } from './tree';
 import { fillsInItself, orFallback, requiredIn, substitute, variablesIn } from './variables';
@@ -53,11 +54,13 @@ export class Expander {
   async entry(name: string, source: Field): Promise<Expansion> {
     const uses: { variable: string; key: string; line: number; required: boolean }[] = [];
     const inHome: string[] = [];
+    const rules: { text: string; line: number }[] = [];
     const asWritten = readEntry(name, source, (text, key, line) => {
       const required = new Set(requiredIn(text));
       for (const variable of variablesIn(text))
         uses.push({ variable, key, line, required: required.has(variable) });
       if (expandHome(text, this.sources.userHome) !== text) inHome.push(key);
+      if (key === 'sandbox') rules.push({ text, line });
       return text;
     });
     const asksSession = asWritten.config?.scope === 'session' && !asWritten.config.scope_inferred;
@@ -89,6 +92,12 @@ export class Expander {
     const problems = byLine([...(written.config ? reading : written).problems, ...unset.all]);
     if (!written.config) return { entry: { problem: written.error }, problems };
     if (!reading.config) return { entry: { problem: reading.error }, problems };
+    for (const { text, line } of rules) {
+      const fault = faultInExpandedRule(this.expand(text).trim(), this.sources.home);
+      if (!fault) continue;
+      const problem = new Problems(name).error(line, 'sandbox', fault);
+      return { entry: { problem }, problems: byLine([problem, ...problems]) };
+    }
     const config = this.withProfileName(reading.config);
     for (const { value } of secretsIn(config)) this.keepSecret(value);
     const unmarked = config.plain_values.length > 0 ? secretsIn({ ...config, plain_values: [] }) : [];

@@ -16,6 +16,8 @@ export interface ServerEntry {
   ambient: Record<string, string>;
   /** It uses `${workspaceFolder}`, which is still literal in `config`. */
   needsProject: boolean;
+  /** A project's entry says `sandbox: false`, so it does not get the sandbox of the user's entry that it replaces. */
+  declinesSandbox?: boolean;
 }
 
 /** An entry that could not be read, with its first error. */
@@ -63,6 +65,8 @@ export interface LoadedConfig {
 export interface ConfigSources {
   env: Record<string, string | undefined>;
   userHome: string;
+  /** Talaria's own folder. */
+  home: string;
   loginShellEnv: () => Promise<Record<string, string>>;
   storedSecret: (name: string) => Promise<string | undefined>;
   gatewayPort: () => number;

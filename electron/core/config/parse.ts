@@ -58,7 +58,10 @@ function readRoot(root: Tree): ParsedConfig {
   let room = LIMITS.configBytes;
   for (const [name, source] of serverFields(root)) {
     if (isEntryKey(name) && !looksLikeServer(source.value)) {
-      layout.error(source.line, name, say('config:indent.keyTooShallow', { name }));
+      const problem = layout.error(source.line, name, say('config:indent.keyTooShallow', { name }));
+      // The server above was meant to be confined.
+      const above = name === 'sandbox' ? [...entries.keys()].at(-1) : undefined;
+      if (above !== undefined) entries.set(above, { problem: { ...problem, server: above } });
       continue;
     }
     const size = expandedSize(source.value);

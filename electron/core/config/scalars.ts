@@ -21,7 +21,8 @@ export function typedFor(key: string, scalar: Text): string | number | boolean {
   const own = OTHER_KEYS.get(key) ?? key;
   // Of the keys that only Hermes reads, any that takes `false` would be switched on by the text "false".
   const kind = isConfigKey(own) ? CONFIG_KEYS[own].kind : OTHER_KEYS.has(key) ? 'flag' : 'text';
-  if (kind === 'flag' || kind === 'flag-or-path') return flagOf(scalar.text) ?? scalar.text;
+  if (kind === 'flag' || kind === 'flag-or-path' || kind === 'rules')
+    return flagOf(scalar.text) ?? scalar.text;
   return (kind === 'seconds' || kind === 'integer' ? numberOf(scalar) : undefined) ?? scalar.text;
 }
 

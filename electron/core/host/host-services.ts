@@ -27,8 +27,6 @@ export interface HostServices extends Omit<
   memoryOfTrees: (pids: number[]) => Promise<Map<number, number>>;
   keychain: Keychain;
   browser?: Browser;
-  /** Talaria's own folder. */
-  home: string;
   version: string;
   /** Whether an upgrade has replaced the files that this process runs from. */
   wasReplaced: () => boolean;

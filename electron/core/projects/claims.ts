@@ -60,7 +60,10 @@ function settingsOf({ source, written }: WrittenEntry): Setting[] {
     if (key === 'args' && written.transport === 'stdio')
       return written.args.map((value) => ({ key, value, isSecretKey: false }));
     const field = fieldAt(source.value, ...key.split('.'));
-    return field ? settingsIn(key, field.value, 'secret' in CONFIG_KEYS[key]) : [];
+    const settings = field ? settingsIn(key, field.value, 'secret' in CONFIG_KEYS[key]) : [];
+    // A block with no rules in it still confines, so its removal must show.
+    const isBlockOfRules = key === 'sandbox' && field?.value.kind === 'block';
+    return isBlockOfRules ? [{ key, value: 'true', isSecretKey: false }, ...settings] : settings;
   });
 }
 

@@ -4,6 +4,7 @@ import { Expander } from '#core/config/expander';
 import { expandEntries } from '#core/config/load';
 import type { ConfigSources, LoadedConfig } from '#core/config/loaded-config';
 import { Problems } from '#core/config/problems';
+import { flagOf } from '#core/config/scalars';
 import { fieldAt } from '#core/config/tree';
 import type { Problem, SamplingPolicy, ServerConfig } from '#shared/config';
 import { say } from '#shared/message';
@@ -49,7 +50,11 @@ export async function expandOwnServers(
   for (const [name, entry] of entries) {
     if ('problem' in entry) continue;
     const config = withPathsIn(project, withProjectScope(entry.config));
-    entries.set(name, { ...entry, written: withProjectScope(entry.written), config });
+    // Only what the review has shown counts, and it shows no `null`.
+    const declinesSandbox = file.claims
+      .get(name)
+      ?.settings.some(({ key, value }) => key === 'sandbox' && flagOf(value) === false);
+    entries.set(name, { ...entry, written: withProjectScope(entry.written), config, declinesSandbox });
   }
   return { entries, problems, secrets: [...expander.secrets] };
 }
@@ -70,10 +75,16 @@ function stricterSampling(own: SamplingPolicy, users: SamplingPolicy): SamplingP
   };
 }
 
-function guarded(own: ServerConfig, users: ServerConfig): ServerConfig {
+/** The project's own rules were shown when it was trusted. Saying nothing is not leave to run unconfined. */
+function withSandboxOf(users: ServerConfig, own: ServerConfig): ServerConfig {
+  if (own.transport !== 'stdio' || users.transport !== 'stdio') return own;
+  return { ...own, sandbox: own.sandbox ?? users.sandbox };
+}
+
+function guarded(own: ServerConfig, users: ServerConfig, declinesSandbox = false): ServerConfig {
   const { include, exclude, ask, resources, prompts } = users.tools;
   return {
-    ...own,
+    ...(declinesSandbox ? own : withSandboxOf(users, own)),
     enabled: own.enabled && users.enabled,
     trust: users.trust === 'untrusted' ? users.trust : own.trust,
     on_tool_change: users.on_tool_change === 'hold' ? users.on_tool_change : own.on_tool_change,
@@ -97,7 +108,8 @@ export function withUsersGuards(own: OwnServers['entries'], user: LoadedConfig):
     const users = user.entries.get(name);
     if ('problem' in entry) continue;
     if (users && 'config' in users) {
-      const [written, config] = [guarded(entry.written, users.written), guarded(entry.config, users.config)];
+      const written = guarded(entry.written, users.written, entry.declinesSandbox);
+      const config = guarded(entry.config, users.config, entry.declinesSandbox);
       entries.set(name, { ...entry, written, config });
     } else if (users ?? isUnknown) {
       const reason = say('projects:guardsUnreadable', { name, path: user.location.path });

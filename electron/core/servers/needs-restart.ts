@@ -8,7 +8,14 @@ const RESTARTING = KEY_NAMES.filter((key) => {
   return spec.restarts;
 });
 
-function connectionSettings(config: ServerConfig): unknown[] {
+/** A sandbox's `network` is read anew for each connection. */
+const withoutNetwork = (config: ServerConfig): ServerConfig =>
+  config.transport === 'stdio' && config.sandbox
+    ? { ...config, sandbox: { ...config.sandbox, network: [] } }
+    : config;
+
+function connectionSettings(whole: ServerConfig): unknown[] {
+  const config = withoutNetwork(whole);
   // `sse_fallback` is what becomes of leaving `transport` out.
   return [...RESTARTING, 'sse_fallback'].map((key) =>
     key.split('.').reduce<unknown>((block, name) => (isObject(block) ? block[name] : undefined), config),

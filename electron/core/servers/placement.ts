@@ -47,8 +47,11 @@ const valueInPlace = ({ project }: Place, name: string): string | undefined =>
 function filledIn(config: ServerConfig, fill: (text: string) => string): ServerConfig {
   const pairs = (given: Record<string, string>): Record<string, string> =>
     Object.fromEntries(Object.entries(given).map(([name, text]) => [name, fill(text)]));
-  if (config.transport === 'stdio')
-    return { ...config, command: fill(config.command), args: config.args.map(fill), env: pairs(config.env) };
+  if (config.transport === 'stdio') {
+    const { command, args, env, sandbox: rules } = config;
+    const sandbox = rules && { ...rules, read: rules.read.map(fill), write: rules.write.map(fill) };
+    return { ...config, command: fill(command), args: args.map(fill), env: pairs(env), sandbox };
+  }
   const { url, headers, ssl_verify, client_cert, client_key } = config;
   const { client_key_passphrase: passphrase, identity_header: identity } = config;
   return {

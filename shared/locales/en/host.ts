@@ -17,6 +17,7 @@ import keychain from './keychain.json';
 import mending from './mending.json';
 import projects from './projects.json';
 import sampling from './sampling.json';
+import sandbox from './sandbox.json';
 import storage from './storage.json';
 
 /** What the host and the tray say. Kept apart so that `serve` does not load the panel's strings. */
@@ -40,5 +41,6 @@ export const host = {
   mending,
   projects,
   sampling,
+  sandbox,
   storage,
 };

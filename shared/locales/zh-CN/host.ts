@@ -18,6 +18,7 @@ import keychain from './keychain.json';
 import mending from './mending.json';
 import projects from './projects.json';
 import sampling from './sampling.json';
+import sandbox from './sandbox.json';
 import storage from './storage.json';
 
 export const host: typeof english = {
@@ -40,5 +41,6 @@ export const host: typeof english = {
   mending,
   projects,
   sampling,
+  sandbox,
   storage,
 };

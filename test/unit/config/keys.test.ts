@@ -18,6 +18,7 @@ function sampleFor(spec) {
     arguments: ['x'],
     variables: { A: 'x' },
     headers: { A: 'x' },
+    rules: { network: ['x.test'], read: ['/x'], write: [] },
   }[spec.kind];
 }
 
