@@ -12,12 +12,12 @@ const LAYERS = {
 /** The rooms of `electron/core/`, from the ground floor up. A room imports only from the floors below its own. */
 const FLOORS = [
   ['base'],
-  ['protocol'],
+  ['protocol', 'packages'],
   ['storage', 'connections'],
   ['secrets', 'malware'],
   ['config', 'catalog', 'activity', 'traffic'],
   ['auth', 'questions', 'agents', 'projects', 'editing', 'sandbox'],
-  ['sampling', 'calls', 'apps'],
+  ['sampling', 'calls', 'apps', 'launch'],
   ['servers'],
   ['call-path', 'fixes'],
   ['gateway', 'ask', 'hermes'],

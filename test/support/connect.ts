@@ -40,17 +40,19 @@ export function attempt(entry, { clock = systemClock, env = {}, network, onReque
   const closing = new AbortController();
   const launcher = createLauncher({ env: { PATH: process.env.PATH }, clock: systemClock });
   const seen = { notifications: [], logs: [], steps: [], processes: [], learned: options.learned ?? {} };
-  const recordingLauncher = {
-    async launch(endpoint) {
-      const child = await launcher.launch(endpoint);
+  const plan = {
+    transport: 'stdio',
+    async launch() {
+      const child = await launcher.spawn(await launcher.locate(entry));
       seen.processes.push(child);
       return child;
     },
   };
   const opening = openConnection(
-    { clock, launcher: recordingLauncher, network: network ?? createNetwork(env) },
+    { clock, network: network ?? createNetwork(env) },
     {
       config: { protocol: 'auto', connect_timeout: 60, timeout: 120, ...entry },
+      endpoint: entry.transport === 'stdio' ? plan : entry,
       clientVersion: '1.2.3',
       capabilities: {},
       learned: seen.learned,

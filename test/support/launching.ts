@@ -16,7 +16,7 @@ export function setUpLauncher({ env = {}, ...context } = {}) {
   });
   onTestFinished(launcher.close);
   const launch = (command, args = [], entry = {}) =>
-    launcher.launch({ transport: 'stdio', command, args, env: {}, cwd: null, ...entry });
+    launcher.locate({ command, args, env: {}, cwd: null, ...entry }).then(launcher.spawn);
   return {
     home,
     launcher,

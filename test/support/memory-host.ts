@@ -28,7 +28,7 @@ export async function startMemoryHost(home: string, serve) {
   const clock = new FakeClock();
   const running = new Set();
 
-  async function launch(endpoint) {
+  async function spawn(endpoint) {
     const [stdin, stdout, stderr] = [new PassThrough(), new PassThrough(), new PassThrough()];
     const send = (message) =>
       stdout.writable && stdout.write(`${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`);
@@ -53,7 +53,9 @@ export async function startMemoryHost(home: string, serve) {
     return { pid: 0, stdin, stdout, stderr, variables: [], exited, stop };
   }
 
-  const core = await Host.open({ ...real.core.services, clock, launcher: { launch } }, { mode: 'serve' });
+  const asItIs = async (endpoint) => ({ ...endpoint, file: endpoint.command });
+  const launcher = { locate: asItIs, shield: asItIs, spawn };
+  const core = await Host.open({ ...real.core.services, clock, launcher }, { mode: 'serve' });
   core.start();
 
   /** Lets time pass until `work` is done. Files take real time. */

@@ -1,4 +1,4 @@
-import type { ServerConfig } from '#shared/config';
+import type { RemoteEndpoint, ServerConfig } from '#shared/config';
 import type { Failure } from '#shared/failure';
 import type { JsonObject } from '#shared/json';
 import type { AttemptStep, ConnectionView } from '#shared/server';
@@ -8,7 +8,7 @@ import type { Network } from '#core/base/network';
 import type { Signal } from '#core/base/signal';
 import type { Answer } from '#core/protocol/codec';
 import type { Era } from '#core/protocol/versions';
-import type { Launcher, Surroundings } from './launcher';
+import type { LaunchPlan } from './launcher';
 import type { Sender, Tapping } from './rpc/tap';
 
 /** Receives what the other side sends unasked. */
@@ -77,7 +77,7 @@ export interface Learned {
 export interface ConnectOptions {
   /** With its variables expanded. */
   config: ServerConfig;
-  surroundings?: Surroundings;
+  endpoint: LaunchPlan | RemoteEndpoint;
   clientVersion: string;
   /** The client capabilities to announce. */
   capabilities: JsonObject;
@@ -95,7 +95,6 @@ export interface ConnectOptions {
 
 export interface ConnectServices {
   clock: Clock;
-  launcher: Launcher;
   network: Network;
 }
 

@@ -29,7 +29,25 @@ export interface Surroundings {
   distrustsFolder: boolean;
 }
 
+/** A command line, with all that it needs to run. */
+export interface Start {
+  command: string;
+  args: string[];
+  env: Record<string, string>;
+  cwd: string;
+}
+
+/** What a launch needs from the machine. Each step rejects with a `FailureError`. */
 export interface Launcher {
-  /** Rejects with a `FailureError` when the command cannot be started. */
-  launch: (endpoint: LocalEndpoint, surroundings?: Surroundings) => Promise<ServerProcess>;
+  /** Works out where and with what environment an entry runs, and which file its command is. */
+  locate: (endpoint: LocalEndpoint, surroundings?: Surroundings) => Promise<Start & { file: string }>;
+  /** The same start, changed so that it takes no code from its working folder. */
+  shield: (start: Start) => Promise<Start>;
+  spawn: (start: Start) => Promise<ServerProcess>;
+}
+
+/** A local server that is checked and ready. One attempt may launch it twice. */
+export interface LaunchPlan {
+  transport: 'stdio';
+  launch: () => Promise<ServerProcess>;
 }

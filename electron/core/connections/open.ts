@@ -1,5 +1,5 @@
 import { setMaxListeners } from 'node:events';
-import type { LocalEndpoint, RemoteEndpoint } from '#shared/config';
+import type { RemoteEndpoint } from '#shared/config';
 import { failure } from '#shared/failure';
 import type { Clock } from '#core/base/clock';
 import { EMPTY_PAYLOAD } from '#core/base/payload';
@@ -10,6 +10,7 @@ import { needsProbe, negotiate } from './eras/negotiate';
 import { statelessDialect } from './eras/stateless';
 import { asksToWait, hasCause } from './failures';
 import { explainingHangUps } from './http/hang-up';
+import type { LaunchPlan } from './launcher';
 import type { Channel } from './rpc/channel';
 import { Peer } from './rpc/peer';
 import { watchForStall } from './stdio/stall-watch';
@@ -65,14 +66,9 @@ async function establish(peer: Peer, options: ConnectOptions, clock: Clock): Pro
   }
 }
 
-async function openLocal(
-  services: ConnectServices,
-  options: ConnectOptions,
-  endpoint: LocalEndpoint,
-): Promise<Connection> {
-  const { clock, launcher } = services;
+async function openLocal(clock: Clock, options: ConnectOptions, plan: LaunchPlan): Promise<Connection> {
   options.onStep('launch');
-  const child = await launcher.launch(endpoint, options.surroundings);
+  const child = await plan.launch();
   options.onStep('handshake');
   const channel = new StdioChannel(child, clock, (kind, text) => {
     stall?.onStderr(text);
@@ -96,7 +92,7 @@ async function openLocal(
   options.learned.era = 'legacy';
   options.signal.throwIfAborted();
   options.onLog('protocol', 'No answer to server/discover; starting the server again without it');
-  return openLocal(services, options, endpoint);
+  return openLocal(clock, options, plan);
 }
 
 const suggestsOtherTransport = (error: unknown): boolean =>
@@ -131,13 +127,13 @@ async function openRemote(
 
 /** One attempt to connect. Rejects with a `FailureError`, or with the signal's reason. */
 export async function openConnection(services: ConnectServices, given: ConnectOptions): Promise<Connection> {
-  const { config, signal } = given;
+  const { endpoint, signal } = given;
   signal.throwIfAborted();
   const options = { ...given, onLog: throttledLog(services.clock, given.onLog, signal) };
-  if (config.transport === 'stdio') return openLocal(services, options, config);
+  if (endpoint.transport === 'stdio') return openLocal(services.clock, options, endpoint);
   // A server that was reached before has accepted these certificates.
-  if (options.learned.era) return openRemote(services, options, config);
-  return explainingHangUps(services.network, config, (network) =>
-    openRemote({ ...services, network }, options, config),
+  if (options.learned.era) return openRemote(services, options, endpoint);
+  return explainingHangUps(services.network, endpoint, (network) =>
+    openRemote({ ...services, network }, options, endpoint),
   );
 }

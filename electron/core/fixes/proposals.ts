@@ -6,7 +6,7 @@ import { failureOf, type PackageRef, type TestReport } from '#shared/server';
 import type { ServerEntry } from '#core/config/loaded-config';
 import type { Forms } from '#core/editing/forms';
 import type { MalwareCheck } from '#core/malware/check';
-import { atVersion, pinArguments } from '#core/malware/pin';
+import { atVersion, pinArguments } from '#core/packages/pin';
 import type { Scrubber } from '#core/secrets/scrubber';
 import type { ServerDefinition } from '#core/servers/definition';
 import { movedUrl, usualEndpoints } from './urls';

@@ -123,6 +123,7 @@ export class Host {
       credentials: (server, entry) => auth.credentialsFor(server, entry),
       resident: options.mode !== 'command',
       connect: (connectOptions) => openConnection(services, connectOptions),
+      launcher: services.launcher,
       malware: this.malware,
       commandHolds: new CommandHolds(services.home),
       isTrusted: (project) => this.projects.configOf(project)?.trust === 'trusted',

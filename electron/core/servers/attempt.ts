@@ -1,31 +1,24 @@
 import type { Offering } from '#shared/catalog';
-import type { ServerConfig } from '#shared/config';
 import { messageOf } from '#shared/errors';
 import { failure, FailureError, type Cause, type Failure } from '#shared/failure';
 import { say } from '#shared/message';
-import type { AttemptStep, MalwareVerdict } from '#shared/server';
+import type { AttemptStep } from '#shared/server';
 import { discover, type Discovery, type ListNote } from '#core/catalog/listing/discover';
 import { sleep, type Clock } from '#core/base/clock';
 import type { ServerEntry } from '#core/config/loaded-config';
 import type { Connect, Connection, ConnectOptions } from '#core/connections/connection';
-import type { MalwareCheck } from '#core/malware/check';
-import { holdFailure, type CommandHolds } from '#core/malware/command-holds';
-import { malwareFailure } from '#core/malware/refusal';
+import { planLaunch, type LaunchRequest, type LaunchServices } from '#core/launch/plan';
 import type { ListName } from '#core/protocol/methods';
 
-export interface AttemptServices {
+export interface AttemptServices extends LaunchServices {
   clock: Clock;
   connect: Connect;
-  malware: Pick<MalwareCheck, 'check'>;
-  commandHolds: Pick<CommandHolds, 'holdOn' | 'approve'>;
   version: string;
 }
 
-export interface AttemptOptions extends Omit<ConnectOptions, 'config' | 'clientVersion'> {
+export interface AttemptOptions
+  extends Omit<ConnectOptions, 'config' | 'endpoint' | 'clientVersion'>, LaunchRequest {
   entry: ServerEntry;
-  /** Before it was placed. One approval of a command serves every project. */
-  defined: ServerConfig;
-  onVerdict: (verdict: MalwareVerdict) => void;
 }
 
 export interface Established {
@@ -104,11 +97,11 @@ async function readOffering(clock: Clock, connection: Connection, signal: AbortS
 }
 
 /**
- * One attempt, from the malware check to the last page of discovery, within `connect_timeout`.
+ * One attempt, from the launch plan to the last page of discovery.
  * It rejects with a `FailureError`, and only once all that it started is gone.
  */
 export async function attempt(services: AttemptServices, options: AttemptOptions): Promise<Established> {
-  const { entry, defined, onVerdict, ...connectOptions } = options;
+  const { entry } = options;
   const { config } = entry;
   const givenUp = new AbortController();
   const signal = AbortSignal.any([options.signal, givenUp.signal]);
@@ -121,22 +114,19 @@ export async function attempt(services: AttemptServices, options: AttemptOptions
   };
 
   try {
-    if (config.transport === 'stdio') {
-      onStep('malware-check');
-      const verdict = await services.malware.check(config, signal);
-      onVerdict(verdict);
-      if (verdict.result === 'malware') throw new FailureError(malwareFailure(verdict.advisories));
-      const hold = await services.commandHolds.holdOn(defined);
-      if (hold) throw new FailureError(holdFailure(hold));
-    }
-    // The check has a deadline of its own: a slow OSV must not use up the server's time.
+    const endpoint =
+      config.transport === 'stdio'
+        ? await planLaunch(services, config, { ...options, onStep, signal })
+        : config;
+    // The plan's steps have deadlines of their own: a slow OSV or a long install must not use up the server's time.
     const cancelTimeout = services.clock.after(config.connect_timeout * 1000, () => {
       givenUp.abort(new FailureError(timedOut(config.connect_timeout, step)));
     });
     try {
       connection = await services.connect({
-        ...connectOptions,
+        ...options,
         config,
+        endpoint,
         clientVersion: services.version,
         onStep,
         signal,

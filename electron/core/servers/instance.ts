@@ -200,6 +200,8 @@ export class ServerInstance {
     const onLog = (kind: 'stderr' | 'protocol', text: string): void =>
       services.activity.recordOutput(owner.id, kind, text);
     const established = await attempt(services, {
+      server: owner.id,
+      isTrial: false,
       entry,
       defined,
       surroundings,

@@ -40,6 +40,8 @@ export async function tryConnection(
   try {
     const { connection, offering } = await attempt(services, {
       ...placed,
+      server: name,
+      isTrial: true,
       capabilities: {
         ...services.answerer.capabilities(entry.config, null),
         ...(roots.areTalarias && { roots: {} }),

@@ -106,7 +106,7 @@ export async function createLocalHost(
     {
       clock,
       aside: options.mode === 'command' ? inPlace : thread.aside,
-      launcher: { launch: (...what) => launchAfter.then(() => launcher.launch(...what)) },
+      launcher: { ...launcher, locate: (...entry) => launchAfter.then(() => launcher.locate(...entry)) },
       sandbox: sandboxAtFirstUse(),
       network: networkAtFirstUse(env),
       addresses: () =>

@@ -4,6 +4,7 @@
 import { join } from 'node:path';
 import { lazy } from '#shared/lazy';
 import { makeFolder, writeAtomically } from '#core/storage/write';
+import type { Start } from '#core/connections/launcher';
 
 const FOLDER = 'TALARIA_SERVER_FOLDER';
 const RUNS_NPX = /(^|[\s/\\;&|("'])(npx(\.cmd)?|npm(\.cmd)? (exec|x))([\s"']|$)/i;
@@ -25,29 +26,22 @@ const PRELOAD = `const{env}=process;if(env.npm_lifecycle_event=='npx'&&env.${FOL
 const runsPythonScript = (words: string[]): boolean =>
   words.find((word) => /^-[A-Za-z]*[mc]|\.py$/.test(word))?.startsWith('-') === false;
 
-export interface Start {
-  env: Record<string, string>;
-  cwd: string;
-}
-
 /** Answers how to start a command line so that it works in `cwd` and takes no code from there. */
-export function createFolderGuard(
-  home: string,
-  userHome: string,
-): (words: string[], start: Start) => Promise<Start> {
+export function createFolderGuard(home: string, userHome: string): (start: Start) => Promise<Start> {
   const shell = lazy(async () => {
     const path = join(home, 'npx-shell');
     await makeFolder(home);
     await writeAtomically(path, SHELL, { mode: 0o700 });
     return path;
   });
-  return async (words, { env: given, cwd }) => {
+  return async ({ command, args, env: given, cwd }) => {
+    const words = [command, ...args];
     const env = runsPythonScript(words) ? given : { PYTHONSAFEPATH: '1', ...given };
-    if (!RUNS_NPX.test(words.join(' '))) return { env, cwd };
+    if (!RUNS_NPX.test(words.join(' '))) return { command, args, env, cwd };
     const mover: Record<string, string> =
       process.platform === 'win32'
         ? { npm_config_node_options: `--import=data:text/javascript,${encodeURIComponent(PRELOAD)}` }
         : { npm_config_script_shell: await shell() };
-    return { env: { ...env, ...mover, [FOLDER]: cwd }, cwd: userHome };
+    return { command, args, env: { ...env, ...mover, [FOLDER]: cwd }, cwd: userHome };
   };
 }

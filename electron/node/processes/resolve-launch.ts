@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { delimiter, dirname, isAbsolute, resolve } from 'node:path';
 import { sleep, type Clock } from '#core/base/clock';
-import type { Surroundings } from '#core/connections/launcher';
+import type { Launcher, Start } from '#core/connections/launcher';
 import type { LocalEndpoint } from '#shared/config';
 import { failure, FailureError } from '#shared/failure';
 import { createFolderGuard } from './distrusted-folder';
@@ -19,21 +19,14 @@ export interface LaunchContext {
   loginShellEnv?: () => Promise<Record<string, string>>;
 }
 
-export interface Launch {
-  env: Record<string, string>;
-  cwd: string;
-}
+type Launch = Pick<Start, 'env' | 'cwd'>;
 
-/** Works out where and with what environment an entry runs. Rejects with a `FailureError` if it cannot. */
-export function createLaunchResolver(
-  context: LaunchContext,
-): (endpoint: LocalEndpoint, surroundings?: Surroundings) => Promise<Launch> {
+/** The steps that come before a spawn. */
+export function createLaunchResolver(context: LaunchContext): Omit<Launcher, 'spawn'> {
   const home = context.env[process.platform === 'win32' ? 'USERPROFILE' : 'HOME'] ?? homedir();
   let login: ReturnType<typeof askLoginShell> | undefined;
 
-  const guard = createFolderGuard(context.home, home);
-
-  async function locate(
+  async function environmentOf(
     { command, cwd: folder, env: own }: LocalEndpoint,
     inherited: Record<string, string>,
   ): Promise<Launch> {
@@ -65,11 +58,16 @@ export function createLaunchResolver(
     return { env, cwd };
   }
 
-  return async (endpoint, surroundings) => {
-    if (surroundings?.untrustedCode)
-      throw new FailureError(failure('untrusted-code', surroundings.untrustedCode));
-    const launch = await locate(endpoint, surroundings?.inherited ?? {});
-    return surroundings?.distrustsFolder ? guard([endpoint.command, ...endpoint.args], launch) : launch;
+  return {
+    async locate(endpoint, surroundings) {
+      if (surroundings?.untrustedCode)
+        throw new FailureError(failure('untrusted-code', surroundings.untrustedCode));
+      const { command, args } = endpoint;
+      const { env, cwd } = await environmentOf(endpoint, surroundings?.inherited ?? {});
+      const program = findProgram(command, env, cwd);
+      return { command, args, env, cwd, file: program.state === 'runnable' ? program.file : command };
+    },
+    shield: createFolderGuard(context.home, home),
   };
 }
 

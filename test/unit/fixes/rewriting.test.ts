@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { movedUrl, usualEndpoints } from '#core/fixes/urls';
-import { pinArguments } from '#core/malware/pin';
+import { pinArguments } from '#core/packages/pin';
 
 test.each([
   ['npm', 'npx', ['-y', 'tool@latest', 'tool'], ['-y', 'tool@2.0.0', 'tool']],

@@ -8,6 +8,8 @@ import { makeRepository } from '../../support/stream-agent';
 
 const newFolder = () => realpathSync(mkdtempSync(join(tmpdir(), 'd-')));
 
+const lineOf = ([command, ...args]) => ({ command, args });
+
 function surroundingsIn(project, folder, env = {}) {
   const config = { transport: 'stdio', command: 'npx', args: [], env: {}, cwd: null, scope: 'session' };
   const place = { project, session: { folder, env } };
@@ -42,10 +44,10 @@ test.each([
   ['python /srv/notes/main.py', undefined],
   ['uv --directory /srv/notes run main.py -m fast', undefined],
 ])('%s gets PYTHONSAFEPATH=%s', async (line, expected) => {
-  const { env } = await createFolderGuard(newFolder(), '/home/me')(line.split(' '), {
-    env: {},
-    cwd: '/shop',
-  });
+  const { env } = await createFolderGuard(
+    newFolder(),
+    '/home/me',
+  )({ ...lineOf(line.split(' ')), env: {}, cwd: '/shop' });
   expect(env.PYTHONSAFEPATH).toBe(expected);
 });
 
@@ -53,6 +55,6 @@ test.each(['true&&npx server', '(npx server)', '"npx" server'])(
   'npx is found in sh -c %s',
   async (script) => {
     const guard = createFolderGuard(newFolder(), '/home/me');
-    expect((await guard(['sh', '-c', script], { env: {}, cwd: '/shop' })).cwd).toBe('/home/me');
+    expect((await guard({ ...lineOf(['sh', '-c', script]), env: {}, cwd: '/shop' })).cwd).toBe('/home/me');
   },
 );

@@ -7,7 +7,7 @@ import { isAvoidable, type Advisory, type ServerState } from '#shared/server';
 import type { Proposals } from '#core/fixes/proposals';
 import type { Host } from '../host';
 import { allowanceFor } from '#core/malware/allowances';
-import { packagesOf } from '#core/malware/packages';
+import { packagesOf } from '#core/packages/command-line';
 import type { ServerDefinition } from '#core/servers/definition';
 import { tryConnection } from '#core/servers/trial';
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { packagesOf } from '#core/malware/packages';
+import { packagesOf } from '#core/packages/command-line';
 
 function named(line) {
   const [command, ...args] = Array.isArray(line) ? line : line.split(' ');

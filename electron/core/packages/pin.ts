@@ -1,5 +1,5 @@
 import type { PackageRef } from '#shared/server';
-import { packagesOf } from './packages';
+import { packagesOf } from './command-line';
 import { npmPackage, pythonPackage } from './specifiers';
 
 const READERS = { npm: npmPackage, PyPI: pythonPackage };
