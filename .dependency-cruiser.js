@@ -15,7 +15,7 @@ const FLOORS = [
   ['protocol', 'packages'],
   ['storage', 'connections'],
   ['secrets', 'malware'],
-  ['config', 'catalog', 'activity', 'traffic'],
+  ['config', 'catalog', 'activity', 'traffic', 'registry'],
   ['auth', 'questions', 'agents', 'projects', 'editing', 'sandbox'],
   ['sampling', 'calls', 'apps', 'launch'],
   ['servers'],

@@ -34,6 +34,7 @@ const main = {
       input: {
         desktop: 'electron/main/index.ts',
         cli: 'electron/cli/index.ts',
+        'registry-worker': 'electron/node/registry/registry-worker.ts',
         'text-worker': 'electron/node/host/text-worker.ts',
       },
       // Chunks lie beside the entries, so `import.meta.dirname` is the same folder in every module.

@@ -10,6 +10,8 @@ export const settingsSchema = z.object({
   /** Both are judged as they are used, so that one bad entry costs no other setting. */
   listen: z.array(z.string()),
   allowHosts: z.array(z.string()),
+  /** The MCP registry to search, if not the official one. It too is judged as it is used. */
+  registryUrl: z.string().min(1).nullable(),
   tokenStore: z.enum(TOKEN_STORES),
   /** Whether history keeps each call's arguments and result. */
   keepPayloads: z.boolean(),
@@ -26,6 +28,7 @@ export const DEFAULT_SETTINGS: Settings = {
   port: 7411,
   listen: [],
   allowHosts: [],
+  registryUrl: null,
   keepPayloads: false,
   tokenStore: 'keychain',
   startAtLogin: false,

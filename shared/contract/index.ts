@@ -12,6 +12,7 @@ import { hostMethods } from './host';
 import { importMethods } from './import';
 import { inspectorMethods } from './inspector';
 import { projectMethods } from './projects';
+import { registryMethods } from './registry';
 import { samplingMethods } from './sampling';
 import { secretMethods } from './secrets';
 import { serverMethods } from './servers';
@@ -25,6 +26,7 @@ export const contract = {
   ...secretMethods,
   ...importMethods,
   ...projectMethods,
+  ...registryMethods,
   ...agentMethods,
   ...connectMethods,
   ...approvalMethods,

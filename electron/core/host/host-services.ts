@@ -8,6 +8,7 @@ import type { ConfigSources } from '#core/config/load';
 import type { Launcher } from '#core/connections/launcher';
 import type { Sandbox } from '#core/connections/sandbox';
 import type { Network } from '#core/base/network';
+import type { RegistryIndex } from '#core/registry/registry';
 import type { Keychain } from '#core/secrets/keychain';
 
 /** All that the host needs from the machine. Tests pass their own. */
@@ -23,6 +24,7 @@ export interface HostServices extends Omit<
   /** The IP addresses that the machine has now. */
   addresses: () => string[];
   historyStore: HistoryStore;
+  openRegistry: (source: string) => Promise<RegistryIndex>;
   /** The bytes that each of these processes uses, together with all it started. */
   memoryOfTrees: (pids: number[]) => Promise<Map<number, number>>;
   keychain: Keychain;

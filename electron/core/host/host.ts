@@ -32,6 +32,7 @@ import { CommandHolds } from '#core/malware/command-holds';
 import { createAnswerer } from '#core/servers/answerer';
 import { Projects } from '#core/projects/projects';
 import { QuestionDesk } from '#core/questions/question-desk';
+import { Registry } from '#core/registry/registry';
 import { ModelStore } from '#core/sampling/model/model-store';
 import { Sampler } from '#core/sampling/sampler';
 import { Scrubber } from '#core/secrets/scrubber';
@@ -62,6 +63,7 @@ export class Host {
   readonly models: ModelStore;
   readonly sampler: Sampler;
   readonly questions = new QuestionDesk();
+  readonly registry: Registry;
   readonly agents: Agents;
   readonly gateway: Gateway;
   readonly clients: ClientSessions;
@@ -155,6 +157,10 @@ export class Host {
       this.gatewayView.state === 'listening' && this.gatewayView.remote?.hosts.includes(name) === true;
     this.gateway = new Gateway({ ...serving, allowsHost });
     this.clients = new ClientSessions(serving);
+    this.registry = new Registry(
+      services.openRegistry,
+      () => env.TALARIA_REGISTRY_URL || settings.current.registryUrl,
+    );
     this.storageNotices = new StorageNotices(services.home);
     this.feed = publishState(this);
   }
@@ -235,7 +241,7 @@ export class Host {
     this.projects.close();
     this.storageNotices.close();
     await this.hermes.settled();
-    await Promise.all([this.fleet.stop(), this.agents.close()]);
+    await Promise.all([this.fleet.stop(), this.agents.close(), this.registry.close()]);
     await this.sampler.stop();
     await this.auth.stop();
     await this.history.close();

@@ -114,6 +114,11 @@ export async function createLocalHost(
       browser: surroundings.browser,
       keychain: createKeychain(home, { env }),
       historyStore: createHistoryStore(home),
+      // A command's own host has no calls to hold up, and is never idle.
+      openRegistry: async (source) =>
+        options.mode === 'command'
+          ? (await import('../registry/open-index')).openIndex(home, source, env)
+          : new (await import('../registry/index-process')).IndexProcess(home, source, env, clock),
       memoryOfTrees,
       home,
       version,

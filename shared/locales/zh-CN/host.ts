@@ -17,6 +17,7 @@ import install from './install.json';
 import keychain from './keychain.json';
 import mending from './mending.json';
 import projects from './projects.json';
+import registry from './registry.json';
 import sampling from './sampling.json';
 import sandbox from './sandbox.json';
 import storage from './storage.json';
@@ -40,6 +41,7 @@ export const host: typeof english = {
   keychain,
   mending,
   projects,
+  registry,
   sampling,
   sandbox,
   storage,

@@ -15,6 +15,7 @@ import { historyHandlers } from './history';
 import { hostHandlers, type HandOver } from './host';
 import { inspectorHandlers } from './inspector';
 import { projectHandlers } from './projects';
+import { registryHandlers } from './registry';
 import { samplingHandlers } from './sampling';
 import { serverHandlers } from './servers';
 
@@ -58,6 +59,7 @@ export function createHandlers(
     ...inspectorHandlers(host),
     ...editingHandlers(host, () => host.editing()),
     ...projectHandlers(host),
+    ...registryHandlers(host),
     ...agentHandlers(host),
     ...connectHandlers(host),
     ...approvalHandlers(host),
