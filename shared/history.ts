@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import { ACTIVITY_KINDS, CALL_OUTCOMES, type ActivityEvent } from './activity';
 import type { Message } from './message';
+import { KEPT_DAYS } from './usage';
 
-export const RETENTION = { days: 30, bytes: 200 * 2 ** 20 };
+export const RETENTION = { days: KEPT_DAYS, bytes: 200 * 2 ** 20 };
 
 /** What is kept of one call's arguments, and of its result. */
 export const KEPT_PAYLOAD_LENGTH = 16_384;

@@ -11,6 +11,8 @@ export interface ListProps<Item> {
   rowHeight: number;
   /** Column names that stay above the rows. They are for the eye only: name the cells for screen readers. */
   header?: ReactNode;
+  /** The header has buttons, such as `SortButton`s, so screen readers get it too. */
+  sortable?: boolean;
   /** Stays at the end while `following`, which scrolling away turns off and scrolling back turns on. */
   tail?: { following: boolean; onChange: (following: boolean) => void };
   children: (item: Item, index: number) => ReactNode;
@@ -30,6 +32,7 @@ export function VirtualList<Item>({
   keyOf,
   rowHeight,
   header,
+  sortable,
   current,
   tail,
   children,
@@ -85,7 +88,7 @@ export function VirtualList<Item>({
       onScroll={(event) => onScroll(event.currentTarget)}
     >
       {header && (
-        <div className={styles.header} style={{ height: above }} aria-hidden>
+        <div className={styles.header} style={{ height: above }} aria-hidden={!sortable}>
           {header}
         </div>
       )}

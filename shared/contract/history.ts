@@ -9,6 +9,7 @@ import {
   type HistoryPage,
   type HistorySummary,
 } from '../history';
+import type { Usage } from '../usage';
 import { noInput, nothing, typed } from './declare';
 
 export const historyMethods = {
@@ -27,6 +28,8 @@ export const historyMethods = {
     input: z.object({ server: z.string(), range: z.enum(CHART_RANGES) }),
     output: typed<CallChart>(),
   },
+  /** `null` while the history cannot be read or saved. */
+  'history.usage': { input: noInput, output: typed<Usage | null>() },
   /** Asks where to save, and reports how many events it has written. Answers `null` when the user cancels. */
   'history.export': {
     input: z.object({ filter: historyFilterSchema, format: z.enum(HISTORY_FORMATS) }),

@@ -1,10 +1,21 @@
 import type { CallOutcome } from '#shared/activity';
 import type { HistoryEvent, HistoryFilter, HistoryPage, HistoryQuery, HistorySummary } from '#shared/history';
+import type { Usage } from '#shared/usage';
 
 export interface CallSample {
   time: number;
   outcome: CallOutcome;
   ms: number;
+}
+
+export interface UsageQuery {
+  /** Every configured server. */
+  servers: { id: string; isOn: boolean }[];
+  /** Events up to this id are left out. */
+  after: number;
+  /** Calls count from the start of this moment's day, in UTC. */
+  from: number;
+  now: number;
 }
 
 export type StoreFault =
@@ -42,6 +53,9 @@ export interface HistoryStore {
     visit: (call: CallSample) => void,
     signal: AbortSignal,
   ) => Promise<void>;
+  /** Run one at a time, and not while events are being removed. */
+  usage: (query: UsageQuery, signal: AbortSignal) => Promise<Usage>;
+  noteMemory: (sizes: { server: string; bytes: number }[]) => Promise<void>;
   summary: (after: number) => Promise<HistorySummary>;
   /** Removes what is older than `until`, and then what takes more than `bytes`. */
   prune: (limits: { until: number; bytes: number }, signal: AbortSignal) => Promise<void>;

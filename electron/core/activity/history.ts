@@ -11,18 +11,20 @@ import {
   type HistoryView,
 } from '#shared/history';
 import { say, type Message } from '#shared/message';
+import type { Usage } from '#shared/usage';
 import type { Cancel, Clock } from '#core/base/clock';
 import { Emitter } from '#core/base/emitter';
 import type { Scrubber } from '#core/secrets/scrubber';
 import type { ActivityLog } from './activity-log';
 import { ChartBuilder } from './call-chart';
 import { matches } from './event-fields';
-import { isDamage, StoreError, type HistoryStore } from './history-store';
+import { isDamage, StoreError, type HistoryStore, type UsageQuery } from './history-store';
 import { HistoryWriter } from './history-writer';
 import { keptPayloads } from './payloads';
 import { scrubAgain } from './scrub-event';
 
 const HOUR_MS = 3_600_000;
+const KEPT_MS = RETENTION.days * 24 * HOUR_MS;
 const UNDO_MS = 60_000;
 const PRUNE_AFTER_BYTES = 2 * 2 ** 20;
 
@@ -100,6 +102,23 @@ export class History {
     return chart.build();
   }
 
+  /** `null` while the store fails: figures from part of the history would call used tools unused. */
+  usage(servers: () => UsageQuery['servers'], signal: AbortSignal): Promise<Usage | null> {
+    const ended = AbortSignal.any([signal, this.stopping.signal]);
+    const count = (store: HistoryStore): Promise<Usage> | null => {
+      if (this.view.problem) return null;
+      const now = this.services.clock.now();
+      return store.usage({ servers: servers(), after: this.clearedThrough, from: now - KEPT_MS, now }, ended);
+    };
+    return this.read((store) => this.upkeep(() => count(store)), null);
+  }
+
+  /** Keeps a measurement for when the server is not running. It is not worth a complaint if it cannot. */
+  noteMemory(sizes: { server: string; bytes: number }[]): void {
+    if (sizes.length === 0 || this.stopping.signal.aborted) return;
+    this.upkeep(() => this.services.store.noteMemory(sizes)).catch(() => undefined);
+  }
+
   async clear(undoable: boolean): Promise<void> {
     const { clock, store, activity } = this.services;
     await this.writer.flush();
@@ -171,7 +190,7 @@ export class History {
     this.unprunedBytes = 0;
     this.cancelPruning?.();
     this.cancelPruning = clock.after(HOUR_MS, () => this.prune());
-    const limits = { until: clock.now() - RETENTION.days * 24 * HOUR_MS, bytes: RETENTION.bytes };
+    const limits = { until: clock.now() - KEPT_MS, bytes: RETENTION.bytes };
     void this.upkeep(() => store.prune(limits, this.stopping.signal)).catch((error: unknown) =>
       this.failed(error),
     );

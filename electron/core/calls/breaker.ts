@@ -62,6 +62,13 @@ export class Breaker {
     this.moveTo({ state: 'closed' });
   }
 
+  /** Its instance is ending. That is no recovery, so it is not reported as a move. */
+  end(): void {
+    if (this.current.state === 'open') this.current.cancelCooldown();
+    this.current = { state: 'closed' };
+    this.reset();
+  }
+
   private open(): void {
     const cooldownMs = this.policy().cooldown * 1000;
     const cancelCooldown = this.clock.after(cooldownMs, () => this.allowProbe());

@@ -167,7 +167,7 @@ export class ServerInstance {
 
   /** Ends for good, and resolves when its processes are gone. */
   async close(status: ServerStatus): Promise<void> {
-    this.breaker.reset();
+    this.breaker.end();
     await this.supervisor.close(status);
     this.services.scrubber.setSecrets(`instance ${this.id}`, []);
   }

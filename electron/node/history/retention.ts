@@ -3,6 +3,7 @@ import { RETENTION } from '#shared/history';
 import type { Database } from './database';
 import { checkpoint, type DatabaseFile } from './database-file';
 import { scan, type Selection } from './scan';
+import { forgetTotals, forgetTotalsBefore } from './usage';
 
 const HOUR_MS = 3_600_000;
 const OUTPUT: ActivityKind[] = ['stderr', 'protocol'];
@@ -94,12 +95,24 @@ export async function prune(
   { until, bytes }: { until: number; bytes: number },
   signal: AbortSignal,
 ): Promise<void> {
-  if (await file.use((database) => isBelievable(database, until))) await remove(file, { until }, 0, signal);
+  if (await file.use((database) => isBelievable(database, until))) {
+    await remove(file, { until }, 0, signal);
+    await file.use((database) => forgetTotalsBefore(database, until));
+  }
   if ((await file.use(bytesIn)) <= bytes) return;
   const selection = expendable(await sourcesIn(file, signal), bytes);
+  // Totals must not hold calls that the history no longer has.
+  if (!selection.kinds) await file.use(forgetTotals);
   await remove(file, selection, bytes * FILL_AFTER_PRUNING, signal);
 }
 
-export function erase(file: DatabaseFile, throughId: number): Promise<void> {
-  return remove(file, { before: throughId + 1 }, 0);
+export async function erase(file: DatabaseFile, throughId: number): Promise<void> {
+  await remove(file, { before: throughId + 1 }, 0);
+  await file.use((database) => {
+    database.transaction(() => {
+      forgetTotals(database);
+      database.exec('DELETE FROM servers; PRAGMA incremental_vacuum');
+    });
+    checkpoint(database);
+  });
 }

@@ -26,6 +26,21 @@ const MIGRATIONS = [
    CREATE TABLE names (role TEXT, name TEXT, last_id INTEGER NOT NULL, PRIMARY KEY (role, name)) WITHOUT ROWID;`,
   `ALTER TABLE events ADD COLUMN project TEXT;
    ALTER TABLE events ADD COLUMN waited_ms REAL;`,
+  `-- The totals below hold the events in this range of ids. One row at most.
+   CREATE TABLE counted (after_id INTEGER PRIMARY KEY, through_id INTEGER NOT NULL);
+   CREATE TABLE daily_calls (
+     server TEXT, day INTEGER, tool TEXT,
+     calls INTEGER NOT NULL, errors INTEGER NOT NULL, latest INTEGER NOT NULL,
+     PRIMARY KEY (server, day, tool)
+   ) WITHOUT ROWID;
+   CREATE TABLE daily_durations (
+     server TEXT, day INTEGER, band INTEGER,
+     calls INTEGER NOT NULL, longest REAL NOT NULL,
+     PRIMARY KEY (server, day, band)
+   ) WITHOUT ROWID;
+   CREATE TABLE added_tools (server TEXT, tool TEXT, time INTEGER NOT NULL, PRIMARY KEY (server, tool)) WITHOUT ROWID;
+   -- Since when each has been on, and the memory that it was last seen to take.
+   CREATE TABLE servers (server TEXT PRIMARY KEY, on_since INTEGER, bytes INTEGER) WITHOUT ROWID;`,
 ];
 
 function versionOf(database: Database, known: number): number {

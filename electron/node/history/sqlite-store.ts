@@ -7,6 +7,7 @@ import { DatabaseFile } from './database-file';
 import { bytesIn, erase, prune } from './retention';
 import { EVENT_COLUMNS, eventOf, insertEvents, lastIdIn, type EventRow } from './rows';
 import { scan, type Slice } from './scan';
+import { noteMemory, readUsage } from './usage';
 
 const PAGE_BYTES = 2 * 2 ** 20;
 
@@ -59,6 +60,8 @@ export function createHistoryStore(home: string): HistoryStore {
       };
       await scan(file, { ...filter, kinds: ['call'], order: 'oldest' }, visitSlice, signal);
     },
+    usage: (query, signal) => readUsage(file, query, signal),
+    noteMemory: (sizes) => file.use((database) => noteMemory(database, sizes)),
     summary: (after) => file.use((database) => summaryOf(database, after)),
     prune: (limits, signal) => prune(file, limits, signal),
     erase: (throughId) => erase(file, throughId),

@@ -1,4 +1,4 @@
-import { useEffect, useEffectEvent, useState, type ReactNode } from 'react';
+import { useState, type ReactNode } from 'react';
 import { CHART_RANGES, type CallChart, type ChartRange } from '#shared/history';
 import type { ServerView } from '#shared/server';
 import { useSlice } from '../../stores/host';
@@ -13,22 +13,10 @@ import styles from './charts.module.css';
 import { ServerMemory } from './server-memory';
 import { TimeChart } from './time-chart';
 import { useMoment } from './use-moment';
+import { useRenewal } from './use-usage';
 
-const MINUTE_MS = 60_000;
 /** A longer range takes longer to add up, and a new call changes it less. */
 const RENEW_MS: Record<ChartRange, number> = { hour: 2000, day: 5000, week: 30_000, month: 30_000 };
-
-/** Changes at a calm pace while calls come, and once a minute so that the chart moves on. */
-function useRenewal(calls: number, everyMs: number): string {
-  const stamp = (): string => `${calls} ${Math.floor(Date.now() / MINUTE_MS)}`;
-  const [renewal, setRenewal] = useState(stamp);
-  const renew = useEffectEvent(() => setRenewal(stamp()));
-  useEffect(() => {
-    const timer = setInterval(renew, everyMs);
-    return () => clearInterval(timer);
-  }, [everyMs]);
-  return renewal;
-}
 
 /** A server's calls, errors and durations over time, and its memory now. It takes a whole row. */
 export function CallCharts({ server }: { server: ServerView }): ReactNode {

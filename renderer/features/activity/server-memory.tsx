@@ -7,10 +7,12 @@ import { useFormat } from '../../ui/format';
 import { Text } from '../../ui/layout';
 
 const EVERY_MS = 5000;
-// Long enough for the rows of a page to share one measurement.
+// Long enough for the parts of a page to share one measurement.
 const SOON_MS = 200;
 
-const useMemory = create<ReadonlyMap<string, OutputOf<'servers.memory'>[number]>>(() => new Map());
+type Sizes = ReadonlyMap<string, OutputOf<'servers.memory'>[number]>;
+
+const useMemory = create<Sizes>(() => new Map());
 let watchers = 0;
 let timer: number | undefined;
 
@@ -27,27 +29,30 @@ async function measure(): Promise<void> {
   measureAfter(EVERY_MS);
 }
 
+/** What each local server uses, with all that it started. The host measures only while one of `servers` is in sight. */
+export function useMemoryOf(servers: ServerView[]): Sizes {
+  const running = servers.flatMap(({ instances }) => instances.flatMap(({ pid }) => pid ?? [])).join();
+  useEffect(() => {
+    if (running === '') return;
+    watchers++;
+    measureAfter(SOON_MS);
+    return () => {
+      watchers--;
+    };
+  }, [running]);
+  return useMemory();
+}
+
 interface ServerMemoryProps {
   server: ServerView;
   /** Without it, all of them together. */
   instance?: InstanceView;
 }
 
-/** What a local server uses, with all that it started. The host measures only while one of these is in sight. */
-export function ServerMemory({ server: { name, connection }, instance }: ServerMemoryProps): ReactNode {
+export function ServerMemory({ server, instance }: ServerMemoryProps): ReactNode {
   const format = useFormat();
-  const size = useMemory((memory) => memory.get(name));
+  const size = useMemoryOf([server]).get(server.name);
   const bytes = (instance ? size?.instances.find(({ id }) => id === instance.id) : size)?.bytes;
-  const pid = (instance ?? connection)?.pid ?? null;
-
-  useEffect(() => {
-    if (pid === null) return;
-    watchers++;
-    if (watchers === 1 || !useMemory.getState().has(name)) measureAfter(SOON_MS);
-    return () => {
-      watchers--;
-    };
-  }, [name, pid]);
-
+  const pid = (instance ?? server.connection)?.pid ?? null;
   return pid === null || bytes === undefined ? <Text tone="neutral">–</Text> : format.bytes(bytes);
 }

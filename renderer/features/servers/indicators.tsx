@@ -11,7 +11,7 @@ import {
 import type { ReactNode } from 'react';
 import type { BreakerView, ServerState } from '#shared/server';
 import { useT } from '../../stores/language';
-import { Badge, Indicator } from '../../ui/badge';
+import { Indicator } from '../../ui/badge';
 import { Text } from '../../ui/layout';
 import type { Tone } from '../../ui/tone';
 
@@ -32,12 +32,20 @@ export const BREAKER_TONES: Record<BreakerView['state'], Tone> = {
   'half-open': 'warning',
 };
 
-export function BreakerMark({ state, failures, threshold }: BreakerView): ReactNode {
+export const hasNews = ({ state, failures }: BreakerView): boolean => state !== 'closed' || failures > 0;
+
+/** Nothing while all is well: "Closed" beside "Connected" reads as a contradiction. */
+export function BreakerMark(breaker: BreakerView): ReactNode {
   const t = useT();
-  if (state !== 'closed') return <Badge tone={BREAKER_TONES[state]}>{t(`servers:breaker.${state}`)}</Badge>;
-  if (failures > 0)
-    return <Badge tone="warning">{t('servers:breaker.failures', { failures, threshold })}</Badge>;
-  return <Text tone="neutral">{t('servers:breaker.closed')}</Text>;
+  const { state, failures } = breaker;
+  if (!hasNews(breaker)) return null;
+  return (
+    <Text small tone={state === 'open' ? 'danger' : 'warning'}>
+      {state === 'closed'
+        ? t('servers:breaker.failures', { count: failures })
+        : t(`server:breaker.is.${state}`)}
+    </Text>
+  );
 }
 
 export function StateIndicator({ state }: { state: ServerState }): ReactNode {

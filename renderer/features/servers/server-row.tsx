@@ -2,25 +2,24 @@ import { FolderGit2, ShieldAlert } from 'lucide-react';
 import { memo, type ReactNode } from 'react';
 import { conditionOf, healthIn, inTrouble, worstBreaker } from '#shared/health';
 import { keysOf } from '#shared/keys-of';
-import { controlsOf, type CallStats, type ServerView } from '#shared/server';
+import { controlsOf, type ServerView } from '#shared/server';
 import { folderName, serverTitle } from '#shared/server-id';
 import { useT } from '../../stores/language';
 import { openServer } from '../../stores/navigation';
 import { Badge } from '../../ui/badge';
 import { Button } from '../../ui/button';
 import { Callout } from '../../ui/callout';
-import { useFormat } from '../../ui/format';
 import { Text } from '../../ui/layout';
 import { MenuItem } from '../../ui/menu';
-import { Sparkline } from '../../ui/meter';
+import { SortButton, type Sort } from '../../ui/sort-button';
 import { printable } from '../../ui/text';
-import { ServerMemory } from '../activity/server-memory';
 import { HeldCallout } from '../approvals/held-marks';
 import { MissingScopesBadge } from '../auth/sign-in-actions';
 import { useProblemsOf } from '../config-status/problems';
 import { SERVER_TABS } from '../server/tabs';
 import { ServerSwitch, switchServer } from '../switches/server-switch';
-import { BreakerMark, StateIndicator } from './indicators';
+import { COST_COLUMNS, CostCells, type CostColumn, type Costs } from './costs';
+import { BreakerMark, hasNews, StateIndicator } from './indicators';
 import { LifespanHint } from './lifespan-hint';
 import { ServerMenu } from './server-menu';
 import styles from './server-row.module.css';
@@ -29,35 +28,36 @@ import { Trouble } from './trouble';
 
 /** The server's Overview has the rest. */
 const MOST_NOTES = 2;
-const COLUMNS = ['server', 'state', 'tools', 'breaker', 'latency', 'memory'] as const;
 
-export function ServerColumns(): ReactNode {
+interface ServerColumnsProps {
+  sort: Sort<CostColumn>;
+  onSort: (sort: Sort<CostColumn>) => void;
+}
+
+export function ServerColumns(sorting: ServerColumnsProps): ReactNode {
   const t = useT();
   return (
     <div className={styles.columns}>
-      {COLUMNS.map((column) => (
-        <span key={column}>{t(`servers:column.${column}`)}</span>
+      <span>{t('servers:column.server')}</span>
+      <span>{t('servers:column.state')}</span>
+      {COST_COLUMNS.map((column) => (
+        <SortButton key={column} column={column} about={t(`servers:about.${column}`)} {...sorting}>
+          {t(`servers:column.${column}`)}
+        </SortButton>
       ))}
     </div>
   );
 }
 
-function Cell({ column, children }: { column: (typeof COLUMNS)[number]; children: ReactNode }): ReactNode {
+export const ServerRow = memo(function ServerRow({
+  server,
+  ...costs
+}: Costs & { server: ServerView }): ReactNode {
   const t = useT();
-  return (
-    <div className={styles.cell} role="group" aria-label={t(`servers:column.${column}`)}>
-      {children}
-    </div>
-  );
-}
-
-export const ServerRow = memo(function ServerRow({ server }: { server: ServerView }): ReactNode {
-  const t = useT();
-  const { name, label, project, scope, status, transport, target, tools, notes } = server;
+  const { name, label, project, scope, transport, target, tools, notes } = server;
   const problems = useProblemsOf(server).filter(({ severity }) => severity === 'warning');
-  const none = <Text tone="neutral">–</Text>;
+  const breaker = worstBreaker(server);
   const isStopped = ['off', 'down'].includes(healthIn(server));
-  const noToolset = status.state === 'connected' && tools.exposed === 0;
   return (
     <article className={styles.server} aria-label={serverTitle(name)}>
       <div className={styles.row}>
@@ -87,33 +87,11 @@ export const ServerRow = memo(function ServerRow({ server }: { server: ServerVie
               .join(' · ')}
           </div>
         </div>
-        <Cell column="state">
-          <div className={styles.lines}>
-            <StateIndicator state={conditionOf(server).status.state} />
-            <LifespanHint server={server} />
-          </div>
-        </Cell>
-        <Cell column="tools">
-          {tools.total > 0 || noToolset ? (
-            <div className={styles.lines}>
-              <span>
-                {tools.exposed} <Text tone="neutral">/ {tools.total}</Text>
-              </span>
-              {tools.stored && (
-                <Text small tone="neutral">
-                  {t('servers:stored')}
-                </Text>
-              )}
-            </div>
-          ) : (
-            none
-          )}
-        </Cell>
-        <Cell column="breaker">{isStopped ? none : <BreakerMark {...worstBreaker(server)} />}</Cell>
-        <Cell column="latency">{server.stats.p50 === null ? none : <Latency {...server.stats} />}</Cell>
-        <Cell column="memory">
-          <ServerMemory server={server} />
-        </Cell>
+        <div className={styles.state} role="group" aria-label={t('servers:column.state')}>
+          <StateIndicator state={conditionOf(server).status.state} />
+          {!isStopped && hasNews(breaker) ? <BreakerMark {...breaker} /> : <LifespanHint server={server} />}
+        </div>
+        <CostCells server={server} {...costs} />
         <div className={styles.controls}>
           {transport !== null && <ServerSwitch server={server} />}
           <RowMenu server={server} />
@@ -161,17 +139,6 @@ export const ServerRow = memo(function ServerRow({ server }: { server: ServerVie
     </article>
   );
 });
-
-function Latency({ p50, recent }: CallStats): ReactNode {
-  const t = useT();
-  const format = useFormat();
-  return (
-    <>
-      <span className={styles.median}>{format.duration(p50 ?? 0)}</span>
-      <Sparkline label={t('servers:recentCalls', { count: recent.length })} values={recent} />
-    </>
-  );
-}
 
 function RowMenu({ server }: { server: ServerView }): ReactNode {
   const t = useT();

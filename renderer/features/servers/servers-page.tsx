@@ -1,46 +1,87 @@
 import { RefreshCw } from 'lucide-react';
-import { useState, type ReactNode } from 'react';
+import { useState, type PointerEvent, type ReactNode } from 'react';
 import { conditionOf, healthOf, inTrouble, troubleFirst, type Health } from '#shared/health';
+import { keysOf } from '#shared/keys-of';
 import type { ServerView } from '#shared/server';
+import { daysBetween, KEPT_DAYS, type Usage } from '#shared/usage';
 import { useServers } from '../../stores/host';
-import { useT } from '../../stores/language';
+import { useT, type Translate } from '../../stores/language';
 import { Indicator } from '../../ui/badge';
 import { ActionButton } from '../../ui/button';
 import { SearchInput } from '../../ui/field';
-import { Spacer } from '../../ui/layout';
+import { Spacer, Text } from '../../ui/layout';
 import { Page, Toolbar } from '../../ui/page';
+import { sortedBy, type Sort } from '../../ui/sort-button';
 import { NoMatches } from '../../ui/states';
 import { Segmented } from '../../ui/tabs';
 import { matcher } from '../../ui/text';
 import { VirtualList } from '../../ui/virtual-list';
+import { useMemoryOf } from '../activity/server-memory';
+import { spanOf, useUsage } from '../activity/use-usage';
 import { AddButtons } from '../add-server/dialogs';
 import { FirstRun } from '../first-run/first-run';
 import { MoveSecretsButton } from '../move-secrets/move-secrets';
 import { reloadConfig } from './actions';
+import { costsOf, type CostColumn, type Costs } from './costs';
 import { ServerColumns, ServerRow } from './server-row';
+import styles from './server-row.module.css';
 
-const nameOf = (server: ServerView): string => server.name;
+interface Listed extends Costs {
+  server: ServerView;
+}
+
+const nameOf = ({ server }: Listed): string => server.name;
+
+const SCOPES = {
+  all: () => true,
+  trouble: ({ server }) => inTrouble(server),
+  unused: ({ server, calls }) => calls === 0 && server.status.state !== 'disabled',
+} satisfies Record<string, (row: Listed) => boolean>;
 
 export function ServersPage(): ReactNode {
-  const t = useT();
   const servers = useServers();
+  return servers.length === 0 ? <FirstRun /> : <ServerTable servers={servers} />;
+}
+
+function ServerTable({ servers }: { servers: ServerView[] }): ReactNode {
+  const t = useT();
+  const usage = useUsage();
+  const memory = useMemoryOf(servers);
   const [query, setQuery] = useState('');
-  const [scope, setScope] = useState<'all' | 'trouble'>('all');
-  if (servers.length === 0) return <FirstRun />;
+  const [scope, setScope] = useState<keyof typeof SCOPES>('all');
+  const [sort, setSort] = useState<Sort<CostColumn>>(null);
+  // Figures change by themselves. Sorted rows hold still under the pointer, or a click could switch the wrong server.
+  const [held, setHeld] = useState<string[] | null>(null);
+
+  const rows = troubleFirst(servers).map((server) => ({
+    server,
+    ...costsOf(server, usage, memory.get(server.name)?.bytes),
+  }));
+  const sorted = sortedBy(rows, sort, (row, column) => row[column]);
+  if (held) sorted.sort((a, b) => held.indexOf(nameOf(a)) - held.indexOf(nameOf(b)));
+  const hold = ({ target }: PointerEvent): void => {
+    const isOnRow = target instanceof Element && target.closest('article') !== null;
+    setHeld(sort && isOnRow ? (held ?? sorted.map(nameOf)) : null);
+  };
 
   const matches = matcher(query);
-  const troubled = servers.filter(inTrouble);
-  const shown = troubleFirst(scope === 'all' ? servers : troubled).filter((server) =>
-    matches(
-      server.name,
-      server.target,
-      server.transport ?? '',
-      t(`servers:state.${conditionOf(server).status.state}`),
-    ),
-  );
+  const shown = sorted
+    .filter(SCOPES[scope])
+    .filter(({ server }) =>
+      matches(
+        server.name,
+        server.target,
+        server.transport ?? '',
+        t(`servers:state.${conditionOf(server).status.state}`),
+      ),
+    );
   const clear = (): void => {
     setQuery('');
     setScope('all');
+  };
+  const onSort = (next: Sort<CostColumn>): void => {
+    setHeld(null);
+    setSort(next);
   };
 
   return (
@@ -68,27 +109,43 @@ export function ServersPage(): ReactNode {
           label={t('common:show')}
           value={scope}
           onChange={setScope}
-          options={[
-            { value: 'all', label: t('common:all'), count: servers.length },
-            { value: 'trouble', label: t('servers:needAttention'), count: troubled.length },
-          ]}
+          options={keysOf(SCOPES).map((value) => ({
+            value,
+            label: t(`servers:show.${value}`),
+            count: value === 'unused' && !usage ? undefined : rows.filter(SCOPES[value]).length,
+          }))}
         />
       </Toolbar>
       {shown.length === 0 ? (
         <NoMatches onClear={clear} />
       ) : (
-        <VirtualList
-          header={<ServerColumns />}
-          label={t('servers:title')}
-          items={shown}
-          keyOf={nameOf}
-          rowHeight={53}
-        >
-          {(server) => <ServerRow server={server} />}
-        </VirtualList>
+        <div className={styles.table} onPointerMove={hold} onPointerLeave={() => setHeld(null)}>
+          <VirtualList
+            sortable
+            header={<ServerColumns sort={sort} onSort={onSort} />}
+            label={t('servers:title')}
+            items={shown}
+            keyOf={nameOf}
+            rowHeight={53}
+          >
+            {(row) => <ServerRow {...row} />}
+          </VirtualList>
+        </div>
       )}
+      <div className={styles.period}>
+        <Text small truncate tone="neutral">
+          {periodOf(t, usage)}
+        </Text>
+      </div>
     </Page>
   );
+}
+
+function periodOf(t: Translate, usage: Usage | null | undefined): string {
+  if (!usage) return t(usage === null ? 'servers:period.unknown' : 'servers:period.counting');
+  const { since, until } = usage;
+  const span = spanOf(t, since, until);
+  return t(daysBetween(since, until) < KEPT_DAYS ? 'servers:period.short' : 'servers:period.whole', { span });
 }
 
 /** The answer to "is everything working?". */

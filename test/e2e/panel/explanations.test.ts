@@ -25,7 +25,8 @@ test('a stored file that was set aside is named above every page, until it is di
 });
 
 test('a lazy server says why it is idle, lists its stored tools, and starts and stops by hand', async () => {
-  await shows(serverRow(page, 'notes'), /Idle\s+Starts when used\s+\d+ \/ \d+\s+stored/);
+  await shows(serverRow(page, 'notes'), /Idle\s+Starts when used\s+[\d,]+\s+\d+ tools/);
+  await serverRow(page, 'notes').getByRole('img', { name: 'stored' }).waitFor();
   await command(page, 'notes › Overview');
   await shows(
     page.getByRole('main'),

@@ -70,12 +70,12 @@ test('three hangs open the breaker, which then goes half-open and closes', async
 
   await page.getByRole('tab', { name: 'Overview' }).click();
   await shows(stage, /^Open$/);
-  await shows(region(page, 'Circuit breaker'), /3 of 3.*refused for another \d+ s/s);
+  await shows(region(page, 'Circuit breaker'), /in a row: 3\s.*refused for another \d+ s/s);
   await shows(stage, 'Half-open');
 
   await shows(await tryTool(page, 'flaky', 'echo', { text: 'back again' }), 'back again');
   await page.getByRole('tab', { name: 'Overview' }).click();
-  await shows(stage, 'Closed');
+  await shows(region(page, 'Circuit breaker'), 'Nothing to report');
   await shows(region(page, 'Timeline'), /Breaker closed.*Breaker half-open.*Breaker open/s);
 });
 

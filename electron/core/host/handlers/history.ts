@@ -16,6 +16,8 @@ export function historyHandlers(
     'history.page': (query, { signal }) => history.page(query, signal),
     'history.summary': () => history.summary(),
     'history.chart': ({ server, range }, { signal }) => history.chart(server, range, signal),
+    'history.usage': (_, { signal }) =>
+      history.usage(() => fleet.all.map(({ id, policy }) => ({ id, isOn: policy.enabled })), signal),
     async 'history.export'({ filter, format }, context) {
       const { signal, report } = context;
       // The path comes from the system's dialog, so a window cannot name a file to overwrite.
@@ -43,13 +45,15 @@ export function historyHandlers(
       const memory = await services.memoryOfTrees(
         servers.flatMap(({ instances }) => instances.flatMap((each) => pidOf(each) ?? [])),
       );
-      return servers.flatMap((server) => {
+      const sizes = servers.flatMap((server) => {
         const instances = server.instances
           .map((instance) => ({ id: instance.id, bytes: memory.get(pidOf(instance) ?? NaN) ?? 0 }))
           .filter(({ bytes }) => bytes > 0);
         const bytes = instances.reduce((sum, instance) => sum + instance.bytes, 0);
         return bytes > 0 ? [{ server: server.id, bytes, instances }] : [];
       });
+      history.noteMemory(sizes);
+      return sizes;
     },
   };
 }

@@ -8,7 +8,7 @@ import { Text } from '../../../ui/layout';
 import { Card } from '../../../ui/page';
 import { ServerMemory } from '../../activity/server-memory';
 import { FolderLabel } from '../../projects/folder-label';
-import { BreakerMark, StateIndicator } from '../../servers/indicators';
+import { BreakerMark, hasNews, StateIndicator } from '../../servers/indicators';
 import styles from './overview.module.css';
 
 const COLUMNS = ['folder', 'state', 'process', 'memory', 'breaker'] as const;
@@ -37,9 +37,7 @@ function InstanceRow({ server, instance }: { server: ServerView; instance: Insta
         <td>
           <ServerMemory server={server} instance={instance} />
         </td>
-        <td>
-          <BreakerMark {...breaker} />
-        </td>
+        <td>{hasNews(breaker) ? <BreakerMark {...breaker} /> : <Text tone="neutral">–</Text>}</td>
         <td>
           <ActionButton
             small
