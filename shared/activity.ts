@@ -12,6 +12,7 @@ export const ACTIVITY_KINDS = [
   'auth',
   'sampling',
   'finding',
+  'sandbox',
   'stderr',
   'protocol',
 ] as const;
@@ -58,6 +59,8 @@ export type ActivityDetail =
   | { kind: 'auth'; event: AuthEvent; failure: Failure | null }
   | ({ kind: 'sampling' } & SamplingRecord)
   | { kind: 'finding'; tool: string; finding: Finding }
+  /** A connection that the server's sandbox has blocked. */
+  | { kind: 'sandbox'; host: string; port: number; project: string | null }
   | { kind: 'stderr'; text: string }
   /** The handshake, a server's log messages, and output that was not JSON-RPC. */
   | { kind: 'protocol'; text: string };

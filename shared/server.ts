@@ -4,6 +4,7 @@ import type { Failure } from './failure';
 import type { LifespanView } from './lifespan';
 import type { Message } from './message';
 import type { SamplingView } from './sampling';
+import type { SandboxView } from './sandbox';
 
 // Every moment is in milliseconds since the epoch.
 
@@ -131,6 +132,7 @@ export interface ServerView {
   auth: AuthView | null;
   loosened: LoosenedCheck[];
   malware: MalwareVerdict | null;
+  sandbox: SandboxView | null;
   /** `stored`: they are listed from the stored catalog, with no connection to confirm them. */
   tools: { exposed: number; total: number; tokens: number; findings: number; held: number; stored: boolean };
   /** Tools that would ask before each call, had the user not allowed them for good. */

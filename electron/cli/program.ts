@@ -1,6 +1,7 @@
 import { CommanderError } from '@commander-js/extra-typings';
 import { messageOf } from '#shared/errors';
 import { addAgentCommands } from './agent-commands';
+import { addAllowCommand } from './allow-command';
 import { addApproveCommand } from './approve-command';
 import { addAskCommand } from './ask-command';
 import { addAuthCommands } from './auth-commands';
@@ -28,6 +29,7 @@ export async function run(argv: string[]): Promise<number> {
   addServerCommands(program);
   addCatalogCommands(program);
   addApproveCommand(program);
+  addAllowCommand(program);
   addConfigCommands(program);
   addHistoryCommands(program);
   addTrafficCommand(program);

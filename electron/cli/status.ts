@@ -1,5 +1,7 @@
 import type { SessionView } from '#shared/agents';
+import { say } from '#shared/message';
 import type { ProjectView } from '#shared/projects';
+import { hostAndPort, offersOf } from '#shared/sandbox';
 import { failureOf, type BreakerView, type InstanceView, type ServerView } from '#shared/server';
 import type { Snapshot } from '#shared/state';
 import type { Common } from './command';
@@ -38,6 +40,7 @@ export function statusFields(server: ServerView): object {
     project,
     scope,
     instances: server.instances.map(instanceFields),
+    sandbox: server.sandbox?.rules ?? null,
   };
 }
 
@@ -94,7 +97,7 @@ function printSessions(sessions: SessionView[]): void {
   );
 }
 
-function printTroubles({ name, label, status, notes, instances, tools }: ServerView): void {
+function printTroubles({ name, label, status, notes, instances, tools, sandbox }: ServerView): void {
   const failure = failureOf(status);
   if (failure) print(`\n${name}: ${describeFailure(failure)}`);
   // A server's state is that of the instance which does best.
@@ -112,6 +115,13 @@ function printTroubles({ name, label, status, notes, instances, tools }: ServerV
       `\n${name}: ${counted(tools.held, 'change')} of its tools or instructions must be approved before agents get them.\n` +
         `  “talaria logs --kind refresh --json” shows them, and “talaria approve ${shellWord(label)}” releases them.`,
     );
+  const [blocked] = offersOf(sandbox);
+  if (blocked)
+    print(
+      `\n${name}: ${say('sandbox:blocked', { host: hostAndPort(blocked) }).message}.\n` +
+        `  If the server needs it, run: talaria allow ${shellWord(label)} ${shellWord(blocked.rule)}`,
+    );
+  if (sandbox?.bypassed) print(`\n${name}: ${sandbox.bypassed.message}`);
   for (const { message } of notes) print(`\n${name}: ${message}`);
 }
 

@@ -14,6 +14,7 @@ import { inspectorMethods } from './inspector';
 import { projectMethods } from './projects';
 import { registryMethods } from './registry';
 import { samplingMethods } from './sampling';
+import { sandboxMethods } from './sandbox';
 import { secretMethods } from './secrets';
 import { serverMethods } from './servers';
 
@@ -34,6 +35,7 @@ export const contract = {
   ...samplingMethods,
   ...historyMethods,
   ...fixMethods,
+  ...sandboxMethods,
   ...desktopMethods,
 };
 

@@ -26,6 +26,7 @@ function levelOf(detail: ActivityDetail): ActivityEvent['level'] {
       return detail.state === 'open' ? 'error' : 'info';
     case 'refresh':
     case 'finding':
+    case 'sandbox':
       return 'warning';
     case 'stderr':
     case 'protocol':

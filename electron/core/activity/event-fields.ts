@@ -1,5 +1,6 @@
 import type { ActivityEvent } from '#shared/activity';
 import type { HistoryQuery, Payloads } from '#shared/history';
+import { hostAndPort } from '#shared/sandbox';
 import { parseServerId } from '#shared/server-id';
 
 const EVENT_WEIGHT = 100;
@@ -38,6 +39,8 @@ function textOf(event: ActivityEvent): string | null {
         .join('; ');
     case 'finding':
       return `${event.finding.rule.message}: ${event.finding.match}`;
+    case 'sandbox':
+      return `blocked: ${hostAndPort(event)}`;
     case 'stderr':
     case 'protocol':
       return event.text;

@@ -64,6 +64,8 @@ export function scrubDetail(scrubber: Scrubber, detail: ActivityDetail): Activit
       const finding = { rule, where: scrubber.scrub(where), match: scrubber.scrub(match) };
       return { ...detail, tool: nameOf(detail.tool), finding };
     }
+    case 'sandbox':
+      return { ...detail, host: nameOf(detail.host) };
     case 'stderr':
     case 'protocol':
       return { ...detail, text: scrubber.scrub(detail.text) };

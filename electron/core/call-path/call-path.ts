@@ -4,7 +4,7 @@ import type { Payload } from '#core/base/payload';
 import { Call, Unanswered, type CallOptions, type Reply } from '#core/calls/call';
 import { toFailure } from '#core/servers/attempt';
 import type { EntitledCaller, Feature } from './access';
-import { concludeAnswered, concludeUnanswered, type Verdict } from './conclude';
+import { concludeAnswered, concludeUnanswered, withNote, type Verdict } from './conclude';
 import type { CallServices, Denial, Passage, Target, Via, Wanted } from './passage';
 import { callFailed } from './refusals';
 import { STEPS } from './steps';
@@ -151,8 +151,10 @@ export class CallPath {
   private conclude(passage: Passage, target: Target, verdict: Verdict): Reply {
     const { startedAt, sentAt } = passage;
     const ms = this.services.clock.elapsed() - (sentAt ?? startedAt);
+    const blocked =
+      verdict.error === null || sentAt === null ? null : target.instance.gate.explainCall(sentAt);
+    const { answer, outcome, error } = blocked ? withNote(verdict, blocked) : verdict;
     // Spelt out, because V8 is slow to add members to a spread, and every call passes here.
-    const { answer, outcome, error } = verdict;
     const conclusion = { answer, outcome, error, ms, waitedMs: (sentAt ?? startedAt) - startedAt };
     target.call.end();
     // In reverse, so that the call is on record before what it leads to, such as an open breaker.

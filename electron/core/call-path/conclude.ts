@@ -1,5 +1,6 @@
 import type { CallOutcome } from '#shared/activity';
 import { isList, isObject } from '#shared/json';
+import type { Message } from '#shared/message';
 import { Payload } from '#core/base/payload';
 import { scrubPayload, type Scrubber } from '#core/secrets/scrubber';
 import { toolError, type Unanswered } from '#core/calls/call';
@@ -57,4 +58,16 @@ export function concludeUnanswered(
     ? { result: Payload.of(toolError(error)) }
     : { error: Payload.of({ code: CODE.internalError, message: error }) };
   return { answer, outcome, error };
+}
+
+/** A failed call with what Talaria knows of its cause, after all that the server said. */
+export function withNote({ answer, outcome, error }: Verdict, { message: text }: Message): Verdict {
+  const noted = { outcome, error: `${error ?? ''}\n${text}`.trimStart() };
+  if (answer.error) {
+    const message = `${String(answer.error.value.message)}\n${text}`;
+    return { ...noted, answer: { error: answer.error.with({ message }) } };
+  }
+  const { content } = answer.result.value;
+  const blocks = [...(isList(content) ? content : []), { type: 'text', text }];
+  return { ...noted, answer: { result: answer.result.with({ content: blocks }) } };
 }

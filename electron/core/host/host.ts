@@ -128,6 +128,7 @@ export class Host {
       launcher: services.launcher,
       malware: this.malware,
       commandHolds: new CommandHolds(services.home),
+      ownPorts: () => [Number(new URL(this.gatewayUrl).port || 80)],
       isTrusted: (project) => this.projects.configOf(project)?.trust === 'trusted',
     };
     const { resident } = this.serverServices;

@@ -5,6 +5,7 @@ import type { Launcher, LaunchPlan, Surroundings } from '#core/connections/launc
 import type { MalwareCheck } from '#core/malware/check';
 import { holdFailure, type CommandHolds } from '#core/malware/command-holds';
 import { malwareFailure } from '#core/malware/refusal';
+import type { NetworkGate } from '#core/sandbox/network-gate';
 
 export interface LaunchServices {
   launcher: Launcher;
@@ -20,6 +21,8 @@ export interface LaunchRequest {
   /** Before it was placed. One approval of a command serves every project. */
   defined: ServerConfig;
   surroundings: Surroundings;
+  /** Says where it may connect, if it has a sandbox. */
+  gate: NetworkGate;
   onStep: (step: AttemptStep) => void;
   onVerdict: (verdict: MalwareVerdict) => void;
   /** Aborts when the attempt is given up, or when the connection that it made is closed. */

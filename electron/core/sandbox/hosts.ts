@@ -29,15 +29,17 @@ export function isPublicHost(text: string): boolean {
   return !privateRanges().check(host.replace(/^\[|\]$/g, ''), familyOf(host));
 }
 
-function matches(rule: HostRule, host: string, port: number): boolean {
+function matches(rule: HostRule, host: string, port: number, isPublic: boolean): boolean {
   if ((rule.port ?? port) !== port) return false;
-  if (rule.host === '*') return isPublicHost(host);
+  if (rule.host === '*') return isPublic && isPublicHost(host);
   if (rule.host.startsWith('*.')) return host.endsWith(rule.host.slice(1));
   return rule.host === host || (THIS_MACHINE.includes(rule.host) && THIS_MACHINE.includes(host));
 }
 
-/** Whether a sandbox's `network` list allows a connection. */
-export function allowsHost(network: string[], text: string, port: number): boolean {
+/** Whether a sandbox's `network` list allows a connection. Without `isPublic`, `*` does not count. */
+export function allowsHost(network: string[], text: string, port: number, isPublic = true): boolean {
   const host = canonicalHost(text);
-  return host !== null && network.map(parseHostRule).some((rule) => rule && matches(rule, host, port));
+  return (
+    host !== null && network.map(parseHostRule).some((rule) => rule && matches(rule, host, port, isPublic))
+  );
 }

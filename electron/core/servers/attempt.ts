@@ -103,6 +103,7 @@ async function readOffering(clock: Clock, connection: Connection, signal: AbortS
 export async function attempt(services: AttemptServices, options: AttemptOptions): Promise<Established> {
   const { entry } = options;
   const { config } = entry;
+  const startedAt = services.clock.elapsed();
   const givenUp = new AbortController();
   const signal = AbortSignal.any([options.signal, givenUp.signal]);
   let step: AttemptStep = 'launch';
@@ -139,6 +140,7 @@ export async function attempt(services: AttemptServices, options: AttemptOptions
   } catch (error) {
     givenUp.abort(error);
     await connection?.released;
-    throw new FailureError(diagnose(toFailure(givenUp.signal.reason), entry));
+    const cause = diagnose(toFailure(givenUp.signal.reason), entry);
+    throw new FailureError(options.gate.explainStart(cause, startedAt));
   }
 }

@@ -9,6 +9,7 @@ import type { Payload } from '#core/base/payload';
 import type { CallerSession } from '#core/calls/call';
 import { ListingFile } from '#core/catalog/listing/stored-listing';
 import type { ServerEntry } from '#core/config/loaded-config';
+import { HostLog } from '#core/sandbox/host-log';
 import { ServerInstance, type InstanceOwner, type ServerServices } from './instance';
 import { InstanceLists } from './instance-lists';
 import { Listing } from './listing';
@@ -36,6 +37,7 @@ export class ServerDefinition {
   readonly listing: Listing;
   readonly tally = new CallTally();
   readonly log: StateLog;
+  readonly hosts: HostLog;
   /** The projects that have called it. Two are enough to know that it is shared. */
   readonly calledFrom = new Set<string>();
   malware: MalwareVerdict | null = null;
@@ -58,6 +60,11 @@ export class ServerDefinition {
     const logError = (error: unknown): void =>
       activity.record(id, { kind: 'protocol', text: messageOf(error) });
     this.log = new StateLog(clock, activity, id, entry.config.enabled);
+    this.hosts = new HostLog({
+      clock,
+      record: (detail) => activity.record(id, detail),
+      onChange: events.onChange,
+    });
     this.listing = new Listing({
       clock,
       file: new ListingFile(services.home, origin.file, name, logError),
@@ -71,6 +78,7 @@ export class ServerDefinition {
     this.lists = new InstanceLists(this.listing, events.onCatalogChange);
     this.owner = {
       id,
+      hosts: this.hosts,
       entry: () => this.entry,
       onVerdict: (verdict) => (this.malware = verdict),
       onStatus: (instance, isNewState) => this.statusChanged(instance, isNewState),

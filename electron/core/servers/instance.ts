@@ -2,7 +2,7 @@ import type { RefreshReason } from '#shared/activity';
 import type { ServerConfig } from '#shared/config';
 import type { LifespanView } from '#shared/lifespan';
 import { say } from '#shared/message';
-import type { BreakerView, MalwareVerdict, ServerStatus } from '#shared/server';
+import { failureOf, type BreakerView, type MalwareVerdict, type ServerStatus } from '#shared/server';
 import type { ActivityLog } from '#core/activity/activity-log';
 import type { Payload } from '#core/base/payload';
 import { Breaker } from '#core/calls/breaker';
@@ -10,6 +10,8 @@ import { CallQueue } from '#core/calls/queue';
 import type { ServerEntry } from '#core/config/loaded-config';
 import type { Connection, Credentials, Learned } from '#core/connections/connection';
 import type { Answerer } from '#core/questions/question';
+import type { HostLog } from '#core/sandbox/host-log';
+import { NetworkGate, type GateServices } from '#core/sandbox/network-gate';
 import type { Scrubber } from '#core/secrets/scrubber';
 import type { TrafficRecorder } from '#core/traffic/recorder';
 import { attempt, type AttemptServices } from './attempt';
@@ -20,7 +22,7 @@ import { Relay } from './relay';
 import { Subscriptions } from './subscriptions';
 import { isAtRest, Supervisor } from './supervisor';
 
-export interface ServerServices extends AttemptServices {
+export interface ServerServices extends AttemptServices, GateServices {
   /** `false` for a command that runs once. */
   resident: boolean;
   answerer: Answerer;
@@ -36,6 +38,7 @@ export interface ServerServices extends AttemptServices {
 export interface InstanceOwner {
   id: string;
   entry: () => ServerEntry;
+  hosts: HostLog;
   onVerdict: (verdict: MalwareVerdict) => void;
   onStatus: (instance: ServerInstance, isNewState: boolean) => void;
   onBreaker: (instance: ServerInstance, view: BreakerView, moved: boolean) => void;
@@ -52,6 +55,7 @@ export class ServerInstance {
   readonly queue: CallQueue;
   readonly breaker: Breaker;
   readonly relay: Relay;
+  readonly gate: NetworkGate;
   readonly subscriptions = new Subscriptions(() => this.supervisor.demand());
   /** That of the session which last wanted it. Its process gets some of this when it next starts. */
   sessionEnv: Record<string, string> = {};
@@ -73,6 +77,7 @@ export class ServerInstance {
     const { clock } = services;
     const policy = (): ServerConfig => owner.entry().config;
     this.since = clock.now();
+    this.gate = new NetworkGate(services, { config: policy, project: place.project, log: owner.hosts });
     this.supervisor = new Supervisor({
       clock,
       retries: services.resident,
@@ -149,6 +154,8 @@ export class ServerInstance {
 
   /** Applies changed limits to the running connection. */
   policyChanged(): void {
+    // The host that it lacked may have been allowed.
+    if (failureOf(this.status)?.cause === 'sandbox-blocked') this.restart();
     this.supervisor.policyChanged();
     this.lifespan?.schedule();
     this.queue.advance();
@@ -202,6 +209,7 @@ export class ServerInstance {
     const established = await attempt(services, {
       server: owner.id,
       isTrial: false,
+      gate: this.gate,
       entry,
       defined,
       surroundings,

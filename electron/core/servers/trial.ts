@@ -5,6 +5,7 @@ import { scrubFailure } from '#core/activity/scrub-event';
 import type { CallerSession } from '#core/calls/call';
 import type { ServerEntry } from '#core/config/loaded-config';
 import { METHOD_NOT_FOUND } from '#core/questions/question';
+import { NetworkGate } from '#core/sandbox/network-gate';
 import { attempt, toFailure } from './attempt';
 import type { ServerServices } from './instance';
 import { placeEntry, type Place } from './placement';
@@ -42,6 +43,7 @@ export async function tryConnection(
       ...placed,
       server: name,
       isTrial: true,
+      gate: new NetworkGate(services, { config: () => entry.config, project: place.project, log: null }),
       capabilities: {
         ...services.answerer.capabilities(entry.config, null),
         ...(roots.areTalarias && { roots: {} }),

@@ -8,7 +8,7 @@ import { forgetTotals, forgetTotalsBefore } from './usage';
 const HOUR_MS = 3_600_000;
 const OUTPUT: ActivityKind[] = ['stderr', 'protocol'];
 // The kinds of which a server can cause as many as it likes.
-const SERVERS_OWN: ActivityKind[] = [...OUTPUT, 'sampling', 'refresh', 'finding'];
+const SERVERS_OWN: ActivityKind[] = [...OUTPUT, 'sampling', 'refresh', 'finding', 'sandbox'];
 // About what a row takes besides its text.
 const ROW_BYTES = 60;
 // Making more room than is needed spares most later checks the work.

@@ -1,4 +1,5 @@
 import {
+  Box,
   KeyRound,
   Plug,
   Radio,
@@ -12,6 +13,8 @@ import {
 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { ActivityEvent, ActivityKind } from '#shared/activity';
+import { say } from '#shared/message';
+import { hostAndPort } from '#shared/sandbox';
 import { parseServerId } from '#shared/server-id';
 import { useT, type Translate } from '../../stores/language';
 import { Indicator } from '../../ui/badge';
@@ -25,6 +28,7 @@ const KIND_ICONS: Record<ActivityKind, LucideIcon> = {
   auth: KeyRound,
   sampling: Sparkles,
   finding: ShieldAlert,
+  sandbox: Box,
   stderr: Terminal,
   protocol: Radio,
 };
@@ -70,6 +74,8 @@ function partsOf(event: ActivityEvent, t: Translate): (string | false | null)[] 
       );
     case 'finding':
       return [event.tool, t(event.finding.rule)];
+    case 'sandbox':
+      return [t(say('sandbox:blocked', { host: hostAndPort(event) }))];
     case 'stderr':
     case 'protocol':
       return [event.text];

@@ -17,6 +17,7 @@ import { inspectorHandlers } from './inspector';
 import { projectHandlers } from './projects';
 import { registryHandlers } from './registry';
 import { samplingHandlers } from './sampling';
+import { sandboxHandlers } from './sandbox';
 import { serverHandlers } from './servers';
 
 export type DesktopHandlers = Handlers<typeof desktopMethods>;
@@ -66,6 +67,7 @@ export function createHandlers(
     ...authHandlers(host),
     ...samplingHandlers(host),
     ...fixHandlers(host),
+    ...sandboxHandlers(host),
     ...historyHandlers(host, desktop),
     ...desktop,
   };

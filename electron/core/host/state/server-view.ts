@@ -13,6 +13,7 @@ import type { Scrubber } from '#core/secrets/scrubber';
 import type { ServerDefinition } from '#core/servers/definition';
 import type { ServerInstance } from '#core/servers/instance';
 import { workingFolder } from '#core/servers/placement';
+import { sandboxViewOf } from './sandbox-view';
 import type { StateSources } from './state-sources';
 
 function targetOf(config: ServerConfig): string {
@@ -92,6 +93,7 @@ export function viewOf(server: ServerDefinition, sources: StateSources): ServerV
       effect: mapValues(effect, scrub),
     })),
     malware: server.malware,
+    sandbox: sandboxViewOf(server, sources),
     tools: {
       exposed: exposed.length,
       total: tools.length,
@@ -129,6 +131,7 @@ export function viewOfBroken(name: string, { line, message, phrase }: Problem, s
     auth: null,
     loosened: [],
     malware: null,
+    sandbox: null,
     tools: { exposed: 0, total: 0, tokens: 0, findings: 0, held: 0, stored: false },
     alwaysAllowed: [],
     notes: [],

@@ -1,0 +1,88 @@
+import type { ServerConfig } from '#shared/config';
+import { failure, type Cause, type Failure } from '#shared/failure';
+import { say, type Message } from '#shared/message';
+import { canonicalHost, hostAndPort, ruleFor } from '#shared/sandbox';
+import type { Clock } from '#core/base/clock';
+import type { Scrubber } from '#core/secrets/scrubber';
+import type { HostLog } from './host-log';
+import { allowsHost, isPublicHost } from './hosts';
+
+const MOST_NAMED = 3;
+/** Stands for a name that is no host's. No host is spelt like it. */
+const NOT_A_HOST = '(invalid)';
+/** What a blocked connection does to a server that is starting. */
+const SYMPTOMS: Cause[] = ['exited', 'timeout', 'unexpected'];
+
+export interface GateServices {
+  clock: Clock;
+  scrubber: Scrubber;
+  /** Where the gateway listens. */
+  ownPorts: () => number[];
+}
+
+export interface GateOptions {
+  /** The entry as it is now, so that an edit holds for the next connection. */
+  config: () => ServerConfig;
+  project: string | null;
+  /** A trial leaves no trace. */
+  log: HostLog | null;
+}
+
+export const networkOf = (config: ServerConfig): string[] =>
+  (config.transport === 'stdio' ? config.sandbox?.network : undefined) ?? [];
+
+/** Any name or address of this machine may lead to the gateway. */
+export const mayBeTalaria = (ownPorts: number[], host: string, port: number | null): boolean =>
+  port !== null && ownPorts.includes(port) && !isPublicHost(host);
+
+/** Decides where one confined instance may connect, and remembers what it was last refused. */
+export class NetworkGate {
+  /** By `clock.elapsed`, oldest first. */
+  private lastRefused: { name: string; at: number }[] = [];
+
+  constructor(
+    private readonly services: GateServices,
+    private readonly options: GateOptions,
+  ) {}
+
+  readonly mayConnect = (asked: string, port: number, isPublic: boolean): boolean => {
+    const { clock, scrubber, ownPorts } = this.services;
+    const { config, log, project } = this.options;
+    const canonical = canonicalHost(asked);
+    // A name can carry a secret out, and the scrubber would not know it once its case has changed.
+    const hidden = scrubber.scrubKnown(asked);
+    const host = canonical === null ? NOT_A_HOST : hidden === asked ? canonical : hidden;
+    const isTalaria = mayBeTalaria(ownPorts(), asked, port);
+    if (!isTalaria && allowsHost(networkOf(config()), asked, port, isPublic)) {
+      log?.noteReached(host, port);
+      return true;
+    }
+    const name = hostAndPort({ host, port });
+    const others = this.lastRefused.filter((earlier) => earlier.name !== name);
+    this.lastRefused = [...others, { name, at: clock.elapsed() }].slice(-MOST_NAMED);
+    const rule = host === canonical && !isTalaria ? ruleFor(host, port) : null;
+    log?.noteRefused({ host, port, rule, isPublic: isPublic && isPublicHost(asked) }, project);
+    return false;
+  };
+
+  /** For a call that was sent at `since` and has failed. It names no command, which an agent might run by itself. */
+  explainCall(since: number): Message | null {
+    const hosts = this.refusedSince(since);
+    return hosts ? say('sandbox:blockedCall', { hosts }) : null;
+  }
+
+  /** The failure of a start that began at `since`, with what was blocked meanwhile. */
+  explainStart(symptom: Failure, since: number): Failure {
+    const hosts = this.refusedSince(since);
+    if (!hosts || !SYMPTOMS.includes(symptom.cause)) return symptom;
+    return failure(
+      'sandbox-blocked',
+      { hosts, reason: symptom.summary, next: symptom.nextStep },
+      symptom.evidence,
+    );
+  }
+
+  private refusedSince(since: number): string {
+    return this.lastRefused.flatMap(({ name, at }) => (at >= since ? name : [])).join(', ');
+  }
+}
