@@ -16,6 +16,7 @@ import { addHostCommands } from './host-commands';
 import { addImportCommand } from './import-command';
 import { warn } from './output';
 import { addProjectCommands } from './project-commands';
+import { addSearchCommand } from './search-command';
 import { addSecretCommands } from './secret-commands';
 import { addServerCommands } from './server-commands';
 import { addTrafficCommand } from './traffic-command';
@@ -35,6 +36,7 @@ export async function run(argv: string[]): Promise<number> {
   addTrafficCommand(program);
   addEditCommands(program);
   addImportCommand(program);
+  addSearchCommand(program);
   addProjectCommands(program);
   addSecretCommands(program);
   addAgentCommands(program);

@@ -9,11 +9,12 @@ import { catalog } from './parts/catalog.mjs';
 import { desktop } from './parts/desktop.mjs';
 import { edits } from './parts/edits.mjs';
 import { growth } from './parts/growth.mjs';
+import { registry } from './parts/registry.mjs';
 import { sessions } from './parts/sessions.mjs';
 import { traffic } from './parts/traffic.mjs';
 import { rounded } from './support/statistics.mjs';
 
-const PARTS = { calls, traffic, catalog, growth, edits, bridge, sessions, desktop };
+const PARTS = { calls, traffic, catalog, growth, edits, registry, bridge, sessions, desktop };
 
 const { values, positionals } = parseArgs({
   options: { rounds: { type: 'string', default: '3' } },

@@ -9,7 +9,7 @@ const MOST_QUERY_CHARACTERS = 300;
 
 /** What ranking needs of an entry. It is worked out once, as the entry is stored. */
 export interface Profile {
-  /** The publisher's name as one word: `chromedevtools`, or `notion` for notion.com. */
+  /** The publisher's name as one word: `chromedevtools`, or `notion` for notion.com. Empty if the entry is about something else. */
   brand: string;
   /** The ways in which the entry names its product, each as one word. */
   products: string[];
@@ -50,6 +50,9 @@ export function profileOf({ entry, repository }: Listing): Profile {
   const nameWords = wordsOf(named).filter(isTelling);
   // "com.notion/mcp" names its product by its publisher alone.
   const product = squash(nameWords) || brand;
+  const isAboutBrand = [product, entry.title ?? '', entry.description].some((text) =>
+    wordsOf(text).join('').includes(brand),
+  );
   const standing =
     (entry.deprecated ? 0 : 32) +
     (entry.kinds.length > 0 ? 10 : 0) +
@@ -58,7 +61,7 @@ export function profileOf({ entry, repository }: Listing): Profile {
     weight +
     Math.max(5 - Math.max(nameWords.length, 1), 0);
   return {
-    brand,
+    brand: isAboutBrand ? brand : '',
     products: [...new Set([product, squash(wordsOf(entry.title ?? ''))])].filter(Boolean),
     subject: [...new Set(termsOf(`${named} ${entry.title ?? ''} ${nameWords.length > 0 ? '' : brand}`))],
     standing,

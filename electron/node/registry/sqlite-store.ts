@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { DatabaseSync } from '@photostructure/sqlite';
 import type { Candidate, IndexStore, SyncRecord } from '#core/registry/index-store';
@@ -151,7 +151,13 @@ export class SqliteStore implements IndexStore {
     }
   }
 
+  /** Moves the log into the file if that needs no waiting, so that it takes no room. */
   close(): void {
+    try {
+      this.database?.exec('PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint(TRUNCATE)');
+    } catch {
+      // The log is read at the next start.
+    }
     this.database?.close();
     this.database = undefined;
   }
@@ -162,6 +168,8 @@ export class SqliteStore implements IndexStore {
 
   private discard(): void {
     this.close();
+    // Windows may refuse to delete it while it is still held, and an empty file is made anew too.
+    if (existsSync(this.path)) truncateSync(this.path);
     for (const suffix of ['-wal', '-shm', '']) rmSync(this.path + suffix, { force: true });
   }
 

@@ -57,7 +57,7 @@ async function storeLists({ until, env }) {
 }
 
 /** Calls without a pause during `work`, and answers the most that the host computed between two answers. */
-async function longestWait(host, call, work) {
+export async function longestWait(host, call, work) {
   let isOver = false;
   const working = work().finally(() => (isOver = true));
   let longest = 0;
