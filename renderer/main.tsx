@@ -10,6 +10,7 @@ import { client } from './stores/client';
 import { followHost } from './stores/host';
 import { navigate } from './stores/navigation';
 import { toastError } from './stores/toasts';
+import { leavePage } from './ui/close-guard';
 import { Boundary } from './ui/states';
 
 function follow(route: Route): void {
@@ -20,7 +21,9 @@ function follow(route: Route): void {
 }
 
 followHost();
-client.call('desktop.watchRoutes', {}, { onProgress: follow }).catch(toastError);
+client
+  .call('desktop.watchRoutes', {}, { onProgress: (route) => leavePage(() => follow(route)) })
+  .catch(toastError);
 
 const container = document.getElementById('root');
 if (container)

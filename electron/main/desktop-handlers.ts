@@ -8,8 +8,9 @@ import type { desktopMethods } from '#shared/contract/desktop';
 import { messageOf, TalariaError } from '#shared/errors';
 import { say } from '#shared/message';
 import type { PanelWindow } from './panel-window';
+import type { UnsavedGuard } from './unsaved-guard';
 
-export function desktopHandlers(panel: PanelWindow): Handlers<typeof desktopMethods> {
+export function desktopHandlers(panel: PanelWindow, unsaved: UnsavedGuard): Handlers<typeof desktopMethods> {
   const dialogParent = (): BrowserWindow => {
     if (!panel.current) throw new TalariaError('unavailable', say('desktop:errors.noWindow'));
     return panel.current;
@@ -20,6 +21,11 @@ export function desktopHandlers(panel: PanelWindow): Handlers<typeof desktopMeth
     'desktop.drawn': () => panel.markDrawn(),
     'desktop.watchRoutes': async (_input, { report, signal }) => {
       panel.watchRoutes(report, signal);
+      await once(signal, 'abort');
+    },
+    'desktop.guardUnsaved': async ({ names }, { signal }) => {
+      signal.throwIfAborted();
+      unsaved.hold(names, signal);
       await once(signal, 'abort');
     },
     'desktop.openLink': ({ url }) => shell.openExternal(url),

@@ -15,6 +15,7 @@ import { relaunchArguments, type DesktopOptions } from './options';
 import type { PanelWindow } from './panel-window';
 import { stopBeforeQuitting } from './quit';
 import { StatusTray } from './tray';
+import { UnsavedGuard } from './unsaved-guard';
 import { WindowSize } from './window-size';
 
 /** Starts the host and gives it a window, a tray and notifications, unless another app already has this home. */
@@ -24,7 +25,12 @@ export async function runDesktop(
   env: NodeJS.ProcessEnv,
 ): Promise<void> {
   let stop = (): Promise<void> => Promise.resolve();
-  stopBeforeQuitting(() => stop(), options);
+  const unsaved = new UnsavedGuard();
+  stopBeforeQuitting(
+    () => stop(),
+    () => unsaved.allows(panel.current, 'quit'),
+    options,
+  );
 
   const { config, port, demo } = options;
   let isOpening = !options.hidden;
@@ -39,7 +45,7 @@ export async function runDesktop(
     demo,
     browser,
     launchAfter: panel.settled,
-    desktop: desktopHandlers(panel),
+    desktop: desktopHandlers(panel, unsaved),
   });
   if (started.role === 'guest') {
     if (!options.hidden) await started.client.call('desktop.show', {});
@@ -55,8 +61,8 @@ export async function runDesktop(
     await panel.close();
     await host.stop();
   };
-  panel.attach({ host, size: WindowSize.open(host.home) });
-  await reflectState(host, panel, following.signal);
+  panel.attach({ host, size: WindowSize.open(host.home), unsaved });
+  await reflectState(host, panel, unsaved, following.signal);
   // The host notices sleep and a returning network by itself, but only at its next check.
   powerMonitor.on('resume', host.wake);
   watchOwnFiles(() => void relaunch(host, panel));
@@ -78,7 +84,12 @@ async function relaunch(host: RunningHost, panel: PanelWindow): Promise<void> {
 }
 
 /** Keeps the theme, the menus, the tray and notifications in step with the host. Resolves once the theme is set. */
-function reflectState(host: RunningHost, panel: PanelWindow, signal: AbortSignal): Promise<void> {
+function reflectState(
+  host: RunningHost,
+  panel: PanelWindow,
+  unsaved: UnsavedGuard,
+  signal: AbortSignal,
+): Promise<void> {
   const client = host.client();
   const run = commandRunner(client, panel);
   const tray = new StatusTray(run);
@@ -95,6 +106,7 @@ function reflectState(host: RunningHost, panel: PanelWindow, signal: AbortSignal
         const language = resolveLanguage(settings.language, systemLocale);
         const words = HOST_WORDS[language];
         if (nativeTheme.themeSource !== settings.theme) nativeTheme.themeSource = settings.theme;
+        unsaved.words = words;
         notifier.update(snapshot, activity, words);
         void panel.settled.then(() => {
           if (menuLanguage !== language) setAppMenu(words, run);

@@ -4,6 +4,8 @@ import { followHost, useHost, useIsReady } from '../stores/host';
 import { useLanguage } from '../stores/language';
 import { useRoute } from '../stores/navigation';
 import { perform } from '../stores/perform';
+import { useWindowGuard } from '../stores/unsaved';
+import { InPage, leavePage } from '../ui/close-guard';
 import { onDemand } from '../ui/on-demand';
 import { useShortcut } from '../ui/shortcut';
 import { Boundary, ErrorState, Loading } from '../ui/states';
@@ -24,7 +26,8 @@ export function App(): ReactNode {
   const isReady = useIsReady();
   const error = useHost((host) => host.error);
   const [paletteOpen, setPaletteOpen] = useState(false);
-  useShortcut('k', () => setPaletteOpen(!paletteOpen));
+  useShortcut('k', () => leavePage(() => setPaletteOpen(!paletteOpen)));
+  useWindowGuard();
   useEffect(() => {
     document.documentElement.lang = language;
   }, [language]);
@@ -53,7 +56,7 @@ function Content(): ReactNode {
     requestIdleCallback(() => void perform('desktop.drawn', {}));
   }, []);
   return (
-    <>
+    <InPage value>
       <ConfigBanners />
       <Notices />
       {route.page === 'server' ? (
@@ -63,6 +66,6 @@ function Content(): ReactNode {
       ) : (
         <Boundary key={route.page}>{createElement(PAGES[route.page].Content)}</Boundary>
       )}
-    </>
+    </InPage>
   );
 }

@@ -1,7 +1,8 @@
 import { ChevronDown, Search } from 'lucide-react';
 import { Switch as RadixSwitch } from 'radix-ui';
-import { createContext, use, useId, useRef, type ComponentProps, type ReactNode } from 'react';
+import { createContext, use, useId, useRef, useState, type ComponentProps, type ReactNode } from 'react';
 import { useT } from '../stores/language';
+import { useUnsavedInput } from './close-guard';
 import styles from './field.module.css';
 import { useShortcut } from './shortcut';
 
@@ -92,7 +93,14 @@ type TextProps<Tag extends 'input' | 'textarea'> = Omit<ComponentProps<Tag>, 'cl
   onChange: (value: string) => void;
 };
 
+/** A text counts as unsaved while it differs from what the field began with. */
+function useTyping(value: unknown): void {
+  const [first] = useState(value);
+  useUnsavedInput(value !== first);
+}
+
 export function Input({ mono, onChange, ...rest }: TextProps<'input'>): ReactNode {
+  useTyping(rest.type === 'search' ? '' : rest.value);
   return (
     <input
       className={styles.control}
@@ -107,6 +115,7 @@ export function Input({ mono, onChange, ...rest }: TextProps<'input'>): ReactNod
 
 /** Grows with its text, from `rows` lines. */
 export function Textarea({ mono, rows = 3, onChange, ...rest }: TextProps<'textarea'>): ReactNode {
+  useTyping(rest.value);
   return (
     <textarea
       className={styles.control}

@@ -9,6 +9,8 @@ export const desktopMethods = {
   'desktop.drawn': { input: noInput, output: nothing },
   /** Reports each page that the tray or a notification opens, starting with one that is waiting. */
   'desktop.watchRoutes': { input: noInput, output: nothing, progress: typed<Route>() },
+  /** Until it is cancelled, closing the window and quitting ask first. `names` says where the input is. */
+  'desktop.guardUnsaved': { input: z.object({ names: z.string() }), output: nothing },
   'desktop.openLink': { input: z.object({ url: z.url({ protocol: /^https?$/ }) }), output: nothing },
   /** Opens the config file in the user's editor, or its folder when there is no file yet. */
   'desktop.openConfig': { input: noInput, output: nothing },

@@ -37,7 +37,14 @@ const pageErrors: string[] = [];
 const running = new Map<ElectronApplication, 'test' | 'file'>();
 
 async function quitApps(scope: 'test' | 'file') {
-  for (const [electron, owner] of running) if (owner === scope) await electron.close();
+  for (const [electron, owner] of running) {
+    if (owner !== scope) continue;
+    // Quitting would ask about whatever the test left unsaved. An app that has begun to end has no window.
+    await electron
+      .evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows().forEach((window) => window.destroy()))
+      .catch(() => undefined);
+    await electron.close();
+  }
   expect(pageErrors.splice(0), 'errors in the window').toEqual([]);
 }
 afterEach(() => quitApps('test'));

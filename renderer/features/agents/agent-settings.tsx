@@ -49,6 +49,7 @@ export function AgentSettings({ name, access, onClose }: AgentSettingsProps): Re
     <Dialog
       wide
       title={label}
+      warning={access && t('agents:token.leave')}
       onClose={onClose}
       footer={
         <Button variant="primary" onClick={onClose}>

@@ -3,6 +3,7 @@ import { useState, type ReactNode } from 'react';
 import type { ConfigText, Saved } from '#shared/edits';
 import type { Route } from '#shared/routes';
 import { useSlice } from '../../stores/host';
+import { useKept } from '../../stores/kept';
 import { useT } from '../../stores/language';
 import { useRoute } from '../../stores/navigation';
 import { perform } from '../../stores/perform';
@@ -17,7 +18,7 @@ import { Tabs } from '../../ui/tabs';
 import { MoveSecretsButton } from '../move-secrets/move-secrets';
 import { offerUndo, undoChange } from '../switches/undo';
 import { SaveDialog } from './save-dialog';
-import { keepDraft, useTextDrafts } from './text-draft';
+import { TEXT_DRAFTS } from './text-draft';
 import { TextPane } from './text-pane';
 import { Versions } from './versions';
 
@@ -28,7 +29,7 @@ export default function ConfigPage(): ReactNode {
   const { path, version } = useSlice('config');
   const file = useQuery('config.readText', {}, `${path} ${version}`);
   const versions = useQuery('config.versions', {}, `${path} ${version}`);
-  const draft = useTextDrafts((drafts) => drafts.get(path));
+  const [draft, setDraft] = useKept(TEXT_DRAFTS, { part: path });
   const route = useRoute();
   // What is open belongs to the route, so that a jump to a line always ends in the editor.
   const [opened, setOpened] = useState<{ at: Route; view: 'text' | 'versions' | 'review' }>();
@@ -39,16 +40,16 @@ export default function ConfigPage(): ReactNode {
   useShortcut('s', () => draft && open('review'));
 
   const discard = (): void => {
-    keepDraft(path, null);
+    setDraft(null);
     toast({
       text: 'configPage:discarded',
-      action: { label: 'common:undo', run: () => keepDraft(path, draft ?? null) },
+      action: { label: 'common:undo', run: () => setDraft(draft) },
     });
   };
   const onSaved = (saved: Saved, over: ConfigText, text: string): void => {
     setWritten({ over, file: { text, version: saved.version } });
     offerUndo(saved, { text: 'configPage:saved' });
-    keepDraft(path, null);
+    setDraft(null);
     open('text');
   };
   const list = versions.state === 'ready' ? versions.data : [];

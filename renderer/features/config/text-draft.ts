@@ -1,5 +1,5 @@
-import { create } from 'zustand';
 import type { ConfigText } from '#shared/edits';
+import { Kept } from '../../stores/kept';
 
 export interface TextDraft {
   /** The file as it was when the user began to type. */
@@ -7,15 +7,12 @@ export interface TextDraft {
   text: string;
 }
 
-/** Unsaved text by the file's path. It lives outside React, so that leaving the page loses nothing. */
-export const useTextDrafts = create<ReadonlyMap<string, TextDraft>>(() => new Map());
+export const isChanged = ({ base, text }: TextDraft): boolean => text !== editable(base.text);
 
-export function keepDraft(path: string, draft: TextDraft | null): void {
-  const drafts = new Map(useTextDrafts.getState());
-  if (draft && draft.text !== editable(draft.base.text)) drafts.set(path, draft);
-  else drafts.delete(path);
-  useTextDrafts.setState(drafts, true);
-}
+/** By the file's path. */
+export const TEXT_DRAFTS = new Kept<TextDraft | null>(null, (draft, { part = '' }) =>
+  draft && isChanged(draft) ? () => part : undefined,
+);
 
 /** The host puts CRLF back. A file that mixes line ends is edited with its CRs in place, so that each survives. */
 export function editable(text: string): string {

@@ -2,20 +2,21 @@ import { useCallback, useState, type ReactNode } from 'react';
 import type { ConfigText } from '#shared/edits';
 import { client } from '../../stores/client';
 import { useSlice } from '../../stores/host';
+import { useKept } from '../../stores/kept';
 import { useT } from '../../stores/language';
 import { Button } from '../../ui/button';
 import { Callout } from '../../ui/callout';
 import { Dialog } from '../../ui/dialog';
 import { Diff } from '../../ui/diff';
 import { ProblemsPane } from './problems-pane';
-import { editable, keepDraft, useTextDrafts } from './text-draft';
+import { editable, TEXT_DRAFTS } from './text-draft';
 import { useCheck } from './use-check';
 import { YamlEditor } from './yaml-editor';
 
-/** The editor. It follows the file until the user types. */
+/** The editor. It follows the file while it shows the same text, and is never changed under the user's hands. */
 export function TextPane({ file, target }: { file: ConfigText; target: { line?: number } }): ReactNode {
   const { path, problems: savedProblems } = useSlice('config');
-  const draft = useTextDrafts((drafts) => drafts.get(path));
+  const [draft, setDraft] = useKept(TEXT_DRAFTS, { part: path });
   const typed = draft?.text;
   const checked = useCheck(
     useCallback(
@@ -35,7 +36,9 @@ export function TextPane({ file, target }: { file: ConfigText; target: { line?: 
         text={typed ?? editable(file.text)}
         problems={problems}
         target={target}
-        onChange={(text) => keepDraft(path, { base: draft?.base ?? file, text })}
+        onChange={(text) =>
+          setDraft(text === editable(file.text) ? null : { base: draft?.base ?? file, text })
+        }
       />
       <ProblemsPane problems={problems} />
     </>

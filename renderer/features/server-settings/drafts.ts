@@ -1,12 +1,13 @@
-import { create } from 'zustand';
 import { KEY_NAMES, type ConfigKey } from '#shared/config-keys';
 import type { EntryView } from '#shared/edits';
+import { serverTitle } from '#shared/server-id';
+import { Kept, type Place } from '../../stores/kept';
 import { same, type Change } from './changes';
 import { specOf, unsetValue, valueIn, type Value } from './values';
 
 export type Side = 'local' | 'remote';
 
-/** One server's form. It lives outside React, so that leaving the tab loses nothing. */
+/** One server's form. */
 export interface Draft {
   /** The latest reading of the entry. Fields that the user has not touched follow it. */
   view: EntryView;
@@ -15,18 +16,18 @@ export interface Draft {
   side?: Side;
 }
 
-export const useDrafts = create<ReadonlyMap<string, Draft>>(() => new Map());
+/** By the server, and the path of its file. */
+export const DRAFTS = new Kept<Draft | undefined>(undefined, (draft, { server = '' }) =>
+  draft?.changes.size ? (t) => t('serverSettings:unsavedName', { name: serverTitle(server) }) : undefined,
+);
 
-export function updateDraft(id: string, update: (draft: Draft) => Draft): void {
-  const draft = useDrafts.getState().get(id);
-  if (draft) useDrafts.setState((drafts) => new Map(drafts).set(id, update(draft)), true);
+export function updateDraft(id: Place, update: (draft: Draft) => Draft): void {
+  const draft = DRAFTS.get(id);
+  if (draft) DRAFTS.set(update(draft), id);
 }
 
-export function receiveEntry(id: string, view: EntryView): void {
-  useDrafts.setState(
-    (drafts) => new Map(drafts).set(id, { changes: new Map(), ...drafts.get(id), view }),
-    true,
-  );
+export function receiveEntry(id: Place, view: EntryView): void {
+  DRAFTS.set({ changes: new Map(), ...DRAFTS.get(id), view }, id);
 }
 
 export function shownValue({ view, changes }: Draft, key: ConfigKey): Value {

@@ -4,6 +4,7 @@ import { CONFIG_KEYS, FORM_GROUPS, KEY_NAMES } from '#shared/config-keys';
 import type { Problem } from '#shared/config';
 import type { FormEdit } from '#shared/edits';
 import { parseServerId } from '#shared/server-id';
+import type { Place } from '../../stores/kept';
 import { useT } from '../../stores/language';
 import { toast } from '../../stores/toasts';
 import { Button } from '../../ui/button';
@@ -25,7 +26,7 @@ import { partsOf, specOf } from './values';
 import { VariablesCard } from './variables-card';
 
 interface EntryFormProps {
-  id: string;
+  id: Place;
   server: string;
   draft: Draft;
   reload: () => void;

@@ -1,20 +1,21 @@
 import { FileCode } from 'lucide-react';
-import { useEffect, type ReactNode } from 'react';
+import { useEffect, useMemo, type ReactNode } from 'react';
 import type { ServerView } from '#shared/server';
 import { useSlice } from '../../stores/host';
+import { useKept } from '../../stores/kept';
 import { sentenceOf, useT } from '../../stores/language';
 import { useQuery } from '../../stores/use-query';
 import { Empty, Loading } from '../../ui/states';
 import { LineButton } from '../config/line-button';
-import { receiveEntry, useDrafts } from './drafts';
+import { DRAFTS, receiveEntry } from './drafts';
 import { EntryForm } from './entry-form';
 
 export default function SettingsTab({ server: { name, project } }: { server: ServerView }): ReactNode {
   const t = useT();
   const config = useSlice('config');
   const { path, version, problems } = useSlice('projects').find((one) => one.path === project) ?? config;
-  const id = JSON.stringify([path, name]);
-  const draft = useDrafts((drafts) => drafts.get(id));
+  const id = useMemo(() => ({ server: name, part: path }), [name, path]);
+  const [draft] = useKept(DRAFTS, id);
   const entry = useQuery('config.entry', { name }, `${path} ${version} ${problems.length}`);
   const view = entry.state === 'ready' ? entry.data : undefined;
   useEffect(() => {

@@ -4,6 +4,7 @@ import type { Edit, FormEdit, Saved } from '#shared/edits';
 import type { Message } from '#shared/message';
 import { parseServerId, serverTitle } from '#shared/server-id';
 import { client } from '../../stores/client';
+import type { Place } from '../../stores/kept';
 import { sentenceOf } from '../../stores/language';
 import type { Toast } from '../../stores/toasts';
 import { useCheck } from '../config/use-check';
@@ -32,7 +33,7 @@ function savedNotice(name: string, { kept }: Saved): Pick<Toast, 'text' | 'value
   return { text: `serverSettings:saved.${kept[0]?.place ?? 'plain'}`, values: { name, names } };
 }
 
-export function useEntryForm(id: string, server: string, { view, changes }: Draft): EntryForm {
+export function useEntryForm(id: Place, server: string, { view, changes }: Draft): EntryForm {
   const [saving, setSaving] = useState<Saving>({ state: 'idle' });
   const edit = useMemo(
     () => ({

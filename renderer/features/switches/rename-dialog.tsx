@@ -1,6 +1,7 @@
 import { useId, useState, type ReactNode } from 'react';
 import { parseServerId, serverId } from '#shared/server-id';
 import { client } from '../../stores/client';
+import { keepThroughRename } from '../../stores/kept';
 import { sentenceOf, useT } from '../../stores/language';
 import { navigate, useRoute } from '../../stores/navigation';
 import { Button } from '../../ui/button';
@@ -9,6 +10,7 @@ import { Field, Input } from '../../ui/field';
 import { offerUndo } from './undo';
 
 function follow(from: string, to: string): void {
+  keepThroughRename(from, to);
   const route = useRoute.getState();
   if (route.page === 'server' && route.name === from) navigate({ page: 'server', name: to, tab: route.tab });
 }

@@ -14,7 +14,6 @@ import { printable } from '../../ui/text';
 import type { Entry } from './entries';
 import { Description } from './tool-detail';
 import styles from './tools.module.css';
-import { trialKey } from './trials';
 import { FolderToTryIn, TryIt, useTrial } from './try-it';
 
 type Offer = Exclude<Entry, { type: 'tool' }>;
@@ -94,7 +93,7 @@ export function OfferDetail({ server: name, offer, capabilities }: OfferDetailPr
   const t = useT();
   const folder = use(FolderToTryIn);
   const { feature, method, schema, ref, paramsOf } = useMemo(() => askingFor(offer), [offer]);
-  const trial = useTrial(trialKey(name, offer.id), 'servers.request');
+  const trial = useTrial({ server: name, part: offer.id }, 'servers.request');
   const [lastRead, setLastRead] = useState<JsonObject>();
   const read = (params: JsonObject): void => {
     setLastRead(params);

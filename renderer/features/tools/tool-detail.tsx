@@ -16,7 +16,6 @@ import { PageBody } from '../../ui/page';
 import { printable } from '../../ui/text';
 import { toolId } from './entries';
 import styles from './tools.module.css';
-import { trialKey } from './trials';
 import { FolderToTryIn, TryIt, useTrial } from './try-it';
 
 const MOST_FINDINGS = 20;
@@ -102,7 +101,7 @@ export function ToolDetail({ server, tool }: ToolProps): ReactNode {
 function TryTool({ server, tool }: ToolProps): ReactNode {
   const t = useT();
   const folder = use(FolderToTryIn);
-  const trial = useTrial(trialKey(server, toolId(tool)), 'tools.call');
+  const trial = useTrial({ server, part: toolId(tool) }, 'tools.call');
   const { inputSchema, longIntegers } = tool.definition;
   const schema = useMemo(
     () => withBigInts(inputSchema, isObject(longIntegers) && longIntegers.inputSchema),

@@ -1,30 +1,24 @@
 import type { CallReply } from '#shared/contract/servers';
+import { Kept, type Place } from '../../stores/kept';
 
-/** What Try it holds for one tool, resource or prompt, until the window closes. */
-export interface Trial {
-  /** The values of its form. */
-  json?: string;
-  /** The result of its last run, and the project that it ran in. */
-  last?: { reply: CallReply; folder: string | undefined };
+/** The result of a run, and the project that it ran in. */
+interface Run {
+  reply: CallReply;
+  folder: string | undefined;
 }
 
-/** Of all results together. Past it, the oldest go and their arguments stay. */
+/** The values in the form of each tool, resource and prompt. */
+export const TRIED_VALUES = new Kept<string | undefined>(undefined);
+export const LAST_RUNS = new Kept<Run | undefined>(undefined);
+
+/** Of all results together. Past it, the oldest go. */
 const MOST_CHARACTERS = 32 * 2 ** 20;
 
-/** The one that was used last comes last. */
-const trials = new Map<string, Trial>();
-
-export const trialKey = (server: string, entry: string): string => JSON.stringify([server, entry]);
-
-export const trialOf = (key: string): Trial => trials.get(key) ?? {};
-
-export function keepTrial(key: string, changes: Trial): void {
-  const trial = { ...trialOf(key), ...changes };
-  trials.delete(key);
-  let length = trial.last?.reply.json.length ?? 0;
-  for (const older of [...trials.values()].reverse()) {
-    length += older.last?.reply.json.length ?? 0;
-    if (length > MOST_CHARACTERS) older.last = undefined;
+export function keepRun(run: Run, at: Place): void {
+  LAST_RUNS.set(run, at);
+  let length = run.reply.json.length;
+  for (const { place, value } of LAST_RUNS.all().reverse().slice(1)) {
+    length += value?.reply.json.length ?? 0;
+    if (value && length > MOST_CHARACTERS) LAST_RUNS.set(undefined, place);
   }
-  trials.set(key, trial);
 }

@@ -4,6 +4,7 @@ import type { InputOf } from '#shared/contract/index';
 import type { CallProgress } from '#shared/contract/servers';
 import type { JsonObject } from '#shared/json';
 import { folderName } from '#shared/server-id';
+import type { Place } from '../../stores/kept';
 import { sentenceOf, useT } from '../../stores/language';
 import { useAction, type ActionStatus } from '../../stores/use-action';
 import { Button } from '../../ui/button';
@@ -18,7 +19,7 @@ import { Boundary } from '../../ui/states';
 import { printable } from '../../ui/text';
 import { Tooltip } from '../../ui/tooltip';
 import { CallResult } from './call-result';
-import { keepTrial, trialOf } from './trials';
+import { keepRun, LAST_RUNS, TRIED_VALUES } from './trials';
 
 /** The project in which calls are made, if any. */
 export const FolderToTryIn = createContext<string | undefined>(undefined);
@@ -27,7 +28,7 @@ type TriedMethod = 'tools.call' | 'servers.request';
 
 /** A run that is under way or has ended. Before the first, it is the last one that was kept. */
 interface OpenTrial {
-  key: string;
+  place: Place;
   status: ActionStatus<TriedMethod>;
   /** It was made before this form was opened. */
   isEarlier: boolean;
@@ -35,18 +36,18 @@ interface OpenTrial {
 }
 
 export function useTrial<Name extends TriedMethod>(
-  key: string,
+  place: Place,
   method: Name,
 ): OpenTrial & { run: (input: InputOf<Name>) => void } {
   const { status, run, cancel } = useAction<TriedMethod>(method);
   const folder = use(FolderToTryIn);
-  const { last } = trialOf(key);
+  const last = LAST_RUNS.get(place);
   const isEarlier = status.state === 'idle' && last !== undefined && last.folder === folder;
   const keep = (end: ActionStatus<TriedMethod>): void => {
-    if (end.state === 'done') keepTrial(key, { last: { reply: end.result, folder } });
+    if (end.state === 'done') keepRun({ reply: end.result, folder }, place);
   };
   return {
-    key,
+    place,
     status: isEarlier ? { state: 'done', result: last.reply } : status,
     isEarlier,
     cancel,
@@ -70,7 +71,7 @@ function reveal(outcome: HTMLElement | null): void {
 
 export function TryIt({ trial, schema, isTool, suggest, onSubmit, children }: TryItProps): ReactNode {
   const t = useT();
-  const { key, status, isEarlier, cancel } = trial;
+  const { place, status, isEarlier, cancel } = trial;
   const folder = use(FolderToTryIn);
   const running = status.state === 'running';
   return (
@@ -82,9 +83,9 @@ export function TryIt({ trial, schema, isTool, suggest, onSubmit, children }: Tr
         <SchemaForm
           allowRaw={isTool}
           schema={schema}
-          initial={trialOf(key).json}
+          initial={TRIED_VALUES.get(place)}
           suggest={suggest}
-          onChange={(json) => keepTrial(key, { json })}
+          onChange={(json) => TRIED_VALUES.set(json, place)}
           onSubmit={onSubmit}
         >
           <Tooltip text={shortcutLabel('↵')}>

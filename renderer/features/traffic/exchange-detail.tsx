@@ -16,7 +16,7 @@ import { printable } from '../../ui/text';
 import { useChosenProject } from '../projects/project-chooser';
 import { ownToolId } from '../tools/entries';
 import { readResult } from '../tools/read-result';
-import { keepTrial, trialKey } from '../tools/trials';
+import { LAST_RUNS, TRIED_VALUES } from '../tools/trials';
 import { hasFailed, isRefusedProbe, isWaiting, type Exchange } from './exchanges';
 import styles from './traffic.module.css';
 
@@ -51,10 +51,9 @@ function runAgain(server: ServerView, { text, project }: TrafficMessage): void {
   const id = ownToolId(server.label, String(JSON.parse(sourceAt(text, 'params', 'name') ?? '""')));
   if (server.project === null && server.scope !== 'machine')
     useChosenProject.setState({ folder: project ?? undefined });
-  keepTrial(trialKey(server.name, id), {
-    json: sourceAt(text, 'params', 'arguments') ?? '{}',
-    last: undefined,
-  });
+  const place = { server: server.name, part: id };
+  TRIED_VALUES.set(sourceAt(text, 'params', 'arguments') ?? '{}', place);
+  LAST_RUNS.set(undefined, place);
   openServer(server.name, 'tools', id);
 }
 

@@ -34,6 +34,7 @@ const WINDOWLESS: DesktopHandlers = {
   'desktop.show': needsDesktop,
   'desktop.drawn': needsDesktop,
   'desktop.watchRoutes': needsDesktop,
+  'desktop.guardUnsaved': needsDesktop,
   'desktop.openLink': needsDesktop,
   'desktop.openConfig': needsDesktop,
   'desktop.copy': needsDesktop,
