@@ -1,5 +1,6 @@
 import { Check, Copy } from 'lucide-react';
 import { useEffect, useState, type ReactNode } from 'react';
+import { spellOut } from '#shared/invisible';
 import { client } from '../stores/client';
 import { useT } from '../stores/language';
 import { toastError } from '../stores/toasts';
@@ -33,14 +34,21 @@ export function CopyButton({ text, label }: { text: string | (() => string); lab
   );
 }
 
+interface CodeBlockProps {
+  text: string;
+  label: string;
+  /** Spells out invisible characters, for a text that the user must judge. */
+  exact?: boolean;
+}
+
 /** Text of any size and origin, with a button that copies all of it unaltered. */
-export function CodeBlock({ text, label }: { text: string; label: string }): ReactNode {
+export function CodeBlock({ text, label, exact }: CodeBlockProps): ReactNode {
   const t = useT();
   const [shown, setShown] = useState(PORTION);
   return (
     <div className={styles.block}>
       <pre tabIndex={0} role="group" aria-label={label}>
-        {printable(text.slice(0, shown))}
+        {printable(exact ? spellOut(text.slice(0, shown)) : text.slice(0, shown))}
       </pre>
       <div className={styles.copy}>
         <CopyButton text={text} />

@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { DECISIONS, type HeldCommand } from '../approvals';
-import type { HeldTool } from '../catalog';
+import type { Finding, HeldTool } from '../catalog';
 import { nothing, serverName, typed } from './declare';
 
 export const approvalMethods = {
-  'approvals.held': { input: serverName, output: typed<HeldTool[]>() },
+  'approvals.held': { input: serverName, output: typed<(HeldTool & { findings: Finding[] })[]>() },
   /** Takes the pins that the user saw, so that a tool that changed again meanwhile stays held. */
   'approvals.release': { input: serverName.extend({ pins: z.array(z.string()) }), output: nothing },
   'approvals.heldCommand': { input: serverName, output: typed<HeldCommand | null>() },

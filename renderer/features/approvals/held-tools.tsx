@@ -61,7 +61,12 @@ export function HeldTools({ server }: { server: string }): ReactNode {
             );
             return (
               <Card key={tool.pin} title={name} actions={actions}>
-                <DefinitionDiff name={name} before={tool.before ?? undefined} after={tool.after} />
+                <DefinitionDiff
+                  name={name}
+                  before={tool.before ?? undefined}
+                  after={tool.after}
+                  findings={tool.findings}
+                />
               </Card>
             );
           })}

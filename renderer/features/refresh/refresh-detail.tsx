@@ -1,6 +1,6 @@
 import { useState, type ReactNode } from 'react';
 import type { ActivityEvent } from '#shared/activity';
-import type { ToolChanges, ToolDefinition } from '#shared/catalog';
+import type { Finding, ToolChanges, ToolDefinition } from '#shared/catalog';
 import { definitionJson } from '#shared/long-integers';
 import { serverTitle } from '#shared/server-id';
 import { useT } from '../../stores/language';
@@ -14,6 +14,7 @@ import { indentJson } from '../../ui/json-text';
 import { Stack, Text } from '../../ui/layout';
 import { Card, PageBody, Section } from '../../ui/page';
 import type { Tone } from '../../ui/tone';
+import { Findings } from '../tools/findings';
 
 export type Refresh = Extract<ActivityEvent, { kind: 'refresh' }>;
 
@@ -70,9 +71,20 @@ export function RefreshDetail({ refresh }: { refresh: Refresh }): ReactNode {
 const asText = (definition?: ToolDefinition): string =>
   definition ? `${indentJson(definitionJson(definition))}\n` : '';
 
-export function DefinitionDiff({ name, before, after }: Omit<Change, 'kind'>): ReactNode {
+/** How a tool changed, under what the scan found in its new version. */
+export function DefinitionDiff({
+  name,
+  before,
+  after,
+  findings = [],
+}: Omit<Change, 'kind'> & { findings?: Finding[] }): ReactNode {
   const t = useT();
-  return <Diff label={t('refresh:diffOf', { name })} before={asText(before)} after={asText(after)} />;
+  return (
+    <Stack gap={8}>
+      <Findings findings={findings} />
+      <Diff label={t('refresh:diffOf', { name })} before={asText(before)} after={asText(after)} />
+    </Stack>
+  );
 }
 
 function ChangeCard({ change: { kind, name, before, after } }: { change: Change }): ReactNode {

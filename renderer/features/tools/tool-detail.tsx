@@ -1,4 +1,4 @@
-import { AppWindow, ShieldAlert } from 'lucide-react';
+import { AppWindow } from 'lucide-react';
 import { use, useMemo, type ReactNode } from 'react';
 import type { CatalogTool, ToolDefinition } from '#shared/catalog';
 import { isObject } from '#shared/json';
@@ -15,10 +15,10 @@ import { Row, Stack, Text } from '../../ui/layout';
 import { PageBody } from '../../ui/page';
 import { printable } from '../../ui/text';
 import { toolId } from './entries';
+import { Findings } from './findings';
 import styles from './tools.module.css';
 import { FolderToTryIn, TryIt, useTrial } from './try-it';
 
-const MOST_FINDINGS = 20;
 const LONGEST_DESCRIPTION = 4000;
 
 export function Description({ text }: { text: unknown }): ReactNode {
@@ -64,20 +64,7 @@ export function ToolDetail({ server, tool }: ToolProps): ReactNode {
           <Definition value={definition} />
         </Disclosure>
       </Stack>
-      {findings.length > 0 && (
-        <Callout tone="warning" icon={ShieldAlert} title={t('tools:findingsTitle')}>
-          {findings.slice(0, MOST_FINDINGS).map(({ rule, where, match }, index) => (
-            <div key={index} className={styles.finding}>
-              {t(rule)} ·{' '}
-              <Text mono tone="neutral">
-                {where}
-              </Text>
-              <blockquote>{printable(match)}</blockquote>
-            </div>
-          ))}
-          {findings.length > MOST_FINDINGS && t('common:andMore', { count: findings.length - MOST_FINDINGS })}
-        </Callout>
-      )}
+      <Findings findings={findings} />
       {withheld ? (
         <Callout
           title={t('tools:withheld.title')}

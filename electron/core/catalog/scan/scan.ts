@@ -1,7 +1,7 @@
 import type { Finding, ToolDefinition } from '#shared/catalog';
 import { say, type PhraseId } from '#shared/message';
 import { REDACTED, Scrubber } from '#core/secrets/scrubber';
-import { hiddenPassage, reveal, spellOut } from './invisible';
+import { hiddenPassage, reveal, spellOut } from '#shared/invisible';
 import { byIdentity } from '#core/base/memo';
 import { clip } from '../listing/notes';
 import { PHRASE_RULES } from './scan-rules';

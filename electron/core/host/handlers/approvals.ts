@@ -5,6 +5,7 @@ import type { Handlers } from '#shared/contract/declare';
 import { TalariaError } from '#shared/errors';
 import { say } from '#shared/message';
 import { failureOf } from '#shared/server';
+import { scanTool } from '#core/catalog/scan/scan';
 import { redact } from '#core/config/report';
 import { describeRisks } from '#core/malware/command-holds';
 import { risksOf } from '#core/malware/risky-scripts';
@@ -30,7 +31,8 @@ export function approvalHandlers({
 }: Host): Handlers<typeof approvalMethods> {
   const { commandHolds } = serverServices;
   return {
-    'approvals.held': ({ name }) => fleet.get(name).held,
+    'approvals.held': ({ name }) =>
+      fleet.get(name).held.map((tool) => ({ ...tool, findings: scanTool(tool.after) })),
     async 'approvals.release'({ name, pins }) {
       const { listing, held } = fleet.get(name);
       const wanted = new Set(pins);

@@ -11,6 +11,7 @@ const ORDINARY = [
 ];
 
 const EACH = new RegExp(INVISIBLE, 'gu');
+const STRETCH = new RegExp(`(${INVISIBLE}{1,1000})`, 'u');
 const RUNS = new RegExp(`${ORDINARY.join('|')}|(${INVISIBLE}{1,8})`, 'gu');
 const TAGS = /[\u{E0020}-\u{E007E}]/gu;
 const TAG_OFFSET = 0xe0000;
@@ -21,6 +22,9 @@ const codeOf = (character: string): number => character.codePointAt(0) ?? 0;
 export function spellOut(text: string): string {
   return text.replace(EACH, (found) => `<U+${codeOf(found).toString(16).toUpperCase().padStart(4, '0')}>`);
 }
+
+/** Visible and invisible stretches by turns, starting with a visible one. */
+export const splitAtInvisible = (text: string): string[] => text.split(STRETCH);
 
 /** The first invisible characters that have no business being there, with the text around them. */
 export function hiddenPassage(text: string): string | undefined {
