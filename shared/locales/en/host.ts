@@ -19,6 +19,7 @@ import projects from './projects.json';
 import registry from './registry.json';
 import sampling from './sampling.json';
 import sandbox from './sandbox.json';
+import serverJson from './serverJson.json';
 import storage from './storage.json';
 
 /** What the host and the tray say. Kept apart so that `serve` does not load the panel's strings. */
@@ -44,5 +45,6 @@ export const host = {
   registry,
   sampling,
   sandbox,
+  serverJson,
   storage,
 };

@@ -20,6 +20,7 @@ import projects from './projects.json';
 import registry from './registry.json';
 import sampling from './sampling.json';
 import sandbox from './sandbox.json';
+import serverJson from './serverJson.json';
 import storage from './storage.json';
 
 export const host: typeof english = {
@@ -44,5 +45,6 @@ export const host: typeof english = {
   registry,
   sampling,
   sandbox,
+  serverJson,
   storage,
 };
