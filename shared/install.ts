@@ -1,7 +1,10 @@
-import type { FormEdit } from './edits';
-import type { ImportItem, ImportProblem } from './import';
+import type { Problem, ServerConfig } from './config';
+import type { EditEntry } from './edits';
 import type { Message } from './message';
-import type { SecretPlace } from './secrets';
+import type { SandboxProposal } from './sandbox';
+import { isSecretName } from './secret-names';
+import type { SecretPlace, TypedSecret } from './secrets';
+import type { TestReport } from './server';
 
 /** Something that a server's publisher asks the user for. */
 export interface InstallField {
@@ -34,6 +37,7 @@ export interface InstallWay {
   refusal: Message | null;
 }
 
+/** The entry that one way and the user's answers come to. */
 export interface InstallDraft {
   via: string;
   fields: InstallField[];
@@ -41,18 +45,39 @@ export interface InstallDraft {
   needs: string[];
   /** Answers that their fields do not take. */
   mistakes: { name: string; reason: Message }[];
-  item: ImportItem;
-  /** For `config.test` and `config.submit`, with the caller's own secrets. `null` while something is in the way. */
-  edit: Pick<FormEdit, 'operations' | 'secrets'> | null;
+  /** Its name, or that of the same server if the config has it already. */
+  name: string;
+  isPresent: boolean;
+  /** Each secret, and each required value that is missing, stands in it as a `${NAME}`. */
+  entry: EditEntry;
+  /** The caller's own answers, under those names. */
+  secrets: TypedSecret[];
+  /** With defaults filled in, and safe to print. `null` if the answers make no valid entry. */
+  config: ServerConfig | null;
+  /** `null` for a remote or a container. */
+  sandbox: Omit<SandboxProposal, 'bypassed'> | null;
   place: SecretPlace;
   hermesStartsToo: boolean;
 }
 
 export interface InstallPlan {
-  server: { name: string; title: string | null; description: string; version: string };
+  /** `null` if it is no `server.json`. */
+  server: { name: string; title: string | null; description: string; version: string } | null;
   ways: InstallWay[];
   /** `null` when the server is refused. The reasons are among the problems. */
   draft: InstallDraft | null;
   /** Any error stands in the way of an install. */
-  problems: ImportProblem[];
+  problems: Problem[];
+}
+
+export const isReady = ({ draft, problems }: InstallPlan): boolean =>
+  draft?.isPresent === false &&
+  draft.needs.length + draft.mistakes.length === 0 &&
+  problems.every(({ severity }) => severity !== 'error');
+
+/** A 401 calls for sign-in, unless it is the answer to a secret that the user gave. */
+export function wantsSignIn({ entry, secrets }: InstallDraft, { failure }: TestReport): boolean {
+  const hasCredentials =
+    secrets.length > 0 || Object.keys(entry.headers ?? {}).some((name) => isSecretName(name));
+  return failure?.cause === 'unauthorized' && !hasCredentials;
 }

@@ -14,6 +14,7 @@ import { addHistoryCommands } from './history-commands';
 import { addEditCommands } from './edit-commands';
 import { addHostCommands } from './host-commands';
 import { addImportCommand } from './import-command';
+import { addInstallCommand } from './install-command';
 import { warn } from './output';
 import { addProjectCommands } from './project-commands';
 import { addSearchCommand } from './search-command';
@@ -36,6 +37,7 @@ export async function run(argv: string[]): Promise<number> {
   addTrafficCommand(program);
   addEditCommands(program);
   addImportCommand(program);
+  addInstallCommand(program);
   addSearchCommand(program);
   addProjectCommands(program);
   addSecretCommands(program);

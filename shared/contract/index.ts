@@ -11,6 +11,7 @@ import { historyMethods } from './history';
 import { hostMethods } from './host';
 import { importMethods } from './import';
 import { inspectorMethods } from './inspector';
+import { installMethods } from './install';
 import { projectMethods } from './projects';
 import { registryMethods } from './registry';
 import { samplingMethods } from './sampling';
@@ -26,6 +27,7 @@ export const contract = {
   ...editingMethods,
   ...secretMethods,
   ...importMethods,
+  ...installMethods,
   ...projectMethods,
   ...registryMethods,
   ...agentMethods,

@@ -14,6 +14,7 @@ import { fixHandlers } from './fixes';
 import { historyHandlers } from './history';
 import { hostHandlers, type HandOver } from './host';
 import { inspectorHandlers } from './inspector';
+import { installHandlers } from './install';
 import { projectHandlers } from './projects';
 import { registryHandlers } from './registry';
 import { samplingHandlers } from './sampling';
@@ -60,6 +61,7 @@ export function createHandlers(
     ...serverHandlers(host),
     ...inspectorHandlers(host),
     ...editingHandlers(host, () => host.editing()),
+    ...installHandlers(host),
     ...projectHandlers(host),
     ...registryHandlers(host),
     ...agentHandlers(host),

@@ -1,11 +1,11 @@
 import { say } from '#shared/message';
+import { repositoryOf } from '../installed';
 import { argumentsOf, refuseUnlessOffered, runnerArguments, variablesOf } from './package-inputs';
 import { fieldsIn, quoted, refuse, word, type LocalRecipe, type Questions, type Slot } from './recipe';
 import type { Input, Package } from './server-json';
 
 const IMAGE =
   /^((?:[A-Za-z\d][A-Za-z\d.-]*(?::\d+)?\/)?[a-z\d][a-z\d._-]*(?:\/[a-z\d][a-z\d._-]*)*)(?::(\w[\w.-]{0,127}))?(@sha256:[a-f\d]{64})?$/;
-const DOCKER_HUB = /^((index|registry-1|hub)\.)?docker\.(io|com)\/(library\/)?/;
 
 const VARIABLES = ['-e', '--env'];
 const MOUNTS = ['-v', '--volume', '--mount'];
@@ -26,16 +26,17 @@ const mountFrom = (type: string, source: string): RegExp =>
 const FOLDER_OF_USERS_CHOICE = mountFrom('bind', String.raw`\?`);
 const VOLUME = mountFrom('volume', String.raw`[A-Za-z\d][\w.-]+`);
 
-/** An image without its tag, and however Docker Hub is spelt. */
-export const repositoryOf = (image: string): string | undefined => IMAGE.exec(image)?.[1]?.replace(DOCKER_HUB, '');
-
 /** Earlier versions of the format kept the registry and the tag apart from the name. */
 function imageOf(name: string, { registryBaseUrl = '', version }: Package, questions: Questions): string {
   const host = registryBaseUrl.replace(/^https?:\/\/|\/+$/g, '');
   const hasHost = /^[^/]*[.:][^/]*\//.test(name);
-  const placed = host === '' || hasHost || DOCKER_HUB.test(`${host}/`) ? name : `${host}/${name}`;
+  const placed =
+    host === '' || hasHost || repositoryOf(`${host}/${name}`) === repositoryOf(name)
+      ? name
+      : `${host}/${name}`;
   const isTagged = /[:@][^/]*$/.test(name);
-  const image = isTagged || !version ? placed : `${placed}${version.startsWith('sha256:') ? '@' : ':'}${version}`;
+  const image =
+    isTagged || !version ? placed : `${placed}${version.startsWith('sha256:') ? '@' : ':'}${version}`;
   const [, repository, tag = '', digest] = IMAGE.exec(image) ?? [];
   if (!repository) refuse(say('serverJson:refused.image', { name: quoted(image) }));
   if (!digest && !/\d/.test(tag)) questions.cautions.push(say('serverJson:caution.movingTag', { image }));
@@ -47,8 +48,10 @@ function mountOf(option: string, input: Input, questions: Questions): Slot {
   const parts = questions.partsOf(input, input.valueHint ?? option, true);
   const shape = parts.map((part) => (typeof part === 'string' ? part.replaceAll('?', ' ') : '?')).join('');
   const isUsers = shape === '?' || FOLDER_OF_USERS_CHOICE.test(shape);
-  if (!isUsers && !VOLUME.test(shape)) refuse(say('serverJson:refused.mount', { mount: quoted(input.value ?? '') }));
-  if (!isUsers) questions.cautions.push(say('serverJson:caution.volume', { mount: quoted(input.value ?? '') }));
+  if (!isUsers && !VOLUME.test(shape))
+    refuse(say('serverJson:refused.mount', { mount: quoted(input.value ?? '') }));
+  if (!isUsers)
+    questions.cautions.push(say('serverJson:caution.volume', { mount: quoted(input.value ?? '') }));
   for (const [at, name] of fieldsIn(parts).entries()) {
     const isOnlyPath = /^[\w./-]*$/.test(questions.fields.get(name)?.default ?? '');
     if ((isUsers && at === 0) || !isOnlyPath) questions.leaveToUser(name, say('serverJson:caution.mount'));
@@ -78,8 +81,12 @@ export function containerRecipe(name: string, json: Package, questions: Question
     } else if (VARIABLES.includes(option)) variables.push(...variableOf(input));
     else if (MOUNTS.includes(option)) options.push(mountOf(option, input, questions));
     else if (OPEN_NETWORK.includes(option))
-      options.push({ name: option, parts: questions.withhold(option, input, say('serverJson:caution.network')) });
-    else if (HARMLESS.includes(option)) options.push({ name: option, parts: questions.partsOf(input, option) });
+      options.push({
+        name: option,
+        parts: questions.withhold(option, input, say('serverJson:caution.network')),
+      });
+    else if (HARMLESS.includes(option))
+      options.push({ name: option, parts: questions.partsOf(input, option) });
     else if (HARMLESS_SWITCHES.includes(option)) options.push(word(option));
     else if (!NEEDLESS.includes(option)) refuseUnlessOffered(argument, 'docker');
   }

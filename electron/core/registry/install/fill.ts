@@ -4,18 +4,26 @@ import { say, type Message } from '#shared/message';
 import { sameValueName, type TypedSecret } from '#shared/secrets';
 import { referenceTo } from '#shared/variable-names';
 import { steersRunner } from './package-inputs';
-import { fieldsIn, quoted, refuse, type LocalRecipe, type Part, type RemoteRecipe, type Slot } from './recipe';
+import {
+  fieldsIn,
+  quoted,
+  refuse,
+  type LocalRecipe,
+  type Part,
+  type RemoteRecipe,
+  type Slot,
+} from './recipe';
 import type { UsableWay } from './ways';
 
-export interface Filled extends Pick<InstallDraft, 'needs' | 'mistakes'> {
-  /** Each secret, and each required value that is missing, stands in it as a `${NAME}`. */
-  entry: EditEntry;
-  secrets: TypedSecret[];
-}
+export type Filled = Pick<InstallDraft, 'entry' | 'secrets' | 'needs' | 'mistakes'>;
 
 /** Wider than Talaria's own variables, because Hermes expands the same file. */
 const REFERENCES = /\$\{[^}]*\}?/g;
 const isReference = (text: string): boolean => /^\$\{[^{}]+\}$/.test(text);
+
+/** An option may be named without its dashes, and anything in another letter case. */
+export const fieldNamed = (fields: InstallField[], name: string): InstallField | undefined =>
+  fields.find((field) => field.name === name) ?? fields.find((field) => sameValueName(field.name, name));
 
 function mistakeIn({ name, format, choices, repeated }: InstallField, values: string[]): Message | null {
   if (values.length > 1 && !repeated) return say('serverJson:answer.once', { name });
@@ -48,7 +56,7 @@ class Filler {
   ) {
     this.fields = new Map(fields.map((field) => [field.name, field]));
     for (const [name, typed] of Object.entries(answers)) {
-      const field = this.fields.get(name) ?? fields.find((other) => sameValueName(other.name, name));
+      const field = fieldNamed(fields, name);
       const values = typed.map((value) => value.trim()).filter(Boolean);
       const names = [...this.fields.keys()].join(', ');
       const reason = field
@@ -73,12 +81,15 @@ class Filler {
 
   /** One text for each time that the slot is repeated, and none if an optional field of it is empty. */
   textsOf(parts: Part[], escape: (value: string, before: string) => string = (value) => value): string[] {
-    const counts = fieldsIn(parts).map((name) => this.valuesOf(name).length || Number(this.fields.get(name)?.required));
+    const counts = fieldsIn(parts).map(
+      (name) => this.valuesOf(name).length || Number(this.fields.get(name)?.required),
+    );
     if (counts.includes(0)) return [];
     return Array.from({ length: Math.max(1, ...counts) }, (_none, at) => {
       const text = parts.reduce<string>(
         (before, part) =>
-          before + (typeof part === 'string' ? part : this.textOf(part.field, at, (value) => escape(value, before))),
+          before +
+          (typeof part === 'string' ? part : this.textOf(part.field, at, (value) => escape(value, before))),
         '',
       );
       // Checked on the whole text, because a reference could be put together from pieces.
@@ -93,7 +104,8 @@ class Filler {
     if (parts.length === 0) return [name];
     const [field = ''] = fieldsIn(parts);
     // A switch that takes no value would be turned on by `--switch false`.
-    const isOffAnyway = this.fields.get(field)?.format === 'boolean' && this.fields.get(field)?.default === 'false';
+    const isOffAnyway =
+      this.fields.get(field)?.format === 'boolean' && this.fields.get(field)?.default === 'false';
     return this.textsOf(parts).flatMap((text) => {
       if (text === 'false' && (mayBeSwitch || isOffAnyway)) return [];
       return text === 'true' && mayBeSwitch ? [name] : [name, text];
@@ -154,8 +166,11 @@ function remoteEntry({ url, isSse, headers }: RemoteRecipe, filler: Filler): Edi
   // People paste the token alone, and publishers seldom say that the scheme goes in front of it.
   const withScheme = (slot: Slot): Slot => {
     const [field = ''] = fieldsIn(slot.parts);
-    const isBare = slot.parts.length === 1 && field !== '' && !filler.valuesOf(field).some((value) => /\s/.test(value));
-    return isBare && /^authorization$/i.test(slot.name ?? '') ? { ...slot, parts: ['Bearer ', ...slot.parts] } : slot;
+    const isBare =
+      slot.parts.length === 1 && field !== '' && !filler.valuesOf(field).some((value) => /\s/.test(value));
+    return isBare && /^authorization$/i.test(slot.name ?? '')
+      ? { ...slot, parts: ['Bearer ', ...slot.parts] }
+      : slot;
   };
   const [address = ''] = filler.textsOf(url, escapeInUrl);
   const pairs = filler.pairsOf(headers.map(withScheme));
@@ -167,7 +182,11 @@ function remoteEntry({ url, isSse, headers }: RemoteRecipe, filler: Filler): Edi
 }
 
 /** The config entry for one way and the user's answers. `freeVariable` gives a name that stands for nothing yet. */
-export function fill({ recipe, fields }: UsableWay, answers: Answers, freeVariable: (label: string) => string): Filled {
+export function fill(
+  { recipe, fields }: UsableWay,
+  answers: Answers,
+  freeVariable: (label: string) => string,
+): Filled {
   const filler = new Filler(fields, answers, freeVariable);
   const entry = 'command' in recipe ? localEntry(recipe, filler) : remoteEntry(recipe, filler);
   return { entry, secrets: filler.secrets, needs: filler.needs, mistakes: filler.mistakes };

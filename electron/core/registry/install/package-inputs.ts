@@ -35,7 +35,8 @@ export function variablesOf(inputs: Input[], questions: Questions): Slot[] {
 const isNamed = ({ type, name }: Input): boolean => name !== undefined && type !== 'positional';
 
 /** Many publishers leave out the dashes. */
-const dashed = (name: string): string => (name.startsWith('-') ? name : `${name.length > 1 ? '--' : '-'}${name}`);
+const dashed = (name: string): string =>
+  name.startsWith('-') ? name : `${name.length > 1 ? '--' : '-'}${name}`;
 
 /** The server's own arguments. They follow the package, where the runner no longer looks for options. */
 export function argumentsOf(inputs: Input[], questions: Questions): Slot[] {

@@ -40,7 +40,9 @@ const ECOSYSTEMS: Record<'npm' | 'pypi', Ecosystem> = {
     usualRegistry: /(^|\.)npmjs\.(org|com)$/,
     isName: (name) => /^(@\w[\w.-]*\/)?[A-Za-z\d][\w.-]*$/.test(name) && isNpm(name, 'range'),
     exact: (version) =>
-      /^v?\d[\w.+-]*$/.test(version) && isNpm(`name@${version}`, 'version') ? version.replace(/^v/, '') : undefined,
+      /^v?\d[\w.+-]*$/.test(version) && isNpm(`name@${version}`, 'version')
+        ? version.replace(/^v/, '')
+        : undefined,
     pin: '@',
   },
   pypi: {
@@ -53,7 +55,8 @@ const ECOSYSTEMS: Record<'npm' | 'pypi', Ecosystem> = {
     usualRegistry: /^(www\.)?pypi\.org$/,
     // To uvx, `python` is the interpreter and not a package.
     isName: (name) =>
-      /^[A-Za-z\d][\w.-]*$/.test(name) && !/\.(py|whl|zip|tgz|tar(\.\w+)?)$|^(c?pythonw?|pypy)[\d.]*$/i.test(name),
+      /^[A-Za-z\d][\w.-]*$/.test(name) &&
+      !/\.(py|whl|zip|tgz|tar(\.\w+)?)$|^(c?pythonw?|pypy)[\d.]*$/i.test(name),
     exact: (version) =>
       /^v?((?:\d+!)?\d+(?:\.\d+)*(?:[._-]?(?:a|b|c|rc|alpha|beta|pre|preview|post|rev|r|dev)[._-]?\d*)*(?:\+[a-z\d]+)?)$/i.exec(
         version,
@@ -87,7 +90,8 @@ function readCall(ecosystem: Ecosystem, name: string, inputs: Input[]): Call {
       if (option === null) return { ...call, args: rest };
     } else if (option === null) {
       // The runner would as soon start a shell or any other program of the machine's.
-      const isOwn = /^\w[\w.-]*$/.test(text) && (/mcp/i.test(text) || text.startsWith(`${name.replace(/.*\//, '')}-`));
+      const isOwn =
+        /^\w[\w.-]*$/.test(text) && (/mcp/i.test(text) || text.startsWith(`${name.replace(/.*\//, '')}-`));
       if (isOwn) return { ...call, program: text, args: rest };
       refuseUnlessOffered(argument, command);
     } else if (pythonOptions.includes(option) && /^3(\.\d+){0,2}$/.test(text))
@@ -104,14 +108,23 @@ function otherRegistry(ecosystem: Ecosystem, url: string | undefined, questions:
     refuse(say('serverJson:refused.address', { url: quoted(url) }));
   if (ecosystem.usualRegistry.test(new URL(url).hostname)) return [];
   const caution = say('serverJson:caution.otherRegistry', { url });
-  const field = questions.ask('registry', { isRequired: true, placeholder: url, description: caution.message });
+  const field = questions.ask('registry', {
+    isRequired: true,
+    placeholder: url,
+    description: caution.message,
+  });
   questions.leaveToUser('registry', caution);
   questions.cautions.push(caution);
   return [{ name: ecosystem.registryOption, parts: [field] }];
 }
 
 /** An npm or PyPI package, run by `npx` or `uvx`. */
-export function packageRecipe(kind: 'npm' | 'pypi', name: string, json: Package, questions: Questions): LocalRecipe {
+export function packageRecipe(
+  kind: 'npm' | 'pypi',
+  name: string,
+  json: Package,
+  questions: Questions,
+): LocalRecipe {
   const ecosystem = ECOSYSTEMS[kind];
   const { command } = ecosystem;
   const { version = 'latest', runtimeHint: hint = command } = json;

@@ -90,7 +90,8 @@ export class Questions {
 
   /** Inputs of the same name share one answer, under the stricter of their terms. */
   ask(name: string, input: Input): Part {
-    if (UNSEEN.test(name) || name.includes('=')) refuse(say('serverJson:refused.name', { name: quoted(name) }));
+    if (UNSEEN.test(name) || name.includes('='))
+      refuse(say('serverJson:refused.name', { name: quoted(name) }));
     const isPlain = (text: string): boolean => !text.includes('${') && !UNSEEN.test(text);
     const { default: given, format = 'string' } = input;
     const usable = given !== undefined && isPlain(given) && !isPlaceholder(given) ? given : null;
@@ -128,7 +129,11 @@ export class Questions {
     const wanted = input.value ?? input.default;
     if (wanted !== undefined)
       this.cautions.push(say('serverJson:caution.leftOut', { name, value: quoted(wanted), caution }));
-    const part = this.ask(name, { ...input, default: wanted, isRequired: wanted === undefined && input.isRequired });
+    const part = this.ask(name, {
+      ...input,
+      default: wanted,
+      isRequired: wanted === undefined && input.isRequired,
+    });
     this.leaveToUser(name, caution);
     return [part];
   }

@@ -1,4 +1,9 @@
 import { z } from 'zod';
+import { readJsonTree } from '#core/config/json-tree';
+import { problemOf, UnreadableError } from '#core/config/problems';
+import { readTextFile } from '#core/config/text-file';
+import { entryOf } from '#core/editing/values';
+import type { Problem } from '#shared/config';
 import { TalariaError } from '#shared/errors';
 import { isObject } from '#shared/json';
 import { say } from '#shared/message';
@@ -88,7 +93,10 @@ function read<Value>(schema: z.ZodType<Value>, json: unknown, under: string[]): 
   const [{ path, code } = { path: [], code: '' }] = error.issues;
   const key = [...under, ...path.map(String)].join('.');
   if (key === '') throw new TalariaError('invalid', say('serverJson:notAnObject'));
-  throw new TalariaError('invalid', say(`serverJson:${code === 'too_big' ? 'tooLong' : 'malformed'}`, { key }));
+  throw new TalariaError(
+    'invalid',
+    say(`serverJson:${code === 'too_big' ? 'tooLong' : 'malformed'}`, { key }),
+  );
 }
 
 /** Takes a `server.json`, or a registry's answer that holds one. */
@@ -100,3 +108,15 @@ export const readPackage = (json: unknown, at: number): Package =>
 
 export const readRemote = (json: unknown, at: number): Remote =>
   read(remoteSchema, json, ['remotes', String(at)]);
+
+/** Numbers keep their digits, so that the version `1.10` is not read as `1.1`. */
+export async function readServerFile(path: string): Promise<{ json: unknown } | { problem: Problem }> {
+  try {
+    const text = await readTextFile(path);
+    if (text === null) throw new UnreadableError(1, say('config:file.missing', { path }));
+    const tree = readJsonTree(text);
+    return { json: tree.kind === 'block' ? entryOf(tree) : null };
+  } catch (error) {
+    return { problem: problemOf(error) };
+  }
+}

@@ -27,12 +27,18 @@ function localRecipe({ kind, target }: Label, json: Package, questions: Question
   if (kind !== 'npm' && kind !== 'pypi' && kind !== 'oci')
     refuse(say('serverJson:refused.type', { type: quoted(kind) }));
   const transport = json.transport?.type ?? 'stdio';
-  if (/^(streamable[-_]?http|http|sse)$/i.test(transport)) refuse(say('serverJson:refused.servesHttp', { transport }));
+  if (/^(streamable[-_]?http|http|sse)$/i.test(transport))
+    refuse(say('serverJson:refused.servesHttp', { transport }));
   if (transport !== 'stdio') refuse(say('serverJson:refused.transport', { transport: quoted(transport) }));
-  return kind === 'oci' ? containerRecipe(target, json, questions) : packageRecipe(kind, target, json, questions);
+  return kind === 'oci'
+    ? containerRecipe(target, json, questions)
+    : packageRecipe(kind, target, json, questions);
 }
 
-function remoteRecipe({ type = 'streamable-http', url, variables, headers }: Remote, questions: Questions): RemoteRecipe {
+function remoteRecipe(
+  { type = 'streamable-http', url, variables, headers }: Remote,
+  questions: Questions,
+): RemoteRecipe {
   if (!/^(streamable([-_]?http)?|http|sse)$/i.test(type))
     refuse(say('serverJson:refused.transport', { transport: quoted(type) }));
   // A user name in front of the host would make one site read like another.
@@ -53,10 +59,20 @@ function remoteRecipe({ type = 'streamable-http', url, variables, headers }: Rem
 function wayOf(kind: string, read: (label: Label, questions: Questions) => Recipe): Way {
   const label = { kind, target: '' };
   const questions = new Questions();
-  const shown = (): Omit<InstallWay, 'refusal'> => ({ id: '', kind: quoted(label.kind), target: quoted(label.target) });
+  const shown = (): Omit<InstallWay, 'refusal'> => ({
+    id: '',
+    kind: quoted(label.kind),
+    target: quoted(label.target),
+  });
   try {
     const recipe = read(label, questions);
-    return { ...shown(), refusal: null, recipe, fields: [...questions.fields.values()], cautions: questions.cautions };
+    return {
+      ...shown(),
+      refusal: null,
+      recipe,
+      fields: [...questions.fields.values()],
+      cautions: questions.cautions,
+    };
   } catch (error) {
     if (!(error instanceof TalariaError)) throw error;
     return { ...shown(), refusal: { message: error.message, phrase: error.phrase } };
@@ -96,5 +112,7 @@ export function waysOf({ packages, remotes }: ServerJson): Way[] {
 /** `weather` for `io.github.someone/weather-mcp`, and `example` for `com.example/mcp`. */
 export function shortNameOf({ name }: ServerJson): string {
   const path = name.replace(/^[^/]*\//, (namespace) => namespace.replaceAll('.', '/'));
-  return guessName([`mcp/${path.replace(/[^\p{L}\p{N}/]+/gu, '-')}/mcp`]).toLowerCase().slice(0, 64);
+  return guessName([`mcp/${path.replace(/[^\p{L}\p{N}/]+/gu, '-')}/mcp`])
+    .toLowerCase()
+    .slice(0, 64);
 }
