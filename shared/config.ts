@@ -45,6 +45,10 @@ export type SamplingPolicy = ServerPolicy['sampling'];
 
 /** One entry of `mcp_servers`, with every default filled in. */
 export type ServerConfig = (LocalEndpoint | RemoteEndpoint) & ServerPolicy;
+
+export const rulesOf = (config: ServerConfig): LocalEndpoint['sandbox'] =>
+  config.transport === 'stdio' ? config.sandbox : null;
+
 export type Transport = ServerConfig['transport'];
 
 /** The top-level `tools.enabled` and `tools.disabled`, as written. */

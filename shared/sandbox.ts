@@ -1,6 +1,3 @@
-import type { Failure } from './failure';
-import type { Message } from './message';
-
 export const RULE_LISTS = ['network', 'read', 'write'] as const;
 export type RuleList = (typeof RULE_LISTS)[number];
 
@@ -8,6 +5,16 @@ export type RuleList = (typeof RULE_LISTS)[number];
 export type SandboxRules = Record<RuleList, string[]>;
 
 export const noRules = (): SandboxRules => ({ network: [], read: [], write: [] });
+
+export const mapRules = (rules: SandboxRules, change: (list: string[]) => string[]): SandboxRules => ({
+  network: change(rules.network),
+  read: change(rules.read),
+  write: change(rules.write),
+});
+
+/** Without the rows of a form that are not filled in. */
+export const tidyRules = (rules: SandboxRules): SandboxRules =>
+  mapRules(rules, (list) => list.map((rule) => rule.trim()).filter(Boolean));
 
 /** The shortest way to write the rules in an entry. */
 export function writtenRules(rules: SandboxRules): true | Partial<SandboxRules> {
@@ -56,46 +63,4 @@ export function parseHostRule(text: string): HostRule | null {
 /** The rule that allows a connection: the bare host on the web's ports, and otherwise only that port. */
 export function ruleFor(host: string, port: number): string {
   return (port === 443 || port === 80) && !isLoopback(host) ? host : `${host}:${port}`;
-}
-
-/** A host that a confined server has asked for, and when it last did. */
-export interface Contact {
-  host: string;
-  port: number;
-  at: number;
-}
-
-export interface Refusal extends Contact {
-  /** What would allow it. `null` where nothing may, as for Talaria's own port. */
-  rule: string | null;
-  /** `false` for this machine and its networks. */
-  isPublic: boolean;
-  /** The user has chosen to keep it blocked. */
-  isDismissed: boolean;
-}
-
-export interface SandboxView {
-  /** As written. */
-  rules: SandboxRules;
-  /** The latest since Talaria started, newest first. */
-  reached: Contact[];
-  refused: Refusal[];
-  /** Set while another program starts the same entry with no sandbox. */
-  bypassed: Message | null;
-}
-
-/** What turning a server's sandbox on would mean. */
-export interface SandboxProposal extends Pick<SandboxView, 'rules' | 'bypassed'> {
-  unavailable: Failure | null;
-}
-
-export const hostAndPort = ({ host, port }: Pick<Contact, 'host' | 'port'>): string => `${host}:${port}`;
-
-/** The rules that the user has yet to be asked about, newest first, each with its latest refusal. */
-export function offersOf(sandbox: SandboxView | null): (Refusal & { rule: string })[] {
-  return (sandbox?.refused ?? []).flatMap(({ rule, ...refusal }, index, all) =>
-    rule !== null && !refusal.isDismissed && all.findIndex((other) => other.rule === rule) === index
-      ? { ...refusal, rule }
-      : [],
-  );
 }

@@ -4,7 +4,7 @@ import type { Failure } from './failure';
 import type { LifespanView } from './lifespan';
 import type { Message } from './message';
 import type { SamplingView } from './sampling';
-import type { SandboxView } from './sandbox';
+import type { SandboxView } from './sandbox-view';
 
 // Every moment is in milliseconds since the epoch.
 

@@ -1,7 +1,7 @@
 import type { SessionView } from '#shared/agents';
 import { say } from '#shared/message';
 import type { ProjectView } from '#shared/projects';
-import { hostAndPort, offersOf } from '#shared/sandbox';
+import { hostAndPort, offersOf } from '#shared/sandbox-view';
 import { failureOf, type BreakerView, type InstanceView, type ServerView } from '#shared/server';
 import type { Snapshot } from '#shared/state';
 import type { Common } from './command';

@@ -12,6 +12,7 @@ export type Command =
   | { type: 'start' | 'restart' | 'stop'; name: string }
   | { type: 'switch'; name: string; on: boolean }
   | { type: 'reset-breaker'; name: string }
+  | { type: 'allow-host'; name: string; rule: string }
   | { type: 'reload' | 'open-config' | 'quit' };
 
 export type RunCommand = (command: Command) => void;
@@ -32,6 +33,8 @@ export function commandRunner(client: HostClient, panel: PanelWindow): RunComman
         });
       case 'reset-breaker':
         return client.call('servers.resetBreaker', { name: command.name });
+      case 'allow-host':
+        return client.call('sandbox.allow', { name: command.name, hosts: [command.rule] });
       case 'sign-in': {
         const { name } = command;
         const overview = { page: 'server', name, tab: 'overview' } as const;

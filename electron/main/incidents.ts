@@ -4,17 +4,20 @@ import { say, type Message } from '#shared/message';
 import type { PageId, Route } from '#shared/routes';
 import type { ServerView } from '#shared/server';
 import { serverId, serverTitle } from '#shared/server-id';
+import type { Command } from './commands';
 
 /** A notification, and the page that it opens. */
 interface Notice {
   title: Message;
   body: Message;
   route: Route;
+  /** A button, on the systems whose notifications have them. */
+  action?: { label: Message; command: Command };
 }
 
 /** Something worth one notification. */
 export interface Incident extends Notice {
-  kind: 'trouble' | 'tools' | 'approval' | 'question' | 'firstUse';
+  kind: 'trouble' | 'tools' | 'approval' | 'question' | 'firstUse' | 'sandbox';
   server: string;
 }
 
@@ -27,6 +30,7 @@ const PAGE_FOR_MANY: Record<Incident['kind'], PageId> = {
   approval: 'servers',
   question: 'servers',
   firstUse: 'sampling',
+  sandbox: 'servers',
 };
 
 /** Picks out what is news. Trouble is reported when it starts, and not again until the server was well. */

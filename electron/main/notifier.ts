@@ -7,6 +7,7 @@ import type { RunCommand } from './commands';
 import { icon } from './icons';
 import { condense, IncidentTracker, type Incident } from './incidents';
 import { RequestNotices } from './request-notices';
+import { SandboxNotices } from './sandbox-notices';
 
 /** How long an incident waits for others with the same cause. */
 const GATHER_MS = 1500;
@@ -16,6 +17,7 @@ export class Notifier {
   private readonly tracker = new IncidentTracker();
   private readonly requests = new RequestNotices();
   private readonly approvals = new ApprovalNotices();
+  private readonly sandboxes = new SandboxNotices();
   private readonly gathered: Incident[] = [];
   /** A notification that was garbage-collected no longer reports its click. */
   private shown: Notification[] = [];
@@ -28,19 +30,22 @@ export class Notifier {
       ...this.tracker.observe(servers, activity),
       ...this.requests.observe(slices.questions, activity, isWatched),
       ...this.approvals.observe(slices.approvals.calls, isWatched),
+      ...this.sandboxes.observe(servers, activity),
     ];
     if (incidents.length > 0 && this.gathered.length === 0) setTimeout(() => this.show(words), GATHER_MS);
     this.gathered.push(...incidents);
   }
 
   private show(words: Translate): void {
-    for (const { title, body, route } of condense(this.gathered.splice(0))) {
+    for (const { title, body, route, action } of condense(this.gathered.splice(0))) {
       const notification = new Notification({
         title: words(title),
         body: plain(words(body)),
         icon: icon('app'),
+        actions: action ? [{ type: 'button', text: words(action.label) }] : [],
       });
       notification.on('click', () => this.run({ type: 'open', route }));
+      if (action) notification.on('action', () => this.run(action.command));
       notification.show();
       this.shown = [notification, ...this.shown].slice(0, MOST_KEPT);
     }

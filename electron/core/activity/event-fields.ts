@@ -1,6 +1,6 @@
 import type { ActivityEvent } from '#shared/activity';
 import type { HistoryQuery, Payloads } from '#shared/history';
-import { hostAndPort } from '#shared/sandbox';
+import { hostAndPort } from '#shared/sandbox-view';
 import { parseServerId } from '#shared/server-id';
 
 const EVENT_WEIGHT = 100;

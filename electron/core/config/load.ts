@@ -11,6 +11,7 @@ import { outlineOf, unparsed } from './parse';
 import { byLine, problemOf, UnreadableError } from './problems';
 import { readTextFile } from './text-file';
 import { treeOf } from './tree';
+import { withSandboxesAwaited } from './unparsed-sandboxes';
 import { versionOf } from './version';
 
 export type { ConfigSources };
@@ -43,7 +44,7 @@ export async function loadConfig(
     exists,
     version: versionOf(text),
     parses: parsed.parses,
-    entries,
+    entries: parsed.parses || !earlier ? entries : withSandboxesAwaited(earlier.entries, text, problems),
     toolsets: parsed.toolsets,
     model: model && (await expander.model(model)),
     root: profile.root,

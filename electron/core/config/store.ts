@@ -113,6 +113,7 @@ export class ConfigStore {
           exists: next.exists,
           version: next.version,
           parses: false,
+          entries: next.entries,
           problems: next.problems,
         };
   }

@@ -20,6 +20,8 @@ export interface ProjectFile {
   /** Of the file's text. */
   version: string;
   parsed: ParsedConfig;
+  /** Kept only if it does not parse. */
+  unparsedText: string;
   /** The text of the project's `.env`. Empty unless the file uses a variable. */
   envText: string;
   /** What each entry that can be read asks for. */
@@ -56,7 +58,16 @@ export function projectFileOf(text: string | null, envText: string): ProjectFile
   const claims = new Map<string, Claim>();
   for (const [name, entry] of parsed.entries)
     if ('written' in entry) claims.set(name, claimOf(name, entry, env));
-  return { exists: text !== null, version: versionOf(text ?? ''), parsed, envText, claims, problems: [] };
+  const unparsedText = parsed.parses ? '' : (text ?? '');
+  return {
+    exists: text !== null,
+    version: versionOf(text ?? ''),
+    parsed,
+    unparsedText,
+    envText,
+    claims,
+    problems: [],
+  };
 }
 
 /** What is wrong is in the answer, never thrown. */

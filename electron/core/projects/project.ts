@@ -3,6 +3,7 @@ import pLimit from 'p-limit';
 import type { Cancel, Clock } from '#core/base/clock';
 import type { ConfigSources } from '#core/config/loaded-config';
 import { byLine, UnreadableError } from '#core/config/problems';
+import { withSandboxesAwaited } from '#core/config/unparsed-sandboxes';
 import { messageOf } from '#shared/errors';
 import { say } from '#shared/message';
 import type { Trust } from '#shared/projects';
@@ -152,6 +153,7 @@ export class Project {
     const problems = parses
       ? [...file.problems, ...own.problems, ...scopeWarnings(file)]
       : onDisk.parsed.problems;
-    return { ...standing, ...own, file, parses, problems: byLine(problems) };
+    const entries = parses ? own.entries : withSandboxesAwaited(own.entries, onDisk.unparsedText, problems);
+    return { ...standing, ...own, entries, file, parses, problems: byLine(problems) };
   }
 }

@@ -1,6 +1,6 @@
 import type { ActivityDetail } from '#shared/activity';
 import { say } from '#shared/message';
-import { hostAndPort, type Contact, type Refusal } from '#shared/sandbox';
+import { hostAndPort, type Contact, type Refusal } from '#shared/sandbox-view';
 import type { Clock } from '#core/base/clock';
 
 // A server can invent hosts without end, so everything here is bounded.
@@ -14,9 +14,8 @@ export interface HostLogOptions {
   onChange: () => void;
 }
 
-/** Keeps the map in the order of use, and forgets the oldest. */
+/** A host keeps its place, so that a list holds still under the pointer. */
 function remember<Kept extends Contact>(kept: Map<string, Kept>, contact: Kept): void {
-  kept.delete(hostAndPort(contact));
   kept.set(hostAndPort(contact), contact);
   const [oldest = ''] = kept.keys();
   if (kept.size > MOST_KEPT) kept.delete(oldest);
@@ -33,11 +32,11 @@ export class HostLog {
   constructor(private readonly options: HostLogOptions) {}
 
   get reached(): Contact[] {
-    return [...this.reachedHosts.values()].reverse();
+    return [...this.reachedHosts.values()];
   }
 
   get refused(): Refusal[] {
-    return [...this.refusedHosts.values()].reverse();
+    return [...this.refusedHosts.values()];
   }
 
   noteReached(host: string, port: number): void {
@@ -64,10 +63,10 @@ export class HostLog {
     }
   }
 
-  /** What has been refused so far stays blocked, and is not offered again. */
-  dismiss(): void {
+  /** What this rule would have allowed stays blocked, and is not offered again. */
+  dismiss(rule: string): void {
     for (const [key, refusal] of this.refusedHosts)
-      this.refusedHosts.set(key, { ...refusal, isDismissed: true });
+      if (refusal.rule === rule) this.refusedHosts.set(key, { ...refusal, isDismissed: true });
     this.options.onChange();
   }
 

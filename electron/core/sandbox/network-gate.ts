@@ -1,7 +1,8 @@
-import type { ServerConfig } from '#shared/config';
+import { rulesOf, type ServerConfig } from '#shared/config';
 import { failure, type Cause, type Failure } from '#shared/failure';
 import { say, type Message } from '#shared/message';
-import { canonicalHost, hostAndPort, ruleFor } from '#shared/sandbox';
+import { canonicalHost, ruleFor } from '#shared/sandbox';
+import { hostAndPort } from '#shared/sandbox-view';
 import type { Clock } from '#core/base/clock';
 import type { Scrubber } from '#core/secrets/scrubber';
 import type { HostLog } from './host-log';
@@ -28,8 +29,7 @@ export interface GateOptions {
   log: HostLog | null;
 }
 
-export const networkOf = (config: ServerConfig): string[] =>
-  (config.transport === 'stdio' ? config.sandbox?.network : undefined) ?? [];
+export const networkOf = (config: ServerConfig): string[] => rulesOf(config)?.network ?? [];
 
 /** Any name or address of this machine may lead to the gateway. */
 export const mayBeTalaria = (ownPorts: number[], host: string, port: number | null): boolean =>

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { dirname, isAbsolute, relative, resolve, sep } from 'node:path';
 import type { LocalEndpoint } from '#shared/config';
-import { canonicalHost, noRules, RULE_LISTS, ruleFor } from '#shared/sandbox';
+import { canonicalHost, mapRules, noRules, ruleFor } from '#shared/sandbox';
 import type { RuleList, SandboxRules } from '#shared/sandbox';
 import { expandHome } from '#core/config/locate';
 import { exposes, faultInRule } from '#core/config/sandbox-rules';
@@ -95,6 +95,5 @@ export function proposeRules(
     rules[isReadOnly && list === 'write' ? 'read' : list].push(shortened(rule, homes.userHome));
   }
   rules.read = rules.read.filter((path) => !rules.write.includes(path));
-  for (const list of RULE_LISTS) rules[list] = [...new Set(rules[list])];
-  return rules;
+  return mapRules(rules, (list) => [...new Set(list)]);
 }

@@ -14,7 +14,7 @@ import {
 import type { ReactNode } from 'react';
 import type { ActivityEvent, ActivityKind } from '#shared/activity';
 import { say } from '#shared/message';
-import { hostAndPort } from '#shared/sandbox';
+import { hostAndPort } from '#shared/sandbox-view';
 import { parseServerId } from '#shared/server-id';
 import { useT, type Translate } from '../../stores/language';
 import { Indicator } from '../../ui/badge';

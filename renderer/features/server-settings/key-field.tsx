@@ -8,6 +8,7 @@ import { Button, IconButton } from '../../ui/button';
 import { Callout } from '../../ui/callout';
 import { Field } from '../../ui/field';
 import { Text } from '../../ui/layout';
+import { SandboxField } from '../sandbox/rules-editor';
 import { clashesOf, operationsOf, settle, type Change } from './changes';
 import { shownValue, withChange, withValue, type Draft } from './drafts';
 import styles from './form.module.css';
@@ -85,7 +86,14 @@ export function KeyField({ name, problems, project, draft, update }: KeyFieldPro
 
   return (
     <div className={styles.key} role="group" aria-label={name}>
-      {value.shape === 'text' ? (
+      {value.shape === 'rules' ? (
+        <SandboxField
+          rules={value.rules}
+          marks={marks}
+          error={error}
+          onChange={(rules) => set({ shape: 'rules', rules })}
+        />
+      ) : value.shape === 'text' ? (
         <Field
           label={label}
           marks={marks}

@@ -1,5 +1,6 @@
 import { CONFIG_KEYS, type ConfigKey, type KeySpec } from '#shared/config-keys';
 import type { EditEntry, EditValue, EntryView } from '#shared/edits';
+import { tidyRules, writtenRules, type SandboxRules } from '#shared/sandbox';
 
 export interface Pair {
   name: string;
@@ -10,7 +11,8 @@ export interface Pair {
 export type Value =
   | { shape: 'text'; text: string }
   | { shape: 'list'; items: string[] | null }
-  | { shape: 'pairs'; pairs: Pair[] };
+  | { shape: 'pairs'; pairs: Pair[] }
+  | { shape: 'rules'; rules: SandboxRules | null };
 
 export function specOf(key: ConfigKey): KeySpec {
   return CONFIG_KEYS[key];
@@ -18,6 +20,7 @@ export function specOf(key: ConfigKey): KeySpec {
 
 export function unsetValue(key: ConfigKey): Value {
   const { kind } = specOf(key);
+  if (kind === 'rules') return { shape: 'rules', rules: null };
   if (kind === 'names' || kind === 'arguments') return { shape: 'list', items: null };
   return kind === 'variables' || kind === 'headers'
     ? { shape: 'pairs', pairs: [] }
@@ -28,6 +31,13 @@ const isBlock = (value?: EditValue): value is EditEntry => typeof value === 'obj
 const textOf = (value: EditValue): string => (typeof value === 'string' ? value : JSON.stringify(value));
 const isFlag = ({ kind }: KeySpec): boolean => kind === 'flag' || kind === 'flag-or-path';
 
+/** Whatever is not plainly off was meant to confine, even if it cannot be read. */
+function rulesIn(found: EditValue): SandboxRules | null {
+  if (/^(false|no|off|0)$/i.test(textOf(found))) return null;
+  const listAt = (list: string): string[] => (isBlock(found) ? [found[list] ?? []].flat().map(textOf) : []);
+  return { network: listAt('network'), read: listAt('read'), write: listAt('write') };
+}
+
 /** `key` as the file has it. A value of the wrong shape comes as text, so that it can be seen and replaced. */
 export function valueIn({ written, config }: EntryView, key: ConfigKey): Value {
   const found = key
@@ -35,6 +45,7 @@ export function valueIn({ written, config }: EntryView, key: ConfigKey): Value {
     .reduce<EditValue | undefined>((block, step) => (isBlock(block) ? block[step] : undefined), written);
   const unset = unsetValue(key);
   if (found === undefined) return unset;
+  if (unset.shape === 'rules') return { ...unset, rules: rulesIn(found) };
   if (unset.shape === 'pairs' && isBlock(found))
     return {
       ...unset,
@@ -67,6 +78,7 @@ export function partsOf(key: ConfigKey, value: Value): Map<string, EditValue> {
   const spec = specOf(key);
   if (value.shape === 'pairs')
     return new Map(value.pairs.flatMap(({ name, value }) => (name.trim() ? [[name.trim(), value]] : [])));
+  if (value.shape === 'rules') return new Map(value.rules && [[WHOLE, writtenRules(tidyRules(value.rules))]]);
   if (value.shape === 'text') {
     const text = value.text.trim();
     return new Map(text ? [[WHOLE, scalarOf(spec, text)]] : []);

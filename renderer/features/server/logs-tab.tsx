@@ -2,7 +2,7 @@ import { ArrowDownToLine, ScrollText } from 'lucide-react';
 import { useDeferredValue, useMemo, useState, type ReactNode } from 'react';
 import type { ActivityEvent } from '#shared/activity';
 import type { ServerView } from '#shared/server';
-import { useT } from '../../stores/language';
+import { useT, type Translate } from '../../stores/language';
 import { useActivity } from '../../stores/use-activity';
 import { Button } from '../../ui/button';
 import { CopyButton } from '../../ui/code-block';
@@ -14,17 +14,23 @@ import { Segmented } from '../../ui/tabs';
 import { matcher, printable } from '../../ui/text';
 import { ClockTime } from '../../ui/time';
 import { VirtualList } from '../../ui/virtual-list';
+import { summaryOf } from '../activity/event-summary';
 import styles from './logs-tab.module.css';
 
 const SOURCES = ['stderr', 'protocol'] as const;
 type Source = (typeof SOURCES)[number];
 type Line = Extract<ActivityEvent, { kind: Source }>;
 
-const isLine = (event: ActivityEvent): event is Line => event.kind === 'stderr' || event.kind === 'protocol';
+/** A blocked connection stands beside the server's own complaint about it. */
+function asLine(event: ActivityEvent, t: Translate): Line | [] {
+  if (event.kind === 'sandbox') return { ...event, kind: 'protocol', text: summaryOf(event, t) };
+  return event.kind === 'stderr' || event.kind === 'protocol' ? event : [];
+}
+
 const idOf = (line: Line): number => line.id;
 
 export default function LogsTab({ server }: { server: ServerView }): ReactNode {
-  const events = useActivity({ server: server.name, kinds: [...SOURCES], limit: 10_000 });
+  const events = useActivity({ server: server.name, kinds: [...SOURCES, 'sandbox'], limit: 10_000 });
   return <Loaded query={events}>{(list) => <Log events={list} />}</Loaded>;
 }
 
@@ -38,9 +44,9 @@ function Log({ events }: { events: ActivityEvent[] }): ReactNode {
   const lines = useMemo(() => {
     const matches = matcher(searched);
     return (held ?? events)
-      .filter(isLine)
+      .flatMap((event) => asLine(event, t))
       .filter(({ kind, text }) => (source === 'all' || kind === source) && matches(text));
-  }, [held, events, searched, source]);
+  }, [held, events, searched, source, t]);
 
   const filter = (nextQuery: string, nextSource: Source | 'all'): void => {
     setQuery(nextQuery);

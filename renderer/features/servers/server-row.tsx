@@ -16,6 +16,7 @@ import { printable } from '../../ui/text';
 import { HeldCallout } from '../approvals/held-marks';
 import { MissingScopesBadge } from '../auth/sign-in-actions';
 import { useProblemsOf } from '../config-status/problems';
+import { BlockedCallout, hasBlockedHost } from '../sandbox/sandbox-offers';
 import { SERVER_TABS } from '../server/tabs';
 import { ServerSwitch, switchServer } from '../switches/server-switch';
 import { COST_COLUMNS, CostCells, type CostColumn, type Costs } from './costs';
@@ -124,6 +125,11 @@ export const ServerRow = memo(function ServerRow({
       {tools.held > 0 && (
         <div className={styles.below}>
           <HeldCallout server={server} />
+        </div>
+      )}
+      {hasBlockedHost(server) && (
+        <div className={styles.below}>
+          <BlockedCallout server={server} />
         </div>
       )}
       {server.sharedBy.length > 0 && (

@@ -13,6 +13,7 @@ import { printable } from '../../ui/text';
 import { Countdown } from '../../ui/time';
 import { isSignedOut, SignInActions } from '../auth/sign-in-actions';
 import { advisoryOnOffer, FixButtons } from '../fixes/fix-buttons';
+import { SandboxFixes } from '../sandbox/sandbox-offers';
 import { resetBreaker, restartServer } from './actions';
 import { FailureCallout } from './failure-callout';
 
@@ -36,6 +37,7 @@ const MENDED_IN_CONFIG: Cause[] = [
   'forbidden',
   'timeout',
   'unset-variable',
+  'sandbox-path',
 ];
 
 /** Another attempt would end the same way. */
@@ -55,6 +57,7 @@ export function Trouble({ server }: { server: ServerView }): ReactNode {
       <>
         <SignInActions server={server} />
         <FixButtons server={server} failure={failure} />
+        <SandboxFixes server={server} failure={failure} />
         {MENDED_IN_CONFIG.includes(failure.cause) && !advisoryOnOffer(server) && (
           <Button small icon={SlidersHorizontal} onClick={() => openServer(name, 'settings')}>
             {t('servers:editEntry')}

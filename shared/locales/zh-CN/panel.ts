@@ -14,6 +14,7 @@ import meters from './meters.json';
 import model from './model.json';
 import projectsPage from './projectsPage.json';
 import refresh from './refresh.json';
+import sandboxCard from './sandboxCard.json';
 import server from './server.json';
 import serverSettings from './serverSettings.json';
 import servers from './servers.json';
@@ -40,6 +41,7 @@ export const panel: typeof english = {
   model,
   projectsPage,
   refresh,
+  sandboxCard,
   server,
   serverSettings,
   servers,

@@ -1,8 +1,10 @@
+import { rulesOf } from '#shared/config';
 import type { Handlers } from '#shared/contract/declare';
 import type { sandboxMethods } from '#shared/contract/sandbox';
 import { TalariaError } from '#shared/errors';
 import { say } from '#shared/message';
-import { allowHosts } from '#core/sandbox/allow';
+import { mapRules } from '#shared/sandbox';
+import { allowHosts, setRules } from '#core/sandbox/edits';
 import { proposeRules } from '#core/sandbox/propose';
 import type { Host } from '../host';
 import { bypassOf } from '../state/sandbox-view';
@@ -10,17 +12,23 @@ import { bypassOf } from '../state/sandbox-view';
 export function sandboxHandlers(host: Host): Handlers<typeof sandboxMethods> {
   const { fleet, services, scrubber } = host;
   return {
-    async 'sandbox.propose'({ name }) {
+    async 'sandbox.draft'({ name }) {
+      const { version, config: inFile } = await (await host.editing()).forms.read(name);
       const server = fleet.get(name);
-      const { config } = server.entry;
+      const { written, config } = server.entry;
       if (config.transport !== 'stdio') throw new TalariaError('invalid', say('sandbox:notLocal', { name }));
-      const { network, read, write } = proposeRules(config, services);
-      const plain = (rules: string[]): string[] => rules.filter((rule) => scrubber.scrubKnown(rule) === rule);
+      const others = rulesOf(written) ?? proposeRules(config, services);
+      const isPlain = (rule: string): boolean => scrubber.scrubKnown(rule) === rule;
       return {
-        rules: { network: plain(network), read: plain(read), write: plain(write) },
+        version,
+        rules: (inFile && rulesOf(inFile)) ?? mapRules(others, (list) => list.filter(isPlain)),
         bypassed: bypassOf(server, host),
         unavailable: await services.sandbox.availability(),
       };
+    },
+    async 'sandbox.save'({ name, rules, base }) {
+      const operations = [setRules(name, rules, services)];
+      return (await host.editing()).forms.submit({ base, operations, secrets: [] });
     },
     async 'sandbox.allow'({ name: id, hosts }) {
       const { files, forms } = await host.editing();
@@ -34,6 +42,6 @@ export function sandboxHandlers(host: Host): Handlers<typeof sandboxMethods> {
         return parts.writer.apply({ base, operations });
       });
     },
-    'sandbox.dismiss': ({ name }) => fleet.get(name).hosts.dismiss(),
+    'sandbox.dismiss': ({ name, rule }) => fleet.get(name).hosts.dismiss(rule),
   };
 }

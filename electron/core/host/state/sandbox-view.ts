@@ -1,5 +1,6 @@
 import type { Message } from '#shared/message';
-import type { SandboxView } from '#shared/sandbox';
+import { mapRules } from '#shared/sandbox';
+import type { SandboxView } from '#shared/sandbox-view';
 import { whyUnconfinedInHermes } from '#core/hermes/sandbox';
 import { allowsHost } from '#core/sandbox/hosts';
 import { networkOf } from '#core/sandbox/network-gate';
@@ -17,10 +18,9 @@ export function bypassOf(
 export function sandboxViewOf(server: ServerDefinition, sources: StateSources): SandboxView | null {
   const { written, config } = server.entry;
   if (written.transport !== 'stdio' || !written.sandbox) return null;
-  const { network, read, write } = written.sandbox;
   const scrubbed = (rules: string[]): string[] => rules.map((rule) => sources.scrubber.scrubKnown(rule));
   return {
-    rules: { network: scrubbed(network), read: scrubbed(read), write: scrubbed(write) },
+    rules: mapRules(written.sandbox, scrubbed),
     reached: server.hosts.reached,
     // One that has been allowed since is kept, and comes back if that is undone.
     refused: server.hosts.refused.filter(

@@ -14,6 +14,8 @@ import { isSignedOut } from '../../auth/sign-in-actions';
 import { SignInCard } from '../../auth/sign-in-card';
 import { ProblemList, useProblemsOf } from '../../config-status/problems';
 import { AllowedAdvisories } from '../../fixes/allowed-advisories';
+import { SandboxCard } from '../../sandbox/sandbox-card';
+import { BlockedCallout, hasBlockedHost } from '../../sandbox/sandbox-offers';
 import { Trouble } from '../../servers/trouble';
 import { BreakerCard } from './breaker-card';
 import { ConnectionCard } from './connection-card';
@@ -31,6 +33,7 @@ export default function OverviewTab({ server }: { server: ServerView }): ReactNo
   return (
     <PageBody>
       {failureOf(conditionOf(server).status) && !isSignedOut(server) && <Trouble server={server} />}
+      {hasBlockedHost(server) && <BlockedCallout server={server} />}
       <AllowedAdvisories server={server} />
       {server.tools.held > 0 && <HeldCallout server={server} />}
       {status.state === 'disabled' && <Callout>{t('server:disabled')}</Callout>}
@@ -50,6 +53,7 @@ export default function OverviewTab({ server }: { server: ServerView }): ReactNo
       )}
       <LoosenedChecks server={server} />
       <SignInCard server={server} />
+      <SandboxCard server={server} />
       <InstancesCard server={server} />
       <CallCharts server={server} />
       <Columns>

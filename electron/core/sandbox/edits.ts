@@ -1,11 +1,14 @@
-import type { ServerConfig } from '#shared/config';
+import { rulesOf, type ServerConfig } from '#shared/config';
 import type { EditEntry, Operation } from '#shared/edits';
 import { TalariaError } from '#shared/errors';
 import { isObject } from '#shared/json';
 import { say } from '#shared/message';
-import { parseHostRule, writtenRules } from '#shared/sandbox';
-import { faultInRule } from '#core/config/sandbox-rules';
+import { parseHostRule, RULE_LISTS, tidyRules, writtenRules, type SandboxRules } from '#shared/sandbox';
+import { expandHome } from '#core/config/locate';
+import { hasVariable } from '#core/config/variables';
+import { faultInExpandedRule, faultInRule } from '#core/config/sandbox-rules';
 import { mayBeTalaria } from './network-gate';
+import type { Homes } from './propose';
 
 interface EditedServer {
   name: string;
@@ -21,7 +24,7 @@ export function allowHosts(
   hosts: string[],
   ownPorts: number[],
 ): Operation[] {
-  const rules = written.transport === 'stdio' ? written.sandbox : null;
+  const rules = rulesOf(written);
   if (!rules) throw new TalariaError('invalid', say('sandbox:notConfined', { name }));
   for (const text of hosts) {
     const fault = faultInRule('network', text);
@@ -35,4 +38,18 @@ export function allowHosts(
     return hosts.map((item) => ({ op: 'add-item', server: name, path: ['sandbox', 'network'], item }));
   const value = writtenRules({ ...rules, network: [...new Set([...rules.network, ...hosts])] });
   return [{ op: 'set', server: name, path: ['sandbox'], value }];
+}
+
+/** The edit that gives a server these rules. A path that would stop the server is refused before it is written. */
+export function setRules(server: string, typed: SandboxRules, { userHome, home }: Homes): Operation {
+  const rules = tidyRules(typed);
+  for (const list of RULE_LISTS) {
+    for (const rule of rules[list]) {
+      const meant = expandHome(rule === '~' ? '~/' : rule, userHome);
+      const reason =
+        faultInRule(list, meant) ?? (hasVariable(meant) ? null : faultInExpandedRule(meant, home));
+      if (reason) throw new TalariaError('invalid', say('sandbox:rule.refused', { rule, reason }));
+    }
+  }
+  return { op: 'set', server, path: ['sandbox'], value: writtenRules(rules) };
 }
