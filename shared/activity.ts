@@ -36,7 +36,7 @@ export const countsAsError = (outcome: CallOutcome): boolean => outcome !== 'ok'
 /** A refusal takes no time, and would make a broken server look fast. */
 export const isTimed = (outcome: CallOutcome): boolean => outcome !== 'refused' && outcome !== 'cancelled';
 
-export type RefreshReason = 'list-changed' | 'reconnected' | 'while-closed';
+export type RefreshReason = 'list-changed' | 'reconnected' | 'while-closed' | 'new-version';
 
 export interface CallRecord {
   tool: string;
@@ -55,7 +55,12 @@ export type ActivityDetail =
   | ({ kind: 'call' } & CallRecord)
   | { kind: 'state'; state: ServerState; failure: Failure | null }
   | { kind: 'breaker'; state: BreakerView['state']; failures: number; project?: string | null }
-  | ({ kind: 'refresh'; reason: RefreshReason; project?: string | null } & ToolChanges)
+  | ({
+      kind: 'refresh';
+      reason: RefreshReason;
+      project?: string | null;
+      versions?: { from: string; to: string };
+    } & ToolChanges)
   | { kind: 'auth'; event: AuthEvent; failure: Failure | null }
   | ({ kind: 'sampling' } & SamplingRecord)
   | { kind: 'finding'; tool: string; finding: Finding }

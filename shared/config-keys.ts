@@ -199,6 +199,7 @@ export const CONFIG_KEYS = {
   lazy: { ...OFF, group: 'lifetime' },
   idle_timeout_seconds: { ...OPTIONAL_SECONDS, group: 'lifetime' },
   max_lifetime_seconds: { ...OPTIONAL_SECONDS, group: 'lifetime' },
+  managed: { ...ON, ...LOCAL, group: 'lifetime' },
   inherit_env: { ...OFF, ...LOCAL, group: 'lifetime' },
   shared: { ...ON, group: 'lifetime' },
   listed: { ...ON, group: 'lifetime' },

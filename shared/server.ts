@@ -8,7 +8,7 @@ import type { SandboxView } from './sandbox-view';
 
 // Every moment is in milliseconds since the epoch.
 
-export type AttemptStep = 'malware-check' | 'launch' | 'handshake' | 'discovery';
+export type AttemptStep = 'malware-check' | 'install' | 'launch' | 'handshake' | 'discovery';
 
 /** The wait between two attempts, or the attempt that follows it (`at` is then `null`). */
 export interface Retry {
@@ -133,6 +133,9 @@ export interface ServerView {
   loosened: LoosenedCheck[];
   malware: MalwareVerdict | null;
   sandbox: SandboxView | null;
+  /** What its command downloads and runs, at the version that runs, or that would if it started now. */
+  package: PackageRef | null;
+  isInstalling: boolean;
   /** `stored`: they are listed from the stored catalog, with no connection to confirm them. */
   tools: { exposed: number; total: number; tokens: number; findings: number; held: number; stored: boolean };
   /** Tools that would ask before each call, had the user not allowed them for good. */

@@ -54,6 +54,9 @@ async function launch(home: string, flags: HostFlags): Promise<void> {
 
 /** Resolves when this home has a host that takes bridges. Of any number that ask at once, one starts it. */
 export async function startDetachedHost(flags: HostFlags): Promise<void> {
+  // The agent's npm settings may be its project's, and the host installs for every project.
+  for (const name of Object.keys(process.env))
+    if (/^npm_config_/i.test(name)) Reflect.deleteProperty(process.env, name);
   const home = talariaHome(process.env);
   const started = await until(async () => {
     if (await isAnswered(home, BRIDGE_SOCKET)) return true;

@@ -40,6 +40,7 @@ export function statusFields(server: ServerView): object {
     project,
     scope,
     instances: server.instances.map(instanceFields),
+    package: server.package && { name: server.package.name, version: server.package.version },
     sandbox: server.sandbox?.rules ?? null,
   };
 }

@@ -21,11 +21,20 @@ const covers = (query) => (affected) =>
   (!query.version || affected.ranges || affected.versions.includes(query.version));
 
 /**
- * A local `POST /v1/query` in OSV's published format, for `TALARIA_OSV_URL`. A range matches any version.
+ * A local `POST /v1/query` and `/v1/querybatch` in OSV's published format, for `TALARIA_OSV_URL`. A range matches any version.
  * `queries` holds each request's body. Set `override` to `(response, query) => …` to misbehave.
  */
 export async function startOsvServer(records = [], { pageSize = 1000 } = {}) {
   const server = createServer(async (request, response) => {
+    if (request.method === 'POST' && request.url === '/v1/querybatch') {
+      const { queries } = await json(request);
+      osv.batches.push(queries);
+      const results = queries.map((query) => {
+        const found = osv.records.filter(({ affected }) => affected.some(covers(query)));
+        return found.length > 0 ? { vulns: found.map(({ id, modified }) => ({ id, modified })) } : {};
+      });
+      return response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify({ results }));
+    }
     if (request.method !== 'POST' || request.url !== '/v1/query') return response.writeHead(404).end();
     const query = await json(request).catch(() => null);
     if (!query?.package?.name) return response.writeHead(400).end('{"code":3,"message":"Invalid query."}');
@@ -47,6 +56,7 @@ export async function startOsvServer(records = [], { pageSize = 1000 } = {}) {
     url: `http://127.0.0.1:${server.address().port}`,
     records,
     queries: [],
+    batches: [],
     override: undefined,
     close: () => new Promise((resolve) => server.close(resolve).closeAllConnections()),
   };

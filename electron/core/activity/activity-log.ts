@@ -25,6 +25,7 @@ function levelOf(detail: ActivityDetail): ActivityEvent['level'] {
     case 'breaker':
       return detail.state === 'open' ? 'error' : 'info';
     case 'refresh':
+      return detail.versions ? 'info' : 'warning';
     case 'finding':
     case 'sandbox':
       return 'warning';

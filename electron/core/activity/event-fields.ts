@@ -29,6 +29,7 @@ function textOf(event: ActivityEvent): string | null {
     case 'breaker':
       return event.state;
     case 'refresh':
+      if (event.versions) return `version: ${event.versions.from} → ${event.versions.to}`;
       return Object.entries({
         added: event.added,
         removed: event.removed,

@@ -45,6 +45,8 @@ import type { StateFeed } from './state/state-feed';
 import { StorageNotices } from '#core/storage/notices';
 import { SettingsStore } from '#core/storage/settings-store';
 import { TrafficRecorder } from '#core/traffic/recorder';
+import { PackageStore } from '#core/launch/store/store';
+import { packageNamedBy } from '#core/servers/package-of';
 
 /** Everything that Talaria does, behind no particular face. It connects nothing until `start`. */
 export class Host {
@@ -58,6 +60,7 @@ export class Host {
   readonly auth: Auth;
   readonly allowances: Allowances;
   readonly malware: MalwareCheck;
+  readonly packages: PackageStore;
   readonly approvals: Approvals;
   readonly calls: CallPath;
   readonly models: ModelStore;
@@ -114,6 +117,12 @@ export class Host {
       allowances,
     });
     const traffic = (this.traffic = new TrafficRecorder({ clock, scrubber }));
+    this.packages = new PackageStore({
+      ...services,
+      activity,
+      resident: options.mode !== 'command',
+      configured: () => this.fleet.all.map((server) => ({ server: server.id, ...packageNamedBy(server) })),
+    });
     this.serverServices = {
       clock,
       version,
@@ -126,6 +135,9 @@ export class Host {
       resident: options.mode !== 'command',
       connect: (connectOptions) => openConnection(services, connectOptions),
       launcher: services.launcher,
+      env,
+      userHome: services.userHome,
+      packages: this.packages,
       malware: this.malware,
       commandHolds: new CommandHolds(services.home),
       ownPorts: () => [Number(new URL(this.gatewayUrl).port || 80)],
@@ -222,6 +234,7 @@ export class Host {
     if (this.serverServices.resident) {
       config.watch();
       this.agents.watch();
+      this.packages.tidyLater();
       this.hermes.follow();
     }
     this.projects.changed.on((project) => {
@@ -242,7 +255,7 @@ export class Host {
     this.projects.close();
     this.storageNotices.close();
     await this.hermes.settled();
-    await Promise.all([this.fleet.stop(), this.agents.close(), this.registry.close()]);
+    await Promise.all([this.fleet.stop(), this.packages.close(), this.agents.close(), this.registry.close()]);
     await this.sampler.stop();
     await this.auth.stop();
     await this.history.close();

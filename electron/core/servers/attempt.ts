@@ -28,6 +28,8 @@ export interface Established {
   ttls: Discovery['ttls'];
   /** Lists that were too slow to wait for. */
   unread: ListName[];
+  /** Of its package, if it started from the store. */
+  version?: string | null;
 }
 
 const OTHER_LISTS: ListName[] = ['resources', 'prompts'];
@@ -133,7 +135,8 @@ export async function attempt(services: AttemptServices, options: AttemptOptions
         signal,
       });
       onStep('discovery');
-      return await readOffering(services.clock, connection, signal);
+      const version = endpoint.transport === 'stdio' ? endpoint.version : null;
+      return { ...(await readOffering(services.clock, connection, signal)), version };
     } finally {
       cancelTimeout();
     }

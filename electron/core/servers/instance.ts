@@ -63,6 +63,9 @@ export class ServerInstance {
   since: number;
   /** When it last ended a call, or else started, by `clock.elapsed`. */
   usedAt = 0;
+  isInstalling = false;
+  /** Of its package, while it runs from the store. */
+  version: string | null = null;
   readonly lists: ListWatch;
   private lifespan: Lifespan | undefined;
   private learned: Learned = {};
@@ -184,6 +187,8 @@ export class ServerInstance {
     const isNewState = state !== this.lastState;
     this.lastState = state;
     if (isNewState) this.since = clock.now();
+    this.isInstalling = false;
+    if (state !== 'connected') this.version = null;
     if (state === 'connected') this.breaker.allowProbe();
     this.owner.onStatus(this, isNewState);
     if (state === 'connected' && this.isOnlyListing) {
@@ -221,7 +226,11 @@ export class ServerInstance {
         onNotification: (method, params) => relay.notified(method, params),
         onRequest: (method, params, withdrawn) => relay.requested(method, params, withdrawn),
       },
-      onStep: () => undefined,
+      onStep: (step) => {
+        if (this.isInstalling === (step === 'install')) return;
+        this.isInstalling = !this.isInstalling;
+        owner.onStatus(this, false);
+      },
       onVerdict: owner.onVerdict,
       onLog,
       tap: services.traffic.tapping(owner.id, { instance: this.id, ...this.place }),
@@ -230,6 +239,7 @@ export class ServerInstance {
     const { connection } = established;
     await relay.roots.applied(connection, signal);
     if (signal.aborted) return connection;
+    this.version = established.version ?? null;
     const {
       serverName: name,
       serverVersion: version,

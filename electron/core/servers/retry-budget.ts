@@ -21,6 +21,8 @@ const MENDED_ONLY_BY_THE_USER = new Set<Cause>([
   'cannot-launch',
   'folder-not-found',
   'package-not-found',
+  'install-failed',
+  'install-timeout',
   'malware',
   'risky-command',
   'untrusted-code',

@@ -4,7 +4,7 @@ import type { Fleet } from './fleet';
 
 const SETTLED_AFTER_MS = 120_000;
 
-/** Start-up is over when no server is making its first connection any more, or after two minutes. */
+/** Start-up is over when no server is making its first connection any more, or two minutes after the last install. */
 export class StartUp {
   readonly settled = new Emitter();
   isSettled = false;
@@ -16,14 +16,15 @@ export class StartUp {
       this.isSettled = true;
       this.settled.emit();
     };
+    let cancelTimer: Cancel | undefined;
     const look = (): void => {
+      if (fleet.all.some(({ instances }) => instances.some(({ isInstalling }) => isInstalling))) {
+        cancelTimer?.();
+        cancelTimer = undefined;
+      } else cancelTimer ??= clock.after(SETTLED_AFTER_MS, settle);
       if (!fleet.all.some(({ status }) => status.state === 'connecting')) settle();
     };
-    this.stops = [
-      fleet.serverChanged.on(look),
-      fleet.reconciled.on(look),
-      clock.after(SETTLED_AFTER_MS, settle),
-    ];
+    this.stops = [fleet.serverChanged.on(look), fleet.reconciled.on(look), () => cancelTimer?.()];
     look();
   }
 

@@ -26,6 +26,7 @@ export const HOME_FILES = {
   'connections.json': { loss: 'storage:loss.connections' },
   'desktop-session.json': { loss: 'storage:loss.desktopSession' },
   'model.json': { loss: 'storage:loss.model' },
+  'packages.json': { loss: 'storage:loss.packages' },
   'projects.json': { loss: 'storage:loss.projects' },
   'sampling.json': { loss: 'storage:loss.sampling' },
   'secrets.json': { loss: 'storage:loss.secrets' },
@@ -52,3 +53,6 @@ export const CATALOG_FILE: StoredFormat = {
 
 /** One file for each config, under `backups/`. */
 export const BACKUP_INDEX: StoredFormat = { loss: 'storage:loss.backups' };
+
+/** One file for each installed version, under `packages/`. */
+export const PACKAGE_COPY: StoredFormat = { loss: 'storage:loss.packageCopy' };

@@ -4,7 +4,14 @@ import { isDeepStrictEqual } from 'node:util';
 import { TalariaError } from '#shared/errors';
 import { say, type Message, type PhraseId } from '#shared/message';
 import { Emitter } from '#core/base/emitter';
-import { BACKUP_INDEX, CATALOG_FILE, HOME_FILES, versionOf, type StoredFormat } from './formats';
+import {
+  BACKUP_INDEX,
+  CATALOG_FILE,
+  HOME_FILES,
+  PACKAGE_COPY,
+  versionOf,
+  type StoredFormat,
+} from './formats';
 import { readVersioned, SET_ASIDE } from './stored-file';
 
 const POLL_MS = 3000;
@@ -25,14 +32,13 @@ function namesIn(folder: string): string[] {
 }
 
 function foldersOf(home: string): Folder[] {
-  const backups = join(home, 'backups');
+  const eachIn = (parent: string, { loss }: StoredFormat): Folder[] =>
+    namesIn(join(home, parent)).map((name) => ({ path: join(home, parent, name), lossOf: () => loss }));
   return [
     { path: home, lossOf: (file) => homeFiles.get(file)?.loss },
     { path: join(home, 'catalogs'), lossOf: () => CATALOG_FILE.loss },
-    ...namesIn(backups).map((name): Folder => ({
-      path: join(backups, name),
-      lossOf: () => BACKUP_INDEX.loss,
-    })),
+    ...eachIn('backups', BACKUP_INDEX),
+    ...eachIn('packages', PACKAGE_COPY),
   ];
 }
 

@@ -68,6 +68,7 @@ function partsOf(event: ActivityEvent, t: Translate): (string | false | null)[] 
     case 'breaker':
       return [t(`server:breaker.is.${event.state}`)];
     case 'refresh':
+      if (event.versions) return [t('refresh:versions', event.versions)];
       return (['changed', 'added', 'removed'] as const).map(
         (change) =>
           event[change].length > 0 && t(`refresh:count.${change}`, { number: event[change].length }),

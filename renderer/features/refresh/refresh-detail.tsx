@@ -57,6 +57,7 @@ export function RefreshDetail({ refresh }: { refresh: Refresh }): ReactNode {
           </Button>
         }
       >
+        {refresh.versions && <Text>{t('refresh:nowRuns', refresh.versions)}</Text>}
         {changes.slice(0, shown).map((change) => (
           <ChangeCard key={change.name} change={change} />
         ))}

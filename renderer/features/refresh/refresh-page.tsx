@@ -137,6 +137,7 @@ function RefreshRow({ refresh }: { refresh: Refresh }): ReactNode {
         </Text>
       </Row>
       <Row gap={4} wrap>
+        {refresh.versions && <Badge tone="accent">{t('refresh:versions', refresh.versions)}</Badge>}
         {keysOf(CHANGE_TONES)
           .filter((kind) => refresh[kind].length > 0)
           .map((kind) => (

@@ -12,7 +12,7 @@ const MISSING_PACKAGE = [
   /No matching distribution found for (\S+)/,
 ];
 
-function missingPackage(stderr: string[]): string | undefined {
+export function missingPackage(stderr: string[]): string | undefined {
   // uv wraps its sentences at the terminal's width.
   const text = stderr.join(' ').replace(/\s+/g, ' ');
   return MISSING_PACKAGE.map((pattern) => pattern.exec(text)?.[1])

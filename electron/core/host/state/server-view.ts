@@ -13,6 +13,7 @@ import type { Scrubber } from '#core/secrets/scrubber';
 import type { ServerDefinition } from '#core/servers/definition';
 import type { ServerInstance } from '#core/servers/instance';
 import { workingFolder } from '#core/servers/placement';
+import { packageOf } from '#core/servers/package-of';
 import { sandboxViewOf } from './sandbox-view';
 import type { StateSources } from './state-sources';
 
@@ -93,6 +94,8 @@ export function viewOf(server: ServerDefinition, sources: StateSources): ServerV
       effect: mapValues(effect, scrub),
     })),
     malware: server.malware,
+    package: packageOf(server, sources.packages),
+    isInstalling: server.instances.some(({ isInstalling }) => isInstalling),
     sandbox: sandboxViewOf(server, sources),
     tools: {
       exposed: exposed.length,
@@ -131,6 +134,8 @@ export function viewOfBroken(name: string, { line, message, phrase }: Problem, s
     auth: null,
     loosened: [],
     malware: null,
+    package: null,
+    isInstalling: false,
     sandbox: null,
     tools: { exposed: 0, total: 0, tokens: 0, findings: 0, held: 0, stored: false },
     alwaysAllowed: [],

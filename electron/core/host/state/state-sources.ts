@@ -18,6 +18,7 @@ import type { Fleet } from '#core/servers/fleet';
 import type { StartUp } from '#core/servers/start-up';
 import type { StorageNotices } from '#core/storage/notices';
 import type { SettingsStore } from '#core/storage/settings-store';
+import type { PackageStore } from '#core/launch/store/store';
 
 /** The parts of the host that its state is read from. */
 export interface StateSources {
@@ -30,6 +31,7 @@ export interface StateSources {
   activity: ActivityLog;
   history: History;
   fleet: Fleet;
+  packages: PackageStore;
   startUp: StartUp;
   auth: Auth;
   approvals: Approvals;
