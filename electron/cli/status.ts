@@ -57,16 +57,18 @@ function printTable(head: string[], rows: string[][]): void {
 }
 
 function printServers(servers: ServerView[]): void {
-  const rows = servers.map(({ name, status, transport, tools, breaker, sampling, connection, scope }) => [
-    name,
-    status.state,
-    transport ?? '-',
-    `${tools.exposed}/${tools.total}`,
-    describeBreaker(breaker),
-    `${sampling.used}/${sampling.max_rpm}`,
-    String(connection?.pid ?? '-'),
-    scope,
-  ]);
+  const rows = servers.map(
+    ({ name, status, isInstalling, transport, tools, breaker, sampling, connection, scope }) => [
+      name,
+      isInstalling ? 'installing' : status.state,
+      transport ?? '-',
+      `${tools.exposed}/${tools.total}`,
+      describeBreaker(breaker),
+      `${sampling.used}/${sampling.max_rpm}`,
+      String(connection?.pid ?? '-'),
+      scope,
+    ],
+  );
   print(table([['SERVER', 'STATE', 'TRANSPORT', 'TOOLS', 'BREAKER', 'SAMPLING', 'PID', 'SCOPE'], ...rows]));
   // The one instance of a machine-wide server is its row above.
   const scoped = servers.filter(({ scope }) => scope !== 'machine');

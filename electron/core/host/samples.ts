@@ -11,17 +11,14 @@ mcp_servers:
   everything:
     command: npx
     args: [-y, "@modelcontextprotocol/server-everything"]
-    connect_timeout: 180
   filesystem:
     command: npx
     args: [-y, "@modelcontextprotocol/server-filesystem", ${quoted('files')}]
-    connect_timeout: 180
   memory:
     command: npx
     args: [-y, "@modelcontextprotocol/server-memory"]
     env:
       MEMORY_FILE_PATH: ${quoted('memory.jsonl')}
-    connect_timeout: 180
 `;
 }
 

@@ -48,7 +48,7 @@ export default function ServerPage({ name, tab }: { name: string; tab: ServerTab
       }
       summary={
         <>
-          <StateIndicator state={conditionOf(server).status.state} />
+          <StateIndicator state={conditionOf(server).status.state} isInstalling={server.isInstalling} />
           <LifespanHint server={server} />
           {breaker.state !== 'closed' && (
             <Badge tone={BREAKER_TONES[breaker.state]} icon={ZapOff}>

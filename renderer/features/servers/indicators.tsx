@@ -48,7 +48,14 @@ export function BreakerMark(breaker: BreakerView): ReactNode {
   );
 }
 
-export function StateIndicator({ state }: { state: ServerState }): ReactNode {
+export function StateIndicator({
+  state,
+  isInstalling,
+}: {
+  state: ServerState;
+  isInstalling?: boolean;
+}): ReactNode {
   const t = useT();
-  return <Indicator {...STATE_LOOKS[state]}>{t(`servers:state.${state}`)}</Indicator>;
+  const word = isInstalling && state === 'connecting' ? t('servers:installing') : t(`servers:state.${state}`);
+  return <Indicator {...STATE_LOOKS[state]}>{word}</Indicator>;
 }

@@ -89,7 +89,7 @@ export const ServerRow = memo(function ServerRow({
           </div>
         </div>
         <div className={styles.state} role="group" aria-label={t('servers:column.state')}>
-          <StateIndicator state={conditionOf(server).status.state} />
+          <StateIndicator state={conditionOf(server).status.state} isInstalling={server.isInstalling} />
           {!isStopped && hasNews(breaker) ? <BreakerMark {...breaker} /> : <LifespanHint server={server} />}
         </div>
         <CostCells server={server} {...costs} />

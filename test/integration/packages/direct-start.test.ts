@@ -256,7 +256,8 @@ test(
       program: expect.stringContaining(machine.home),
     });
     writeFileSync(join(project, '.npmrc'), '');
-    await machine.run(['trust', project]);
+    writeFileSync(join(project, '.talaria.yaml'), 'mcp_servers: {}\n');
+    expect((await machine.run(['trust', project])).code).toBe(0);
     expect(await inProject()).toMatchObject({ version: '1.0.0', program: expect.stringContaining(project) });
   },
 );
