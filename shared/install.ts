@@ -1,7 +1,8 @@
 import type { Problem, ServerConfig } from './config';
 import type { EditEntry } from './edits';
+import type { Failure } from './failure';
 import type { Message } from './message';
-import type { SandboxProposal } from './sandbox';
+import type { SandboxRules } from './sandbox';
 import { isSecretName } from './secret-names';
 import type { SecretPlace, TypedSecret } from './secrets';
 import type { TestReport } from './server';
@@ -55,7 +56,7 @@ export interface InstallDraft {
   /** With defaults filled in, and safe to print. `null` if the answers make no valid entry. */
   config: ServerConfig | null;
   /** `null` for a remote or a container. */
-  sandbox: Omit<SandboxProposal, 'bypassed'> | null;
+  sandbox: { rules: SandboxRules; unavailable: Failure | null } | null;
   place: SecretPlace;
   hermesStartsToo: boolean;
 }

@@ -8,6 +8,7 @@ import configPage from './configPage.json';
 import elicitation from './elicitation.json';
 import firstRun from './firstRun.json';
 import fixes from './fixes.json';
+import installServer from './installServer.json';
 import keys from './keys.json';
 import meters from './meters.json';
 import model from './model.json';
@@ -35,6 +36,7 @@ export const panel = {
   elicitation,
   firstRun,
   fixes,
+  installServer,
   keys,
   meters,
   model,
