@@ -43,3 +43,16 @@ export class FailureError extends Error {
     super(failure.summary.message);
   }
 }
+
+/** A line of a program's output that names an error. It is not indented, unlike the fields of a printed error object. */
+export const HEADLINE =
+  /^(\S.{0,120})?(Error|Exception)\b.{0,40}:|^(panic|fatal|error)\b.*:|^thread .* panicked/i;
+
+const LAST_WORDS = 3;
+
+/** What a server that ended said about it: the line that names an error, or else its last few. */
+export function lastWords({ cause, evidence }: Failure): string[] {
+  if (cause !== 'exited' && cause !== 'killed') return [];
+  const headline = evidence.findLast((line) => HEADLINE.test(line));
+  return headline === undefined ? evidence.slice(-LAST_WORDS) : [headline];
+}

@@ -1,4 +1,5 @@
 import { failure, type Failure } from '#shared/failure';
+import { say } from '#shared/message';
 import type { Exit } from '../launcher';
 
 // How npx, pnpm, bunx, uvx and pipx say that a package or a version does not exist.
@@ -24,7 +25,7 @@ export function missingPackage(stderr: string[]): string | undefined {
 export function exitFailure({ code, signal }: Exit, stderr: string[], hasAnswered: boolean): Failure {
   if (signal) return failure('killed', { signal }, stderr);
   const name = hasAnswered ? undefined : missingPackage(stderr);
-  return name
-    ? failure('package-not-found', { name }, stderr)
-    : failure('exited', { code: code ?? 0 }, stderr);
+  if (name) return failure('package-not-found', { name }, stderr);
+  const exited = failure('exited', { code: code ?? 0 }, stderr);
+  return stderr.length > 0 ? exited : { ...exited, nextStep: say('failures:exited.silent') };
 }

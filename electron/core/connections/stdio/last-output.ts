@@ -1,3 +1,5 @@
+import { HEADLINE } from '#shared/failure';
+
 const KEPT_LINES = 20;
 /** An error from further back than this is unlikely to be why the server ended. */
 const HEADLINE_REACH = 1000;
@@ -5,8 +7,6 @@ const GAP = '…';
 
 // As Node, Bun, Deno, Java and .NET write them, and Rust with a backtrace.
 const FRAME = /^\s+(at \S.*(\)|:\d+|:line \d+)( \{)?$|\d+: +(0x|<|\w+::))/;
-// Not indented, which tells it from the fields of an error object that is printed after it.
-const HEADLINE = /^(\S.{0,120})?(Error|Exception)\b.{0,40}:|^(panic|fatal|error)\b.*:|^thread .* panicked/i;
 
 /** The end of what a server printed. The line that names an error outlasts the stack and the dump that follow it. */
 export class LastOutput {
