@@ -4,11 +4,13 @@ import { useT } from '../stores/language';
 import { toastError } from '../stores/toasts';
 import { Modal } from '../ui/dialog';
 import { Text } from '../ui/layout';
-import { matcher } from '../ui/text';
 import styles from './command-palette.module.css';
 import { useCommands, type Command } from './commands';
+import { findCommands } from './find-commands';
 
 const MOST_SHOWN = 60;
+
+const keyOf = ({ id, label }: Command): string => JSON.stringify([id, label]);
 
 function reveal(option: HTMLElement | null): void {
   option?.scrollIntoView({ block: 'nearest' });
@@ -18,14 +20,12 @@ export function CommandPalette({ onClose }: { onClose: () => void }): ReactNode 
   const t = useT();
   const id = useId();
   const [query, setQuery] = useState('');
-  const [cursor, setCursor] = useState(0);
-  const matches = matcher(query);
-  const shown = useCommands()
-    .filter(({ label, onlyWhenSearched }) => (query.trim() ? matches(label) : !onlyWhenSearched))
-    // A server named "git" comes before one named "github".
-    .sort((a, b) => Number(b.label === query.trim()) - Number(a.label === query.trim()))
-    .slice(0, MOST_SHOWN);
-  const active = Math.min(cursor, shown.length - 1);
+  const [picked, setPicked] = useState<string>();
+  const { first, all } = useCommands();
+  const shown = (query.trim() ? findCommands(all, query) : first).slice(0, MOST_SHOWN);
+  // The list follows the host. The cursor stays on its command, and on none if that one goes.
+  const active = picked === undefined ? 0 : shown.findIndex((command) => keyOf(command) === picked);
+  const setCursor = (index: number): void => setPicked(shown[index] && keyOf(shown[index]));
 
   const run = (command: Command | undefined): void => {
     if (!command) return;
@@ -52,13 +52,13 @@ export function CommandPalette({ onClose }: { onClose: () => void }): ReactNode 
           aria-label={t('shell:palette.placeholder')}
           aria-expanded={shown.length > 0}
           aria-controls={id}
-          aria-activedescendant={shown.length > 0 ? `${id}-${active}` : undefined}
+          aria-activedescendant={shown[active] ? `${id}-${active}` : undefined}
           placeholder={t('shell:palette.placeholder')}
           value={query}
           onKeyDown={onKeyDown}
           onChange={(event) => {
             setQuery(event.target.value);
-            setCursor(0);
+            setPicked(undefined);
           }}
         />
       </div>

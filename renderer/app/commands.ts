@@ -2,6 +2,7 @@ import {
   Bot,
   Download,
   FileText,
+  FolderGit2,
   Import,
   Languages,
   LifeBuoy,
@@ -14,31 +15,38 @@ import {
   SunMoon,
   Trash2,
   Undo2,
+  Wrench,
   Zap,
   type LucideIcon,
 } from 'lucide-react';
+import { useMemo } from 'react';
 import { EXPORT_FORMATS } from '#shared/catalog';
 import { keysOf } from '#shared/keys-of';
 import { LANGUAGE_CHOICES } from '#shared/language';
 import { PAGE_IDS } from '#shared/routes';
 import { controlsOf, type ServerView } from '#shared/server';
-import { serverTitle } from '#shared/server-id';
+import { folderName, serverId, serverTitle } from '#shared/server-id';
 import { saveSupportBundle } from '../features/activity/support-bundle';
 import { openAddServer, openImport } from '../features/add-server/dialogs';
 import { signIn } from '../features/auth/actions';
+import { useChosenProject } from '../features/projects/project-chooser';
 import { SERVER_TABS } from '../features/server/tabs';
 import { CONTROLS, reloadConfig, resetBreaker } from '../features/servers/actions';
 import { removeServer } from '../features/switches/remove-server';
 import { switchServer } from '../features/switches/server-switch';
 import { undoChange } from '../features/switches/undo';
+import { toolId } from '../features/tools/entries';
 import { exportCatalog } from '../features/tools/export-catalog';
-import { useServers } from '../stores/host';
-import { useT, type Translate } from '../stores/language';
+import { useServers, useSlice } from '../stores/host';
+import { useT, type TextKey, type Translate } from '../stores/language';
 import { navigate, openServer } from '../stores/navigation';
 import { perform } from '../stores/perform';
+import { useQuery } from '../stores/use-query';
 import { onDemand } from '../ui/on-demand';
 import { shortcutLabel } from '../ui/shortcut';
+import { printable } from '../ui/text';
 import { openDialog } from '../ui/window-dialog';
+import type { Findable } from './find-commands';
 import { PAGES } from './pages';
 
 const AddAgent = onDemand(async () => ({ default: (await import('../features/agents/add-agent')).AddAgent }));
@@ -46,39 +54,82 @@ const ModelDialog = onDemand(async () => ({
   default: (await import('../features/sampling/model-dialog')).ModelDialog,
 }));
 
-export interface Command {
-  label: string;
+export interface Command extends Findable {
+  /** Tells it from another with the same label. */
+  id?: string;
   icon: LucideIcon;
   hint?: string;
-  /** Left out until the user types, so that the first list stays short. */
-  onlyWhenSearched?: boolean;
   run: () => unknown;
 }
 
-/** Everything in the command palette: pages, actions, then servers. */
-export function useCommands(): Command[] {
+/** What the palette lists at first, which is kept short, and all that it finds once the user types. */
+export function useCommands(): { first: Command[]; all: Command[] } {
   const t = useT();
   const servers = useServers();
-  return [
-    ...PAGE_IDS.map((page, index) => ({
-      label: t('shell:palette.goTo', { page: t(PAGES[page].title) }),
-      icon: PAGES[page].icon,
-      hint: shortcutLabel(String(index + 1)),
-      run: () => navigate({ page }),
-    })),
-    ...actions(t),
-    ...servers.map(({ name, status }) => ({
-      label: serverTitle(name),
-      icon: Server,
-      hint: t(`servers:state.${status.state}`),
-      run: () => openServer(name),
-    })),
-    ...[
-      ...servers.flatMap((server) => serverCommands(server, t)),
+  const projects = useSlice('projects');
+  const tools = useToolCommands();
+  return useMemo(() => {
+    const first = [
+      ...PAGE_IDS.map((page, index) => ({
+        label: t('shell:palette.goTo', { page: t(PAGES[page].title) }),
+        icon: PAGES[page].icon,
+        hint: shortcutLabel(String(index + 1)),
+        run: () => navigate({ page }),
+      })),
+      ...actions(t),
+      ...servers.map(({ name, status }) => ({
+        id: name,
+        label: serverTitle(name),
+        icon: Server,
+        hint: t(`servers:state.${status.state}`),
+        run: () => openServer(name),
+      })),
+    ];
+    const all = [
+      ...first,
+      ...projects.map(({ path }) => projectCommand(path, t)),
+      ...servers.flatMap((server) =>
+        serverCommands(server, t).map((command) => ({ ...command, id: server.name })),
+      ),
       ...exportCommands(t),
       ...appearanceCommands(t),
-    ].map((command) => ({ ...command, onlyWhenSearched: true })),
-  ];
+      ...tools,
+    ];
+    return { first, all };
+  }, [t, servers, projects, tools]);
+}
+
+/** The tools that the Tools page lists. */
+function useToolCommands(): Command[] {
+  const { folder } = useChosenProject();
+  const servers = useServers();
+  const catalog = useQuery('catalog.list', { folder }, useSlice('catalog').revision);
+  const tools = catalog.state === 'ready' ? catalog.data : undefined;
+  return useMemo(() => {
+    const ids = new Set(servers.map(({ name }) => name));
+    return (tools ?? []).map((tool) => {
+      const own = serverId(tool.server, folder ?? null);
+      const server = ids.has(own) ? own : tool.server;
+      return {
+        id: toolId(tool),
+        label: printable(tool.definition.name),
+        keywords: `${tool.server} ${tool.definition.name} ${tool.name}`,
+        icon: Wrench,
+        hint: serverTitle(server),
+        run: () => openServer(server, 'tools', toolId(tool)),
+      };
+    });
+  }, [tools, servers, folder]);
+}
+
+function projectCommand(path: string, t: Translate): Command {
+  return {
+    id: path,
+    label: t('shell:palette.project', { name: printable(folderName(path)) }),
+    icon: FolderGit2,
+    hint: printable(path),
+    run: () => navigate({ page: 'agents', tab: 'projects' }),
+  };
 }
 
 function actions(t: Translate): Command[] {
@@ -110,6 +161,10 @@ function exportCommands(t: Translate): Command[] {
 function serverCommands(server: ServerView, t: Translate): Command[] {
   const { name, status, breaker, auth } = server;
   const title = serverTitle(name);
+  const worded = (key: TextKey): Findable => ({
+    label: t(key, { name: title }),
+    parts: { words: t(key, { name: '' }), name: title },
+  });
   const commands: Command[] = keysOf(SERVER_TABS).map((tab) => ({
     label: `${title} › ${t(SERVER_TABS[tab].title)}`,
     icon: SERVER_TABS[tab].icon,
@@ -117,31 +172,29 @@ function serverCommands(server: ServerView, t: Translate): Command[] {
   }));
   for (const control of controlsOf(server)) {
     const { icon, run } = CONTROLS[control];
-    commands.push({ label: t(`shell:palette.${control}`, { name: title }), icon, run: () => run(name) });
+    commands.push({ ...worded(`shell:palette.${control}`), icon, run: () => run(name) });
   }
+  // Both ways are on offer, so that asking for what is already so finds that, and not its opposite.
   const isOff = status.state === 'disabled';
-  commands.push({
-    label: t(isOff ? 'shell:palette.turnOn' : 'shell:palette.turnOff', { name: title }),
-    icon: Power,
-    run: () => void switchServer(name, isOff),
-  });
+  const already = isOff ? 'shell:palette.alreadyOff' : 'shell:palette.alreadyOn';
+  commands.push(
+    {
+      ...worded(isOff ? 'shell:palette.turnOn' : 'shell:palette.turnOff'),
+      icon: Power,
+      run: () => void switchServer(name, isOff),
+    },
+    {
+      ...worded(isOff ? 'shell:palette.turnOff' : 'shell:palette.turnOn'),
+      icon: Power,
+      hint: t(already),
+      run: () => openServer(name),
+    },
+  );
   if (breaker.state !== 'closed')
-    commands.push({
-      label: t('shell:palette.resetBreaker', { name: title }),
-      icon: Zap,
-      run: () => resetBreaker(name),
-    });
+    commands.push({ ...worded('shell:palette.resetBreaker'), icon: Zap, run: () => resetBreaker(name) });
   if (auth && status.state === 'needs-auth')
-    commands.push({
-      label: t('shell:palette.signIn', { name: title }),
-      icon: LogIn,
-      run: () => signIn(name),
-    });
-  commands.push({
-    label: t('shell:palette.remove', { name: title }),
-    icon: Trash2,
-    run: () => removeServer(name),
-  });
+    commands.push({ ...worded('shell:palette.signIn'), icon: LogIn, run: () => signIn(name) });
+  commands.push({ ...worded('shell:palette.remove'), icon: Trash2, run: () => removeServer(name) });
   return commands;
 }
 
