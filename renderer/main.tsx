@@ -11,6 +11,7 @@ import { followHost } from './stores/host';
 import { navigate } from './stores/navigation';
 import { toastError } from './stores/toasts';
 import { leavePage } from './ui/close-guard';
+import { watchPresses } from './ui/presses';
 import { Boundary } from './ui/states';
 
 function follow(route: Route): void {
@@ -20,6 +21,7 @@ function follow(route: Route): void {
   if (route.dialog === 'import') openImport();
 }
 
+watchPresses();
 followHost();
 client
   .call('desktop.watchRoutes', {}, { onProgress: (route) => leavePage(() => follow(route)) })

@@ -8,8 +8,9 @@ export interface PendingCall {
   description: string;
   agent: string;
   project: string | null;
-  /** Scrubbed JSON text. */
+  /** JSON text, with known secrets masked. */
   arguments: string;
+  hasSecrets: boolean;
   /** How many characters of the arguments are not in `arguments`. */
   omitted: number;
   expiresAt: number;

@@ -4,21 +4,21 @@ import { useSlice } from '../stores/host';
 import { onDemand } from '../ui/on-demand';
 import { WindowDialog } from '../ui/window-dialog';
 
-const QuestionDialog = onDemand(() => import('../features/elicitation/question-dialog'));
-const ApprovalDialog = onDemand(() => import('../features/approvals/approval-dialog'));
+const PromptQueue = onDemand(() => import('./prompt-queue'));
 const FixDialog = onDemand(() => import('../features/fixes/fix-dialog'));
 
-/** What opens over whatever page is shown. Of the questions and calls that wait, the oldest comes first. */
+/** What opens over whatever page is shown. */
 export function Dialogs(): ReactNode {
-  const [question, ...others] = useSlice('questions');
-  const [call] = useSlice('approvals').calls;
+  const questions = useSlice('questions');
+  const approvals = useSlice('approvals');
   const { fix } = useOpenFix();
   return (
     <>
-      {question && <QuestionDialog key={question.id} question={question} others={others.length} />}
-      {call && <ApprovalDialog key={call.id} call={call} />}
       <WindowDialog />
       {fix && <FixDialog fix={fix} />}
+      {questions.length + approvals.waiting > 0 && (
+        <PromptQueue questions={questions} approvals={approvals} />
+      )}
     </>
   );
 }

@@ -12,6 +12,10 @@ export const shows = (locator: Locator, text: string | RegExp) =>
     timeout: 60_000,
   });
 
+/** Waits until the prompt on show can be answered. Clicking and filling wait for that by themselves; keys do not. */
+export const armed = (page: Page) =>
+  page.getByRole('dialog').locator('fieldset:enabled > button').first().waitFor();
+
 /** Runs the first match in the command palette, by keyboard. */
 export async function command(page: Page, words: string) {
   await page.getByRole('navigation').waitFor();

@@ -1,5 +1,6 @@
 import type { ApprovalsView, Decision, PendingCall } from '#shared/approvals';
 import type { CatalogTool, ToolDefinition } from '#shared/catalog';
+import { TalariaError } from '#shared/errors';
 import { LIMITS } from '#shared/limits';
 import { say } from '#shared/message';
 import { isReadOnly } from '#core/agents/tool-rights';
@@ -28,6 +29,7 @@ export function approvalRule(
 
 interface Waiting {
   shown: PendingCall;
+  args: Payload;
   server: ServerDefinition;
   tool: ToolDefinition;
   settle: (verdict: Decision | 'expired') => void;
@@ -73,7 +75,8 @@ export class Approvals {
       throw new Unanswered('refused', say('calls:approval.tooMany', values));
     call.signal.throwIfAborted();
 
-    const shown = this.describe(server.id, tool, call, params);
+    const args = params.member('arguments') ?? EMPTY_PAYLOAD;
+    const shown = this.describe(server.id, tool, call, args);
     const verdict = await new Promise<Decision | 'expired'>((resolve) => {
       const settle: Waiting['settle'] = (outcome) => {
         cancelTimer();
@@ -82,12 +85,24 @@ export class Approvals {
       };
       const cancelTimer = this.clock.after(PATIENCE_SECONDS * 1000, () => settle('expired'));
       call.signal.addEventListener('abort', () => settle('deny'));
-      this.waiting.set(shown.id, { shown, server, tool: server.listing.asPinned(tool.definition), settle });
+      this.waiting.set(shown.id, {
+        shown,
+        args,
+        server,
+        tool: server.listing.asPinned(tool.definition),
+        settle,
+      });
       this.changed.emit();
     });
     call.signal.throwIfAborted();
     if (verdict === 'deny' || verdict === 'expired')
       throw new Unanswered('refused', say(`calls:approval.${verdict}`, values));
+  }
+
+  argumentsOf(id: number, withSecrets: boolean): string {
+    const args = this.waiting.get(id)?.args;
+    if (!args) throw new TalariaError('not-found', say('calls:approval.gone'));
+    return (withSecrets ? args : scrubKnownInPayload(this.scrubber, args)).text;
   }
 
   /** A call that has ended meanwhile needs no decision, so an unknown id is no error. */
@@ -103,8 +118,8 @@ export class Approvals {
     }
   }
 
-  private describe(server: string, { definition }: CatalogTool, call: Call, params: Payload): PendingCall {
-    const { text } = scrubKnownInPayload(this.scrubber, params.member('arguments') ?? EMPTY_PAYLOAD);
+  private describe(server: string, { definition }: CatalogTool, call: Call, args: Payload): PendingCall {
+    const { text } = scrubKnownInPayload(this.scrubber, args);
     return {
       id: ++this.lastId,
       server,
@@ -113,6 +128,7 @@ export class Approvals {
       agent: call.caller.session.name,
       project: call.caller.session.project,
       arguments: text.slice(0, SHOWN.argumentCharacters),
+      hasSecrets: text !== args.text,
       omitted: Math.max(0, text.length - SHOWN.argumentCharacters),
       expiresAt: this.clock.now() + PATIENCE_SECONDS * 1000,
     };

@@ -7,6 +7,7 @@ import { withTimeLimit } from '#core/base/time-limit';
 import { digitsIn } from '#core/catalog/listing/long-integers';
 import { errorAnswer, type Answer } from '#core/protocol/codec';
 import { CODE } from '#core/protocol/codes';
+import { withFormDefaults } from './form-defaults';
 import type { Question } from './question';
 import type { QuestionDesk } from './question-desk';
 
@@ -43,7 +44,7 @@ export async function elicit({ clock, desk }: ElicitationServices, question: Que
 
   async function ask(signal: AbortSignal): Promise<Answer> {
     if (agent && answersMode(agent.capabilities.elicitation, params.value.mode))
-      return agent.ask(method, params, signal);
+      return withFormDefaults(params, await agent.ask(method, params, signal));
     if (!desk) return DECLINED;
     const elicitation = readElicitation(params);
     if (!elicitation) return errorAnswer(CODE.invalidParams, say('sampling:question.invalid').message);

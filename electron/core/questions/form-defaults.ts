@@ -3,7 +3,10 @@ import { EMPTY_PAYLOAD, Payload } from '#core/base/payload';
 import { memberSpans } from '#core/base/spans';
 import type { Answer } from '#core/protocol/codec';
 
-/** A server counts on its defaults for the fields that an accepted form leaves out. `params` are its request's. */
+/**
+ * A server counts on its defaults for the fields that an agent's answer leaves out. `params` are its request's.
+ * The window's form starts from the defaults, so what it leaves out, the user took out.
+ */
 export function withFormDefaults(params: Payload, answer: Answer): Answer {
   if (answer.result?.value.action !== 'accept') return answer;
   const content = answer.result.member('content') ?? EMPTY_PAYLOAD;

@@ -3,7 +3,6 @@ import { isObject } from '#shared/json';
 import type { ModelStore } from '#core/sampling/model/model-store';
 import type { Sampler } from '#core/sampling/sampler';
 import { elicit, type ElicitationServices } from '#core/questions/elicit';
-import { withFormDefaults } from '#core/questions/form-defaults';
 import { METHOD_NOT_FOUND, type Answerer, type Question } from '#core/questions/question';
 import { errorAnswer, type Answer } from '#core/protocol/codec';
 import { CODE } from '#core/protocol/codes';
@@ -25,9 +24,9 @@ export function createAnswerer(services: AnswererServices): Answerer {
   const { models, sampler, desk } = services;
 
   async function route(question: Question): Promise<Answer> {
-    const { method, params } = question;
+    const { method } = question;
     if (method === 'sampling/createMessage') return sampler.answer(question);
-    if (method === 'elicitation/create') return withFormDefaults(params, await elicit(services, question));
+    if (method === 'elicitation/create') return elicit(services, question);
     return METHOD_NOT_FOUND;
   }
 

@@ -3,6 +3,7 @@ import { AGENT_MODES, NAME_LENGTHS, type Rights } from '#shared/agents';
 import { useServers } from '../../stores/host';
 import { useT } from '../../stores/language';
 import { Checkbox, Field, FieldGroup, Input, Select, Textarea } from '../../ui/field';
+import { onLeaving } from '../../ui/presses';
 import styles from './agents.module.css';
 
 interface Controlled<Value> {
@@ -65,7 +66,7 @@ function LinesField({ what, placeholder, value, onChange }: LinesFieldProps): Re
         placeholder={placeholder}
         value={draft ?? value.join('\n')}
         onChange={setDraft}
-        onBlur={commit}
+        onBlur={onLeaving(commit)}
       />
     </Field>
   );
@@ -127,7 +128,7 @@ export function NameLengthField({ value, onChange }: Controlled<number>): ReactN
         inputMode="numeric"
         value={draft ?? String(value)}
         onChange={setDraft}
-        onBlur={commit}
+        onBlur={onLeaving(commit)}
         onKeyDown={({ key }) => key === 'Enter' && commit()}
       />
     </Field>

@@ -9,9 +9,9 @@ import { useQuery } from '../../stores/use-query';
 import { Badge } from '../../ui/badge';
 import { Button } from '../../ui/button';
 import { Callout } from '../../ui/callout';
-import { Dialog } from '../../ui/dialog';
 import { Fact, Facts, Stack, Text } from '../../ui/layout';
 import { Card } from '../../ui/page';
+import { Prompt, PromptFrame } from '../../ui/prompt';
 import { Loaded } from '../../ui/states';
 import { printable } from '../../ui/text';
 import { ProblemList } from '../config-status/problems';
@@ -107,11 +107,9 @@ export function TrustDialog({ folder, onClose }: { folder: string; onClose: () =
     toast({ text: 'projectsPage:review.done', values: { name } });
     onClose();
   };
-  const footer = (
+  const answers = (
     <>
-      <Button autoFocus onClick={onClose}>
-        {t(isTrusted ? 'common:done' : 'projectsPage:review.notNow')}
-      </Button>
+      <Button onClick={onClose}>{t(isTrusted ? 'common:done' : 'projectsPage:review.notNow')}</Button>
       {!isTrusted && (
         <Button
           variant="primary"
@@ -125,22 +123,18 @@ export function TrustDialog({ folder, onClose }: { folder: string; onClose: () =
     </>
   );
   return (
-    <Dialog
-      wide
-      title={t(isTrusted ? 'projectsPage:review.trustedTitle' : 'projectsPage:review.title', { name })}
-      footer={footer}
-      onClose={onClose}
-    >
-      {status.state === 'failed' ? (
-        <Callout tone="danger">{t(sentenceOf(status.error))}</Callout>
-      ) : (
-        // It takes the focus, so that a long review can be scrolled by keyboard.
-        <div tabIndex={0} role="group" aria-label={t('projectsPage:review.label')}>
-          <Stack>
-            <Loaded query={review}>{(data) => <Review review={data} />}</Loaded>
-          </Stack>
-        </div>
-      )}
-    </Dialog>
+    <PromptFrame wide onEscape={onClose}>
+      <Prompt
+        title={t(isTrusted ? 'projectsPage:review.trustedTitle' : 'projectsPage:review.title', { name })}
+        shown={review.state === 'ready' ? review.data.digest : review.state}
+        answers={answers}
+      >
+        {status.state === 'failed' ? (
+          <Callout tone="danger">{t(sentenceOf(status.error))}</Callout>
+        ) : (
+          <Loaded query={review}>{(data) => <Review review={data} />}</Loaded>
+        )}
+      </Prompt>
+    </PromptFrame>
   );
 }

@@ -7,6 +7,7 @@ import { client } from '../../stores/client';
 import { useT } from '../../stores/language';
 import { Field, Input } from '../../ui/field';
 import { Card } from '../../ui/page';
+import { onLeaving } from '../../ui/presses';
 import { EagerSwitch } from '../switches/eager-switch';
 import { withUndo } from '../switches/undo';
 import { splitNames } from './names';
@@ -113,7 +114,7 @@ function LimitField({ server, limit, saved }: { server: string; limit: Limit; sa
         value={draft?.text ?? saved}
         onChange={(text) => setDraft({ text })}
         onKeyDown={onKeyDown}
-        onBlur={() => void commit()}
+        onBlur={onLeaving(() => void commit())}
       />
     </Field>
   );

@@ -27,6 +27,17 @@ export function startDraft(shape: Shape, required: boolean, depth = 0): Draft {
   return shape.kind === 'boolean' ? 'false' : undefined;
 }
 
+/**
+ * The draft of a field that the user has emptied. Leaving out a field that has a default would bring the
+ * default back, so it is sent empty wherever its schema allows that.
+ */
+export function emptiedDraft(shape: Shape, required: boolean): Draft {
+  const hasDefault = shape.initial !== undefined;
+  if (shape.kind === 'list' || shape.kind === 'choices') return required || hasDefault ? [] : undefined;
+  const mayBeEmpty = shape.kind === 'text' && shape.minLength === 0 && shape.format === undefined;
+  return hasDefault && mayBeEmpty && !required ? '' : undefined;
+}
+
 /** The draft that says the same as `json`, or `null` when the form cannot hold all of it. */
 export function readDraft(shape: Shape, json: string): Draft | null {
   const tree = isJson(json) ? parseTree(json) : undefined;

@@ -1,9 +1,10 @@
 import { Plus, X } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { exactJson } from '#shared/long-integers';
 import { useT } from '../../stores/language';
 import { Button, IconButton } from '../button';
 import { Checkbox, Field, FieldGroup, Input, Select, Switch, Textarea } from '../field';
-import { startDraft, type Draft } from './draft';
+import { emptiedDraft, startDraft, type Draft } from './draft';
 import styles from './schema-form.module.css';
 import type { Shape } from './shape';
 import { Suggested } from './suggestions';
@@ -86,19 +87,28 @@ function ShapeField(props: FieldProps & { listed?: boolean }): ReactNode {
 function Leaf({ shape, draft, required, onChange }: FieldProps): ReactNode {
   const t = useT();
   const value = typeof draft === 'string' ? draft : '';
-  const enter = (text: string): void => onChange(text === '' ? undefined : text);
-  const unset = { value: '', label: t(required ? 'common:form.choose' : 'common:form.notSet') };
+  const enter = (text: string): void => onChange(text === '' ? emptiedDraft(shape, required) : text);
+  const leftOut =
+    required || shape.initial === undefined
+      ? undefined
+      : t('common:form.leftToDefault', { value: exactJson(shape.initial) });
+  const unset = { value: '', label: leftOut ?? t(required ? 'common:form.choose' : 'common:form.notSet') };
 
   switch (shape.kind) {
     case 'text':
       return (
-        <Textarea rows={1} placeholder={EXAMPLES.get(shape.format ?? '')} value={value} onChange={enter} />
+        <Textarea
+          rows={1}
+          placeholder={draft === '' ? undefined : (leftOut ?? EXAMPLES.get(shape.format ?? ''))}
+          value={value}
+          onChange={enter}
+        />
       );
     case 'number':
       return (
         <Input
           inputMode="decimal"
-          placeholder={t(shape.integer ? 'common:form.integer' : 'common:form.number')}
+          placeholder={leftOut ?? t(shape.integer ? 'common:form.integer' : 'common:form.number')}
           value={value}
           onChange={enter}
         />
@@ -127,7 +137,7 @@ function Leaf({ shape, draft, required, onChange }: FieldProps): ReactNode {
         />
       );
     default:
-      return <Textarea mono rows={2} placeholder="JSON" value={value} onChange={enter} />;
+      return <Textarea mono rows={2} placeholder={leftOut ?? 'JSON'} value={value} onChange={enter} />;
   }
 }
 
@@ -135,7 +145,8 @@ function Group(props: FieldProps): ReactNode {
   const t = useT();
   const { shape, draft, label, required, path, mistakes, onChange } = props;
   const items = Array.isArray(draft) ? draft : [];
-  const setItems = (next: Draft[]): void => onChange(next.length === 0 && !required ? undefined : next);
+  const setItems = (next: Draft[]): void =>
+    onChange(next.length === 0 ? emptiedDraft(shape, required) : next);
 
   if (shape.kind === 'choices')
     return (

@@ -16,6 +16,8 @@ import type { Suggest } from './suggestions';
 import { pathTo, writeDraft } from './write';
 
 interface SchemaFormProps {
+  /** For a submit button outside the form. */
+  id?: string;
   /** Describes an object. Give the form a `key` to start afresh for another one. */
   schema: JsonObject;
   /** Lets the user write the JSON by hand, unchecked against the schema. */
@@ -30,7 +32,7 @@ interface SchemaFormProps {
   /** Gets the object as JSON text, with its numbers as they were typed. */
   onSubmit: (json: string) => void;
   /** The buttons, one of them with `type="submit"`. Ctrl/Cmd+Enter presses it. */
-  children: ReactNode;
+  children?: ReactNode;
 }
 
 type Entry = { mode: 'form'; draft: Draft; checked: boolean } | { mode: 'raw'; text: string; error?: string };
@@ -48,7 +50,7 @@ function firstEntry(shape: Shape, { initial, allowRaw }: SchemaFormProps): Entry
 }
 
 export function SchemaForm(props: SchemaFormProps): ReactNode {
-  const { schema, allowRaw, problems, onChange, suggest, onSubmit, children } = props;
+  const { id, schema, allowRaw, problems, onChange, suggest, onSubmit, children } = props;
   const t = useT();
   const shape = useMemo(() => shapeOf({ type: 'object', ...schema }), [schema]);
   const [entry, setEntry] = useState(() => firstEntry(shape, props));
@@ -106,11 +108,13 @@ export function SchemaForm(props: SchemaFormProps): ReactNode {
   const onKeyDown = (event: KeyboardEvent<HTMLFormElement>): void => {
     if (event.key !== 'Enter' || !(event.ctrlKey || event.metaKey)) return;
     event.preventDefault();
-    event.currentTarget.querySelector<HTMLElement>('[type="submit"]')?.click();
+    const submitter = [...event.currentTarget.elements].find((control) => control.matches('[type="submit"]'));
+    if (submitter instanceof HTMLElement) submitter.click();
   };
 
   return (
     <form
+      id={id}
       ref={element}
       className={styles.form}
       onKeyDown={onKeyDown}
@@ -136,21 +140,23 @@ export function SchemaForm(props: SchemaFormProps): ReactNode {
       {entry.mode === 'form' && shape.kind === 'object' && shape.properties().length === 0 && (
         <Text tone="neutral">{t('common:form.nothing')}</Text>
       )}
-      <Row>
-        {children}
-        <Spacer />
-        {allowRaw && shape.kind === 'object' && (
-          <Segmented
-            label={t('common:form.mode')}
-            value={entry.mode}
-            onChange={switchMode}
-            options={[
-              { value: 'form', label: t('common:form.form') },
-              { value: 'raw', label: 'JSON' },
-            ]}
-          />
-        )}
-      </Row>
+      {children && (
+        <Row>
+          {children}
+          <Spacer />
+          {allowRaw && shape.kind === 'object' && (
+            <Segmented
+              label={t('common:form.mode')}
+              value={entry.mode}
+              onChange={switchMode}
+              options={[
+                { value: 'form', label: t('common:form.form') },
+                { value: 'raw', label: 'JSON' },
+              ]}
+            />
+          )}
+        </Row>
+      )}
     </form>
   );
 }

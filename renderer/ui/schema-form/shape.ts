@@ -121,7 +121,8 @@ function controlOf(schema: JsonObject, partOf: (schema: unknown) => Shape, top: 
     }
     case 'object': {
       // With no properties named, the top is a tool that takes nothing; further down, it is a free-form map.
-      if (properties.length === 0 && !top) return { kind: 'json' };
+      const isUnion = ['oneOf', 'anyOf', 'allOf'].some((key) => key in schema);
+      if (properties.length === 0 && (!top || isUnion)) return { kind: 'json' };
       const required = list(schema.required);
       return {
         kind: 'object',

@@ -67,7 +67,8 @@ export function writeDraft(top: Shape, whole: Draft): Written {
       return JSON.stringify(draft);
     }
 
-    const literal = draft.trim();
+    // People leave out the zero that JSON wants before a point.
+    const literal = shape.kind === 'number' ? draft.trim().replace(/(?<=^-?)\./, '0.') : draft.trim();
     if (shape.kind === 'number' ? !JSON_NUMBER.test(literal) : !isJson(literal)) {
       mistakes.set(path, { rule: shape.kind === 'number' ? 'number' : 'json' });
       return JSON.stringify(draft);

@@ -7,7 +7,7 @@ import { eventually } from '../../support/cli';
 import { appHome, launchApp } from '../../support/desktop';
 import { expectFlawless } from '../../support/flawless';
 import { keyRow } from '../../support/forms';
-import { button, command, openTool, region, run, serverRow, shows } from '../../support/panel';
+import { armed, button, command, openTool, region, run, serverRow, shows } from '../../support/panel';
 import { createProject } from '../../support/projects';
 import { fixture } from '../../support/servers';
 
@@ -97,7 +97,8 @@ test('only the review that was shown is trusted, and a project’s server edits 
     dialog,
     /does not cover the contents[^]*"<b>one\\ntwo<\/b>"[^]*WHOSE=shops[^]*replaces your server/,
   );
-  expect(await page.locator(':focus').innerText()).toBe('Not now');
+  await armed(page);
+  expect(await page.locator(':focus').getAttribute('role')).toBe('group');
   await look('trust');
   shop.writeEnv('WHOSE=other');
   await button(dialog, 'Trust and run').click();

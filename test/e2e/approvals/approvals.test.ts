@@ -62,6 +62,6 @@ test('a call waits for the user, who can deny it, allow it once, or allow it alw
   await button(page, 'Allow once').click({ trial: true });
   await app.screenshot('approval');
   expect(await app.axe()).toEqual([]);
-  await page.keyboard.press('Escape');
+  await button(page, 'Deny').click();
   expect((await reply).outcome).toBe('refused');
 });

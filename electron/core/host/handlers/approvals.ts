@@ -60,6 +60,7 @@ export function approvalHandlers({
         if (isHeld && !(await commandHolds.holdOn(server.entry.config))) server.restart();
       }
     },
+    'approvals.arguments': ({ id, withSecrets }) => approvals.argumentsOf(id, withSecrets),
     'approvals.decide': ({ id, decision }) => approvals.decide(id, decision),
     'approvals.askAgain'({ name, tool }) {
       const { listing } = fleet.get(name);

@@ -1,0 +1,78 @@
+import { useEffect, useState, type FocusEvent } from 'react';
+import { create } from 'zustand';
+
+// The rules that keep a key or a click from acting on something that it was not meant for.
+
+let lastPressAt = -Infinity;
+
+/** Holding Enter or Space would press a button again and again. In text it only types. */
+function repeatsPress({ repeat, key, ctrlKey, metaKey, target }: KeyboardEvent): boolean {
+  if (!repeat || !(target instanceof HTMLElement)) return false;
+  if (key === ' ') return target.matches('button');
+  const isText = target.isContentEditable || target.matches('textarea');
+  return key === 'Enter' && (!isText || ctrlKey || metaKey);
+}
+
+function drop(event: Event): void {
+  event.preventDefault();
+  event.stopImmediatePropagation();
+}
+
+/**
+ * Makes a double click or a held key act once, anywhere in the window. A button cannot see to that itself,
+ * because the second click lands on whatever the first one has put under the pointer.
+ */
+export function watchPresses(): void {
+  const note = (): void => void (lastPressAt = performance.now());
+  for (const type of ['keydown', 'pointerdown']) window.addEventListener(type, note, true);
+  window.addEventListener('focus', note);
+  window.addEventListener('click', (event) => event.detail > 1 && drop(event), true);
+  window.addEventListener('keydown', (event) => repeatsPress(event) && drop(event), true);
+}
+
+/** Runs once no key or button has been pressed for `ms`. Answers a function that calls it off. */
+export function afterPause(ms: number, run: () => void): () => void {
+  let timer: ReturnType<typeof setTimeout>;
+  const check = (): void => {
+    const left = lastPressAt + ms - performance.now();
+    if (left > 0) timer = setTimeout(check, left);
+    else run();
+  };
+  timer = setTimeout(check);
+  return () => clearTimeout(timer);
+}
+
+/** How many prompts are open. What one of them has covered is armed anew when it goes. */
+export const useOpenPrompts = create<number>(() => 0);
+
+/** Longer than the gap in a double click or between typed keys, and shorter than reading a line. */
+const ARMING_MS = 600;
+
+/**
+ * Whether what `subject` stands for may be answered: it has been on show, in the window that has the focus, while
+ * the user's hands were still. When `subject` changes, that starts again.
+ */
+export function useArmed(subject: string): boolean {
+  const shown = `${useOpenPrompts()} ${subject}`;
+  const [state, setState] = useState({ shown, isArmed: false });
+  if (state.shown !== shown) setState({ shown, isArmed: false });
+  useEffect(() => {
+    const since = performance.now();
+    const timer = setInterval(() => {
+      if (!document.hasFocus() || performance.now() - Math.max(since, lastPressAt) < ARMING_MS) return;
+      clearInterval(timer);
+      setState({ shown, isArmed: true });
+    }, 50);
+    return () => clearInterval(timer);
+  }, [shown]);
+  return state.isArmed;
+}
+
+/** An `onBlur` for a field that saves on leaving. A dialog or another window that takes the focus is no leaving. */
+export function onLeaving(save: () => void): (event: FocusEvent) => void {
+  return ({ target, relatedTarget }) => {
+    const dialog = relatedTarget?.closest('[role="dialog"], [role="alertdialog"]');
+    const isInterrupted = document.activeElement === target || (dialog && !dialog.contains(target));
+    if (!isInterrupted) save();
+  };
+}
