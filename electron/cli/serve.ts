@@ -85,7 +85,10 @@ function narrate(host: Host, announce: Announce): void {
 }
 
 async function runUntilStopped(host: RunningHost, options: ServeOptions, announce: Announce): Promise<void> {
-  const { gatewayView: gateway, services } = host.core;
+  const {
+    address: { view: gateway },
+    services,
+  } = host.core;
   // Without --port the host is still of use: commands and the bridge do not need the port.
   if (gateway.state === 'failed' && options.port !== undefined) {
     await host.stop();
@@ -94,7 +97,7 @@ async function runUntilStopped(host: RunningHost, options: ServeOptions, announc
   // The channel to a process that it succeeded closes however that ends, even by SIGKILL.
   for (const event of [...STOP_SIGNALS, 'disconnect']) process.on(event, () => void host.stop());
   announceGateway(gateway, services, announce);
-  host.core.gatewayChanged.on(() => announceRemote(host.core.gatewayView, announce));
+  host.core.address.changed.on(() => announceRemote(host.core.address.view, announce));
   narrate(host.core, announce);
   const stopWatching = watchOwnFiles(() => void host.handOver('upgrade'));
   const ending = await host.stopped;

@@ -1,20 +1,19 @@
 import type { Machine } from '#shared/contract/connect';
-import type { GatewayView } from '#shared/state';
 import type { ConnectParts } from '#core/apps/connect/parts';
 import { usualConnector } from '#core/apps/connect/usual-connector';
 import { hermesConnector } from '#core/hermes/connector';
 import { withActiveProfile } from '#core/hermes/profile';
+import type { GatewayAddress } from './gateway-address';
 
 interface ConnectHost extends Omit<ConnectParts, 'dependableUrl' | 'connectorOf' | 'toolsets'> {
   fleet: Pick<ConnectParts, 'toolsets'>;
-  gatewayView: GatewayView;
-  gatewayUrl: string;
+  address: GatewayAddress;
 }
 
 /** With `machine`, apps' files are where a command's own environment says. */
 export function connectParts(host: ConnectHost, machine?: Machine): ConnectParts {
   const { services, agents, config, sources, scrubber } = host;
-  const { state } = host.gatewayView;
+  const { state } = host.address.view;
   // A port that another program holds must not be sent a token, and port 0 names none until a host runs.
   const isDependable = state === 'listening' || (state === 'off' && sources.gatewayPort() !== 0);
   return {
@@ -27,7 +26,7 @@ export function connectParts(host: ConnectHost, machine?: Machine): ConnectParts
     scrubber,
     editing: () => host.editing(),
     relocate: () => host.relocate(),
-    dependableUrl: isDependable ? host.gatewayUrl : null,
+    dependableUrl: isDependable ? host.address.url : null,
     connectorOf: (app) => (app === 'hermes' ? hermesConnector : usualConnector),
   };
 }

@@ -1,7 +1,5 @@
 import { dirname, join } from 'node:path';
 import { lazy } from '#shared/lazy';
-import { endpointsOf, joinChoices, planRemote, viewOfRemote, type RemoteChoice } from '#shared/remote-access';
-import type { GatewayView } from '#shared/state';
 import { ActivityLog } from '#core/activity/activity-log';
 import { History } from '#core/activity/history';
 import type { Machine } from '#shared/contract/connect';
@@ -10,6 +8,7 @@ import { HermesFollower } from '#core/hermes/follower';
 import { Auth } from '#core/auth/auth';
 import { drain } from './drain';
 import { editedProjects } from './edited-projects';
+import { GatewayAddress } from './gateway-address';
 import { followFleet } from './follow-fleet';
 import { Approvals } from '#core/call-path/approvals';
 import { CallPath } from '#core/call-path/call-path';
@@ -22,7 +21,6 @@ import type { LoadedConfig } from '#core/config/loaded-config';
 import { ConfigStore } from '#core/config/store';
 import { openConnection } from '#core/connections/open';
 import type { Editing } from '#core/editing/editing';
-import { Emitter } from '#core/base/emitter';
 import { Agents } from '#core/agents/agents';
 import { Gateway } from '#core/gateway/gateway';
 import type { HostOptions, HostServices } from './host-services';
@@ -74,8 +72,6 @@ export class Host {
   readonly feed: StateFeed;
 
   readonly startUp = new StartUp();
-  readonly gatewayChanged = new Emitter();
-  gatewayView: GatewayView = { state: 'off' };
 
   private readonly hermes = new HermesFollower(this);
 
@@ -83,6 +79,7 @@ export class Host {
     readonly services: HostServices,
     readonly options: HostOptions,
     readonly settings: SettingsStore,
+    readonly address: GatewayAddress,
     readonly choice: ConfigChoice,
     readonly sources: ConfigSources,
     readonly config: ConfigStore,
@@ -140,7 +137,7 @@ export class Host {
       packages: this.packages,
       malware: this.malware,
       commandHolds: new CommandHolds(services.home),
-      ownPorts: () => [Number(new URL(this.gatewayUrl).port || 80)],
+      ownPorts: () => [Number(new URL(address.url).port || 80)],
       isTrusted: (project) => this.projects.configOf(project)?.trust === 'trusted',
     };
     const { resident } = this.serverServices;
@@ -166,9 +163,7 @@ export class Host {
     this.calls = new CallPath({ clock, fleet, activity, scrubber, approvals });
     const followProject = projects.follow.bind(projects);
     const serving = { ...services, fleet, calls: this.calls, agents, scrubber, followProject };
-    const allowsHost = (name: string): boolean =>
-      this.gatewayView.state === 'listening' && this.gatewayView.remote?.hosts.includes(name) === true;
-    this.gateway = new Gateway({ ...serving, allowsHost });
+    this.gateway = new Gateway({ ...serving, allowsHost: (name) => address.allowsHost(name) });
     this.clients = new ClientSessions(serving);
     this.registry = new Registry(
       services.openRegistry,
@@ -182,39 +177,20 @@ export class Host {
     const settings = new SettingsStore(services.home);
     const choice = new ConfigChoice(services, options, settings);
     const secrets = new StoredSecrets(services.keychain, services.home, services.clock);
-    const gatewayPort = (): number => options.portFlag ?? settings.current.port;
+    const address = new GatewayAddress(settings, options, services.addresses);
     const sources: ConfigSources = {
       ...services,
       storedSecret: (name) => (options.mode === 'command' ? secrets.get(name) : secrets.forStart(name)),
-      gatewayPort,
-      gatewayEndpoints: () =>
-        endpointsOf(joinChoices(settings.current, options.remoteFlags), gatewayPort(), services.addresses),
+      gatewayPort: () => address.chosenPort,
+      gatewayEndpoints: () => address.endpoints,
     };
     const config = await ConfigStore.open(await choice.locate(), sources, services.clock, services.aside);
-    const host = new Host(services, options, settings, choice, sources, config, secrets);
+    const host = new Host(services, options, settings, address, choice, sources, config, secrets);
     await host.agents.load();
     await host.projects.load();
     host.models.load();
     host.sampler.load();
     return host;
-  }
-
-  /** Where the gateway listens, or where it will when a host runs. */
-  get gatewayUrl(): string {
-    return this.gatewayView.state === 'listening'
-      ? this.gatewayView.url
-      : `http://127.0.0.1:${this.sources.gatewayPort()}/mcp`;
-  }
-
-  get remoteChoice(): RemoteChoice {
-    return joinChoices(this.settings.current, this.options.remoteFlags);
-  }
-
-  /** As `gatewayUrl`, for agents on other machines. */
-  get remoteUrls(): string[] {
-    if (this.gatewayView.state === 'listening') return this.gatewayView.remote?.urls ?? [];
-    const port = this.sources.gatewayPort();
-    return viewOfRemote(planRemote(this.remoteChoice, port, this.services.addresses), port).urls;
   }
 
   start(): void {
@@ -285,11 +261,6 @@ export class Host {
     const location = await this.choice.locate();
     const { path, takenFrom } = this.config.current.location;
     if (location.path !== path || location.takenFrom !== takenFrom) await this.config.switchTo(location);
-  }
-
-  setGateway(view: GatewayView): void {
-    this.gatewayView = view;
-    this.gatewayChanged.emit();
   }
 
   private applyConfig(): void {

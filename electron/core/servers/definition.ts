@@ -14,7 +14,7 @@ import { ServerInstance, type InstanceOwner, type ServerServices } from './insta
 import { InstanceLists } from './instance-lists';
 import { Listing } from './listing';
 import { needsRestart } from './needs-restart';
-import type { Place } from './placement';
+import { isLasting, keyOf, placeOf, runsAlone, type InstanceKey } from './scopes';
 import { StateLog } from './state-log';
 
 /** The file that defines a server, and the project whose file it is, if any. */
@@ -41,8 +41,7 @@ export class ServerDefinition {
   /** The projects that have called it. Two are enough to know that it is shared. */
   readonly calledFrom = new Set<string>();
   malware: MalwareVerdict | null = null;
-  /** By project, or by session. */
-  private readonly others = new Map<string | CallerSession, ServerInstance>();
+  private readonly others = new Map<InstanceKey, ServerInstance>();
   private readonly lists: InstanceLists;
   private readonly owner: InstanceOwner;
   private readonly closing = new Set<Promise<void>>();
@@ -103,11 +102,8 @@ export class ServerDefinition {
     return [this.home, ...this.others.values()];
   }
 
-  /** Its home instance runs without being called. `shared: false` alone keeps one for the commands and the window. */
   get isLasting(): boolean {
-    const { scope, scope_inferred } = this.policy;
-    if (this.origin.project !== null) return false;
-    return scope === 'machine' || (scope === 'session' && scope_inferred && !this.entry.needsProject);
+    return isLasting(this.entry, this.origin.project);
   }
 
   /** The instance whose state is shown as the server's: the lasting one, else the one that does best. */
@@ -153,7 +149,7 @@ export class ServerDefinition {
   offeringFor(session: CallerSession | null): Offering | null {
     const key = session && this.keyFor(session);
     if (!session || key === null) return this.listing.offering;
-    return this.lists.of(this.others.get(key)) ?? this.lists.storedFor(this.placeOf(session));
+    return this.lists.of(this.others.get(key)) ?? this.lists.storedFor(placeOf(this.entry, session));
   }
 
   /** It may have tools that the session is not shown. */
@@ -173,7 +169,7 @@ export class ServerDefinition {
   }
 
   /** Ends the instance of a session, or of a project. That of the callers with no project only rests. */
-  release(key: CallerSession | string | null): void {
+  release(key: InstanceKey | null): void {
     if (key === this.origin.project && !this.isLasting && !this.isOff) this.home.rest();
     const instance = key === null ? undefined : this.others.get(key);
     if (key === null || !instance) return;
@@ -196,7 +192,7 @@ export class ServerDefinition {
   start(): void {
     const { home, listing, policy } = this;
     const isEager = this.isLasting && !policy.lazy;
-    const needsLists = !listing.fitsEntry && this.runsAlone;
+    const needsLists = !listing.fitsEntry && runsAlone(this.entry, this.origin.project);
     this.renewOthers();
     if (this.isLasting) home.sessionEnv = {};
     if (!policy.enabled || !this.services.resident)
@@ -256,29 +252,13 @@ export class ServerDefinition {
     return this.isStopping || !this.policy.enabled;
   }
 
-  /** Whether it can be listed before any session comes. A project's own server waits until someone works there. */
-  private get runsAlone(): boolean {
-    const { config, needsProject, unset } = this.entry;
-    const needsSession =
-      config.scope === 'session' &&
-      (unset.length > 0 || (config.transport === 'stdio' && config.inherit_env));
-    return this.isLasting || !(needsProject || needsSession || this.origin.project !== null);
+  /** The home instance also answers for a server that is off. */
+  private keyFor(session: CallerSession): InstanceKey | null {
+    return this.isOff ? null : keyOf(this.entry, this.origin.project, session);
   }
 
-  /** `null` stands for the home instance, which also answers for a server that is off. */
-  private keyFor(session: CallerSession): string | CallerSession | null {
-    const { scope } = this.policy;
-    if (scope === 'machine' || this.isOff) return null;
-    if (scope === 'project') return session.project === this.origin.project ? null : session.project;
-    return this.isLasting && !session.agent ? null : session;
-  }
-
-  private placeOf(session: CallerSession): Place {
-    return { project: session.project, session: this.policy.scope === 'session' ? session : null };
-  }
-
-  private add(key: string | CallerSession, session: CallerSession): ServerInstance {
-    const instance = new ServerInstance(this.services, this.owner, this.placeOf(session));
+  private add(key: InstanceKey, session: CallerSession): ServerInstance {
+    const instance = new ServerInstance(this.services, this.owner, placeOf(this.entry, session));
     this.others.set(key, instance);
     // A call that comes late must not start what nobody would stop again.
     if (session.ended.aborted && key === session) this.release(key);

@@ -66,7 +66,11 @@ class RemotePorts {
   constructor(private readonly host: Host) {}
 
   async follow(gatewayPort: number): Promise<RemoteView> {
-    const { remoteChoice, services, gateway } = this.host;
+    const {
+      address: { remoteChoice },
+      services,
+      gateway,
+    } = this.host;
     const { addresses: wanted, names, problems } = planRemote(remoteChoice, gatewayPort, services.addresses);
     this.close(wanted.map(labelOf));
     const addresses: Address[] = [];
@@ -107,12 +111,12 @@ export async function holdGatewayPort(host: Host): Promise<{ close: () => void }
       remote.close();
       loopback = { ...(await bindGatewayPort(asked, host.gateway.serveHttp)), asked };
     }
-    const { listen, allowHosts } = host.remoteChoice;
+    const { listen, allowHosts } = host.address.remoteChoice;
     let { view } = loopback;
     if (view.state === 'listening' && listen.length + allowHosts.length > 0)
       view = { ...view, remote: await remote.follow(loopback.port) };
     else remote.close();
-    if (!isDeepStrictEqual(view, host.gatewayView)) host.setGateway(view);
+    if (!isDeepStrictEqual(view, host.address.view)) host.address.set(view);
     clearTimeout(nextLook);
     nextLook = setTimeout(look, listen.length > 0 ? FOLLOW_ADDRESSES_MS : RETRY_TAKEN_PORT_MS);
   }

@@ -8,7 +8,7 @@ import type { Host } from '../host';
 export function agentHandlers(host: Host): Handlers<typeof agentMethods> {
   const { agents } = host;
   const accessOf = (name: string, token: string): AgentAccess => {
-    const { gatewayUrl: url, remoteUrls } = host;
+    const { url, remoteUrls } = host.address;
     return { name, url, ...(remoteUrls.length > 0 && { remote_urls: remoteUrls }), token };
   };
   return {

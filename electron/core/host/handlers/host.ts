@@ -19,7 +19,7 @@ export function hostHandlers(host: Host, handOver: HandOver): Handlers<typeof ho
     },
     'host.identify': () => ({
       host: identityOf(host),
-      gateway: host.gatewayView,
+      gateway: host.address.view,
       configPath: config.current.location.path,
       otherProfile: host.choice.otherProfile(config.current.location),
       isOutdated: host.services.wasReplaced(),

@@ -1,11 +1,9 @@
-import type { GatewayView } from '#shared/state';
 import type { ActivityLog } from '#core/activity/activity-log';
 import type { History } from '#core/activity/history';
 import type { Auth } from '#core/auth/auth';
 import type { Approvals } from '#core/call-path/approvals';
 import type { ConfigChoice } from '../config-choice';
 import type { ConfigStore } from '#core/config/store';
-import type { Emitter } from '#core/base/emitter';
 import type { Agents } from '#core/agents/agents';
 import type { Gateway } from '#core/gateway/gateway';
 import type { HostOptions, HostServices } from '../host-services';
@@ -19,6 +17,7 @@ import type { StartUp } from '#core/servers/start-up';
 import type { StorageNotices } from '#core/storage/notices';
 import type { SettingsStore } from '#core/storage/settings-store';
 import type { PackageStore } from '#core/launch/store/store';
+import type { GatewayAddress } from '../gateway-address';
 
 /** The parts of the host that its state is read from. */
 export interface StateSources {
@@ -42,6 +41,5 @@ export interface StateSources {
   projects: Projects;
   storageNotices: StorageNotices;
   gateway: Gateway;
-  gatewayView: GatewayView;
-  gatewayChanged: Emitter;
+  address: GatewayAddress;
 }
