@@ -9,6 +9,7 @@ import {
   type Path,
   readAt,
   type Reading,
+  replacedAt,
   same,
   SERVERS,
   textOf,
@@ -62,8 +63,29 @@ function requireFree(root: Reading, server: string): void {
   }
 }
 
+/**
+ * `sandbox: true` is a block with no rules. So it can take a list, and a block that loses its last one becomes `true`
+ * where any other would be removed, which would leave the server unconfined.
+ */
+function keepingSandbox(root: Reading, server: string, change: Change): Change {
+  const path = [SERVERS, server, 'sandbox'];
+  const isConcerned = change.path.every((step, depth) => step === (path[depth] ?? step));
+  if (change.kind !== 'set' || !isConcerned) return change;
+  const rules = readAt(replacedAt(root, change.path, change.value), path);
+  if (!isMapReading(rules)) return change;
+  const isEmpty = same(rules, null);
+  const value = isEmpty ? toReading(true) : rules;
+  if (change.path.length < path.length)
+    return { ...change, value: replacedAt(change.value, path.slice(change.path.length), value) };
+  return isEmpty || !isMapReading(readAt(root, path)) ? { kind: 'set', path, value } : change;
+}
+
 /** The changes that `operation` asks of a file that reads as `root`. */
 export function changesFor(root: Reading, operation: Operation): Change[] {
+  return plainChangesFor(root, operation).map((change) => keepingSandbox(root, operation.server, change));
+}
+
+function plainChangesFor(root: Reading, operation: Operation): Change[] {
   const { server } = operation;
   const path = pathOf(operation);
   const current = readAt(root, path);
@@ -87,7 +109,8 @@ export function changesFor(root: Reading, operation: Operation): Change[] {
       if (value === null) return current === null ? [] : set(null);
       // A bare `no` is a boolean to Hermes, so setting the string still has quotes to add.
       const gainsQuotes = current instanceof Literal && typeof value === 'string';
-      return same(current, value) && !gainsQuotes ? [] : set(value);
+      const isSaid = same(current, value) && (current !== null || operation.path.join() !== 'sandbox');
+      return isSaid && !gainsQuotes ? [] : set(value);
     }
     case 'add-item': {
       const items = itemsAt(root, path);
