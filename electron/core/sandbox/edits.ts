@@ -3,11 +3,17 @@ import type { EditEntry, Operation } from '#shared/edits';
 import { TalariaError } from '#shared/errors';
 import { isObject } from '#shared/json';
 import { say } from '#shared/message';
-import { parseHostRule, RULE_LISTS, tidyRules, writtenRules, type SandboxRules } from '#shared/sandbox';
+import {
+  isLoopback,
+  parseHostRule,
+  RULE_LISTS,
+  tidyRules,
+  writtenRules,
+  type SandboxRules,
+} from '#shared/sandbox';
 import { expandHome } from '#core/config/locate';
 import { hasVariable } from '#core/config/variables';
 import { faultInExpandedRule, faultInRule } from '#core/config/sandbox-rules';
-import { mayBeTalaria } from './network-gate';
 import type { Homes } from './propose';
 
 interface EditedServer {
@@ -30,7 +36,7 @@ export function allowHosts(
     const fault = faultInRule('network', text);
     if (fault) throw new TalariaError('invalid', fault);
     const rule = parseHostRule(text);
-    if (rule && mayBeTalaria(ownPorts, rule.host, rule.port))
+    if (rule?.port && isLoopback(rule.host) && ownPorts.includes(rule.port))
       throw new TalariaError('invalid', say('sandbox:ownPort'));
   }
   // Item by item, a block keeps its comments.

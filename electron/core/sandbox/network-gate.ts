@@ -6,7 +6,7 @@ import { hostAndPort } from '#shared/sandbox-view';
 import type { Clock } from '#core/base/clock';
 import type { Scrubber } from '#core/secrets/scrubber';
 import type { HostLog } from './host-log';
-import { allowsHost, isPublicHost } from './hosts';
+import { allowsHost, isLocalName } from './hosts';
 
 const MOST_NAMED = 3;
 /** Stands for a name that is no host's. No host is spelt like it. */
@@ -31,10 +31,6 @@ export interface GateOptions {
 
 export const networkOf = (config: ServerConfig): string[] => rulesOf(config)?.network ?? [];
 
-/** Any name or address of this machine may lead to the gateway. */
-export const mayBeTalaria = (ownPorts: number[], host: string, port: number | null): boolean =>
-  port !== null && ownPorts.includes(port) && !isPublicHost(host);
-
 /** Decides where one confined instance may connect, and remembers what it was last refused. */
 export class NetworkGate {
   /** By `clock.elapsed`, oldest first. */
@@ -52,7 +48,9 @@ export class NetworkGate {
     // A name can carry a secret out, and the scrubber would not know it once its case has changed.
     const hidden = scrubber.scrubKnown(asked);
     const host = canonical === null ? NOT_A_HOST : hidden === asked ? canonical : hidden;
-    const isTalaria = mayBeTalaria(ownPorts(), asked, port);
+    const isLocal = !isPublic || isLocalName(host);
+    // Any name or address of this machine may lead to the gateway.
+    const isTalaria = isLocal && ownPorts().includes(port);
     if (!isTalaria && allowsHost(networkOf(config()), asked, port, isPublic)) {
       log?.noteReached(host, port);
       return true;
@@ -61,7 +59,7 @@ export class NetworkGate {
     const others = this.lastRefused.filter((earlier) => earlier.name !== name);
     this.lastRefused = [...others, { name, at: clock.elapsed() }].slice(-MOST_NAMED);
     const rule = host === canonical && !isTalaria ? ruleFor(host, port) : null;
-    log?.noteRefused({ host, port, rule, isPublic: isPublic && isPublicHost(asked) }, project);
+    log?.noteRefused({ host, port, rule, isPublic: !isLocal }, project);
     return false;
   };
 

@@ -16,6 +16,8 @@ const PORTS = new Map(
 /** These say where programs are found, not what the server works on. */
 const SEARCH_PATH = /^(PATH|HOME|TMPDIR|SHELL|(NODE_|PYTHON|LD_LIBRARY_|CLASS)PATH)$/;
 const DATA_FILE = /\.(db|sqlite3?|duckdb|jsonl|log)$/i;
+/** The sandbox finds the server's own code by itself. */
+const SCRIPT = /\.([cm]?[jt]s|py|rb|sh|php|jar|dll)$/;
 const READ_ONLY = /^--read-?only(=true)?$/;
 
 type Proposed = [list: RuleList, rule: string];
@@ -79,8 +81,9 @@ export function proposeRules(
   { args, env, cwd }: Pick<LocalEndpoint, 'args' | 'env' | 'cwd'>,
   homes: Homes,
 ): SandboxRules {
+  const script = args.find((arg) => SCRIPT.test(arg));
   const values = [
-    ...args.map((arg) => arg.replace(/^--?[\w-]+=/, '')),
+    ...args.filter((arg) => arg !== script).map((arg) => arg.replace(/^--?[\w-]+=/, '')),
     ...Object.entries(env).flatMap(([name, value]) => (SEARCH_PATH.test(name) ? [] : value)),
   ];
   const found = [

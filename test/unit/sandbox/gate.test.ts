@@ -1,3 +1,4 @@
+import { isIP } from 'node:net';
 import { expect, test } from 'vitest';
 import { readPlainEntry } from '#core/config/entry';
 import { HostLog } from '#core/sandbox/host-log';
@@ -14,7 +15,7 @@ function setUp(network: string[] = []) {
   const log = new HostLog({ clock, record, onChange: () => {} });
   const services = { clock, scrubber, ownPorts: () => [7411] };
   const gate = new NetworkGate(services, { config: () => config, project: null, log });
-  const ask = (host: string, port = 443) => gate.mayConnect(host, port, true);
+  const ask = (host: string, port = 443) => gate.mayConnect(host, port, !isIP(host));
   return { clock, scrubber, events, config, log, gate, ask };
 }
 

@@ -27,22 +27,16 @@ test.each([
   ['*', '2001:db8::1', 443, true],
   ['*:443', 'example.com', 80, false],
 ])('%s and %s, port %d: %s', (rule, host, port, isAllowed) => {
-  expect(allowsHost([rule], host, port)).toBe(isAllowed);
+  expect(allowsHost([rule], host, port, true)).toBe(isAllowed);
 });
 
-test('* leaves out this machine and its networks, however they are spelt', () => {
-  const local = [
-    'localhost.',
-    'a.localhost',
-    'printer',
-    'nas.local',
-    '127.1',
-    '2130706433',
-    '0x7f.0.0.1',
-    '0',
-  ];
-  const ranges = ['10.1.2.3', '192.168.0.9', '169.254.1.1', '::', '::1', '::ffff:127.0.0.1', 'fd00::1'];
-  expect([...local, ...ranges].filter((host) => allowsHost(['*'], host, 80))).toEqual([]);
+test('* leaves out local names, and the addresses that the proxy finds private', () => {
+  const local = ['localhost.', 'a.localhost', 'printer', 'NAS.local', 'db.internal'];
+  expect(local.filter((host) => allowsHost(['*'], host, 80, true))).toEqual([]);
+  expect([['*'], ['10.1.2.3']].map((rules) => allowsHost(rules, '10.1.2.3', 80, false))).toEqual([
+    false,
+    true,
+  ]);
 });
 
 test('what is not a host is not a rule', () => {

@@ -140,7 +140,13 @@ test('Hermes is said to ignore the sandbox only while it starts the entry itself
 
 describe('proposed rules', () => {
   function propose(entry: object) {
-    const userHome = folderWith({ 'notes/a.md': '', 'data/shop.db': '', 'key.json': '', 'top.db': '' });
+    const userHome = folderWith({
+      'notes/a.md': '',
+      'data/shop.db': '',
+      'key.json': '',
+      'top.db': '',
+      'tool/main.js': '',
+    });
     const home = join(userHome, '.config/talaria');
     mkdirSync(home, { recursive: true });
     return proposeRules({ args: [], env: {}, cwd: null, ...entry }, { userHome, home });
@@ -158,7 +164,7 @@ describe('proposed rules', () => {
   test('write folders and databases, and only read other files', () => {
     const args = [
       '-y',
-      '@scope/server',
+      '~/tool/main.js',
       '~/notes',
       '--db',
       '~/data/shop.db',
