@@ -21,11 +21,12 @@ export interface Profile {
 
 export const BEST_STANDING = 63;
 
-/** Every word must be in the field. `any` is the subject, the description or the publisher. */
+/** `any` is the subject, the description or the publisher. */
 export interface Match {
   field: 'brand' | 'product' | 'subject' | 'any';
   words: string[];
-  asPrefixes: boolean;
+  /** Whether the field needs each word, a word that begins with each, or just one of them. */
+  needs: 'each' | 'beginnings' | 'one';
 }
 
 const squash = (words: string[]): string => words.filter(isTelling).join('');
@@ -105,14 +106,14 @@ export class Query {
   get tiers(): Match[][] {
     const { words, whole } = this;
     if (words.length === 0) return [];
-    const anywhere: Match = { field: 'any', words: words.map(rootOf), asPrefixes: true };
-    const is = (field: Match['field'], word: string): Match => ({ field, words: [word], asPrefixes: false });
+    const anywhere: Match = { field: 'any', words: words.map(rootOf), needs: 'beginnings' };
+    const byPublisher: Match = { field: 'brand', words: [...this.names], needs: 'one' };
     return [
-      [is('brand', whole)],
-      ...[...this.names].filter((name) => name !== whole).map((name) => [is('brand', name), anywhere]),
-      [is('product', whole)],
-      [{ field: 'subject', words, asPrefixes: false }],
-      [{ field: 'subject', words, asPrefixes: true }],
+      [{ field: 'brand', words: [whole], needs: 'each' }],
+      ...(words.length > 1 ? [[byPublisher, anywhere]] : []),
+      [{ field: 'product', words: [whole], needs: 'each' }],
+      [{ field: 'subject', words, needs: 'each' }],
+      [{ field: 'subject', words, needs: 'beginnings' }],
       [anywhere],
     ];
   }

@@ -48,8 +48,10 @@ const COLUMNS: Record<Match['field'], string> = {
 const DAMAGED =
   /malformed|not a database|corrupt|no such (table|column)|vtable constructor|invalid fts5 file/;
 
-const expressionOf = ({ field, words, asPrefixes }: Match): string =>
-  `${COLUMNS[field]} : (${words.map((word) => `"${word}"${asPrefixes ? '*' : ''}`).join(' AND ')})`;
+function expressionOf({ field, words, needs }: Match): string {
+  const terms = words.map((word) => `"${word}"${needs === 'beginnings' ? '*' : ''}`);
+  return `${COLUMNS[field]} : (${terms.join(needs === 'one' ? ' OR ' : ' AND ')})`;
+}
 
 const stored = <Value>(json: string): Value => typed<Value>().parse(JSON.parse(json));
 

@@ -14,7 +14,13 @@ import { loginFormat } from './formats';
 const TURNED_OFF = /^(Hidden=true|X-GNOME-Autostart-enabled=false)$/m;
 
 /** A login has not run the shell profile that set these. */
-const KEPT = ['HERMES_HOME', 'TALARIA_OSV_URL', 'TALARIA_TOKEN_STORE', 'ELECTRON_OVERRIDE_DIST_PATH'];
+const KEPT = [
+  'HERMES_HOME',
+  'TALARIA_OSV_URL',
+  'TALARIA_REGISTRY_URL',
+  'TALARIA_TOKEN_STORE',
+  'ELECTRON_OVERRIDE_DIST_PATH',
+];
 
 const format = loginFormat(process.platform);
 
