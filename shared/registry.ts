@@ -1,3 +1,5 @@
+import type { EditEntry } from './edits';
+import type { InstallField } from './install';
 import type { Message } from './message';
 
 export const OFFICIAL_REGISTRY = 'https://registry.modelcontextprotocol.io';
@@ -27,7 +29,17 @@ export interface RegistryEntry {
 export interface RegistryResult extends RegistryEntry {
   /** The publisher's own name is what was searched for, as notion.com is for "notion". */
   isNamesake: boolean;
-  installed: boolean;
+  /** The id of a server of the user's, or of a trusted project's, that runs it in any version. */
+  installedAs: string | null;
+}
+
+export interface EntryPreview {
+  /** Where the publisher says that its source is. */
+  repository: string | null;
+  /** The best of its packages and remotes. In `entry`, each required value stands as a `${NAME}`. */
+  way:
+    | { entry: EditEntry; fields: InstallField[]; cautions: Message[]; otherKinds: string[] }
+    | { refusal: Message };
 }
 
 export interface IndexState {

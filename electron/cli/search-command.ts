@@ -5,7 +5,7 @@ import { TalariaError } from '#shared/errors';
 import { MOST_RESULTS, type IndexState, type RegistryResult, type SyncOutcome } from '#shared/registry';
 import type { Program } from './command';
 import { counted, firstLine, print, printJson, table, warn } from './output';
-import { withHostIn } from './workplace';
+import { withHost } from './session';
 
 const CLEAR_LINE = '\r\x1b[K';
 
@@ -41,10 +41,17 @@ async function search(client: HostClient, input: InputOf<'registry.search'>): Pr
 }
 
 function rowOf(result: RegistryResult): string[] {
-  const { name, version, kinds, publisher, installed, deprecated, description } = result;
-  const marks = [installed && '[installed] ', deprecated && '[deprecated] '].filter(Boolean).join('');
+  const { name, version, kinds, publisher, installedAs, deprecated, description } = result;
+  const marks = [installedAs !== null && '[installed] ', deprecated && '[deprecated] ']
+    .filter(Boolean)
+    .join('');
   const by = publisher.kind === 'github' ? `@${publisher.name}` : publisher.name;
   return [name, by, firstLine(version, 20), kinds.join(','), marks + firstLine(description, 70)];
+}
+
+function jsonOf(result: RegistryResult): object {
+  const { name, title, description, version, kinds, installedAs, publisher, deprecated } = result;
+  return { name, title, description, version, kinds, installed: installedAs !== null, publisher, deprecated };
 }
 
 export function addSearchCommand(program: Program): void {
@@ -55,22 +62,10 @@ export function addSearchCommand(program: Program): void {
     .option('-n, --limit <count>', 'the most results to show', parseLimit, 20)
     .action(async (words, { limit }) => {
       const options = program.opts();
-      const results = await withHostIn(options, undefined, ({ client, place }) =>
-        search(client, { folder: place.folder, query: words.join(' '), limit }),
+      const results = await withHost(options, ({ client }) =>
+        search(client, { query: words.join(' '), limit }),
       );
-      if (options.json)
-        printJson(
-          results.map(({ name, title, description, version, kinds, installed, publisher, deprecated }) => ({
-            name,
-            title,
-            description,
-            version,
-            kinds,
-            installed,
-            publisher,
-            deprecated,
-          })),
-        );
+      if (options.json) printJson(results.map(jsonOf));
       else if (results.length === 0) print('No server matches.');
       else print(table([['NAME', 'PUBLISHER', 'VERSION', 'KINDS', 'DESCRIPTION'], ...results.map(rowOf)]));
     });

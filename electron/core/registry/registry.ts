@@ -4,6 +4,7 @@ import { say } from '#shared/message';
 import {
   OFFICIAL_REGISTRY,
   registryBaseOf,
+  type EntryPreview,
   type IndexState,
   type RegistryResult,
   type SyncOutcome,
@@ -12,13 +13,14 @@ import {
 
 export interface Found {
   /** `server` is the entry's `server.json`, as its publisher wrote it. */
-  hits: (Omit<RegistryResult, 'installed'> & { server: JsonObject })[];
+  hits: (Omit<RegistryResult, 'installedAs'> & { server: JsonObject })[];
   index: IndexState;
 }
 
 /** The index of one registry. Only plain data goes in and comes out, so that it can be in another process. */
 export interface RegistryIndex {
   search: (query: string, limit: number) => Promise<Found>;
+  preview: (name: string) => Promise<EntryPreview>;
   sync: (signal: AbortSignal, report: (progress: SyncProgress) => void) => Promise<SyncOutcome>;
   entry: (name: string, signal: AbortSignal) => Promise<JsonObject>;
   close: () => Promise<void>;
@@ -35,6 +37,10 @@ export class Registry implements RegistryIndex {
 
   async search(query: string, limit: number): Promise<Found> {
     return (await this.index()).search(query, limit);
+  }
+
+  async preview(name: string): Promise<EntryPreview> {
+    return (await this.index()).preview(name);
   }
 
   async sync(signal: AbortSignal, report: (progress: SyncProgress) => void): Promise<SyncOutcome> {

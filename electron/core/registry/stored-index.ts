@@ -1,11 +1,12 @@
 import { TalariaError } from '#shared/errors';
 import type { JsonObject } from '#shared/json';
 import { say } from '#shared/message';
-import type { SyncOutcome, SyncProgress } from '#shared/registry';
+import type { EntryPreview, SyncOutcome, SyncProgress } from '#shared/registry';
 import { onAbort, unlessAborted } from '#core/base/signal';
 import { RegistryError } from './api';
 import type { IndexStore } from './index-store';
 import { registryName } from './listing';
+import { previewOf } from './preview';
 import { Query } from './ranking';
 import type { Found, RegistryIndex } from './registry';
 import { isDue, sync, type SyncParts } from './sync';
@@ -50,6 +51,13 @@ export class StoredIndex implements RegistryIndex {
         index: { source: api.source, entries: store.count(), syncedAt, isDue: isDue(record, clock.now()) },
       };
     });
+  }
+
+  async preview(name: string): Promise<EntryPreview> {
+    const { store, api } = this.parts;
+    const stored = await store.mending(() => store.get(name));
+    if (!stored) throw new TalariaError('not-found', say('registry:unknown', { source: api.source, name }));
+    return previewOf(stored.server);
   }
 
   async sync(signal: AbortSignal, report: (progress: SyncProgress) => void): Promise<SyncOutcome> {

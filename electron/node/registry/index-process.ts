@@ -7,7 +7,7 @@ import type { HostMessage } from '#shared/contract/port';
 import { TalariaError } from '#shared/errors';
 import type { JsonObject } from '#shared/json';
 import { say } from '#shared/message';
-import type { SyncOutcome, SyncProgress } from '#shared/registry';
+import type { EntryPreview, SyncOutcome, SyncProgress } from '#shared/registry';
 
 /** Long enough to read the results and search again. */
 const IDLE_MS = 30_000;
@@ -16,7 +16,7 @@ const LONGEST_ENDING_MS = 2000;
 export type IndexRequest =
   | { type: 'search'; query: string; limit: number }
   | { type: 'sync' }
-  | { type: 'entry'; name: string }
+  | { type: 'entry' | 'preview'; name: string }
   | { type: 'cancel' };
 
 /** Each request says what it expects. The process is ours, so its answers are not checked again. */
@@ -49,6 +49,10 @@ export class IndexProcess implements RegistryIndex {
 
   search(query: string, limit: number): Promise<Found> {
     return this.ask({ type: 'search', query, limit });
+  }
+
+  preview(name: string): Promise<EntryPreview> {
+    return this.ask({ type: 'preview', name });
   }
 
   sync(signal: AbortSignal, report: (progress: SyncProgress) => void): Promise<SyncOutcome> {

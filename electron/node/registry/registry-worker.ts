@@ -33,6 +33,8 @@ function receive(id: number, request: IndexRequest): unknown {
   switch (request.type) {
     case 'search':
       return answer(id, () => index.search(request.query, request.limit));
+    case 'preview':
+      return answer(id, () => index.preview(request.name));
     case 'sync':
       return answer(id, (signal) => index.sync(signal, (value) => send({ type: 'progress', id, value })));
     case 'entry':

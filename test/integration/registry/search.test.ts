@@ -48,6 +48,23 @@ test('search waits for the first sync, and then works offline', async () => {
   expect((await talaria.run(['search', 'notes', '--limit', '0'])).code).toBe(2);
 });
 
+test('an entry is installed if the config has its package, in any version, or its address', async () => {
+  const registry = await startRegistry([NOTES, OLD, serverJson('io.github.zoe/more-notes')]);
+  const servers = {
+    one: { url: 'https://quill.example/mcp', enabled: false },
+    two: { command: 'npx', args: ['-y', 'old-notes@0.1.0'], enabled: false },
+  };
+  const results = await createMachine(servers, { TALARIA_REGISTRY_URL: registry.url }).json(
+    'search',
+    'notes',
+  );
+  expect(results.map(({ name, installed }) => [name, installed])).toEqual([
+    [NOTES.name, true],
+    ['io.github.zoe/more-notes', false],
+    [OLD.server.name, true],
+  ]);
+});
+
 test('search fails with nothing to search, and warns when it has only a part', async () => {
   const registry = await startRegistry([NOTES, OLD], { pageSize: 1, refuse: { status: 403 } });
   const talaria = createMachine({}, { TALARIA_REGISTRY_URL: registry.url });
