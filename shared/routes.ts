@@ -1,13 +1,16 @@
 /** The pages, as the sidebar and the Go menu group them. Each is registered in renderer/app/pages.ts. */
 export const PAGE_GROUPS = [
-  ['servers', 'tools', 'agents', 'ask'],
+  ['servers', 'tools', 'agents', 'ask', 'discover'],
   ['activity', 'refresh', 'sampling'],
   ['config', 'settings'],
 ] as const;
 
-/** In the order of Ctrl/Cmd+1…9. */
 export const PAGE_IDS = PAGE_GROUPS.flat();
 export type PageId = (typeof PAGE_IDS)[number];
+
+/** What opens a page together with Ctrl or Cmd. There are only nine digits, so Discover has its letter. */
+export const keyOfPage = (page: PageId): string =>
+  page === 'discover' ? 'd' : String(PAGE_IDS.filter((id) => id !== 'discover').indexOf(page) + 1);
 
 /** The tabs of one server. Each is registered in renderer/features/server/tabs.ts. */
 export type ServerTab = 'overview' | 'tools' | 'settings' | 'logs' | 'traffic';

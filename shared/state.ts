@@ -39,6 +39,8 @@ export interface Slices {
     settled: boolean;
     /** `TALARIA_TOKEN_STORE`, which outranks the setting. */
     tokenStoreOverride: string | null;
+    /** Whether `TALARIA_REGISTRY_URL` is set. */
+    isRegistryOverridden: boolean;
   };
   settings: Settings;
   model: ModelView;

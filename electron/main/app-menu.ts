@@ -1,7 +1,7 @@
 import { Menu, type ContextMenuParams, type MenuItemConstructorOptions } from 'electron';
 import type { host } from '#shared/locales/en/host';
 import type { Translate } from '#shared/message';
-import { PAGE_GROUPS, PAGE_IDS, type Route } from '#shared/routes';
+import { keyOfPage, PAGE_GROUPS, type Route } from '#shared/routes';
 import type { RunCommand } from './commands';
 
 type Role = keyof typeof host.desktop.roles | '-';
@@ -55,9 +55,7 @@ export function setAppMenu(words: Translate, run: RunCommand): void {
   ];
   const go = PAGE_GROUPS.flatMap((pages, index) => [
     ...(index > 0 ? items('-') : []),
-    ...pages.map((page) =>
-      link(words(`desktop:pages.${page}`), String(PAGE_IDS.indexOf(page) + 1), { page }),
-    ),
+    ...pages.map((page) => link(words(`desktop:pages.${page}`), keyOfPage(page).toUpperCase(), { page })),
   ]);
   Menu.setApplicationMenu(
     Menu.buildFromTemplate([

@@ -23,7 +23,7 @@ import { useMemo } from 'react';
 import { EXPORT_FORMATS } from '#shared/catalog';
 import { keysOf } from '#shared/keys-of';
 import { LANGUAGE_CHOICES } from '#shared/language';
-import { PAGE_IDS } from '#shared/routes';
+import { keyOfPage, PAGE_IDS } from '#shared/routes';
 import { controlsOf, type ServerView } from '#shared/server';
 import { folderName, serverId, serverTitle } from '#shared/server-id';
 import { saveSupportBundle } from '../features/activity/support-bundle';
@@ -70,10 +70,10 @@ export function useCommands(): { first: Command[]; all: Command[] } {
   const tools = useToolCommands();
   return useMemo(() => {
     const first = [
-      ...PAGE_IDS.map((page, index) => ({
+      ...PAGE_IDS.map((page) => ({
         label: t('shell:palette.goTo', { page: t(PAGES[page].title) }),
         icon: PAGES[page].icon,
-        hint: shortcutLabel(String(index + 1)),
+        hint: shortcutLabel(keyOfPage(page)),
         run: () => navigate({ page }),
       })),
       ...actions(t),

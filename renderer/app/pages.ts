@@ -1,6 +1,7 @@
 import {
   Activity,
   Bot,
+  Compass,
   FileCode,
   Gauge,
   History,
@@ -62,6 +63,11 @@ export const PAGES: Record<PageId, PageEntry> = {
     title: 'ask:title',
     icon: MessageSquare,
     Content: onDemand(() => import('../features/ask/ask-page')),
+  },
+  discover: {
+    title: 'discover:title',
+    icon: Compass,
+    Content: onDemand(() => import('../features/discover/discover-page')),
   },
   config: {
     title: 'configPage:title',

@@ -1,6 +1,6 @@
 import { Search } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { PAGE_GROUPS, PAGE_IDS, type PageId } from '#shared/routes';
+import { keyOfPage, PAGE_GROUPS, type PageId } from '#shared/routes';
 import { useIsReady } from '../stores/host';
 import { useT } from '../stores/language';
 import { navigate, useRoute } from '../stores/navigation';
@@ -39,7 +39,7 @@ function PageLink({ page }: { page: PageId }): ReactNode {
   const current = useRoute((route) => (route.page === 'server' ? 'servers' : route.page)) === page;
   const isReady = useIsReady();
   const { title, icon: Icon, Badge } = PAGES[page];
-  useShortcut(String(PAGE_IDS.indexOf(page) + 1), () => navigate({ page }));
+  useShortcut(keyOfPage(page), () => navigate({ page }));
   return (
     <button
       type="button"

@@ -132,26 +132,17 @@ export function Textarea({ mono, rows = 3, onChange, ...rest }: TextProps<'texta
 /** The search box of a page: Ctrl/Cmd+F reaches it and Escape clears it. */
 export function SearchInput({
   label,
-  value,
-  onChange,
-}: {
+  ...rest
+}: Pick<TextProps<'input'>, 'onChange' | 'onKeyDown' | 'autoFocus'> & {
   label: string;
   value: string;
-  onChange: (value: string) => void;
 }): ReactNode {
   const input = useRef<HTMLInputElement>(null);
   useShortcut('f', () => input.current?.select());
   return (
     <div className={styles.search}>
       <Search />
-      <Input
-        ref={input}
-        type="search"
-        aria-label={label}
-        placeholder={label}
-        value={value}
-        onChange={onChange}
-      />
+      <Input ref={input} type="search" aria-label={label} placeholder={label} {...rest} />
     </div>
   );
 }

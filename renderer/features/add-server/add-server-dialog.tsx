@@ -4,6 +4,8 @@ import type { Message } from '#shared/message';
 import { client } from '../../stores/client';
 import { sentenceOf, useT } from '../../stores/language';
 import { Field, Textarea } from '../../ui/field';
+import { Row, Text } from '../../ui/layout';
+import { DiscoverButton } from '../discover/discover-button';
 import { DraftsDialog } from './drafts-dialog';
 import styles from './drafts.module.css';
 
@@ -48,6 +50,12 @@ export default function AddServerDialog({ onClose }: { onClose: () => void }): R
           <Textarea mono rows={4} placeholder={EXAMPLES} value={text} onChange={setText} />
         </Field>
       </div>
+      {isEmpty && (
+        <Row>
+          <Text tone="neutral">{t('discover:orSearch')}</Text>
+          <DiscoverButton onLeave={onClose} />
+        </Row>
+      )}
     </DraftsDialog>
   );
 }

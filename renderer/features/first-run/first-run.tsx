@@ -1,4 +1,4 @@
-import { FileCheck, FileText, FlaskConical, FolderOpen, Plus } from 'lucide-react';
+import { Compass, FileCheck, FileText, FlaskConical, FolderOpen, Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { ConfigOrigin } from '#shared/config';
 import { client } from '../../stores/client';
@@ -16,6 +16,7 @@ import { Card, PageBody } from '../../ui/page';
 import { isNew } from '../add-server/choices';
 import { openAddServer, openImport } from '../add-server/dialogs';
 import { ProblemList } from '../config-status/problems';
+import { DiscoverButton } from '../discover/discover-button';
 import styles from './first-run.module.css';
 import { FoundServers } from './found-servers';
 import { Way } from './way';
@@ -99,6 +100,9 @@ export function FirstRun(): ReactNode {
           }
         >
           {t('firstRun:add')}
+        </Way>
+        <Way icon={Compass} title={t('discover:way')} action={<DiscoverButton />}>
+          {t('discover:offer')}
         </Way>
         <Way
           icon={FlaskConical}

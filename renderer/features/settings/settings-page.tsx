@@ -11,6 +11,7 @@ import { HistorySettings } from '../activity/history-settings';
 import { ModelSettings } from '../sampling/model-settings';
 import { ConfigFileCard } from './config-file-card';
 import { GatewayCard } from './gateway-card';
+import { RegistryCard } from './registry-card';
 import { RemoteCard } from './remote-card';
 import { SecretsCard } from './secrets-card';
 import { TokenStoreCard } from './token-store-card';
@@ -24,6 +25,7 @@ export default function SettingsPage(): ReactNode {
         <ConfigFileCard />
         <GatewayCard />
         <RemoteCard />
+        <RegistryCard />
         <ModelSettings />
         <SecretsCard />
         <TokenStoreCard />

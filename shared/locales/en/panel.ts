@@ -5,6 +5,7 @@ import approvals from './approvals.json';
 import ask from './ask.json';
 import common from './common.json';
 import configPage from './configPage.json';
+import discover from './discover.json';
 import elicitation from './elicitation.json';
 import firstRun from './firstRun.json';
 import fixes from './fixes.json';
@@ -33,6 +34,7 @@ export const panel = {
   ask,
   common,
   configPage,
+  discover,
   elicitation,
   firstRun,
   fixes,

@@ -6,6 +6,7 @@ import approvals from './approvals.json';
 import ask from './ask.json';
 import common from './common.json';
 import configPage from './configPage.json';
+import discover from './discover.json';
 import elicitation from './elicitation.json';
 import firstRun from './firstRun.json';
 import fixes from './fixes.json';
@@ -34,6 +35,7 @@ export const panel: typeof english = {
   ask,
   common,
   configPage,
+  discover,
   elicitation,
   firstRun,
   fixes,

@@ -17,6 +17,7 @@ export function identityOf(host: StateSources): Slices['host'] {
     desktop: host.options.mode === 'desktop',
     settled: host.startUp.isSettled,
     tokenStoreOverride: services.env.TALARIA_TOKEN_STORE || null,
+    isRegistryOverridden: Boolean(services.env.TALARIA_REGISTRY_URL),
   };
 }
 

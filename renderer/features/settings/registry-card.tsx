@@ -1,0 +1,44 @@
+import { useState, type ReactNode } from 'react';
+import { OFFICIAL_REGISTRY, registryBaseOf } from '#shared/registry';
+import { useSlice } from '../../stores/host';
+import { useT } from '../../stores/language';
+import { perform } from '../../stores/perform';
+import { Button } from '../../ui/button';
+import { Field, Input } from '../../ui/field';
+import { Row } from '../../ui/layout';
+import { Card } from '../../ui/page';
+
+export function RegistryCard(): ReactNode {
+  const t = useT();
+  const saved = useSlice('settings').registryUrl;
+  const { isRegistryOverridden } = useSlice('host');
+  const [typed, setTyped] = useState<string | null>(null);
+  const text = typed ?? saved ?? '';
+  const registryUrl = text.trim() || null;
+  const isValid = registryUrl === null || registryBaseOf(registryUrl) !== null;
+  const canApply = isValid && registryUrl !== saved;
+
+  return (
+    <Card title={t('discover:settings.title')}>
+      <form
+        onSubmit={(event) => {
+          event.preventDefault();
+          if (canApply) void perform('settings.update', { registryUrl });
+        }}
+      >
+        <Field
+          label={t('discover:settings.label')}
+          hint={t(isRegistryOverridden ? 'discover:settings.overridden' : 'discover:settings.hint')}
+          error={isValid ? undefined : t('discover:settings.invalid')}
+        >
+          <Row>
+            <Input mono placeholder={OFFICIAL_REGISTRY} value={text} onChange={setTyped} />
+            <Button type="submit" disabled={!canApply}>
+              {t('discover:settings.save')}
+            </Button>
+          </Row>
+        </Field>
+      </form>
+    </Card>
+  );
+}
