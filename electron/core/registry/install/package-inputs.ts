@@ -72,7 +72,8 @@ export function* runnerArguments(inputs: Input[], takeValues: string[]): Generat
       continue;
     }
     const own = isNamed(input) ? input : { ...input, value: undefined, default: undefined };
-    const value = attached ?? own.value;
+    // With an empty value, the option would take the next word for its own, which may be the image.
+    const value = attached || own.value;
     const [next] = rest;
     const takesNext = takeValues.includes(option) && (value ?? own.default) === undefined;
     const isValue = takesNext && next !== undefined && !isNamed(next) && !next.value?.startsWith('-');

@@ -119,7 +119,8 @@ function warnOfAddress(config: ServerConfig, parts: FormParts, problems: Problem
   const url = config.transport === 'stdio' ? null : URL.parse(config.url);
   if (!url || url.host.includes('{')) return;
   const { hostname: host, protocol } = url;
-  if (isOwnGateway(config, parts.sources.gatewayEndpoints()))
+  if (url.username) problems.error(1, 'url', say('serverJson:refused.userName', { host }));
+  else if (isOwnGateway(config, parts.sources.gatewayEndpoints()))
     problems.error(1, 'url', say('serverJson:refused.ownGateway'));
   else if (isNearby(host)) problems.warn(1, 'url', say('serverJson:caution.nearby', { host }));
   if (protocol === 'http:' && !isLoopback(host))

@@ -1,8 +1,10 @@
+import { isBuiltIn } from '#core/config/built-in-variables';
 import { isPlaceholder } from '#core/secrets/placeholders';
 import { TalariaError } from '#shared/errors';
 import type { InstallField } from '#shared/install';
 import { say, type Message } from '#shared/message';
 import { isSecretName } from '#shared/secret-names';
+import { referenceTo } from '#shared/variable-names';
 import type { Input } from './server-json';
 
 /** The publisher's own text, or the place for an answer. */
@@ -73,6 +75,7 @@ export class Questions {
       const field = this.ask(variable, {
         description: input.description,
         isRepeated: input.isRepeated,
+        placeholder: isBuiltIn(variable) ? referenceTo(variable) : undefined,
         ...declared,
         isRequired: input.isRequired || declared?.isRequired,
         isSecret: declared?.isSecret || input.isSecret,
