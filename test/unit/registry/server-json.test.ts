@@ -351,6 +351,7 @@ test('the best way comes first, and a malformed one leaves the others', () => {
 test.each([
   ['io.github.abe/Weather-MCP-server', 'weather'],
   ['com.quill/mcp', 'quill'],
+  ['com.quill/docs-mcp', 'quill-docs'],
   ['io.github.abe/docker', 'docker'],
   ['com.quill/--help', 'help'],
 ])('%s is named %s', (name, short) => {

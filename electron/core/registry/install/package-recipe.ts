@@ -136,7 +136,7 @@ export function packageRecipe(
     questions.cautions.push(say('serverJson:caution.otherRuntime', { hint: quoted(hint), command }));
 
   const { extras, program, options, args } = readCall(ecosystem, name, json.runtimeArguments);
-  const specifier = `${name}${extras}${exact ? ecosystem.pin + exact : ''}`;
+  const specifier = `${name}${extras}${exact ? ecosystem.pin + exact : '@latest'}`;
   return {
     command,
     env: variablesOf(json.environmentVariables, questions),

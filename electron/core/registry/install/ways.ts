@@ -109,10 +109,17 @@ export function waysOf({ packages, remotes }: ServerJson): Way[] {
     });
 }
 
-/** `weather` for `io.github.someone/weather-mcp`, and `example` for `com.example/mcp`. */
+/** These say too little among thirty servers. */
+const VAGUE_NAME =
+  /^(docs?|documentation|hub|search|registry|tools?|commands|data|demo|test|try|ads|root|agent)$/;
+
+/** `weather` for `io.github.someone/weather-mcp`, `example` for `com.example/mcp`, and `example-docs` for its `docs`. */
 export function shortNameOf({ name }: ServerJson): string {
-  const path = name.replace(/^[^/]*\//, (namespace) => namespace.replaceAll('.', '/'));
-  return guessName([`mcp/${path.replace(/[^\p{L}\p{N}/]+/gu, '-')}/mcp`])
-    .toLowerCase()
-    .slice(0, 64);
+  const path = name.toLowerCase().replace(/^[^/]*\//, (namespace) => namespace.replaceAll('.', '/'));
+  const nameIn = (some: string): string => guessName([`mcp/${some.replace(/[^\p{L}\p{N}/]+/gu, '-')}/mcp`]);
+  const own = nameIn(path);
+  const publisher = nameIn(path.replace(/[^/]*$/, ''));
+  return (
+    VAGUE_NAME.test(own) && path.includes('/') && publisher !== own ? `${publisher}-${own}` : own
+  ).slice(0, 64);
 }
