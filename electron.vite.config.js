@@ -20,13 +20,23 @@ const icons = {
   writeBundle: ({ dir }) => cp('build/icons/png', join(dir, '../icons'), { recursive: true }),
 };
 
+/** The sandbox library's own program for Linux, for every processor, where the library looks for it. */
+const seccomp = {
+  name: 'seccomp',
+  writeBundle: ({ dir }) =>
+    cp('node_modules/@anthropic-ai/sandbox-runtime/vendor/seccomp', join(dir, 'vendor/seccomp'), {
+      recursive: true,
+      filter: (path) => !path.endsWith('.ts'),
+    }),
+};
+
 /** The licences of the libraries in a bundle, written beside it. */
 const license = { fileName: 'THIRD-PARTY-LICENSES.md' };
 
 // The app and the command share their chunks, so both are built for the oldest Node that runs the command.
 // Only the packages under `dependencies`, which hold native code, stay outside the bundle.
 const main = {
-  plugins: [executableCommand, commonJs, icons],
+  plugins: [executableCommand, commonJs, icons, seccomp],
   build: {
     target: 'node20.19',
     license,

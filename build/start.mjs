@@ -5,9 +5,11 @@ import { hasDisplay } from '../electron/cli/find-runtime.mjs';
 import { attempt, ROOT } from './setup/commands.mjs';
 import { prepareProject } from './setup/project.mjs';
 import { ensureRuntime } from './setup/runtime.mjs';
-import { APP_PACKAGES, ensureSystemPackages } from './setup/system-packages.mjs';
+import { APP_PACKAGES, ensureSystemPackages, SANDBOX_PACKAGES } from './setup/system-packages.mjs';
 
 if (!attempt(prepareProject)) process.exit(1);
+
+attempt(() => ensureSystemPackages(SANDBOX_PACKAGES));
 
 // Without a display or a runtime the command still runs: it says why there is no window, and serves.
 if (hasDisplay(process.env)) {

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { SANDBOX_PACKAGES } from '../setup/system-packages.mjs';
 import { afterPack } from './after-pack.mjs';
 
 const { platform, arch, env } = process;
@@ -29,13 +30,14 @@ export function builderConfig(runtime) {
     npmRebuild: false,
     files: [
       'out/**',
+      `!out/main/vendor/seccomp/${platform === 'linux' ? `!(${arch})` : '*'}`,
       '!node_modules/node-addon-api',
       `!${NATIVE}/{build,src,script,scripts}`,
       `!${NATIVE}/dist/*.{map,d.cts,d.mts}`,
       `!${NATIVE}/prebuilds/!(${platform}-${arch})`,
       `!${NATIVE}/prebuilds/*/*.musl.node`,
     ],
-    asarUnpack: ['**/*.node'],
+    asarUnpack: ['**/*.node', 'out/main/vendor/**'],
     extraResources: [
       { from: 'LICENSE', to: 'licenses/talaria.txt' },
       { from: `out/main/${LICENCES}`, to: 'licenses/host-libraries.md' },
@@ -53,7 +55,11 @@ export function builderConfig(runtime) {
       maintainer: 'The Talaria contributors',
       syncDesktopName: true,
     },
-    deb: { appArmorProfile: 'build/package/apparmor-profile' },
+    deb: {
+      appArmorProfile: 'build/package/apparmor-profile',
+      // Named here, they add to electron-builder's list. `depends` would replace it.
+      fpm: Object.keys(SANDBOX_PACKAGES).flatMap((name) => ['--depends', name]),
+    },
     // electron-builder would otherwise add --no-sandbox.
     appImage: { executableArgs: ['--desktop'] },
     mac: {

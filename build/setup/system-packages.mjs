@@ -15,8 +15,12 @@ export const APP_PACKAGES = {
 };
 
 /** @type {Packages} */
+export const SANDBOX_PACKAGES = { bubblewrap: 'bwrap', socat: 'socat' };
+
+/** @type {Packages} */
 export const DESKTOP_PACKAGES = {
   ...APP_PACKAGES,
+  ...SANDBOX_PACKAGES,
   dbus: 'dbus-daemon',
   dunst: 'dunst',
   'fonts-inter': 'Inter:',

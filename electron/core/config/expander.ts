@@ -92,8 +92,10 @@ export class Expander {
     const problems = byLine([...(written.config ? reading : written).problems, ...unset.all]);
     if (!written.config) return { entry: { problem: written.error }, problems };
     if (!reading.config) return { entry: { problem: reading.error }, problems };
-    for (const { text, line } of rules) {
-      const fault = faultInExpandedRule(this.expand(text).trim(), this.sources.home);
+    const ruleLines =
+      rules.length > 0 ? new Map(rules.map(({ text, line }) => [this.expand(text).trim(), line])) : undefined;
+    for (const [rule, line] of ruleLines ?? []) {
+      const fault = faultInExpandedRule(rule, this.sources.home);
       if (!fault) continue;
       const problem = new Problems(name).error(line, 'sandbox', fault);
       return { entry: { problem }, problems: byLine([problem, ...problems]) };
@@ -105,7 +107,7 @@ export class Expander {
       this.unpinned.add(value);
     const needsProject = uses.some(({ variable }) => isOfProject(variable));
     return {
-      entry: { written: written.config, config, unset: [...unsetNames], ambient, needsProject },
+      entry: { written: written.config, config, unset: [...unsetNames], ambient, needsProject, ruleLines },
       problems,
     };
   }

@@ -18,6 +18,8 @@ export interface ServerEntry {
   needsProject: boolean;
   /** A project's entry says `sandbox: false`, so it does not get the sandbox of the user's entry that it replaces. */
   declinesSandbox?: boolean;
+  /** The line of each rule of its sandbox, by its expanded text. */
+  ruleLines?: Map<string, number>;
 }
 
 /** An entry that could not be read, with its first error. */

@@ -1,9 +1,12 @@
 import type { Readable, Writable } from 'node:stream';
 import type { LocalEndpoint } from '#shared/config';
+import type { Failure } from '#shared/failure';
 
 export interface Exit {
   code: number | null;
   signal: string | null;
+  /** Why Talaria itself ended it. */
+  failure?: Failure;
 }
 
 export interface ServerProcess {
@@ -17,10 +20,13 @@ export interface ServerProcess {
   exited: Promise<Exit>;
   /** Ends the whole process tree: closes stdin, then SIGTERM, then SIGKILL. Safe to call again, and after an exit. */
   stop: () => Promise<void>;
+  /** Ends the command at once. */
+  kill: () => void;
 }
 
 /** What a project's or a session's instance is started with, beside its entry. */
 export interface Surroundings {
+  project: string | null;
   /** Variables of its session. They outrank the host's, and the entry's outrank them. */
   inherited: Record<string, string>;
   /** It would run this file of a project that the user has not trusted. */

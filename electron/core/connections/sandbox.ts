@@ -1,11 +1,6 @@
 import type { Failure } from '#shared/failure';
-
-export interface Start {
-  command: string;
-  args: string[];
-  env: Record<string, string>;
-  cwd: string;
-}
+import type { SandboxRules } from '#shared/sandbox';
+import type { Start } from './launcher';
 
 /** A server's own copy of its package, in Talaria's home. */
 export interface OwnPackage {
@@ -15,13 +10,13 @@ export interface OwnPackage {
   root: string;
   /** The files that it came with, relative to `root`. */
   shipped: string[];
-  /** Its install scripts are what runs, and they may write all of `folder`. */
+  /** Its install scripts are what runs, and `root` is all of `folder`. */
   installing?: boolean;
 }
 
 export interface Confinement {
   /** `read` and `write` hold absolute paths. */
-  rules: { network: string[]; read: string[]; write: string[] };
+  rules: SandboxRules;
   /** Names the home that lasts between its starts. */
   server: string;
   /** The folder of a project's or a session's instance. */
@@ -42,8 +37,10 @@ export interface Confinement {
 
 export interface Confined {
   start: Start;
+  /** Aborts, with a path as its reason, once the sandbox no longer keeps the server from that path. */
+  outdated: AbortSignal;
   /** Call it once the processes have ended, or could not start. Safe to call again. */
-  release: () => Promise<void>;
+  release: () => void;
 }
 
 export interface Sandbox {

@@ -1,10 +1,11 @@
-import { readFile } from 'node:fs/promises';
+import { readFile, rmdir } from 'node:fs/promises';
 import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { TalariaError } from '#shared/errors';
 import { say } from '#shared/message';
 import { problemOf } from '#core/config/problems';
 import { readTextFile } from '#core/config/text-file';
 import { unlessMissing } from '#core/storage/file-errors';
+import { isReserved } from '#core/storage/reserved';
 import { writeAtomically } from '#core/storage/write';
 
 /** Something that takes no lock, such as a text editor, saved the file while it was being edited. */
@@ -45,6 +46,7 @@ export class EditableFile {
   }
 
   async replace(text: string, mode?: number): Promise<void> {
+    if (isReserved(this.path)) await rmdir(this.path);
     const bytes = encodeLike(await unlessMissing(readFile(this.path)), text);
     await writeAtomically(this.path, bytes, {
       mode,

@@ -135,6 +135,8 @@ export class Host {
       env,
       userHome: services.userHome,
       packages: this.packages,
+      sandbox: services.sandbox,
+      configLocation: () => config.current.location,
       malware: this.malware,
       commandHolds: new CommandHolds(services.home),
       ownPorts: () => [Number(new URL(address.url).port || 80)],

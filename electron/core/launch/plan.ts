@@ -1,12 +1,12 @@
-import type { LocalEndpoint, ServerConfig } from '#shared/config';
+import type { LocalEndpoint } from '#shared/config';
 import { FailureError } from '#shared/failure';
 import type { AttemptStep, MalwareVerdict } from '#shared/server';
 import { onAbort } from '#core/base/signal';
-import type { LaunchPlan, ServerProcess, Start, Surroundings } from '#core/connections/launcher';
+import type { LaunchPlan, ServerProcess, Start } from '#core/connections/launcher';
 import type { MalwareCheck } from '#core/malware/check';
 import { holdFailure, type CommandHolds } from '#core/malware/command-holds';
 import { MalwareError, refuseMalware } from '#core/malware/refusal';
-import type { NetworkGate } from '#core/sandbox/network-gate';
+import { spawnerFor, type ConfineRequest, type ConfineServices } from './confine';
 import { isGlobal, isProvidedIn, managedEntry, startFrom } from './direct-start';
 import type { Copy } from './store/copies';
 import { Npm } from './store/npm';
@@ -20,22 +20,15 @@ import {
   type NpmServices,
 } from './users-npm';
 
-export interface LaunchServices extends NpmServices {
+export interface LaunchServices extends NpmServices, ConfineServices {
   malware: Pick<MalwareCheck, 'check' | 'checkTree'>;
   commandHolds: Pick<CommandHolds, 'holdOn' | 'approve'>;
   packages: PackageStore;
 }
 
-export interface LaunchRequest {
-  /** The server's id. */
-  server: string;
+export interface LaunchRequest extends ConfineRequest {
   /** A trial leaves the server's version and data as they are. */
   isTrial: boolean;
-  /** Before it was placed. One approval of a command serves every project. */
-  defined: ServerConfig;
-  surroundings: Surroundings;
-  /** Says where it may connect, if it has a sandbox. */
-  gate: NetworkGate;
   onStep: (step: AttemptStep) => void;
   onVerdict: (verdict: MalwareVerdict) => void;
   /** Aborts when the attempt is given up, or when the connection that it made is closed. */
@@ -65,9 +58,10 @@ async function check(
 async function fromStore(
   services: LaunchServices,
   endpoint: LocalEndpoint,
-  { server, isTrial, surroundings, onStep, onVerdict, signal }: LaunchRequest,
+  request: LaunchRequest,
   ended: Promise<void>,
 ): Promise<Resolved | null> {
+  const { server, isTrial, surroundings, onStep, onVerdict, signal } = request;
   const { launcher, malware, packages, userHome } = services;
   const managed = managedEntry(endpoint);
   // Why npx cannot be found is for the usual launch to say.
@@ -88,7 +82,10 @@ async function fromStore(
     isConfined: endpoint.sandbox !== null,
     owner: ownerMark(server, endpoint, endpoint.sandbox !== null),
     npm: fetchingNpm(services, npm, line.name),
-    scripts: () => new Npm(launcher.spawn, npm, line.name),
+    scripts(folder) {
+      const own = { folder, root: folder, shipped: [], installing: true };
+      return new Npm(spawnerFor(services, endpoint, request, own), npm, line.name);
+    },
     check: async (tree, limited) => refuseMalware(await malware.checkTree(tree, limited, 'insist')),
     async admit({ tree }) {
       const verdict = await malware.checkTree(tree, signal, 'unless-silent');
@@ -132,8 +129,11 @@ export async function planLaunch(
   const { start, copy } =
     (await fromStore(services, endpoint, request, ended)) ?? (await asWritten(services, endpoint, request));
 
+  const own = copy && { folder: copy.folder, root: copy.root, shipped: Object.keys(copy.shipped) };
+  const spawn = spawnerFor(services, endpoint, request, own);
+
   function launch(): Promise<ServerProcess> {
-    const spawned = services.launcher.spawn(start);
+    const spawned = spawn(start);
     exits.push(spawned.then(({ exited }) => exited).catch(() => undefined));
     return spawned;
   }

@@ -1,5 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { isReserved } from '#core/storage/reserved';
 
 export const PROJECT_FILE = '.talaria.yaml';
 
@@ -25,6 +26,8 @@ export function isInside(path: string, folder: string): boolean {
   return way.split(sep)[0] !== '..' && !isAbsolute(way);
 }
 
+export const isThere = (path: string): boolean => existsSync(path) && !isReserved(path);
+
 /** An Electron app can be unpacked anywhere. */
 export const isAppFolder = (folder: string): boolean =>
   APP_FOLDERS.some((pattern) => pattern.test(folder)) || existsSync(join(folder, 'resources.pak'));
@@ -37,7 +40,7 @@ export function projectOf(folder: string, userHome: string): string | null {
   const [start, home] = [realFolder(folder), realFolder(userHome)];
   const isTooHigh = (path: string): boolean => isInside(home, path) || path === dirname(path);
   for (let path = start; !isTooHigh(path); path = dirname(path)) {
-    if (existsSync(join(path, PROJECT_FILE)) || existsSync(join(path, '.git'))) return path;
+    if (isThere(join(path, PROJECT_FILE)) || isThere(join(path, '.git'))) return path;
   }
   return isTooHigh(start) || isAppFolder(start) ? null : start;
 }

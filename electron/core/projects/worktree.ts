@@ -1,6 +1,7 @@
-import { lstat, realpath } from 'node:fs/promises';
+import { realpath } from 'node:fs/promises';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { readTextFile } from '#core/config/text-file';
+import { isThere } from './project-folder';
 
 const LONGEST_POINTER = 8192;
 
@@ -8,7 +9,7 @@ const pointerIn = async (file: string): Promise<string> =>
   ((await readTextFile(file, LONGEST_POINTER)) ?? '').replace(/^gitdir: /, '').trim();
 
 async function checkoutOf(folder: string): Promise<string | null> {
-  if (await lstat(join(folder, '.git')).catch(() => null)) return folder;
+  if (isThere(join(folder, '.git'))) return folder;
   return dirname(folder) === folder ? null : checkoutOf(dirname(folder));
 }
 

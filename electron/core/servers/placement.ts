@@ -140,6 +140,7 @@ export function placeEntry(
     entry: { ...entry, config, unset: unset.filter((name) => !Object.hasOwn(taken, name)) },
     defined,
     surroundings: {
+      project,
       inherited: distrusted ? withoutPathsIn(distrusted, inherited) : inherited,
       untrustedCode: distrusted === null ? null : codeTakenFrom(distrusted, defined, config),
       distrustsFolder:

@@ -48,8 +48,10 @@ function networkAtFirstUse(env: NodeJS.ProcessEnv): Network {
   };
 }
 
-function sandboxAtFirstUse(): Sandbox {
-  const sandbox = lazy(async () => (await import('../sandbox/sandbox')).createSandbox());
+function sandboxAtFirstUse(home: string, env: NodeJS.ProcessEnv): Sandbox {
+  const sandbox = lazy(async () =>
+    (await import('../sandbox/sandbox')).createSandbox({ home, env, userHome: homedir() }),
+  );
   return {
     availability: async () => (await sandbox()).availability(),
     confine: async (...what) => (await sandbox()).confine(...what),
@@ -107,7 +109,7 @@ export async function createLocalHost(
       clock,
       aside: options.mode === 'command' ? inPlace : thread.aside,
       launcher: { ...launcher, locate: (...entry) => launchAfter.then(() => launcher.locate(...entry)) },
-      sandbox: sandboxAtFirstUse(),
+      sandbox: sandboxAtFirstUse(home, env),
       network: networkAtFirstUse(env),
       addresses: () =>
         Object.values(networkInterfaces()).flatMap((list = []) => list.map(({ address }) => address)),

@@ -26,10 +26,12 @@ const PRELOAD = `const{env}=process;if(env.npm_lifecycle_event=='npx'&&env.${FOL
 const runsPythonScript = (words: string[]): boolean =>
   words.find((word) => /^-[A-Za-z]*[mc]|\.py$/.test(word))?.startsWith('-') === false;
 
+export const npxShellIn = (home: string): string => join(home, 'npx-shell');
+
 /** Answers how to start a command line so that it works in `cwd` and takes no code from there. */
 export function createFolderGuard(home: string, userHome: string): (start: Start) => Promise<Start> {
   const shell = lazy(async () => {
-    const path = join(home, 'npx-shell');
+    const path = npxShellIn(home);
     await makeFolder(home);
     await writeAtomically(path, SHELL, { mode: 0o700 });
     return path;

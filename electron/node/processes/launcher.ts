@@ -51,7 +51,17 @@ export function createLauncher(context: LaunchContext): Launcher & { close: () =
     trees.add(tree);
     const stop = (): Promise<void> => release(tree);
     void tree.exited.then(stop);
-    return { pid, stdin, stdout, stderr, variables: Object.keys(env).sort(), exited: tree.exited, stop };
+    const kill = (): void => void child.kill('SIGKILL');
+    return {
+      pid,
+      stdin,
+      stdout,
+      stderr,
+      variables: Object.keys(env).sort(),
+      exited: tree.exited,
+      stop,
+      kill,
+    };
   }
 
   async function release(tree: ProcessTree): Promise<void> {

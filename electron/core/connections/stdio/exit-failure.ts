@@ -22,7 +22,9 @@ export function missingPackage(stderr: string[]): string | undefined {
 }
 
 /** A server that has answered was installed, so what it says of packages is about others. */
-export function exitFailure({ code, signal }: Exit, stderr: string[], hasAnswered: boolean): Failure {
+export function exitFailure(exit: Exit, stderr: string[], hasAnswered: boolean): Failure {
+  const { code, signal } = exit;
+  if (exit.failure) return exit.failure;
   if (signal) return failure('killed', { signal }, stderr);
   const name = hasAnswered ? undefined : missingPackage(stderr);
   if (name) return failure('package-not-found', { name }, stderr);

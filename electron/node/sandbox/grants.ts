@@ -1,0 +1,100 @@
+import { existsSync, mkdirSync } from 'node:fs';
+import { extname, join } from 'node:path';
+import type { Start } from '#core/connections/launcher';
+import type { Confinement } from '#core/connections/sandbox';
+import { isInside } from '#core/projects/project-folder';
+import { originOf } from '#core/projects/worktree';
+import { failure, FailureError } from '#shared/failure';
+import { say, type PhraseId } from '#shared/message';
+import { keptPartOf } from './never-written';
+import { isInAny, routeTo, type Machine, type Route } from './paths';
+import { runtimeOf } from './runtime';
+
+/** They lead to other processes and to devices. The sandbox has its own. */
+const KERNEL_FOLDERS = ['/proc', '/dev'];
+
+/** The user's files that a server gets. Its own home and package come beside these. */
+export interface Grants {
+  read: Route[];
+  write: Route[];
+  /** Kept from it even where they lie in a system folder. */
+  hidden: string[];
+}
+
+/** A worktree's commits and branches are in its repository, and Git cannot work without them. */
+async function gitFolderOf(project: string): Promise<Route[]> {
+  const origin = existsSync(join(project, '.git')) ? await originOf(project) : null;
+  return origin === null ? [] : [routeTo(join(origin, '.git'))];
+}
+
+/** Rejects with a `FailureError` for a path that no server may have. */
+export async function grantsOf(start: Start, confinement: Confinement, machine: Machine): Promise<Grants> {
+  const { rules, lineOf } = confinement;
+  const secrets = [machine.home, ...confinement.hidden].map(routeTo);
+  const given = confinement.project === null ? [] : [routeTo(confinement.project)];
+  const projects = given.filter(({ real }) => !isInside(machine.userHome, real));
+  const installs = confinement.package ? [confinement.package.folder] : [];
+  const changeable = [...projects, ...[...rules.write, ...installs].map(routeTo)].map(({ real }) => real);
+
+  const exposedBy = (path: string): Route | undefined =>
+    secrets.find(
+      ({ real, links }) =>
+        isInside(real, path) || isInside(path, real) || links.some((link) => isInside(link.path, path)),
+    );
+
+  function refuse(path: string, why: PhraseId, other = ''): never {
+    const line = lineOf?.(path);
+    const reason = say(why, { other });
+    const refusal = failure('sandbox-path', { path, reason });
+    if (line !== undefined) refusal.summary = say('failures:sandbox-path.atLine', { path, reason, line });
+    throw new FailureError(refusal);
+  }
+
+  /** Whoever can write a folder could otherwise choose what the next start is given. */
+  function followed(path: string): Route {
+    const route = routeTo(path);
+    const leadsOut = route.links.find((link) =>
+      changeable.some((folder) => isInside(link.path, folder) && !isInside(route.real, folder)),
+    );
+    if (leadsOut) refuse(path, 'failures:sandbox-path.link', leadsOut.path);
+    return route;
+  }
+
+  function checked(path: string): Route {
+    const route = followed(path);
+    const exposed = exposedBy(route.real);
+    if (exposed) refuse(path, 'failures:sandbox-path.exposes', exposed.real);
+    if (isInAny(route.real, KERNEL_FOLDERS)) refuse(path, 'failures:sandbox-path.kernel');
+    return route;
+  }
+
+  function writable(path: string): Route {
+    const route = checked(path);
+    const kept = keptPartOf(route.real, machine);
+    if (kept) refuse(path, 'failures:sandbox-path.runsOutside', kept);
+    if (existsSync(route.real)) return route;
+    // A file that is not there cannot be granted alone, and an empty one may not be what the server expects.
+    if (extname(route.real) !== '') refuse(path, 'failures:sandbox-path.missing');
+    mkdirSync(route.real, { recursive: true });
+    return route;
+  }
+
+  if (confinement.package) followed(confinement.package.root);
+  const read = [...projects.map(({ real }) => real), ...rules.read].map(checked);
+  const write = rules.write.map(writable);
+  const isHarmless = ({ real }: Route): boolean => !exposedBy(real) && !isInside(machine.userHome, real);
+  for (const project of projects) {
+    const isWritten = write.some(({ real }) => isInside(project.real, real));
+    (isWritten ? write : read).push(...(await gitFolderOf(project.real)).filter(isHarmless));
+  }
+  const runtime = [...new Set(runtimeOf(start, machine.userHome, changeable))].filter(existsSync);
+  return {
+    read: [
+      ...read.filter(({ real }) => existsSync(real)),
+      ...projects,
+      ...runtime.map(routeTo).filter(isHarmless),
+    ],
+    write,
+    hidden: secrets.map(({ real }) => real),
+  };
+}

@@ -1,0 +1,108 @@
+import { spawn, type ChildProcess } from 'node:child_process';
+import { mkdirSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, dirname } from 'node:path';
+import { quote } from '@anthropic-ai/sandbox-runtime/dist/utils/shell-quote.js';
+import { isReserved, RESERVING_TEXTS, STICKY } from '#core/storage/reserved';
+import { systemCodeOf } from '#shared/errors';
+import { foldersAbove, isInAny, ownEntryAt } from './paths';
+
+/** A server could lift most of these obstacles, so the folder that holds the path is kept in its place. */
+const CANNOT_BE_MADE = new Set<string | undefined>(['EACCES', 'EROFS', 'ENOTDIR']);
+
+/** A shell reads this, then each new list of paths, and acts when the host's end of its stdin closes. */
+const SWEEPER = `
+trap '' HUP INT TERM
+sweep() {
+  sleep 0.2
+  for path; do
+    if [ -S "$path" ]; then rm -f "$path"
+    elif [ -L "$path" ] || [ ! -k "$path" ]; then continue
+    elif [ -d "$path" ]; then rmdir "$path"
+    elif [ "$(wc -c <"$path")" -le 2 ]; then rm -f "$path"
+    fi
+  done
+}
+trap 'sweep "$@"' EXIT
+`;
+
+function reserve(path: string): void {
+  const text = RESERVING_TEXTS.get(basename(path));
+  if (text === undefined) mkdirSync(path, STICKY | 0o777);
+  else writeFileSync(path, text, { flag: 'wx', mode: STICKY | 0o666 });
+}
+
+function remove(path: string): void {
+  try {
+    const entry = ownEntryAt(path);
+    if (!isReserved(path) && !entry?.isSocket()) return;
+    if (entry?.isDirectory()) rmdirSync(path);
+    else rmSync(path);
+  } catch {
+    // The user has put it to use meanwhile.
+  }
+}
+
+/** The reservations and sockets of running sandboxes. Each goes with its last user, or with a host that is killed. */
+export class Leftovers {
+  private readonly users = new Map<string, number>();
+  private sweeper: ChildProcess | undefined;
+
+  /** Sees to it that each path, or else a folder on the way to it, exists, and answers those. Adds to `held`. */
+  reserve(paths: string[], writable: string[], held: string[]): string[] {
+    const present = paths.flatMap((path) => {
+      const way = [path, ...foldersAbove(path)].filter((part) => isInAny(dirname(part), writable));
+      const first = way.findLast((part) => !ownEntryAt(part) || isReserved(part));
+      if (first === undefined) return [path];
+      try {
+        if (!ownEntryAt(first)) reserve(first);
+      } catch (error) {
+        if (CANNOT_BE_MADE.has(systemCodeOf(error))) return [dirname(first)];
+        throw error;
+      }
+      this.hold(first, held);
+      return [first];
+    });
+    this.tell();
+    return [...new Set(present)];
+  }
+
+  hold(path: string, held: string[]): void {
+    held.push(path);
+    this.users.set(path, (this.users.get(path) ?? 0) + 1);
+  }
+
+  release(held: string[]): void {
+    for (const path of held.splice(0)) {
+      const users = (this.users.get(path) ?? 0) - 1;
+      if (users > 0) this.users.set(path, users);
+      else if (this.users.delete(path)) remove(path);
+    }
+    this.tell();
+  }
+
+  private tell(): void {
+    if (this.users.size === 0) {
+      this.sweeper?.kill('SIGKILL');
+      this.sweeper = undefined;
+      return;
+    }
+    this.sweeper ??= this.startSweeper();
+    this.sweeper.stdin?.write(`set -- ${quote([...this.users.keys()])}\n`);
+  }
+
+  private startSweeper(): ChildProcess {
+    const env = { PATH: '/usr/bin:/bin:/run/current-system/sw/bin' };
+    const child = spawn('/bin/sh', ['-s'], {
+      stdio: ['pipe', 'ignore', 'ignore'],
+      detached: true,
+      cwd: '/',
+      env,
+    });
+    const forget = (): void => {
+      if (this.sweeper === child) this.sweeper = undefined;
+    };
+    child.on('error', forget).on('exit', forget).unref();
+    child.stdin.on('error', forget).write(SWEEPER);
+    return child;
+  }
+}
