@@ -19,7 +19,7 @@ const FLOORS = [
   ['auth', 'questions', 'agents', 'projects', 'editing', 'sandbox'],
   ['sampling', 'calls', 'apps', 'launch'],
   ['servers', 'registry'],
-  ['call-path', 'fixes'],
+  ['call-path', 'fixes', 'updates'],
   ['gateway', 'ask', 'hermes'],
   ['host'],
 ];

@@ -16,6 +16,7 @@ export const settingsSchema = z.object({
   /** Whether history keeps each call's arguments and result. */
   keepPayloads: z.boolean(),
   startAtLogin: z.boolean(),
+  checkForUpdates: z.boolean(),
   theme: z.enum(['system', 'light', 'dark']),
   language: z.enum(LANGUAGE_CHOICES),
 });
@@ -32,6 +33,7 @@ export const DEFAULT_SETTINGS: Settings = {
   keepPayloads: false,
   tokenStore: 'keychain',
   startAtLogin: false,
+  checkForUpdates: true,
   theme: 'system',
   language: 'system',
 };

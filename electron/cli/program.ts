@@ -21,6 +21,7 @@ import { addSearchCommand } from './search-command';
 import { addSecretCommands } from './secret-commands';
 import { addServerCommands } from './server-commands';
 import { addTrafficCommand } from './traffic-command';
+import { addUpdateCommands } from './update-commands';
 
 const WRONG_USAGE = 2;
 
@@ -39,6 +40,7 @@ export async function run(argv: string[]): Promise<number> {
   addImportCommand(program);
   addInstallCommand(program);
   addSearchCommand(program);
+  addUpdateCommands(program);
   addProjectCommands(program);
   addSecretCommands(program);
   addAgentCommands(program);

@@ -18,12 +18,14 @@ import { samplingMethods } from './sampling';
 import { sandboxMethods } from './sandbox';
 import { secretMethods } from './secrets';
 import { serverMethods } from './servers';
+import { updateMethods } from './updates';
 
 /** Every method that a window or a command can call. Handlers and clients derive their types from it. */
 export const contract = {
   ...hostMethods,
   ...serverMethods,
   ...inspectorMethods,
+  ...updateMethods,
   ...editingMethods,
   ...secretMethods,
   ...importMethods,

@@ -1,3 +1,6 @@
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import type { LocalEndpoint } from '#shared/config';
 import { parseServerId } from '#shared/server-id';
 import type { Releases } from './store/npm';
@@ -13,5 +16,12 @@ export async function npmReleases(
 ): Promise<Releases> {
   const own = parseServerId(server).project === null ? npmBeside(endpoint.command) : null;
   const npm = await locateNpm(services, server, endpoint, own ?? 'npm');
-  return fetchingNpm(services, npm, name).releases(name, signal);
+  // When a registry is down, npm answers from its cache and does not say so.
+  const cache = await mkdtemp(join(tmpdir(), 'talaria-npm-'));
+  try {
+    const uncached = { ...npm, env: { ...npm.env, npm_config_cache: cache } };
+    return await fetchingNpm(services, uncached, name).releases(name, signal);
+  } finally {
+    await rm(cache, { recursive: true, force: true, maxRetries: 3 });
+  }
 }

@@ -180,8 +180,11 @@ export class Listing {
 
   /** Held only while the entry asks for it: the pins are kept, so that turning holds back on restores them. */
   heldIn(offering: Offering | null): HeldTool[] {
-    const holds = offering && holdsChanges(this.options.entry().config);
-    return holds ? this.pins.heldAmong(this.pinned(offering)) : [];
+    return offering ? this.heldAmong(this.pinned(offering)) : [];
+  }
+
+  heldAmong(pinned: ToolDefinition[]): HeldTool[] {
+    return holdsChanges(this.options.entry().config) ? this.pins.heldAmong(pinned) : [];
   }
 
   /** What is held in any stored list or in any of `running`, each version once. */
@@ -215,7 +218,8 @@ export class Listing {
     return this.options.file.saving;
   }
 
-  private pinned(offering: Offering): ToolDefinition[] {
+  /** An offering's tools and instructions, in the form in which pins know them. */
+  pinned(offering: Offering): ToolDefinition[] {
     return pinnable(this.concealed(offering));
   }
 

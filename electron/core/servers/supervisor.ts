@@ -1,6 +1,6 @@
 import type { ServerConfig } from '#shared/config';
 import { failure, type Failure } from '#shared/failure';
-import type { Retry, ServerStatus } from '#shared/server';
+import { failureOf, type Retry, type ServerStatus } from '#shared/server';
 import { sleep, type Cancel, type Clock } from '#core/base/clock';
 import type { Connection } from '#core/connections/connection';
 import { toFailure } from './attempt';
@@ -197,3 +197,5 @@ export class Supervisor {
 export function isAtRest({ state }: ServerStatus): boolean {
   return state !== 'connecting' && state !== 'reconnecting';
 }
+
+export const attemptEnded = (status: ServerStatus): boolean => isAtRest(status) || failureOf(status) !== null;

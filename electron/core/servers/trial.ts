@@ -1,4 +1,6 @@
+import type { Offering } from '#shared/catalog';
 import { TalariaError } from '#shared/errors';
+import type { Failure } from '#shared/failure';
 import { say } from '#shared/message';
 import type { AttemptStep, TestReport } from '#shared/server';
 import { scrubFailure } from '#core/activity/scrub-event';
@@ -11,15 +13,20 @@ import type { ServerServices } from './instance';
 import { placeEntry, type Place } from './placement';
 import { Roots } from './roots';
 
+export type Trial = { report: TestReport } & ({ offering: Offering } | { offering: null; failure: Failure });
+
+export const tryConnection = async (...given: Parameters<typeof runTrial>): Promise<TestReport> =>
+  (await runTrial(...given)).report;
+
 /** Connects once, notes how long each step took, and hangs up. */
-export async function tryConnection(
+export async function runTrial(
   services: ServerServices,
   name: string,
   entry: ServerEntry,
   onStep: (step: AttemptStep) => void,
   signal: AbortSignal,
   session: CallerSession | null = null,
-): Promise<TestReport> {
+): Promise<Trial> {
   if (entry.needsProject && session?.project === null)
     throw new TalariaError('invalid', say('calls:needsProject', { server: name }));
   const { clock, scrubber } = services;
@@ -75,9 +82,10 @@ export async function tryConnection(
     }));
     finished.abort();
     await connection.released;
+    return { report, offering };
   } catch (error) {
     endStep(false);
     report.failure = scrubFailure(scrubber, toFailure(error));
+    return { report, offering: null, failure: report.failure };
   }
-  return report;
 }

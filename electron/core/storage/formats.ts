@@ -33,6 +33,7 @@ export const HOME_FILES = {
   'settings.json': { loss: 'storage:loss.settings' },
   'sign-ins.json': { loss: 'storage:loss.signIns' },
   'toolsets.json': { loss: 'storage:loss.toolsets' },
+  'updates.json': { loss: 'storage:loss.updates' },
   'window.json': { loss: 'storage:loss.window' },
 } satisfies Record<string, StoredFormat>;
 

@@ -19,6 +19,7 @@ import { useProblemsOf } from '../config-status/problems';
 import { BlockedCallout, hasBlockedHost } from '../sandbox/sandbox-offers';
 import { SERVER_TABS } from '../server/tabs';
 import { ServerSwitch, switchServer } from '../switches/server-switch';
+import { VersionMark } from '../updates/version-mark';
 import { COST_COLUMNS, CostCells, type CostColumn, type Costs } from './costs';
 import { BreakerMark, hasNews, StateIndicator } from './indicators';
 import { LifespanHint } from './lifespan-hint';
@@ -67,6 +68,7 @@ export const ServerRow = memo(function ServerRow({
             <button type="button" className={styles.name} title={name} onClick={() => openServer(name)}>
               {printable(label)}
             </button>
+            <VersionMark server={server} />
             {project !== null && <Badge icon={FolderGit2}>{printable(folderName(project))}</Badge>}
             {problems.length > 0 && (
               <Badge tone="warning">{t('shell:problems.count', { count: problems.length })}</Badge>

@@ -57,6 +57,12 @@ function GeneralCard(): ReactNode {
         />
       </Field>
       <StartAtLogin />
+      <Field inline label={t('updates:setting')} hint={t('updates:settingHint')}>
+        <Switch
+          checked={settings.checkForUpdates}
+          onChange={(on) => void perform('settings.update', { checkForUpdates: on })}
+        />
+      </Field>
     </Card>
   );
 }

@@ -21,6 +21,7 @@ import sampling from './sampling.json';
 import sandbox from './sandbox.json';
 import serverJson from './serverJson.json';
 import storage from './storage.json';
+import updating from './updating.json';
 
 /** What the host and the tray say. Kept apart so that `serve` does not load the panel's strings. */
 export const host = {
@@ -47,4 +48,5 @@ export const host = {
   sandbox,
   serverJson,
   storage,
+  updating,
 };

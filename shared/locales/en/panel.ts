@@ -25,6 +25,7 @@ import signIn from './signIn.json';
 import switches from './switches.json';
 import tools from './tools.json';
 import traffic from './traffic.json';
+import updates from './updates.json';
 
 export const panel = {
   activity,
@@ -54,4 +55,5 @@ export const panel = {
   switches,
   tools,
   traffic,
+  updates,
 };

@@ -22,6 +22,7 @@ import sampling from './sampling.json';
 import sandbox from './sandbox.json';
 import serverJson from './serverJson.json';
 import storage from './storage.json';
+import updating from './updating.json';
 
 export const host: typeof english = {
   access,
@@ -47,4 +48,5 @@ export const host: typeof english = {
   sandbox,
   serverJson,
   storage,
+  updating,
 };

@@ -26,6 +26,7 @@ import signIn from './signIn.json';
 import switches from './switches.json';
 import tools from './tools.json';
 import traffic from './traffic.json';
+import updates from './updates.json';
 
 export const panel: typeof english = {
   activity,
@@ -55,4 +56,5 @@ export const panel: typeof english = {
   switches,
   tools,
   traffic,
+  updates,
 };

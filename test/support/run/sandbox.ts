@@ -37,6 +37,7 @@ Object.assign(process.env, {
   TALARIA_OSV_URL: 'off',
   TALARIA_REGISTRY_URL: CLOSED,
   TALARIA_PYPI_URL: CLOSED,
+  TALARIA_UPDATE_CHECK: 'off',
   // Unset, it would make libraries look for the developer's bus.
   DBUS_SESSION_BUS_ADDRESS: `unix:path=${join(sandbox, 'no-bus')}`,
   // Only on Linux does hiding the bus hide the keychain.

@@ -128,7 +128,9 @@ export class Pins {
   private hold(before: ToolDefinition | null, after: ToolDefinition): void {
     const earlier = this.approvedBefore.get(after.name);
     const approved = earlier === undefined ? before : earlier;
-    if (approved && pinOf(approved) === pinOf(after)) this.approvedBefore.delete(after.name);
+    const pin = pinOf(after);
+    if ((approved && pinOf(approved) === pin) || this.otherApproved.has(pin))
+      this.approvedBefore.delete(after.name);
     else this.approvedBefore.set(after.name, approved);
   }
 }

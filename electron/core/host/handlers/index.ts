@@ -20,6 +20,7 @@ import { registryHandlers } from './registry';
 import { samplingHandlers } from './sampling';
 import { sandboxHandlers } from './sandbox';
 import { serverHandlers } from './servers';
+import { updateHandlers } from './updates';
 
 export type DesktopHandlers = Handlers<typeof desktopMethods>;
 
@@ -60,6 +61,7 @@ export function createHandlers(
     ...hostHandlers(host, handOver),
     ...serverHandlers(host),
     ...inspectorHandlers(host),
+    ...updateHandlers(host),
     ...editingHandlers(host, () => host.editing()),
     ...installHandlers(host),
     ...projectHandlers(host),

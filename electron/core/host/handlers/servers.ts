@@ -3,13 +3,12 @@ import type { Handlers, Workplace } from '#shared/contract/declare';
 import type { CallProgress, serverMethods } from '#shared/contract/servers';
 import { messageOf, TalariaError } from '#shared/errors';
 import { say } from '#shared/message';
-import { failureOf, type ServerStatus } from '#shared/server';
 import { toolError, type CallerSession } from '#core/calls/call';
 import { exportTools } from '#core/catalog/schemas/export';
 import type { Client } from '../client-sessions';
 import type { Host } from '../host';
 import { EMPTY_PAYLOAD, Payload } from '#core/base/payload';
-import { isAtRest } from '#core/servers/supervisor';
+import { attemptEnded } from '#core/servers/supervisor';
 import { tryConnection } from '#core/servers/trial';
 import { viewOf } from '../state/server-view';
 
@@ -30,8 +29,6 @@ export function toProgress({ value: { progress, total, message } }: Payload): Ca
     message: typeof message === 'string' ? message : null,
   };
 }
-
-const attemptEnded = (status: ServerStatus): boolean => isAtRest(status) || failureOf(status) !== null;
 
 export function serverHandlers(host: Host): Handlers<typeof serverMethods> {
   const { fleet, clients } = host;

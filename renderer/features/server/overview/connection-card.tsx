@@ -83,7 +83,7 @@ export function ConnectionCard({ server }: { server: ServerView }): ReactNode {
   );
 }
 
-function Verdict({ verdict }: { verdict: MalwareVerdict }): ReactNode {
+export function Verdict({ verdict }: { verdict: MalwareVerdict }): ReactNode {
   const t = useT();
   switch (verdict.result) {
     case 'clean':

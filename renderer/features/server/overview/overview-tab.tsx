@@ -17,6 +17,7 @@ import { AllowedAdvisories } from '../../fixes/allowed-advisories';
 import { SandboxCard } from '../../sandbox/sandbox-card';
 import { BlockedCallout, hasBlockedHost } from '../../sandbox/sandbox-offers';
 import { Trouble } from '../../servers/trouble';
+import { PackageCard } from '../../updates/package-card';
 import { BreakerCard } from './breaker-card';
 import { ConnectionCard } from './connection-card';
 import { DescriptionCards } from './description-cards';
@@ -58,6 +59,7 @@ export default function OverviewTab({ server }: { server: ServerView }): ReactNo
       <CallCharts server={server} />
       <Columns>
         <Stack>
+          <PackageCard server={server} />
           <BreakerCard server={server} />
           <TimelineCard name={server.name} />
         </Stack>

@@ -1,0 +1,132 @@
+import { Option } from '@commander-js/extra-typings';
+import type { ToolChanges } from '#shared/catalog';
+import type { FailedUpdate, PreviewOutcome, VersionView } from '#shared/updates';
+import { fail, failWith, type Program } from './command';
+import { counted, failureFields, print, printJson, shellWord, table, warn } from './output';
+import { findServer, inProjectOption, serversIn, withHostIn } from './workplace';
+
+const NO_CHANGES: ToolChanges = { added: [], removed: [], changed: [] };
+
+function updateFields(name: string, outcome: PreviewOutcome): object {
+  const { added, removed, changed } = outcome.kind === 'ready' ? outcome.changes : NO_CHANGES;
+  const tools = {
+    added: added.map((tool) => tool.name),
+    removed: removed.map((tool) => tool.name),
+    changed: changed.map(({ after }) => after.name),
+  };
+  const trouble = outcome.kind === 'failed' && failureFields(outcome.failure);
+  return { name, from: outcome.from, to: outcome.to, tools, ...trouble };
+}
+
+async function confirm(question: string): Promise<boolean> {
+  const { createInterface } = await import('node:readline/promises');
+  const prompt = createInterface({ input: process.stdin, output: process.stderr });
+  try {
+    return /^y(es)?$/i.test((await prompt.question(`${question} [y/N] `)).trim());
+  } finally {
+    prompt.close();
+  }
+}
+
+function addOutdated(program: Program): void {
+  program
+    .command('outdated')
+    .description('list the servers whose package has a newer release')
+    .addOption(inProjectOption)
+    .action(({ project: folder }) =>
+      withHostIn(program.opts(), folder, async ({ client, project }) => {
+        const servers = serversIn(project, (await client.call('state.snapshot', {})).servers);
+        const views = await client.call('updates.check', { names: servers.map(({ name }) => name) });
+        const nameOf = ({ server }: VersionView): string =>
+          servers.find(({ name }) => name === server)?.label ?? server;
+        // One that may be behind is listed too, with what is not known left empty.
+        const rows = views
+          .filter(({ isBehind, current, problem }) => isBehind || current === null || problem)
+          .map((view) => ({
+            name: nameOf(view),
+            package: view.package,
+            current: view.current,
+            latest: view.problem ? null : view.latest,
+            pinned: view.pinned,
+          }));
+        const lines = rows.map(({ name, package: named, current, latest, pinned }) => [
+          ...[name, named, current ?? '?', latest ?? '?'],
+          pinned ? 'yes' : 'no',
+        ]);
+        if (program.opts().json) printJson(rows);
+        else if (rows.length > 0) print(table([['NAME', 'PACKAGE', 'CURRENT', 'LATEST', 'PINNED'], ...lines]));
+        else print(views.length > 0 ? 'Every package is up to date.' : 'No server runs an npm or PyPI package.');
+        for (const view of views) {
+          if (!view.problem) continue;
+          warn(`${nameOf(view)}: ${view.problem.message}`);
+          fail();
+        }
+      }),
+    );
+}
+
+function addPin(program: Program): void {
+  program
+    .command('pin')
+    .description('write the version that a server runs into its entry')
+    .argument('<name>', 'a server of the config')
+    .addOption(inProjectOption)
+    .action((name, { project }) =>
+      withHostIn(program.opts(), project, async ({ client, place }) => {
+        const pinned = await client.call('updates.pin', { ...place, name: await findServer(client, name, project) });
+        if (program.opts().json) printJson({ name, ...pinned });
+        else print(`${name} is ${pinned.changed ? 'now' : 'already'} pinned to ${pinned.package} ${pinned.version}.`);
+      }),
+    );
+}
+
+function addUpdate(program: Program): void {
+  program
+    .command('update')
+    .description('try a server’s newer release, show how its tools differ, and switch to it')
+    .argument('<name>', 'a server of the config')
+    .option('--to <version>', 'this version or tag, not the latest')
+    .addOption(new Option('--undo', 'go back to the version before the last update').conflicts('to'))
+    .option('--dry-run', 'show the difference, and switch nothing')
+    .option('-y, --yes', 'do not ask, and approve the new and changed tools')
+    .addOption(inProjectOption)
+    .action((name, { to, undo, dryRun, yes, project }) =>
+      withHostIn(program.opts(), project, async ({ client, place }) => {
+        const { json } = program.opts();
+        const stays = (failed: FailedUpdate): void => {
+          if (json) printJson(updateFields(name, failed));
+          failWith(`${name} ${failed.to ?? ''}`.trim(), failed.failure);
+          warn(`${name} stays at ${failed.from ?? 'its version'}.`);
+        };
+        const onProgress = (step: string): void => {
+          if (process.stderr.isTTY) warn(`${step}…`);
+        };
+        const server = { ...place, name: await findServer(client, name, project) };
+        const preview = await client.call('updates.preview', { ...server, to, undo }, { onProgress });
+        if (preview.kind === 'failed') return stays(preview);
+        if (preview.kind === 'current')
+          return json ? printJson(updateFields(name, preview)) : print(`${name} is at ${preview.to ?? ''} already.`);
+
+        if (!json) print((await import('./update-output')).describePreview(name, preview));
+        if (dryRun && preview.byHand) warn(preview.byHand.message);
+        if (!dryRun) {
+          const asks = !yes && !json && !preview.byHand && process.stdin.isTTY && process.stdout.isTTY;
+          if (asks && !(await confirm('Switch?'))) return fail();
+          // In a script nobody has read the changes, so where they are held, they still are.
+          const outcome = await client.call('updates.apply', { id: preview.id, accept: yes ?? Boolean(asks) });
+          if (outcome.kind === 'failed') return stays(outcome);
+          const word = shellWord(name);
+          if (!json) print(undo ? 'Switched back.' : `Switched. To go back, run: talaria update ${word} --undo`);
+          if (outcome.held > 0)
+            warn(`That leaves ${counted(outcome.held, 'tool')} held. To approve, run: talaria approve ${word}`);
+        }
+        if (json) printJson(updateFields(name, preview));
+      }),
+    );
+}
+
+export function addUpdateCommands(program: Program): void {
+  addOutdated(program);
+  addPin(program);
+  addUpdate(program);
+}

@@ -1,0 +1,68 @@
+import { FailureError } from '#shared/failure';
+import { TalariaError } from '#shared/errors';
+import { say } from '#shared/message';
+import type { Network } from '#core/base/network';
+import { npmReleases } from '#core/launch/releases';
+import { ownerMark, type NpmServices } from '#core/launch/users-npm';
+import { packageWord } from './package-word';
+import type { Packaged } from './packaged';
+import { askPypi, indexOf } from './pypi';
+import type { Listed } from './releases';
+
+/** Where one package's releases are listed. */
+export interface Source {
+  /** Equal for two entries that ask the same registry. It is stored as a digest, so it holds no password. */
+  identity: unknown;
+  ask: (signal: AbortSignal) => Promise<Listed>;
+}
+
+export type SourceServices = NpmServices & { network: Network };
+
+/** After the package, a flag of this name is the server's own. */
+function flaggedRegistry({ endpoint: { command, args }, subject }: Packaged): string | undefined {
+  if (!args.some((arg) => arg.startsWith('--registry'))) return undefined;
+  const runners = args.slice(0, packageWord(command, args, subject)?.at);
+  return /--registry[= ](\S+)/.exec(runners.join(' '))?.[1];
+}
+
+function withReason(error: unknown): never {
+  if (!(error instanceof FailureError)) throw error;
+  const { cause, summary, evidence } = error.failure;
+  if (cause === 'registry-unreachable') throw new TalariaError('unavailable', say('updating:unreachable'));
+  // For any other trouble of npm's the summary speaks of an install, and npm's own words say more.
+  throw cause === 'install-failed'
+    ? new Error(evidence.slice(0, 2).join(' '))
+    : new TalariaError('failed', summary);
+}
+
+function npmSource(services: SourceServices, packaged: Packaged): Source {
+  const { server, subject } = packaged;
+  const registry = flaggedRegistry(packaged);
+  const env = { ...packaged.endpoint.env, ...(registry && { npm_config_registry: registry }) };
+  const endpoint = { ...packaged.endpoint, env };
+  return {
+    identity: ownerMark(server.id, endpoint, false),
+    async ask(signal) {
+      const answer = npmReleases(services, server.id, endpoint, subject.name, signal);
+      const { tags, versions, times } = await answer.catch(withReason);
+      const releases = versions.map((version) => ({
+        version,
+        publishedAt: Date.parse(times[version] ?? '') || null,
+        isWithdrawn: false,
+      }));
+      return { tags, releases };
+    },
+  };
+}
+
+function pypiSource({ env, network }: SourceServices, { endpoint, subject }: Packaged): Source {
+  const index = indexOf(endpoint, env);
+  const url = URL.parse(index);
+  return {
+    identity: [url?.host, url?.pathname],
+    ask: (signal) => askPypi(network.fetch, index, subject.name, signal),
+  };
+}
+
+export const sourceOf = (services: SourceServices, packaged: Packaged): Source =>
+  (packaged.subject.ecosystem === 'npm' ? npmSource : pypiSource)(services, packaged);

@@ -1,0 +1,24 @@
+import { useEffect } from 'react';
+import { create } from 'zustand';
+import { lazy } from '#shared/lazy';
+import type { ServerView } from '#shared/server';
+import type { VersionView } from '#shared/updates';
+import { client } from '../../stores/client';
+import { toastError } from '../../stores/toasts';
+
+const useVersions = create<{ views: VersionView[] }>(() => ({ views: [] }));
+
+/** From the first server with a package until the window closes. */
+const watch = lazy(() =>
+  client
+    .call('updates.watch', {}, { onProgress: (views) => useVersions.setState({ views }) })
+    .catch(toastError),
+);
+
+export function useVersion(server: ServerView): VersionView | undefined {
+  const hasPackage = server.package !== null;
+  useEffect(() => {
+    if (hasPackage) void watch();
+  }, [hasPackage]);
+  return useVersions(({ views }) => views.find((view) => view.server === server.name));
+}
