@@ -48,12 +48,13 @@ export function warmNpx(spec) {
 }
 
 /**
- * Makes `npx` in a throwaway home start what `warmNpx` fetched, and ask no registry.
+ * Makes `npx` in a throwaway home start what `warmNpx` fetched, and ask no registry. Talaria's store fills
+ * itself from the same cache, and without install scripts too, as some would download browsers.
  * It is a file because some agents pass almost no variables to their servers.
  * @param {string} home
  */
 export function useWarmNpx(home, cache = cacheFolder()) {
-  const settings = [`cache=${join(cache, 'npx')}`, 'offline=true', 'update-notifier=false', 'logs-max=0'];
+  const settings = [`cache=${join(cache, 'npx')}`, 'offline=true', 'ignore-scripts=true', 'update-notifier=false', 'logs-max=0'];
   const registry = process.env.npm_config_registry;
   writeFileSync(join(home, '.npmrc'), [...settings, registry ? `registry=${registry}` : ''].join('\n'));
 }

@@ -11,10 +11,11 @@ import { edits } from './parts/edits.mjs';
 import { growth } from './parts/growth.mjs';
 import { registry } from './parts/registry.mjs';
 import { sessions } from './parts/sessions.mjs';
+import { starts } from './parts/starts.mjs';
 import { traffic } from './parts/traffic.mjs';
 import { rounded } from './support/statistics.mjs';
 
-const PARTS = { calls, traffic, catalog, growth, edits, registry, bridge, sessions, desktop };
+const PARTS = { calls, traffic, catalog, growth, edits, registry, bridge, starts, sessions, desktop };
 
 const { values, positionals } = parseArgs({
   options: { rounds: { type: 'string', default: '3' } },

@@ -22,7 +22,7 @@ export const sessions = {
     return inRounds(rounds, { direct: onSide('direct'), talaria: onSide('talaria') });
   },
   rows: {
-    mb: { label: 'memory, MB', against: 'direct', atMost: 0.5 },
+    mb: { label: 'memory, MB', against: 'direct', atMost: 0.4 },
     listMs: { label: 'all tools listed, ms', against: 'direct', atMost: 0.25 },
     answerMs: { label: 'all first calls answered, ms', against: 'direct' },
     processes: { label: 'processes', against: 'direct' },

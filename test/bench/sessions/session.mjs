@@ -27,7 +27,7 @@ async function openEntry(name, { command, args, env }, folder, appEnv) {
     process.kill(-child.pid);
     await closed;
   }
-  return { agent, tools, close };
+  return { agent, tools, close, pid: child.pid };
 }
 
 /** Resolves when every entry has listed its tools. */
@@ -39,6 +39,7 @@ export async function openSession(entries, folder, env) {
   const open = new Map(await Promise.all(opening));
   return {
     toolsOf: (name) => open.get(name).tools,
+    pidOf: (name) => open.get(name).pid,
     /** The answer as text, whether it is a result or an error. */
     call: (name, tool, values = {}) =>
       open
