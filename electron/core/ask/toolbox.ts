@@ -31,8 +31,10 @@ export class Toolbox {
 
   /** The tools as they are now, since a call may have changed them. Of too many, those that fit `topic` best. */
   offer(topic: string): { tools: ToolSet; offered: AskSummary['offered'] } {
-    const all = this.services.caller.access().tools();
-    const fitting = all.length > MOST_TOOLS ? new ToolSearch(all).find(topic, MOST_TOOLS) : [];
+    const access = this.services.caller.access();
+    const all = access.tools();
+    const about = (server: string): unknown[] => access.reach.about(server);
+    const fitting = all.length > MOST_TOOLS ? new ToolSearch(all, about).find(topic, MOST_TOOLS) : [];
     const chosen = [...new Set([...fitting, ...all])].slice(0, MOST_TOOLS);
     const tools = Object.fromEntries(
       chosen.map(({ name, definition: { description, title, inputSchema } }) => [

@@ -80,7 +80,14 @@ export class Reach {
     return server.listing.instructionsIn(offering);
   }
 
-  /** What they cost in a model's context. */
+  /** What a server says of itself, for a search. */
+  about(name: string): unknown[] {
+    const server = this.find(name);
+    const { title, name: ownName, description } = (server && this.offeringOf(server)?.serverInfo) ?? {};
+    return [title, ownName, description, server && this.instructionsOf(server)];
+  }
+
+  /** What its instructions cost in a model's context. */
   instructionTokensOf(name: string): number {
     const server = this.find(name);
     const offering =

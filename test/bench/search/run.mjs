@@ -44,7 +44,7 @@ await withServe(servers, async ({ until, talaria }) => {
   const [all, search] = [await attach('all'), await attach('search')];
   const saving = 100 * (1 - sizeOf(search.tools) / sizeOf(all.tools));
   console.log(`${all.tools.length} tools; search mode lists ${saving.toFixed(1)}% less`);
-  for (const file of ['queries.json', 'jargon.json', 'held-out.json']) {
+  for (const file of ['queries.json', 'jargon.json', 'tasks.json', 'held-out.json']) {
     const ranks = [];
     for (const [query, right] of Object.entries(read(file))) {
       const { structuredContent } = await search.client.callTool({

@@ -35,3 +35,15 @@ test.each([
 test.each(['', 'the of', '__proto__ constructor', '*('])('%j finds nothing', (query) => {
   expect(search.find(query, 5)).toEqual([]);
 });
+
+test('what a server says of itself leads to its tools', () => {
+  const tools = [tool('one', 'query', 'Runs a query'), tool('two', 'query', 'Runs a query')];
+  const about = (server) => [server === 'two' ? 'Holds the invoices.' : undefined];
+  expect(new ToolSearch(tools, about).find('query the invoices', 1)[0].server).toBe('two');
+});
+
+test('a question prefers a tool that reads', () => {
+  const notes = new ToolSearch([tool('s', 'drop_note', 'A note'), tool('s', 'get_note', 'A note')]);
+  expect(notes.find('note', 1)[0].name).toBe('mcp_s_drop_note');
+  expect(notes.find('which note', 1)[0].name).toBe('mcp_s_get_note');
+});

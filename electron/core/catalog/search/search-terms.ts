@@ -31,17 +31,31 @@ export function termsOf(text: string): string[] {
     .map(stemmer);
 }
 
-/** A query often names the very thing, or shortens it, and a description only its kind, in full. */
-function asDescribed(word: string): string {
-  if (/^https?:\/\/|\w\.(com|org|net|io|dev)\b/.test(word)) return 'url';
-  if (/^#[a-z]/.test(word)) return `${word} channel`;
-  const spelledOut = SHORTHAND.get(word.toLowerCase());
-  if (spelledOut) return `${word} ${spelledOut}`;
-  return /\.[a-z][a-z\d]{0,4}$/.test(word) ? `${word} file` : word;
-}
+/** A query often gives the very value, and a description only its kind. */
+const KINDS_OF_VALUE: [RegExp, string][] = [
+  [/(^|\s)#[a-z]/, 'channel'],
+  [/(^|\s)#\d/, 'issue number'],
+  [/\w\.[a-z][a-z\d]{0,4}(\s|$)/, 'file'],
+  [/(^|\s)(~|\.{0,2})\/\w/, 'path'],
+  [/\d\.\d+, ?-?\d+\.\d/, 'coordinates'],
+  [/\d ?[x×] ?\d/, 'width height'],
+  [/[a-z]:\d{2,5}\b/, 'port'],
+];
+const ADDRESS = /^https?:\/\/|\w\.(com|org|net|io|dev)\b/;
 
-export const queryTermsOf = (query: string): string[] => termsOf(query.replace(/[!-~]+/g, asDescribed));
+const spelledOut = (word: string): string =>
+  ADDRESS.test(word) ? 'url' : `${word} ${SHORTHAND.get(word.toLowerCase()) ?? ''}`;
+
+export function queryTermsOf(query: string): string[] {
+  const plain = query.replace(/[!-~]+/g, (word) => spelledOut(word).trim());
+  const kinds = KINDS_OF_VALUE.flatMap(([shape, kind]) => (shape.test(plain) ? kind : []));
+  return termsOf([plain, ...kinds].join(' '));
+}
 
 export function synonymsOf(term: string): string[] {
   return SYNONYM_STEMS.filter((group) => group.includes(term)).flat();
 }
+
+/** Someone who asks a question wants a tool that reads. */
+export const isQuestion = (query: string): boolean =>
+  /^(what|which|who|where|when|why|how|is|are|did|does|any|has|have)\b|[?？吗]$/i.test(query.trim());

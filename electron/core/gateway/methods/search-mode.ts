@@ -19,7 +19,10 @@ import { callTool } from './tools';
 // A view lasts until the catalog or the agent's rights change, and so does its index.
 const searchOf = byIdentity(async ({ access }: View) => {
   const { ToolSearch } = await import('#core/catalog/search/search');
-  return new ToolSearch(access.tools().filter(({ withheld }) => !withheld));
+  return new ToolSearch(
+    access.tools().filter(({ withheld }) => !withheld),
+    (server) => access.reach.about(server),
+  );
 });
 
 /** A server's instructions come with its first hit, so that those of servers never used cost nothing. */
