@@ -18,12 +18,12 @@ export async function runIn(cwd: string, command: string, ...args: string[]) {
 }
 
 /** A user who has the reference servers in their config, and `command` as their `talaria`. */
-export function userOf(command: string, env = {}) {
+export function userOf(command: string, env = {}, memory = {}) {
   const files = emptyFolder();
   const mcp_servers = {
     everything: everythingServer({ env: { GREETING: '${GREETING}' } }),
     filesystem: filesystemServer(files),
-    memory: memoryServer(join(files, 'memory.jsonl')),
+    memory: memoryServer(join(files, 'memory.jsonl'), memory),
   };
   const home = appHome({ config: { mcp_servers }, env });
   const options = { env: home.env, cwd: home.folder };
@@ -71,5 +71,19 @@ export function userOf(command: string, env = {}) {
     expect(await run(['logs', '--kind', 'call', '--json'])).toContain('"tool":"echo"');
   }
 
-  return { home, start, json, expectServersToAnswer, expectAppToOpen, expectSecretsAndHistoryToLast };
+  /** Proves that the sandbox finds its own program. The user must have `memory` confined. */
+  async function expectSandboxToWork() {
+    const { content } = await json('call', 'mcp_memory_read_graph');
+    expect(JSON.parse(content[0].text)).toEqual({ entities: [], relations: [] });
+  }
+
+  return {
+    home,
+    start,
+    json,
+    expectSandboxToWork,
+    expectServersToAnswer,
+    expectAppToOpen,
+    expectSecretsAndHistoryToLast,
+  };
 }

@@ -31,6 +31,8 @@ test('with no Node, it opens the app and runs the reference servers', () => user
 
 test('with no Node, it uses the keyring and writes history', () => user().expectSecretsAndHistoryToLast());
 
+test('it confines a server', () => userOf(join(bin, 'talaria'), {}, { sandbox: true }).expectSandboxToWork());
+
 test('started as the menu entry does, its window shows the servers', async () => {
   const { start } = user();
   const { output } = start('--desktop', '--port=0', '--remote-debugging-port=0', ...AS_ROOT);

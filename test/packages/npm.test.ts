@@ -50,6 +50,8 @@ describe('the tarball', () => {
 
   test('opens the app and runs the reference servers', () => userOf(talaria).expectAppToOpen());
 
+  test('confines a server', () => userOf(talaria, {}, { sandbox: true }).expectSandboxToWork());
+
   test('uses the keyring and writes history', () => userOf(talaria).expectSecretsAndHistoryToLast());
 
   test('downloads Electron at the first open, and only then', async () => {

@@ -44,8 +44,9 @@ function ownHomeOf(server: string, { home }: Machine): string {
 function linkRules({ rules }: Confinement, ownHome: string, { userHome }: Machine): void {
   for (const path of [...rules.read, ...rules.write]) {
     const [name = ''] = relative(userHome, path).split('/');
-    // A link for `.config` would take that whole folder from the server.
-    if (name === '' || name.startsWith('.') || ownEntryAt(join(ownHome, name))) continue;
+    // A link for `.config` would take that whole folder from the server, unless the rule is for all of it.
+    const isPart = name.startsWith('.') && resolve(path) !== join(userHome, name);
+    if (name === '' || isPart || ownEntryAt(join(ownHome, name))) continue;
     symlinkSync(join(userHome, name), join(ownHome, name));
   }
 }
