@@ -1,5 +1,5 @@
 import { existsSync, mkdirSync } from 'node:fs';
-import { extname, join } from 'node:path';
+import { dirname, extname, join } from 'node:path';
 import type { Start } from '#core/connections/launcher';
 import type { Confinement } from '#core/connections/sandbox';
 import { isInside } from '#core/projects/project-folder';
@@ -8,6 +8,7 @@ import { failure, FailureError } from '#shared/failure';
 import { say, type PhraseId } from '#shared/message';
 import { keptPartOf } from './never-written';
 import { isInAny, routeTo, type Machine, type Route } from './paths';
+import { proxySocketIn } from './proxy';
 import { runtimeOf } from './runtime';
 
 /** They lead to other processes and to devices. The sandbox has its own. */
@@ -30,7 +31,9 @@ async function gitFolderOf(project: string): Promise<Route[]> {
 /** Rejects with a `FailureError` for a path that no server may have. */
 export async function grantsOf(start: Start, confinement: Confinement, machine: Machine): Promise<Grants> {
   const { rules, lineOf } = confinement;
-  const secrets = [machine.home, ...confinement.hidden].map(routeTo);
+  // Where the home's path is too long for a socket, they are elsewhere.
+  const sockets = dirname(proxySocketIn(machine));
+  const secrets = [...new Set([machine.home, sockets, ...confinement.hidden])].map(routeTo);
   const given = confinement.project === null ? [] : [routeTo(confinement.project)];
   const projects = given.filter(({ real }) => !isInside(machine.userHome, real));
   const installs = confinement.package ? [confinement.package.folder] : [];

@@ -42,7 +42,10 @@ export function createHttpProxy(gate: Gate, env: Machine['env'], resolve: Resolv
     (port: number): LookupFunction =>
     (host, options, answer) =>
       resolve(host, { ...options, all: true }, (error, found) => {
-        if (error) return answer(error, []);
+        if (error) {
+          answer(error, []);
+          return;
+        }
         const isExpected = isLoopbackName(host) ? isLoopbackAddress : isPublic;
         const expected = found.filter(({ address }) => isExpected(address));
         const named =

@@ -1,15 +1,13 @@
-import { randomBytes } from 'node:crypto';
 import { quote } from '@anthropic-ai/sandbox-runtime/dist/utils/shell-quote.js';
 import { failure, FailureError } from '#shared/failure';
 import { say } from '#shared/message';
 import { isAddress, isLoopback, parseHostRule } from '#shared/sandbox';
-import { socketPath } from '../sockets/socket-path';
 import { environmentIn } from './environment';
 import { Leftovers } from './leftovers';
 import { findTools } from './linux-tools';
 import { mountsOf, systemFolders } from './mounts';
 import { isInAny, routeTo, type Machine } from './paths';
-import { openProxy } from './proxy';
+import { openProxy, proxySocketIn } from './proxy';
 import type { Confine } from './system';
 import { watchMounts } from './watch';
 
@@ -56,7 +54,7 @@ export async function onLinux(machine: Machine): Promise<Confine> {
       throw new FailureError(failure('sandbox-path', { path: confinement.rules.write.join(', '), reason }));
     }
     const held: string[] = [];
-    const socket = socketPath(machine.home, `proxy-${randomBytes(4).toString('hex')}`);
+    const socket = proxySocketIn(machine);
     const proxy = await openProxy({ path: socket }, confinement, machine.env);
     released.addEventListener('abort', () => {
       proxy.close();

@@ -65,6 +65,8 @@ export function keptPartOf(path: string, machine: Machine): string | undefined {
 function inGitFolder(folder: string, userHome: string): string[] {
   const config = join(folder, 'config');
   const settings = entryAt(config)?.isFile() ? readFileSync(config, 'utf8') : '';
+  // Beside a `commondir`, even one that only reserves the name, Git would overlook these two settings.
+  if (/^\s*(bare\s*=\s*true|worktree\s*=)/im.test(settings)) return [folder];
   const pathsAt = (key: string, base: string): string[] =>
     [...settings.matchAll(new RegExp(`^\\s*${key}\\s*=\\s*"?([^"\\n]*[^"\\s])`, 'gim'))].map(
       ([, path = '']) => resolve(base, expandHome(path, userHome)),

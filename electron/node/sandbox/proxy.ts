@@ -1,6 +1,8 @@
+import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type ListenOptions, type Socket } from 'node:net';
 import { lazy } from '#shared/lazy';
+import { socketPath } from '../sockets/socket-path';
 import type { Gate } from './http-proxy';
 import type { Machine } from './paths';
 
@@ -12,6 +14,9 @@ export interface OpenProxy {
   port: number;
   close: () => void;
 }
+
+export const proxySocketIn = ({ home }: Machine): string =>
+  socketPath(home, `proxy-${randomBytes(4).toString('hex')}`);
 
 /** One sandbox's only way out. No other can reach it, so whatever arrives is that server's. */
 export async function openProxy(place: ListenOptions, gate: Gate, env: Machine['env']): Promise<OpenProxy> {

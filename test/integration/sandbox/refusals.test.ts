@@ -6,7 +6,10 @@ import { findTools } from '#node/sandbox/linux-tools';
 import { createSandbox } from '#node/sandbox/sandbox';
 import { createUsersMachine, plant } from '../../support/confined';
 
-const machineOf = ({ home, userHome, env }) => ({ home, userHome, env });
+function machineOf({ home, userHome, env }) {
+  mkdirSync(home, { recursive: true });
+  return { home, userHome, env };
+}
 
 describe.runIf(process.platform === 'linux')('a server that cannot be confined', () => {
   test('is stopped by a path that it must not have, with the line', async () => {
