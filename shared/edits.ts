@@ -49,7 +49,12 @@ export const formEditSchema = editSchema.extend({
 });
 export type FormEdit = z.infer<typeof formEditSchema>;
 
-export const textEditSchema = z.object({ base: z.string(), text: z.string() });
+export const textEditSchema = z.object({
+  base: z.string(),
+  text: z.string(),
+  /** Whose change stays where this text and the file have both changed. Without it, that is a conflict. */
+  winner: z.enum(['mine', 'file']).optional(),
+});
 export type TextEdit = z.infer<typeof textEditSchema>;
 
 export interface ConfigText {

@@ -1,18 +1,22 @@
 import { useState, type ReactNode } from 'react';
-import type { ConfigText, Saved } from '#shared/edits';
+import type { ConfigText, Saved, TextEdit } from '#shared/edits';
 import { TalariaError } from '#shared/errors';
 import type { Message } from '#shared/message';
 import { client } from '../../stores/client';
 import { sentenceOf, useT } from '../../stores/language';
-import { useQuery } from '../../stores/use-query';
+import { useQuery, type Query } from '../../stores/use-query';
 import { ActionButton, Button } from '../../ui/button';
 import { Callout } from '../../ui/callout';
 import { Dialog } from '../../ui/dialog';
 import { Diff } from '../../ui/diff';
+import { Row } from '../../ui/layout';
 import { useShortcut } from '../../ui/shortcut';
 import { Loading } from '../../ui/states';
+import { Segmented } from '../../ui/tabs';
 import { LineButton } from './line-button';
 import { editable, type TextDraft } from './text-draft';
+
+const WINNERS = ['mine', 'file'] as const;
 
 interface SaveDialogProps {
   draft: TextDraft;
@@ -22,36 +26,48 @@ interface SaveDialogProps {
   onClose: () => void;
 }
 
+const isConflict = (preview: Query<unknown>): boolean =>
+  preview.state === 'failed' && preview.error instanceof TalariaError && preview.error.code === 'conflict';
+
 /** Shows what saving would do to the file as it is now, and saves. */
 export function SaveDialog({ draft: { base, text }, file, onSaved, onClose }: SaveDialogProps): ReactNode {
   const t = useT();
-  const preview = useQuery('config.previewText', { base: base.version, text }, file.version);
+  const typed = { base: base.version, text };
+  const [winner, setWinner] = useState<TextEdit['winner']>();
+  const preview = useQuery('config.previewText', { ...typed, winner }, file.version);
+  if (!winner && isConflict(preview)) setWinner('mine');
   const [failure, setFailure] = useState<Message | null>(null);
   const answer = preview.state === 'ready' ? preview.data : undefined;
-  const isConflict =
-    preview.state === 'failed' && preview.error instanceof TalariaError && preview.error.code === 'conflict';
+  const merged = answer?.kind === 'preview' ? answer : undefined;
+  const cannotMerge = winner !== undefined && isConflict(preview);
 
-  const save = async ({ version }: ConfigText): Promise<void> => {
+  const save = async (edit: TextEdit, shown: string): Promise<void> => {
     try {
-      const outcome = await client.call('config.saveText', { base: version, text });
-      if (outcome.kind === 'saved') onSaved(outcome, answer?.kind === 'preview' ? answer.after : text);
+      const outcome = await client.call('config.saveText', edit);
+      if (outcome.kind === 'saved') onSaved(outcome, shown);
       else setFailure(outcome.reason);
     } catch (error) {
       setFailure(sentenceOf(error));
     }
   };
-  useShortcut('s', () => answer?.kind === 'preview' && void save(base));
+  // A choice settles the clashes that were shown, and none that comes after.
+  const saveMerged = async (): Promise<void> => {
+    if (merged && !winner) await save(typed, merged.after);
+    else if (merged?.before === file.text)
+      await save({ base: file.version, text: merged.after }, merged.after);
+  };
+  useShortcut('s', () => !winner && void saveMerged());
 
   const footer = (
     <>
       <Button onClick={onClose}>{t('configPage:keepEditing')}</Button>
-      {answer?.kind === 'preview' && (
-        <ActionButton autoFocus variant="primary" action={() => save(base)}>
+      {merged && (
+        <ActionButton autoFocus={!winner} variant="primary" action={saveMerged}>
           {t('common:save')}
         </ActionButton>
       )}
-      {isConflict && (
-        <ActionButton variant="danger" action={() => save(file)}>
+      {cannotMerge && (
+        <ActionButton variant="danger" action={() => save({ base: file.version, text }, text)}>
           {t('configPage:overwrite')}
         </ActionButton>
       )}
@@ -60,21 +76,27 @@ export function SaveDialog({ draft: { base, text }, file, onSaved, onClose }: Sa
   return (
     <Dialog wide title={t('configPage:review')} footer={footer} onClose={onClose}>
       {failure && <Callout tone="danger">{t(failure)}</Callout>}
-      {preview.state === 'loading' && <Loading />}
-      {preview.state === 'failed' && !isConflict && (
-        <Callout tone="danger">{t(sentenceOf(preview.error))}</Callout>
-      )}
-      {isConflict && (
+      {winner && (
         <>
-          <Callout tone="danger" title={t('configPage:conflict.title')}>
-            {t('configPage:conflict.text')}
+          <Callout tone={cannotMerge ? 'danger' : 'warning'} title={t('configPage:conflict.title')}>
+            {t(cannotMerge ? 'configPage:conflict.text' : 'configPage:conflict.choose')}
           </Callout>
-          <Diff label={t('configPage:changes')} before={editable(file.text)} after={text} />
+          <Row>
+            <Segmented
+              label={t('configPage:conflict.winner')}
+              options={WINNERS.map((value) => ({ value, label: t(`configPage:conflict.${value}`) }))}
+              value={winner}
+              onChange={setWinner}
+            />
+          </Row>
         </>
       )}
-      {answer?.kind === 'preview' && (
-        <Diff label={t('configPage:changes')} before={answer.before} after={answer.after} />
+      {preview.state === 'loading' && <Loading />}
+      {preview.state === 'failed' && !isConflict(preview) && (
+        <Callout tone="danger">{t(sentenceOf(preview.error))}</Callout>
       )}
+      {cannotMerge && <Diff label={t('configPage:changes')} before={editable(file.text)} after={text} />}
+      {merged && <Diff label={t('configPage:changes')} before={merged.before} after={merged.after} />}
       {answer?.kind === 'refused' && (
         <Callout
           tone="danger"

@@ -2,6 +2,8 @@ import { History, RotateCcw } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { ConfigText, SavedVersion } from '#shared/edits';
 import { client } from '../../stores/client';
+import { useSlice } from '../../stores/host';
+import { useKept } from '../../stores/kept';
 import { useT } from '../../stores/language';
 import { useQuery } from '../../stores/use-query';
 import { ActionButton } from '../../ui/button';
@@ -12,7 +14,8 @@ import { PageBody, Section, Split } from '../../ui/page';
 import { PickList } from '../../ui/pick-list';
 import { Empty, Loaded } from '../../ui/states';
 import { RelativeTime } from '../../ui/time';
-import { withUndo } from '../switches/undo';
+import { offerUndo } from '../switches/undo';
+import { TEXT_DRAFTS } from './text-draft';
 
 const idOf = (version: SavedVersion): number => version.id;
 
@@ -73,13 +76,19 @@ function VersionDetail({
   const t = useT();
   const format = useFormat();
   const saved = useQuery('config.readVersion', { id }, file.version);
+  const [draft, setDraft] = useKept(TEXT_DRAFTS, { part: useSlice('config').path });
+  const restoreOverDraft = async (): Promise<void> => {
+    const restored = await client.call('config.restore', { id });
+    setDraft(null);
+    offerUndo(restored, { text: 'configPage:versions.restored' }, () => draft && setDraft(draft));
+  };
   const restore = (
     <ActionButton
       icon={RotateCcw}
       disabled={saved.state !== 'ready' || saved.data === file.text}
-      action={() => withUndo(client.call('config.restore', { id }), { text: 'configPage:versions.restored' })}
+      action={restoreOverDraft}
     >
-      {t('configPage:versions.restore')}
+      {t(draft ? 'configPage:versions.restoreOverDraft' : 'configPage:versions.restore')}
     </ActionButton>
   );
   return (

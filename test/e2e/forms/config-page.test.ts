@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { launchApp } from '../../support/desktop';
+import { expectFlawless } from '../../support/flawless';
 import { configFile, undoToast } from '../../support/forms';
 import { button, command, region, shows } from '../../support/panel';
 
@@ -75,27 +76,47 @@ test('the editor follows the file, and merges a change made outside while typing
   await typeAfter('command: two', '-typed');
   file.editByHand('followed', 'by hand');
   await shows(page.getByRole('main'), 'The file has changed');
+  // Backspacing to the old text does not swap the new one in.
+  for (const _ of '-typed') await page.keyboard.press('Backspace');
+  await shows(editor, /# followed.*two\n/s);
+  await page.keyboard.type('-typed');
   await save();
   await file.becomes(CONFIG.replace('我的服务器', 'by hand').replace('two', 'two-typed'));
   await shows(editor, '# by hand');
 });
 
-test('an overlap is a conflict, and what overwriting replaced can be restored', async () => {
-  const { page, dialog, file, typeAfter } = await openEditor(CONFIG);
+test('a clash is settled by the line, and Restore takes the place of a draft', async () => {
+  const app = await openEditor(CONFIG);
+  const { page, dialog, editor, file, typeAfter } = app;
+  await app.resize(900, 600);
+  await typeAfter('command: one', '-kept');
   await typeAfter('command: two', '-typed');
-  file.editByHand('two', 'by-hand');
+  const byHand = CONFIG.replace('two', 'by-hand').replace('我的服务器', 'also by hand');
+  file.editByHand(CONFIG, byHand);
   await shows(page.getByRole('main'), 'The file has changed');
   await button(page, 'Review and save').click();
-  await shows(dialog, /same lines were changed.*by-hand.*two-typed/s);
-  await button(dialog, 'Overwrite the file').click();
-  await file.becomes(CONFIG.replace('two', 'two-typed'));
+  await shows(dialog, 'same lines were changed');
+  await dialog.getByRole('radio', { name: 'Keep the file’s' }).click();
+  await shows(dialog.locator('ins'), /^ *command: one-kept$/);
+  await dialog.getByRole('radio', { name: 'Keep mine' }).click();
+  await shows(dialog.locator('ins'), 'two-typed');
+  await expectFlawless(app);
+  await app.screenshot('config-clash');
+  await button(dialog, 'Save').click();
+  const merged = byHand.replace('one', 'one-kept').replace('by-hand', 'two-typed');
+  await file.becomes(merged);
 
+  await dialog.waitFor({ state: 'detached' });
+  await typeAfter('command: one', '-draft');
   await page.getByRole('tab', { name: 'Earlier versions' }).click();
   await shows(page.locator('ins'), 'command: by-hand');
-  await button(page, 'Restore').click();
-  await file.becomes(CONFIG.replace('two', 'by-hand'));
-  await button(page, 'Undo last change').click();
-  await file.becomes(CONFIG.replace('two', 'two-typed'));
+  await button(page, 'Discard my changes and restore').click();
+  await file.becomes(byHand);
+  await page.getByRole('tab', { name: 'Editor' }).click();
+  await shows(editor, 'by-hand');
+  await undoToast(page, 'was restored');
+  await file.becomes(merged);
+  await shows(editor, 'one-kept-draft');
 });
 
 test('a file that does not parse is mended here', async () => {

@@ -1,9 +1,10 @@
 import { diffArrays } from 'diff';
 import { applyChanges } from './apply-operations';
 import type { Change } from './operations';
-import { isMapReading, keysOf, type Path, readAt, type Reading, same } from './reading';
+import { readAt } from './reading';
 import { conflictAt } from './rebase';
 import { applySplices, type Splice } from './splice';
+import { clashes, keyChanges, withRenames, type Sides } from './three-way';
 import { readingOf, requireParses } from './validate';
 
 const LINES = /[^\n]*\n|[^\n]+/g;
@@ -34,55 +35,16 @@ function splicesBetween(from: string, to: string, unit: RegExp): Splice[] | unde
   return splices;
 }
 
+const isSame = (a: Splice, b: Splice): boolean => a.start === b.start && a.end === b.end && a.text === b.text;
+const overlap = (a: Splice, b: Splice): boolean => a.start < b.end && b.start < a.end;
+
 function mergeBy(unit: RegExp, base: string, ours: string, theirs: string): string | undefined {
   const [mine, others] = [ours, theirs].map((side) => splicesBetween(base, side, unit));
   if (!mine || !others) return undefined;
-  const fresh = mine.filter(
-    (a) => !others.some((b) => a.start === b.start && a.end === b.end && a.text === b.text),
-  );
-  const overlap = fresh.some((a) => others.some((b) => a.start < b.end && b.start < a.end));
-  return overlap ? undefined : applySplices(base, [...others, ...fresh]);
-}
-
-/** The first key that both sides changed, or at which `merged` is not what the side that changed it wrote. */
-function firstClash(
-  path: Path,
-  base: Reading,
-  ours: Reading,
-  theirs: Reading,
-  merged?: Reading,
-): Path | undefined {
-  const agreed = same(base, ours) ? theirs : same(base, theirs) || same(ours, theirs) ? ours : undefined;
-  if (agreed !== undefined && (merged === undefined || same(merged, agreed))) return undefined;
-  if (Array.isArray(base) && Array.isArray(ours) && Array.isArray(theirs) && Array.isArray(merged)) {
-    return agreed === undefined && merged.length === ours.length + theirs.length - base.length
-      ? undefined
-      : path;
-  }
-  // Adding or removing a server is one change. Any other map is just the keys in it.
-  const isSection = (side: Reading): boolean => isMapReading(side) || (side === null && path.length !== 2);
-  if (![base, ours, theirs].every(isSection)) return path;
-  for (const key of keysOf(base, ours, theirs, merged ?? null)) {
-    const at = (side: Reading): Reading => readAt(side, [key]);
-    const clash = firstClash(
-      [...path, key],
-      at(base),
-      at(ours),
-      at(theirs),
-      merged === undefined ? merged : at(merged),
-    );
-    if (clash) return clash;
-  }
-  return undefined;
-}
-
-/** The changes that bring what `ours` did into `theirs`, given that no key clashes. */
-function keyChanges(path: Path, base: Reading, ours: Reading, theirs: Reading): Change[] {
-  if (same(base, ours) || same(ours, theirs)) return [];
-  if (path.length > 1 && same(base, theirs)) return [{ kind: 'set', path, value: ours }];
-  return keysOf(base, ours).flatMap((key) =>
-    keyChanges([...path, key], readAt(base, [key]), readAt(ours, [key]), readAt(theirs, [key])),
-  );
+  const fresh = mine.filter((a) => !others.some((b) => isSame(a, b)));
+  return fresh.some((a) => others.some((b) => overlap(a, b)))
+    ? undefined
+    : applySplices(base, [...others, ...fresh]);
 }
 
 const commentsIn = (text: string): string[] => text.match(/(?<!\S)#.*/g) ?? [];
@@ -101,24 +63,56 @@ export function* textMerges(base: string, ours: string, theirs: string): Generat
   }
 }
 
+function sidesOf(base: string, ours: string, theirs: string): Sides {
+  requireParses(theirs);
+  const [before, mine, others] = [base, ours, theirs].map(readingOf);
+  if (before === undefined || mine === undefined || others === undefined) throw conflictAt([]);
+  return [...withRenames(before, mine, others), others];
+}
+
+/** Text can merge cleanly and still mean something else, such as a line left under the wrong server. */
+function meansBoth([base, ours, theirs]: Sides, merged: string): boolean {
+  const reading = readingOf(merged);
+  const [before, others] = withRenames(base, theirs, ours);
+  return reading !== undefined && clashes([before, ours, others], reading).length === 0;
+}
+
 /** `theirs` with the change from `base` to `ours` made in it too. Throws a conflict where the two overlap. */
 export function mergeTexts(base: string, ours: string, theirs: string): string {
   if (theirs === base) return ours;
   if (ours === base || ours === theirs) return theirs;
-  requireParses(theirs);
-  const [before, mine, others] = [base, ours, theirs].map(readingOf);
-  if (before === undefined || mine === undefined || others === undefined) throw conflictAt([]);
-
-  for (const merged of textMerges(base, ours, theirs)) {
-    const reading = readingOf(merged);
-    // Text can merge cleanly and still mean something else, such as a line left under the wrong server.
-    if (reading !== undefined && !firstClash([], before, mine, others, reading)) return merged;
-  }
-  const clash = firstClash([], before, mine, others);
+  const sides = sidesOf(base, ours, theirs);
+  for (const merged of textMerges(base, ours, theirs)) if (meansBoth(sides, merged)) return merged;
+  const [clash] = clashes(sides);
   if (clash) throw conflictAt(clash);
   // Different keys may share text: undoing the first `add` must leave `mcp_servers:` for a server added since.
-  const changes = keyChanges([], before, mine, others);
+  const changes = keyChanges(sides);
   const merged = applyChanges(theirs, [() => changes]);
   if (!keepsComments(base, ours, theirs, merged)) throw conflictAt(changes[0]?.path ?? []);
   return merged;
+}
+
+/** A run of replaced lines as one splice for each, so that a clash on one spares its neighbours. */
+function lineByLine(base: string, splice: Splice): Splice[] {
+  const before = base.slice(splice.start, splice.end).match(LINES) ?? [];
+  const after = splice.text.match(LINES) ?? [];
+  if (before.length !== after.length) return [splice];
+  let end = splice.start;
+  return before.map((line, index) => ({ start: end, end: (end += line.length), text: after[index] ?? '' }));
+}
+
+/** Both changes, with `winner`'s wherever they clash: on a key, or on a line such as a comment. */
+export function settleTexts(base: string, winner: string, loser: string): string {
+  const sides = sidesOf(base, winner, loser);
+  const yields = clashes(sides).map((path): Change => ({ kind: 'set', path, value: readAt(sides[1], path) }));
+  const yielded = applyChanges(loser, [() => yields]);
+  const [won, others] = [winner, yielded].map((side) =>
+    splicesBetween(base, side, LINES)?.flatMap((splice) => lineByLine(base, splice)),
+  );
+  if (won && others) {
+    const spared = others.filter((a) => !won.some((b) => overlap(a, b) || isSame(a, b)));
+    const merged = applySplices(base, [...won, ...spared]);
+    if (meansBoth(sidesOf(base, winner, yielded), merged)) return merged;
+  }
+  return mergeTexts(base, winner, yielded);
 }

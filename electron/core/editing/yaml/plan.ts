@@ -1,6 +1,6 @@
 import type { Edit, TextEdit } from '#shared/edits';
 import { applyOperations } from './apply-operations';
-import { mergeTexts } from './merge';
+import { mergeTexts, settleTexts } from './merge';
 import { conflictAt, rebase } from './rebase';
 import { lineBreakOf } from './splice';
 import { readingOf, requireNoNewErrors, requireParses } from './validate';
@@ -12,7 +12,8 @@ export function planEdit(edit: Edit | TextEdit, base: string, current: string): 
     const typed = edit.text.replace(/^\ufeff/, '');
     const text = typed.includes('\r') ? typed : typed.replaceAll('\n', lineBreakOf(base));
     requireNoNewErrors(base, text);
-    const merged = mergeTexts(base, text, current);
+    const [winner, loser] = edit.winner === 'file' ? [current, text] : [text, current];
+    const merged = (edit.winner ? settleTexts : mergeTexts)(base, winner, loser);
     if (merged !== text) requireNoNewErrors(current, merged);
     return merged;
   }
