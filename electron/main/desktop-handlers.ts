@@ -36,7 +36,10 @@ export function desktopHandlers(panel: PanelWindow, unsaved: UnsavedGuard): Hand
     'desktop.copy': ({ text }) => clipboard.writeText(text),
     'desktop.saveFile': async ({ name, text }) => {
       const defaultPath = join(app.getPath('downloads'), basename(name));
-      const { canceled, filePath } = await dialog.showSaveDialog(dialogParent(), { defaultPath });
+      const { canceled, filePath } = await dialog.showSaveDialog(dialogParent(), {
+        defaultPath,
+        properties: ['showOverwriteConfirmation'],
+      });
       if (canceled) return null;
       await writeFile(filePath, text).catch((error: unknown) => {
         throw new TalariaError(

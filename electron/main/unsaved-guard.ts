@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { dialog, type BrowserWindow } from 'electron';
 import { HOST_WORDS } from '#shared/locales/host-words';
 import type { Translate } from '#shared/message';
@@ -41,6 +42,8 @@ export class UnsavedGuard {
       cancelId: 1,
       noLink: true,
     });
+    // On Linux, destroying the window while its box is still handling the answer crashes Electron.
+    await setImmediate();
     this.isAsking = false;
     return response === 0;
   }

@@ -3,6 +3,7 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { ElectronApplication } from 'playwright';
+import { vi } from 'vitest';
 import { ROOT } from './desktop';
 
 const SCREEN = { width: 1440, height: 900 };
@@ -70,3 +71,21 @@ export const notifications = {
     return { title: field('summary'), body: field('body') };
   },
 };
+
+function windowNamed(title: string) {
+  const { stdout } = spawnSync('xdotool', ['search', '--onlyvisible', '--name', title], { encoding: 'utf8' });
+  return stdout.split('\n').find(Boolean);
+}
+
+/** A dialog of the system's, once it is on the screen. `title` is a regular expression. */
+export async function nativeDialog(title: string) {
+  const id = await vi.waitUntil(() => windowNamed(title), { timeout: 60_000 });
+  return {
+    press(...keys: string[]) {
+      // No window manager runs here to give it the keyboard.
+      run('xdotool', 'windowfocus', '--sync', id);
+      pressKeys(...keys);
+    },
+    closed: () => vi.waitUntil(() => windowNamed(title) !== id, { timeout: 60_000 }),
+  };
+}
