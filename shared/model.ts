@@ -47,11 +47,15 @@ export const modelSettingSchema = providerSchema.extend({
 });
 export type ModelSetting = z.infer<typeof modelSettingSchema>;
 
-/** A new key, or `null` for none. Left out, it is the key that was saved for the same base URL, if any. */
+/**
+ * A new key, `null` for none, or `true` for the saved key although the base URL has changed.
+ * Left out, it is the key that was saved for the same base URL, if any.
+ */
 export const keyChoiceSchema = z
   .string()
   .trim()
   .refine(isApiKey, 'Expected printable ASCII with no spaces')
+  .or(z.literal(true))
   .nullish();
 export type KeyChoice = z.infer<typeof keyChoiceSchema>;
 

@@ -22,3 +22,6 @@ export function matcher(query: string): (...texts: (string | undefined)[]) => bo
     return words.every((word) => text.includes(word));
   };
 }
+
+/** Spaces around one line are a slip. The last line break of a key file is a part of it. */
+export const trimValue = (text: string): string => (text.trim().includes('\n') ? text : text.trim());

@@ -1,8 +1,12 @@
 import { join } from 'node:path';
 import type { ConfigLocation } from '#shared/config';
 import type { Edit, EditResult, Saved, SavedVersion, TextEdit } from '#shared/edits';
+import { TalariaError } from '#shared/errors';
+import { say } from '#shared/message';
 import type { Aside } from '#core/base/aside';
 import type { Clock } from '#core/base/clock';
+import { refuseOtherAppsFile } from '#core/config/other-apps-file';
+import { parseConfig } from '#core/config/parse';
 import { ConfigEditor } from './config-editor';
 import type { EditedConfig } from './edited-config';
 
@@ -39,12 +43,19 @@ export class ConfigWriter {
 
   async apply(edit: Edit): Promise<Saved> {
     const { operations } = edit;
+    if (operations.some(({ op }) => op === 'add'))
+      await refuseOtherAppsFile(this.config.current.location.path);
     const servers = operations.map((step) => (step.op === 'rename' ? step.to : step.server));
     const saved = await this.follow(await this.editor.apply(edit), servers);
     return { ...saved, hermesStartsToo: operations.some(({ op }) => op === 'add') && this.isSharedFile };
   }
 
   async replaceText(edit: TextEdit): Promise<Saved> {
+    if (this.config.current.location.origin === 'samples') {
+      const { entries } = parseConfig((await this.editor.read()).text);
+      const name = [...parseConfig(edit.text).entries.keys()].find((typed) => !entries.has(typed));
+      if (name !== undefined) throw new TalariaError('invalid', say('editing:notInSamples', { name }));
+    }
     return this.follow(await this.editor.replaceText(edit));
   }
 

@@ -1,5 +1,6 @@
 import type { HistoryStore } from '#core/activity/history-store';
 import type { Launch } from '#shared/agents';
+import type { Message } from '#shared/message';
 import type { RemoteChoice } from '#shared/remote-access';
 import type { Browser } from '#core/auth/auth';
 import type { Aside } from '#core/base/aside';
@@ -23,6 +24,8 @@ export interface HostServices extends Omit<
   network: Network;
   /** The IP addresses that the machine has now. */
   addresses: () => string[];
+  /** Why the gateway could not listen on a port of loopback, if it could not. */
+  whyNotPort: (port: number) => Promise<Message | null>;
   historyStore: HistoryStore;
   openRegistry: (source: string) => Promise<RegistryIndex>;
   /** The bytes that each of these processes uses, together with all it started. */

@@ -59,6 +59,12 @@ export async function bindGatewayPort(
   return { view: { state: 'listening', url: urlOf({ host, port: bound }) }, port: bound, close };
 }
 
+export async function whyNotPort(port: number): Promise<Message | null> {
+  const { view, close } = await bindGatewayPort(port, (_request, response) => response.destroy());
+  close();
+  return view.state === 'failed' ? view.error : null;
+}
+
 /** The sockets for agents on other machines. Each is its own, so one that fails or goes disturbs no other. */
 class RemotePorts {
   private readonly held = new Map<string, GatewayPort>();

@@ -113,6 +113,7 @@ export async function createLocalHost(
       network: networkAtFirstUse(env),
       addresses: () =>
         Object.values(networkInterfaces()).flatMap((list = []) => list.map(({ address }) => address)),
+      whyNotPort: async (port) => (await import('./gateway-port')).whyNotPort(port),
       browser: surroundings.browser,
       keychain: createKeychain(home, { env }),
       historyStore: createHistoryStore(home),

@@ -3,6 +3,7 @@ import type { EditEntry, Operation } from '#shared/edits';
 import type { Blank, ImportDraft } from '#shared/import';
 import { MARK_KEYS, withMark, type JudgedValue, type MarkLists, type TypedSecret } from '#shared/secrets';
 import { referenceTo, variableFor } from '#shared/variable-names';
+import { trimValue } from '../../ui/text';
 import { fillBlank, schemeBefore, withoutScheme, withoutValue } from './filling';
 import { suggestScope } from './suggest-scope';
 
@@ -102,7 +103,7 @@ export const hasSecrets = (draft: ImportDraft, choices: Choices): boolean =>
   openingsOf(draft, NO_CHOICES).some(({ variable }) => variable !== null);
 
 const typedFor = ({ id, scheme }: Opening, { values }: Choices): string =>
-  withoutScheme(values.get(id)?.trim() ?? '', scheme);
+  withoutScheme(trimValue(values.get(id) ?? ''), scheme);
 
 /** The entry with its blanks filled in. A secret is there only by its `${NAME}`. */
 export function entryOf(draft: NewDraft, choices: Choices): EditEntry {

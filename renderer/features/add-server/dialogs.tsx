@@ -4,13 +4,24 @@ import { useT } from '../../stores/language';
 import { Button } from '../../ui/button';
 import { onDemand } from '../../ui/on-demand';
 import { openDialog } from '../../ui/window-dialog';
+import { AfterSamples } from './after-samples';
 
 const AddServerDialog = onDemand(() => import('./add-server-dialog'));
 const ImportDialog = onDemand(() => import('../import/import-dialog'));
 
 // They belong to the window, because the first server replaces the page that opened them.
-export const openAddServer = (): void => openDialog(AddServerDialog);
-export const openImport = (): void => openDialog(ImportDialog);
+export const openAddServer = (): void =>
+  openDialog((props) => (
+    <AfterSamples {...props}>
+      <AddServerDialog {...props} />
+    </AfterSamples>
+  ));
+export const openImport = (): void =>
+  openDialog((props) => (
+    <AfterSamples {...props}>
+      <ImportDialog {...props} />
+    </AfterSamples>
+  ));
 
 export function AddButtons(): ReactNode {
   const t = useT();

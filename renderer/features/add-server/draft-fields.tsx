@@ -1,7 +1,8 @@
 import type { ReactNode } from 'react';
 import type { ImportDraft } from '#shared/import';
 import { useT } from '../../stores/language';
-import { Field, Input } from '../../ui/field';
+import { Field } from '../../ui/field';
+import { ValueField } from '../../ui/value-field';
 import { openingsOf, type Choices } from './choices';
 import styles from './drafts.module.css';
 
@@ -26,10 +27,8 @@ export function DraftFields({ draft, choices, onChange }: Props): ReactNode {
             `addServer:blank.${variable ? 'secret' : 'plain'}${ifEmpty === 'left-out' ? 'Optional' : ''}`,
           )}
         >
-          <Input
-            mono
-            type={variable ? 'password' : 'text'}
-            autoComplete="off"
+          <ValueField
+            hidden={variable !== null}
             placeholder={example}
             value={choices.values.get(id) ?? ''}
             onChange={(value) => onChange({ ...choices, values: new Map(choices.values).set(id, value) })}

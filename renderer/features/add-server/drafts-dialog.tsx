@@ -8,6 +8,7 @@ import { Button } from '../../ui/button';
 import { Callout } from '../../ui/callout';
 import { Dialog } from '../../ui/dialog';
 import { announceAdded } from './announce-added';
+import { carryOver } from './carry-over';
 import { editOf, hasSecrets, isComplete, isNew, nameOf, NO_CHOICES, type Choices } from './choices';
 import { DraftCard } from './draft-card';
 import styles from './drafts.module.css';
@@ -24,18 +25,18 @@ interface Props {
   children: ReactNode;
 }
 
-const targetsOf = ({ drafts }: ImportPreview): string => JSON.stringify(drafts.map(({ program }) => program));
-
 /** Lets the user look over, complete, test and save the servers that were pasted or found. */
 export function DraftsDialog({ title, preview, onClose, children }: Props): ReactNode {
   const t = useT();
   const existing = useSlice('serverNames');
   const { status, run } = useAction('config.submit');
   const [chosenPlace, setPlace] = useState<Place>();
-  // A secret typed for one server must not go to another that is pasted over it.
-  const [made, setMade] = useState({ about: '', choices: NO_CHOICES });
-  const about = preview ? targetsOf(preview) : '';
-  const choices = made.about === about ? made.choices : NO_CHOICES;
+  const [made, setMade] = useState<{ about: ImportDraft[]; choices: Choices }>({
+    about: [],
+    choices: NO_CHOICES,
+  });
+  const about = preview?.drafts ?? [];
+  const choices = made.about === about ? made.choices : carryOver(made.choices, made.about, about);
   const setChoices = (next: Choices): void => setMade({ about, choices: next });
 
   const drafts = preview?.drafts.filter(isNew) ?? [];

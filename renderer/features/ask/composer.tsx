@@ -2,6 +2,7 @@ import { ArrowUp, Square } from 'lucide-react';
 import type { KeyboardEvent, ReactNode } from 'react';
 import { serverTitle } from '#shared/server-id';
 import { useSlice } from '../../stores/host';
+import { useKept } from '../../stores/kept';
 import { useT } from '../../stores/language';
 import { useQuery } from '../../stores/use-query';
 import { Button } from '../../ui/button';
@@ -9,7 +10,7 @@ import { Select, Textarea } from '../../ui/field';
 import { Row, Spacer } from '../../ui/layout';
 import { useChosenProject, useServersIn } from '../projects/project-chooser';
 import styles from './ask.module.css';
-import { useConversation } from './conversation';
+import { PROMPT, useConversation } from './conversation';
 
 interface ComposerProps {
   server: string | undefined;
@@ -18,7 +19,7 @@ interface ComposerProps {
 
 export function Composer({ server, onSend }: ComposerProps): ReactNode {
   const t = useT();
-  const draft = useConversation((state) => state.draft);
+  const [draft, setDraft] = useKept(PROMPT);
   const running = useConversation((state) => state.running);
   const { folder } = useChosenProject();
   const catalog = useQuery('catalog.list', { folder }, useSlice('catalog').revision);
@@ -30,7 +31,7 @@ export function Composer({ server, onSend }: ComposerProps): ReactNode {
 
   function submit(): void {
     if (running || draft.trim() === '') return;
-    useConversation.setState({ draft: '' });
+    setDraft('');
     onSend(draft.trim());
   }
 
@@ -50,7 +51,7 @@ export function Composer({ server, onSend }: ComposerProps): ReactNode {
         aria-label={t('ask:prompt')}
         placeholder={t('ask:placeholder')}
         value={draft}
-        onChange={(text) => useConversation.setState({ draft: text })}
+        onChange={setDraft}
         onKeyDown={onKeyDown}
       />
       <Row>

@@ -3,6 +3,7 @@ import { applyAskEvent, DEFAULT_ASK_ROUNDS, type AskEntry, type AskEvent } from 
 import { say, type Message, type PhraseValues } from '#shared/message';
 import { parseServerId } from '#shared/server-id';
 import { client } from '../../stores/client';
+import { Kept } from '../../stores/kept';
 import { sentenceOf, type TextKey } from '../../stores/language';
 import type { Tone } from '../../ui/tone';
 
@@ -27,7 +28,6 @@ export interface Exchange {
 interface Conversation {
   exchanges: Exchange[];
   running: AbortController | null;
-  draft: string;
   /** The one server whose tools are offered, or `''` for all. */
   server: string;
 }
@@ -36,9 +36,10 @@ interface Conversation {
 export const useConversation = create<Conversation>(() => ({
   exchanges: [],
   running: null,
-  draft: '',
   server: '',
 }));
+
+export const PROMPT = new Kept('', (text) => (text.trim() ? (t) => t('ask:unsent') : undefined));
 
 let lastId = 0;
 
@@ -111,5 +112,6 @@ export async function send(prompt: string, offer: Offer): Promise<void> {
     signal.aborted ? { tone: 'neutral', text: 'ask:stopped' } : { tone: 'danger', text: sentenceOf(error) },
   );
   changeLast(() => ({ note }));
+  if (note?.tone === 'danger' && PROMPT.get() === '') PROMPT.set(prompt);
   useConversation.setState({ running: null });
 }

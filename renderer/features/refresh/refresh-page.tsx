@@ -4,6 +4,7 @@ import type { ActivityEvent } from '#shared/activity';
 import { keysOf } from '#shared/keys-of';
 import { serverTitle } from '#shared/server-id';
 import { useServers } from '../../stores/host';
+import { Kept, useKept } from '../../stores/kept';
 import { useT } from '../../stores/language';
 import { useActivity } from '../../stores/use-activity';
 import { Badge } from '../../ui/badge';
@@ -19,6 +20,8 @@ import { HeldTools } from '../approvals/held-tools';
 import { CHANGE_TONES, changesOf, RefreshDetail, type Refresh } from './refresh-detail';
 
 const idOf = (refresh: Refresh): number => refresh.id;
+
+const QUERY = new Kept('');
 
 export default function RefreshPage(): ReactNode {
   const t = useT();
@@ -73,7 +76,7 @@ function AllChanges(): ReactNode {
 
 function RefreshLog({ events }: { events: ActivityEvent[] }): ReactNode {
   const t = useT();
-  const [query, setQuery] = useState('');
+  const [query, setQuery] = useKept(QUERY);
   const [picked, setPicked] = useState(events.at(-1)?.id);
   const shown = useMemo(() => {
     const matches = matcher(query);

@@ -11,7 +11,7 @@ import { ActionButton, Button, IconButton } from '../../ui/button';
 import { Callout } from '../../ui/callout';
 import { Dialog } from '../../ui/dialog';
 import { Field, Input, Select } from '../../ui/field';
-import { Spacer, Stack } from '../../ui/layout';
+import { Row, Spacer, Stack } from '../../ui/layout';
 import { draftOf, mistakesOf, presetOf, settingOf, startFrom, type ModelDraft } from './model-draft';
 import { TestButton, TestOutcome } from './model-test';
 import styles from './sampling.module.css';
@@ -28,6 +28,10 @@ export function ModelDialog({ onClose }: { onClose: () => void }): ReactNode {
   const list = useAction('model.list');
   const save = useAction('model.save');
 
+  const keyUrl = view.source === 'settings' && view.hasKey ? view.baseUrl : null;
+  const leavesKey = keyUrl !== null && keyUrl !== normalizeBaseUrl(draft.baseUrl);
+  const keepsKey = keyUrl !== null && (leavesKey ? draft.key === true : draft.key !== null);
+  const isUndecided = leavesKey && settingOf(draft).key === undefined;
   const mistakes = mistakesOf(draft);
   const errorOf = (field: keyof ModelDraft): string | undefined =>
     checked.includes(field) && mistakes[field] ? t(mistakes[field]) : undefined;
@@ -36,7 +40,9 @@ export function ModelDialog({ onClose }: { onClose: () => void }): ReactNode {
     return fields.every((field) => !mistakes[field]);
   };
   const change = (changes: Partial<ModelDraft>): void => {
-    setDraft({ ...draft, ...changes });
+    // Leave to send the saved key is given for one address.
+    const key = draft.key === true && 'baseUrl' in changes ? '' : draft.key;
+    setDraft({ ...draft, key, ...changes });
     test.reset();
     save.reset();
     if ('baseUrl' in changes || 'key' in changes) list.reset();
@@ -48,11 +54,6 @@ export function ModelDialog({ onClose }: { onClose: () => void }): ReactNode {
     onClose();
   }
 
-  const keepsKey =
-    view.source === 'settings' &&
-    view.hasKey &&
-    draft.key !== null &&
-    view.baseUrl === normalizeBaseUrl(draft.baseUrl);
   const listed = list.status.state === 'done' ? list.status.result : null;
   const footer = (
     <>
@@ -68,7 +69,13 @@ export function ModelDialog({ onClose }: { onClose: () => void }): ReactNode {
           if (passes('baseUrl', 'key', 'model')) void test.run({ draft: settingOf(draft) });
         }}
       />
-      <Button type="submit" form={formId} variant="primary" busy={save.status.state === 'running'}>
+      <Button
+        type="submit"
+        form={formId}
+        variant="primary"
+        disabled={isUndecided}
+        busy={save.status.state === 'running'}
+      >
         {t('common:save')}
       </Button>
     </>
@@ -106,7 +113,7 @@ export function ModelDialog({ onClose }: { onClose: () => void }): ReactNode {
                 type="password"
                 autoComplete="off"
                 placeholder={t(keepsKey ? 'model:keySaved' : 'model:keyOptional')}
-                value={draft.key ?? ''}
+                value={typeof draft.key === 'string' ? draft.key : ''}
                 onChange={(key) => change({ key })}
               />
               {keepsKey && (
@@ -114,6 +121,23 @@ export function ModelDialog({ onClose }: { onClose: () => void }): ReactNode {
               )}
             </div>
           </Field>
+          {leavesKey && draft.key !== true && (
+            <Callout tone="warning">
+              <Stack gap={8}>
+                <p>{t(isUndecided ? 'model:oldKey.choose' : 'model:oldKey.goes', { url: keyUrl })}</p>
+                <Row>
+                  <Button small onClick={() => change({ key: true })}>
+                    {t('model:oldKey.take')}
+                  </Button>
+                  {isUndecided && (
+                    <Button small onClick={() => change({ key: null })}>
+                      {t('model:dropKey')}
+                    </Button>
+                  )}
+                </Row>
+              </Stack>
+            </Callout>
+          )}
           <Field
             label={t('model:model')}
             hint={listed ? t('model:listed', { count: listed.length }) : undefined}

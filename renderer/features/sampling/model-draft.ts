@@ -12,8 +12,8 @@ export interface ModelDraft {
   baseUrl: string;
   model: string;
   otherModels: string;
-  /** Empty keeps the saved key, and `null` drops it. */
-  key: string | null;
+  /** Empty keeps the saved key, `true` takes it to a new base URL, and `null` drops it. */
+  key: string | true | null;
 }
 
 export function draftOf(view: ModelView): ModelDraft {
@@ -39,11 +39,15 @@ export function startFrom(preset: Preset): ModelDraft {
 export function mistakesOf({ baseUrl, key, model }: ModelDraft): Partial<Record<keyof ModelDraft, TextKey>> {
   return {
     ...(normalizeBaseUrl(baseUrl) === null && { baseUrl: 'model:mistake.baseUrl' }),
-    ...(key?.trim() && !isApiKey(key.trim()) && { key: 'model:mistake.key' }),
+    ...(typeof key === 'string' && key.trim() && !isApiKey(key.trim()) && { key: 'model:mistake.key' }),
     ...(model.trim() === '' && { model: 'model:mistake.model' }),
   };
 }
 
 export function settingOf({ key, otherModels, ...rest }: ModelDraft): ModelSetting & { key: KeyChoice } {
-  return { ...rest, otherModels: splitNames(otherModels), key: key?.trim() === '' ? undefined : key };
+  return {
+    ...rest,
+    otherModels: splitNames(otherModels),
+    key: typeof key === 'string' && key.trim() === '' ? undefined : key,
+  };
 }

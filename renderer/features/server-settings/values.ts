@@ -1,6 +1,7 @@
 import { CONFIG_KEYS, type ConfigKey, type KeySpec } from '#shared/config-keys';
 import type { EditEntry, EditValue, EntryView } from '#shared/edits';
 import { tidyRules, writtenRules, type SandboxRules } from '#shared/sandbox';
+import { trimValue } from '../../ui/text';
 
 export interface Pair {
   name: string;
@@ -66,7 +67,7 @@ export function valueIn({ written, config }: EntryView, key: ConfigKey): Value {
 /** Anything else is passed on as text: the host takes a `${NAME}` and refuses the rest. */
 function scalarOf(spec: KeySpec, text: string): EditValue {
   if (isFlag(spec) && (text === 'true' || text === 'false')) return text === 'true';
-  const isNumber = 'min' in spec && /^\d{1,15}(\.\d+)?$/.test(text);
+  const isNumber = 'min' in spec && /^(\d{1,15}\.?|\d{0,15}\.\d+)$/.test(text);
   return isNumber ? Number(text) : text;
 }
 
@@ -80,7 +81,7 @@ export function partsOf(key: ConfigKey, value: Value): Map<string, EditValue> {
     return new Map(value.pairs.flatMap(({ name, value }) => (name.trim() ? [[name.trim(), value]] : [])));
   if (value.shape === 'rules') return new Map(value.rules && [[WHOLE, writtenRules(tidyRules(value.rules))]]);
   if (value.shape === 'text') {
-    const text = value.text.trim();
+    const text = trimValue(value.text);
     return new Map(text ? [[WHOLE, scalarOf(spec, text)]] : []);
   }
   if (!value.items) return new Map();

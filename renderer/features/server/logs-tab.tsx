@@ -2,6 +2,7 @@ import { ArrowDownToLine, ScrollText } from 'lucide-react';
 import { useDeferredValue, useMemo, useState, type ReactNode } from 'react';
 import type { ActivityEvent } from '#shared/activity';
 import type { ServerView } from '#shared/server';
+import { Kept, useKept } from '../../stores/kept';
 import { useT, type Translate } from '../../stores/language';
 import { useActivity } from '../../stores/use-activity';
 import { Button } from '../../ui/button';
@@ -29,15 +30,18 @@ function asLine(event: ActivityEvent, t: Translate): Line | [] {
 
 const idOf = (line: Line): number => line.id;
 
+const QUERY = new Kept('');
+const SOURCE = new Kept<Source | 'all'>('all');
+
 export default function LogsTab({ server }: { server: ServerView }): ReactNode {
   const events = useActivity({ server: server.name, kinds: [...SOURCES, 'sandbox'], limit: 10_000 });
-  return <Loaded query={events}>{(list) => <Log events={list} />}</Loaded>;
+  return <Loaded query={events}>{(list) => <Log server={server.name} events={list} />}</Loaded>;
 }
 
-function Log({ events }: { events: ActivityEvent[] }): ReactNode {
+function Log({ server, events }: { server: string; events: ActivityEvent[] }): ReactNode {
   const t = useT();
-  const [query, setQuery] = useState('');
-  const [source, setSource] = useState<Source | 'all'>('all');
+  const [query, setQuery] = useKept(QUERY, { server });
+  const [source, setSource] = useKept(SOURCE, { server });
   // While the user reads further up, the lines hold still: a flood would otherwise push them out.
   const [held, setHeld] = useState<ActivityEvent[] | null>(null);
   const searched = useDeferredValue(query);

@@ -1,19 +1,24 @@
-import { useState, type ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import { settingsSchema } from '#shared/settings';
 import { useSlice } from '../../stores/host';
-import { useT } from '../../stores/language';
-import { perform } from '../../stores/perform';
+import { Kept, useKept } from '../../stores/kept';
+import { sentenceOf, useT } from '../../stores/language';
+import { useAction } from '../../stores/use-action';
 import { Indicator } from '../../ui/badge';
 import { Button } from '../../ui/button';
 import { Callout } from '../../ui/callout';
 import { Field, Input } from '../../ui/field';
 import { Card } from '../../ui/page';
 
+const TYPED_PORT = new Kept<string | null>(null);
+
 export function GatewayCard(): ReactNode {
   const t = useT();
   const gateway = useSlice('gateway');
   const saved = useSlice('settings').port;
-  const [typed, setTyped] = useState<string | null>(null);
+  const [typed, setTyped] = useKept(TYPED_PORT);
+  const { status, run, reset } = useAction('settings.update');
+  const refusal = status.state === 'failed' ? t(sentenceOf(status.error)) : undefined;
   const text = typed ?? String(saved);
   const port = settingsSchema.shape.port.safeParse(/^\d+$/.test(text.trim()) ? Number(text) : null).data;
   const isElsewhere =
@@ -25,16 +30,24 @@ export function GatewayCard(): ReactNode {
       <form
         onSubmit={(event) => {
           event.preventDefault();
-          if (canApply) void perform('settings.update', { port });
+          if (canApply) void run({ port });
         }}
       >
         <Field
           inline
           label={t('settings:gateway.port')}
           hint={t('settings:gateway.hint')}
-          error={port === undefined ? t('settings:gateway.badPort') : undefined}
+          error={port === undefined ? t('settings:gateway.badPort') : refusal}
         >
-          <Input inputMode="numeric" style={{ width: 80 }} value={text} onChange={setTyped} />
+          <Input
+            inputMode="numeric"
+            style={{ width: 80 }}
+            value={text}
+            onChange={(next) => {
+              setTyped(next);
+              reset();
+            }}
+          />
           <Button type="submit" disabled={!canApply}>
             {t('settings:gateway.apply')}
           </Button>

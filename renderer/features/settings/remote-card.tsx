@@ -3,6 +3,7 @@ import { useState, type ReactNode } from 'react';
 import { say, type Message } from '#shared/message';
 import { readAddress, readHostName, type RemoteChoice } from '#shared/remote-access';
 import { useSlice } from '../../stores/host';
+import { Kept, useKept } from '../../stores/kept';
 import { useT } from '../../stores/language';
 import { perform } from '../../stores/perform';
 import { Indicator } from '../../ui/badge';
@@ -38,6 +39,8 @@ export function RemoteCard(): ReactNode {
   );
 }
 
+const TYPED = new Kept('');
+
 interface EntriesProps {
   setting: keyof RemoteChoice;
   example: string;
@@ -47,7 +50,7 @@ interface EntriesProps {
 function Entries({ setting, example, read }: EntriesProps): ReactNode {
   const t = useT();
   const saved = useSlice('settings')[setting];
-  const [typed, setTyped] = useState('');
+  const [typed, setTyped] = useKept(TYPED, { part: setting });
   const [error, setError] = useState<Message>();
   const text = typed.trim();
   const save = (entries: string[]): void => void perform('settings.update', { [setting]: entries });

@@ -5,9 +5,11 @@ import { sentenceOf, useT } from '../../stores/language';
 import { toast } from '../../stores/toasts';
 import { useAction } from '../../stores/use-action';
 import { Button } from '../../ui/button';
+import { Callout } from '../../ui/callout';
 import { Dialog } from '../../ui/dialog';
-import { Field, Input } from '../../ui/field';
+import { Checkbox, Field, Input } from '../../ui/field';
 import { Stack } from '../../ui/layout';
+import { ValueField } from '../../ui/value-field';
 import { NoKeychainDialog } from './no-keychain-dialog';
 
 interface SecretDialogProps {
@@ -15,18 +17,22 @@ interface SecretDialogProps {
   name: string;
   /** Without it, the host replaces the value where it is. */
   place?: SecretPlace;
+  /** The names that have a value. A new secret replaces one only when the user says so. */
+  taken?: string[];
   onSaved: () => void;
   onClose: () => void;
 }
 
 /** Sets the value of one `${NAME}`. */
-export function SecretDialog({ name: given, place, onSaved, onClose }: SecretDialogProps): ReactNode {
+export function SecretDialog({ name: given, place, taken, onSaved, onClose }: SecretDialogProps): ReactNode {
   const t = useT();
   const form = useId();
   const { status, run, reset } = useAction('secrets.set');
   const [name, setName] = useState(given);
   const [value, setValue] = useState('');
   const isName = VARIABLE_NAME.test(name);
+  const [replaced, setReplaced] = useState(given);
+  const isTaken = !given && taken?.includes(name) === true;
   const error = status.state === 'failed' ? status.error : undefined;
 
   const save = async (chosen = place): Promise<void> => {
@@ -53,7 +59,7 @@ export function SecretDialog({ name: given, place, onSaved, onClose }: SecretDia
       form={form}
       variant="primary"
       busy={status.state === 'running'}
-      disabled={!isName || !value}
+      disabled={!isName || !value || (isTaken && replaced !== name)}
     >
       {t('common:save')}
     </Button>
@@ -86,12 +92,19 @@ export function SecretDialog({ name: given, place, onSaved, onClose }: SecretDia
               />
             </Field>
           )}
+          {isTaken && (
+            <Callout tone="warning" title={t('settings:secrets.taken', { name })}>
+              <Checkbox checked={replaced === name} onChange={(on) => setReplaced(on ? name : '')}>
+                {t('settings:secrets.replace')}
+              </Checkbox>
+            </Callout>
+          )}
           <Field
             label={t('settings:secrets.value')}
             hint={t('settings:secrets.valueHint')}
             error={error ? t(sentenceOf(error)) : undefined}
           >
-            <Input mono type="password" value={value} onChange={setValue} />
+            <ValueField hidden value={value} onChange={setValue} />
           </Field>
         </Stack>
       </form>

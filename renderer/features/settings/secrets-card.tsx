@@ -17,7 +17,11 @@ export function SecretsCard(): ReactNode {
   const [open, setOpen] = useState<{ to: 'set' | 'remove'; name: string } | null>(null);
   const close = (): void => setOpen(null);
   const add = (
-    <Button icon={Plus} onClick={() => setOpen({ to: 'set', name: '' })}>
+    <Button
+      icon={Plus}
+      disabled={overview.state === 'loading'}
+      onClick={() => setOpen({ to: 'set', name: '' })}
+    >
       {t('settings:secrets.add')}
     </Button>
   );
@@ -57,7 +61,13 @@ export function SecretsCard(): ReactNode {
         }
       </Loaded>
       {open?.to === 'set' && (
-        <SecretDialog name={open.name} place="keychain" onSaved={overview.reload} onClose={close} />
+        <SecretDialog
+          name={open.name}
+          place="keychain"
+          taken={overview.state === 'ready' ? overview.data.stored.map(({ name }) => name) : []}
+          onSaved={overview.reload}
+          onClose={close}
+        />
       )}
       {open?.to === 'remove' && <RemoveDialog name={open.name} onRemoved={overview.reload} onClose={close} />}
     </Card>

@@ -1,9 +1,10 @@
 import { Archive, Wrench } from 'lucide-react';
-import { use, useMemo, useState, type ReactNode } from 'react';
+import { use, useEffect, useEffectEvent, useMemo, type ReactNode } from 'react';
 import type { CatalogTool } from '#shared/catalog';
 import { keysOf } from '#shared/keys-of';
 import type { ServerView } from '#shared/server';
 import { useSlice } from '../../stores/host';
+import { Kept, useKept } from '../../stores/kept';
 import { useT } from '../../stores/language';
 import { openServer, useRoute } from '../../stores/navigation';
 import { perform } from '../../stores/perform';
@@ -24,6 +25,10 @@ import { OfferDetail } from './offer-detail';
 import { ToolDetail } from './tool-detail';
 import { ToolMarks } from './tool-marks';
 import { FolderToTryIn } from './try-it';
+
+const KIND = new Kept<Kind>('tools');
+const QUERY = new Kept('');
+const PICKED = new Kept<string | undefined>(undefined);
 
 const idOf = (entry: Entry): string => entry.id;
 const namesOf = (entry: Entry): string[] => [entry.name, entry.type === 'tool' ? entry.tool.name : entry.id];
@@ -68,9 +73,12 @@ interface BrowserProps {
 
 function Browser({ server, tools, offered }: BrowserProps): ReactNode {
   const t = useT();
-  const [kind, setKind] = useState<Kind>('tools');
-  const [query, setQuery] = useState('');
-  const picked = useRoute((route) => (route.page === 'server' ? route.tool : undefined));
+  const place = { server: server.name };
+  const [kind, setKind] = useKept(KIND, place);
+  const [query, setQuery] = useKept(QUERY, place);
+  const [lastPicked, setPicked] = useKept(PICKED, place);
+  const asked = useRoute((route) => (route.page === 'server' ? route.tool : undefined));
+  const picked = asked ?? lastPicked;
   const all = useMemo(() => entriesOf(tools, offered), [tools, offered]);
   const shown = useMemo(() => {
     const matches = matcher(query);
@@ -80,9 +88,19 @@ function Browser({ server, tools, offered }: BrowserProps): ReactNode {
     );
     return [...named, ...described];
   }, [all, kind, query]);
-  const selected =
-    shown.find((entry) => entry.id === picked || (entry.type === 'tool' && entry.tool.name === picked)) ??
-    shown[0];
+  const isPicked = (entry: Entry): boolean =>
+    entry.id === picked || (entry.type === 'tool' && entry.tool.name === picked);
+  const selected = shown.find(isPicked) ?? shown[0];
+  // A link to a tool wins over a filter that was left here.
+  const reveal = useEffectEvent((id: string) => {
+    setPicked(id);
+    if (shown.some(isPicked)) return;
+    setKind(keysOf(all).find((other) => all[other].some(isPicked)) ?? kind);
+    setQuery('');
+  });
+  useEffect(() => {
+    if (asked !== undefined) reveal(asked);
+  }, [asked]);
 
   const folder = use(FolderToTryIn);
   const isUnlisted = server.scope !== 'machine' && server.status.state === 'idle' && tools.length === 0;

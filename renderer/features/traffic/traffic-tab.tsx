@@ -14,6 +14,7 @@ import { keysOf } from '#shared/keys-of';
 import type { ServerView } from '#shared/server';
 import { folderName } from '#shared/server-id';
 import { trafficLine } from '#shared/traffic';
+import { Kept, useKept } from '../../stores/kept';
 import { useT } from '../../stores/language';
 import { perform, saveFile } from '../../stores/perform';
 import { toastError } from '../../stores/toasts';
@@ -40,6 +41,9 @@ const VIEWS = {
   fromServer: ({ first }) => first.direction === 'from-server',
 } satisfies Record<string, (exchange: Exchange) => boolean>;
 type View = keyof typeof VIEWS;
+
+const QUERY = new Kept('');
+const VIEW = new Kept<View>('all');
 
 /** Each row is searched once, however many batches come. */
 function searchFor(query: string): (exchange: Exchange) => boolean {
@@ -94,8 +98,8 @@ export default function TrafficTab({ server }: { server: ServerView }): ReactNod
 
 function Browser({ server, live }: { server: ServerView; live: Exchange[] }): ReactNode {
   const t = useT();
-  const [query, setQuery] = useState('');
-  const [view, setView] = useState<View>('all');
+  const [query, setQuery] = useKept(QUERY, { server: server.name });
+  const [view, setView] = useKept(VIEW, { server: server.name });
   const [picked, setPicked] = useState<number>();
   // While the user reads, the list stops following. It also holds still once a flood would push its rows out.
   const [held, setHeld] = useState<Exchange[] | null>(null);

@@ -39,7 +39,7 @@ test('the page says when HERMES_HOME outranks the chosen config', async () => {
   await shows(region(app.page, 'Config file'), 'outranks any file you choose');
 });
 
-test('a port is checked, tried at once, and taken when it becomes free', async () => {
+test('a busy port leaves the gateway where it is, and a free one moves it', async () => {
   const other = createServer().listen(0, '127.0.0.1');
   onTestFinished(() => void other.close());
   await once(other, 'listening');
@@ -55,7 +55,10 @@ test('a port is checked, tried at once, and taken when it becomes free', async (
   await page.getByLabel('Port', { exact: true }).fill(String(port));
   await button(page, 'Apply').click();
   await shows(region(page, 'Gateway').getByRole('alert'), String(port));
+  const [url] = /http\S+/.exec(await region(page, 'Gateway').getByRole('status').innerText());
+  expect((await fetch(url, { method: 'POST' })).status).toBe(401);
   await once(other.close(), 'close');
+  await button(page, 'Apply').click();
   await shows(region(page, 'Gateway'), `Listening at http://127.0.0.1:${port}/mcp`);
 });
 

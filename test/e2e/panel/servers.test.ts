@@ -1,4 +1,4 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
@@ -72,6 +72,16 @@ test('First run names the config, and runs the samples until the user leaves the
   await shows(page.getByRole('contentinfo'), '3 of 3 connected');
   await button(page, 'Leave the samples').click();
   await shows(page.getByRole('main'), 'Welcome to Talaria');
+
+  await button(page, 'Try the samples').click();
+  await shows(page.getByRole('contentinfo'), '3 of 3 connected');
+  await button(page, 'Add server').click();
+  const dialog = page.getByRole('dialog');
+  await button(dialog, 'Leave the samples').click();
+  await dialog.getByLabel('Command, URL or snippet').fill('npx -y my-own-server');
+  await button(dialog, 'Add server').click();
+  await shows(page.getByRole('contentinfo'), '1 of 1 connected');
+  expect(readFileSync(home.configPath, 'utf8')).toContain('my-own-server');
 });
 
 test('First run switches to a chosen file, and Undo switches back', async () => {

@@ -190,7 +190,7 @@ test('the whole text is refused with its line, saved, and restored', async () =>
   expect(text()).toBe(ORIGINAL);
 });
 
-test('while the samples run, an edit goes to their file and not to the user’s', async () => {
+test('while the samples run, an edit goes to their file, and a new server to the user’s', async () => {
   const { home, env, configPath } = createMachine(ORIGINAL);
   // A command's host connects nothing, so no sample is downloaded.
   const local = await createLocalHost(home, env, { mode: 'command' }, {});
@@ -200,4 +200,33 @@ test('while the samples run, an edit goes to their file and not to the user’s'
   await client.call('config.edit', { operations: [set('memory', 'timeout', 77)] });
   expect(readFileSync(join(home, 'samples/config.yaml'), 'utf8')).toContain('timeout: 77');
   expect(readFileSync(configPath, 'utf8')).toBe(ORIGINAL);
+
+  const { version: base, text } = await client.call('config.readText', {});
+  const typed = client.call('config.saveText', { base, text: `${text}  mine:\n    command: x\n` });
+  await expect(typed).rejects.toThrow('mine would vanish with the samples');
+  await client.call('config.edit', { operations: [{ op: 'add', server: 'mine', entry: { command: 'x' } }] });
+  expect(readFileSync(configPath, 'utf8')).toContain('mine:');
+});
+
+test.each([
+  ['{"mcpServers": {}, "model": "x"}', true],
+  ['\ufeff{\r\n  "preferences": {}\r\n}\r\n', true],
+  ['{"mcp_servers": {}, "servers": {}}', false],
+  ['{"model": "x"}', false],
+  ['{}', false],
+])('adding a server to the JSON file %j is refused: %s', async (text, isRefused) => {
+  const { home, env, configPath } = createMachine('');
+  const configFlag = `${configPath}.json`;
+  writeFileSync(configFlag, text);
+  const local = await createLocalHost(home, env, { mode: 'command', configFlag }, {});
+  onTestFinished(local.stop);
+  const operations = [{ op: 'add', server: 'mine', entry: { command: 'x' } }];
+  const outcome = await local
+    .client()
+    .call('config.edit', { operations })
+    .catch(({ message }) => ({ message }));
+  expect(outcome).toMatchObject(
+    isRefused ? { message: expect.stringContaining('another app’s file') } : { changed: true },
+  );
+  expect(readFileSync(configFlag, 'utf8') === text).toBe(isRefused);
 });

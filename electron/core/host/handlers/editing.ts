@@ -2,7 +2,7 @@ import type { Handlers } from '#shared/contract/declare';
 import type { editingMethods } from '#shared/contract/editing';
 import type { importMethods } from '#shared/contract/import';
 import type { secretMethods } from '#shared/contract/secrets';
-import type { EditPreview } from '#shared/edits';
+import type { Edit, EditPreview } from '#shared/edits';
 import { parseServerId } from '#shared/server-id';
 import { toggleTool } from '#core/editing/toggle-tool';
 import { problemsIn } from '#core/config/parse';
@@ -21,8 +21,17 @@ export function editingHandlers(
   const { fleet, scrubber } = host;
   const reachingProjects = <Result>(change: Promise<Result>): Promise<Result> =>
     change.finally(() => host.projects.load());
+  /** The samples' file is rewritten at each run, so a new server goes into the user's own config. */
+  const formsFor = async ({ operations }: Edit): Promise<Editing['forms']> => {
+    const adds = operations.some(({ op, server }) => op === 'add' && parseServerId(server).project === null);
+    if (adds && host.choice.useSamples) {
+      host.choice.useSamples = false;
+      await host.relocate();
+    }
+    return (await editing()).forms;
+  };
   return {
-    'config.edit': async (edit) => (await editing()).forms.apply(edit),
+    'config.edit': async (edit) => (await formsFor(edit)).apply(edit),
     async 'config.toggleTool'({ server, tool, on }) {
       const { parts, name } = await (await editing()).files.ofServer(server);
       const { config, writer, inTurn } = parts;
@@ -53,7 +62,7 @@ export function editingHandlers(
         report: await tryConnection(services, server, entry, report, signal, session),
       };
     },
-    'config.submit': async (form) => orRefused(orNoKeychain((await editing()).forms.submit(form))),
+    'config.submit': async (form) => orRefused(orNoKeychain((await formsFor(form)).submit(form))),
 
     'config.readText': async () => (await editing()).writer.editor.read(),
     'config.checkText': ({ text }) => host.services.aside(problemsIn, text),

@@ -29,7 +29,7 @@ export interface ModelStoreServices {
 const storedSchema = z.object({ setting: modelSettingSchema.extend({ hasKey: z.boolean() }).nullable() });
 type Stored = z.infer<typeof storedSchema>;
 
-/** A key is filed under its base URL, so no change of address can send it somewhere else. */
+/** A key is filed under its base URL, so no change of address sends it somewhere else unasked. */
 const accountOf = ({ baseUrl }: Provider): string => `model:${baseUrl}`;
 
 /** The user's model: Talaria's own setting with its key in the keychain, else the config's `model` block. */
@@ -68,15 +68,17 @@ export class ModelStore {
   }
 
   async accessTo<Target extends Provider>(target: Target, choice: KeyChoice): Promise<Access<Target>> {
-    const key = choice === undefined ? await this.savedKey(target) : choice;
+    const filedUnder = choice === true ? (this.own ?? target) : target;
+    const key = choice === undefined || choice === true ? await this.savedKey(filedUnder) : choice;
     if (key) this.services.scrubber.setSecrets('model', [...this.keysSeen.add(key)]);
     return { ...target, key };
   }
 
-  save(setting: ModelSetting, key: KeyChoice): Promise<void> {
+  save(setting: ModelSetting, choice: KeyChoice): Promise<void> {
     return this.inTurn(async () => {
-      if (key) await this.services.keychain.set(accountOf(await this.accessTo(setting, key)), key);
-      const hasKey = key === undefined ? this.hasKeyFor(setting) : key !== null;
+      const { key } = choice ? await this.accessTo(setting, choice) : { key: null };
+      if (key) await this.services.keychain.set(accountOf(setting), key);
+      const hasKey = choice === undefined ? this.hasKeyFor(setting) : key !== null;
       await this.replace({ ...setting, hasKey });
     });
   }
