@@ -56,3 +56,16 @@ export function lastWords({ cause, evidence }: Failure): string[] {
   const headline = evidence.findLast((line) => HEADLINE.test(line));
   return headline === undefined ? evidence.slice(-LAST_WORDS) : [headline];
 }
+
+/** Stack frames, carets, rules and a runtime's sign-off. */
+const NOISE =
+  /^\s*(at\s|File ".*", line \d|throw\s|raise\s|Traceback \(|Node\.js v\d|npm (error|ERR!) (A complete log|code\s)|[^\p{L}]*$)/u;
+const COMPLAINT =
+  /error|fatal|fail|cannot|can't|could not|unable|missing|required|invalid|denied|not (found|set)|no such/i;
+
+/** Where there is room for one line only: the one that most likely says what went wrong. */
+export function tellingLine(output: string[]): string | undefined {
+  const lines = output.filter((line) => !NOISE.test(line));
+  const line = lines.findLast((one) => HEADLINE.test(one)) ?? lines.findLast((one) => COMPLAINT.test(one));
+  return (line ?? lines.at(-1))?.trim();
+}

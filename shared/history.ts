@@ -19,8 +19,15 @@ export const historyFilterSchema = z.object({
   agent: z.string().optional(),
   kinds: z.array(z.enum(ACTIVITY_KINDS)).optional(),
   outcome: z.enum(CALL_OUTCOMES).optional(),
-  /** Words that must all occur in an event's server, agent, tool or text. */
+  /** Only calls and incidents: no output, and no change of state that went well. */
+  notable: z.boolean().optional(),
+  /** Words that must all occur in an event's server, project, agent, tool or text. A tool also goes by its name for agents. */
   text: z.string().max(LONGEST_SEARCH).optional(),
+  /**
+   * A word of `text` is also found in the events with one of these tags, which the window shows with that word.
+   * A tag is like `kind:call`, `outcome:timeout`, `state:failed` or `refresh:added`, or the id of a failure's or a finding's sentence.
+   */
+  labels: z.array(z.object({ word: z.string(), tags: z.array(z.string()) })).optional(),
   since: z.number().optional(),
   until: z.number().optional(),
 });

@@ -1,4 +1,4 @@
-import { mkdtempSync, readdirSync, readFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
@@ -54,4 +54,23 @@ export function filesHolding(folder: string, text: string) {
   return readdirSync(folder, { recursive: true, withFileTypes: true })
     .filter((entry) => entry.isFile() && readFileSync(join(entry.parentPath, entry.name)).includes(text))
     .map(({ name }) => name);
+}
+
+/** Writes the history of an earlier run: each entry is `[days ago, server, detail]`. */
+export async function seedHistory(home: string, entries: [number, string, object][]) {
+  mkdirSync(home, { recursive: true });
+  const store = createHistoryStore(home);
+  const now = Date.now();
+  await store.append(
+    entries
+      .toSorted(([a], [b]) => b - a)
+      .map(([days, server, detail], index) => ({
+        id: index + 1,
+        time: Math.round(now - days * 86_400_000),
+        server,
+        level: 'info',
+        ...detail,
+      })),
+  );
+  await store.close();
 }

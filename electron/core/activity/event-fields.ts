@@ -1,5 +1,5 @@
 import type { ActivityEvent } from '#shared/activity';
-import type { HistoryQuery, Payloads } from '#shared/history';
+import type { Payloads } from '#shared/history';
 import { hostAndPort } from '#shared/sandbox-view';
 import { parseServerId } from '#shared/server-id';
 
@@ -67,28 +67,5 @@ export function weightOf(event: ActivityEvent, payloads?: Payloads): number {
     EVENT_WEIGHT +
     (event.error?.length ?? 0) +
     (payloads ? payloads.arguments.length + payloads.result.length : 0)
-  );
-}
-
-export const wordsOf = (text = ''): string[] => text.split(/\s+/).filter(Boolean);
-
-/** The store's filter, for events that never reached the store. */
-export function matches(event: ActivityEvent, query: HistoryQuery): boolean {
-  const { id, time, server, kind } = event;
-  const { agent, tool, outcome, text, project } = fieldsOf(event);
-  const { after = 0, before = Infinity, since = -Infinity, until = Infinity } = query;
-  const searched = [server, agent, tool, text].join(' ').toLowerCase();
-  return (
-    id > after &&
-    id < before &&
-    time >= since &&
-    time < until &&
-    (query.server ?? server) === server &&
-    [server, parseServerId(server).name].includes(query.name ?? server) &&
-    (query.project ?? project) === project &&
-    (query.agent ?? agent) === agent &&
-    (query.outcome ?? outcome) === outcome &&
-    (query.kinds?.includes(kind) ?? true) &&
-    wordsOf(query.text).every((word) => searched.includes(word.toLowerCase()))
   );
 }

@@ -17,11 +17,11 @@ import { Emitter } from '#core/base/emitter';
 import type { Scrubber } from '#core/secrets/scrubber';
 import type { ActivityLog } from './activity-log';
 import { ChartBuilder } from './call-chart';
-import { matches } from './event-fields';
 import { isDamage, StoreError, type HistoryStore, type UsageQuery } from './history-store';
 import { HistoryWriter } from './history-writer';
 import { keptPayloads } from './payloads';
 import { scrubAgain } from './scrub-event';
+import { matches } from './search';
 
 const HOUR_MS = 3_600_000;
 const KEPT_MS = RETENTION.days * 24 * HOUR_MS;

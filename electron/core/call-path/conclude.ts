@@ -29,13 +29,20 @@ function textOf(content: unknown): string {
   return blocks.flatMap(({ text }) => (typeof text === 'string' ? [text] : [])).join('\n');
 }
 
+/** Some servers put the whole reason in `data`, beside an empty or a stock message. */
+export function reasonOf(error: Payload): string {
+  const { message, data } = error.value;
+  const more = typeof data === 'string' || data === null ? data : error.source('data');
+  return [message, more].filter((part) => typeof part === 'string' && part.trim() !== '').join(': ');
+}
+
 export function concludeAnswered(scrubber: Scrubber, answer: Answer): Verdict {
   if (answer.error) {
     const error = scrubPayload(scrubber, answer.error);
     return {
       answer: { error },
       outcome: 'error',
-      error: startOf(String(error.value.message)),
+      error: startOf(reasonOf(error)),
     };
   }
   if (answer.result.value.isError !== true) return { answer, outcome: 'ok', error: null };
@@ -43,7 +50,7 @@ export function concludeAnswered(scrubber: Scrubber, answer: Answer): Verdict {
   return {
     answer: { result },
     outcome: 'error',
-    error: startOf(textOf(result.value.content) || (result.source('structuredContent') ?? '')),
+    error: startOf(textOf(result.value.content).trim() || (result.source('structuredContent') ?? '')),
   };
 }
 

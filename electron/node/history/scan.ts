@@ -1,4 +1,4 @@
-import { wordsOf } from '#core/activity/event-fields';
+import { ALWAYS_NOTABLE, termsOf, type Term } from '#core/activity/search';
 import type { HistoryQuery } from '#shared/history';
 import type { Database, Value } from './database';
 import type { DatabaseFile } from './database-file';
@@ -17,8 +17,37 @@ export interface Slice {
   values: Value[];
 }
 
-function sliceOf({ server, name, project, agent, kinds, outcome, text, since, until }: Selection): Slice {
-  const tests: [string, Value | undefined][] = [
+const SEARCHED = `concat_ws(' ', server, agent, tool, text, project, detail ->> '$.failure.evidence', detail ->> 'model')`;
+const TOOL_NAME = `replace(server, coalesce('@' || project, ''), '') || '_' || tool`;
+const TAGS = [`'kind:' || kind`, `'outcome:' || outcome`];
+const TAGS_IN_DETAIL = [
+  `kind || ':' || coalesce(detail ->> 'state', detail ->> 'event')`,
+  `coalesce(detail ->> '$.failure.summary.phrase.id', detail ->> '$.finding.rule.phrase.id')`,
+  ...['added', 'removed', 'changed'].map(
+    (change) => `iif(json_array_length(detail, '$.${change}'), 'refresh:${change}', NULL)`,
+  ),
+];
+
+/** SQL in which each `?` stands for the one value beside it. */
+type Test = [sql: string, value: Value | undefined];
+
+/** Any one of these finds the term. */
+function testsFor({ word, toolNames, tags }: Term): Test[] {
+  const isAmong = (all: string[]): string =>
+    all.map((tag) => `${tag} IN (SELECT value FROM json_each(?))`).join(' OR ');
+  return [
+    [String.raw`${SEARCHED} LIKE ? ESCAPE '\'`, `%${word.replace(/[\\%_]/g, '\\$&')}%`],
+    ...toolNames.map((pattern): Test => [`${TOOL_NAME} LIKE ?`, pattern]),
+    [
+      `${isAmong(TAGS)} OR (detail NOT NULL AND (${isAmong(TAGS_IN_DETAIL)}))`,
+      tags.length > 0 ? JSON.stringify(tags) : undefined,
+    ],
+  ];
+}
+
+function sliceOf(selection: Selection): Slice {
+  const { server, name, project, agent, kinds, outcome, notable, since, until } = selection;
+  const tests: Test[] = [
     ['server = ?', server],
     [`server IN (?, ? || '@' || project)`, name],
     ['project = ?', project],
@@ -26,13 +55,12 @@ function sliceOf({ server, name, project, agent, kinds, outcome, text, since, un
     ['outcome = ?', outcome],
     ['time >= ?', since],
     ['time < ?', until],
-    ...wordsOf(text).map((word): [string, string] => [
-      String.raw`concat_ws(' ', server, agent, tool, text) LIKE ? ESCAPE '\'`,
-      `%${word.replace(/[\\%_]/g, '\\$&')}%`,
-    ]),
+    [`kind IN ('${ALWAYS_NOTABLE.join(`', '`)}') OR level <> ?`, notable ? 'info' : undefined],
   ];
-  const used = tests.flatMap(([test, value]) => (value === undefined ? [] : [{ test, value }]));
-  const conditions = used.map(({ test }) => test);
+  const used = [...tests.map((test) => [test]), ...termsOf(selection).map(testsFor)]
+    .map((either) => either.flatMap(([test, value]) => (value === undefined ? [] : [{ test, value }])))
+    .filter((either) => either.length > 0);
+  const conditions = used.map((either) => `(${either.map(({ test }) => test).join(' OR ')})`);
   if (kinds) conditions.push(`kind IN (${kinds.map(() => '?').join()})`);
   const source =
     kinds?.length && !kinds.includes('call')
@@ -41,7 +69,7 @@ function sliceOf({ server, name, project, agent, kinds, outcome, text, since, un
   return {
     clause: `FROM ${source} ${[...conditions, 'id BETWEEN ? AND ?'].join(' AND ')}`,
     values: [
-      ...used.flatMap(({ test, value }) => Array.from(test.matchAll(/\?/g), () => value)),
+      ...used.flat().flatMap(({ test, value }) => Array.from(test.matchAll(/\?/g), () => value)),
       ...(kinds ?? []),
     ],
   };

@@ -1,24 +1,34 @@
-import { Activity } from 'lucide-react';
-import { useEffect, useState, type ReactNode } from 'react';
+import { Activity, SearchX } from 'lucide-react';
+import { useEffect, useMemo, useState, type ReactNode } from 'react';
 import { useStore } from 'zustand';
 import type { ActivityEvent } from '#shared/activity';
-import type { HistoryFilter } from '#shared/history';
+import { keysOf } from '#shared/keys-of';
 import { onActivity, useSlice } from '../../stores/host';
-import { useT } from '../../stores/language';
+import { useKept } from '../../stores/kept';
+import { useLanguage, useT } from '../../stores/language';
+import { Button } from '../../ui/button';
 import { Page } from '../../ui/page';
 import { Spinner } from '../../ui/spinner';
-import { Empty, ErrorState, Loading, NoMatches } from '../../ui/states';
+import { Empty, ErrorState, Loading } from '../../ui/states';
+import { Tabs } from '../../ui/tabs';
 import styles from './activity.module.css';
 import { EventDetail } from './event-detail';
 import { EventList } from './event-list';
 import { EventPages } from './event-pages';
 import { ExportMenu } from './export-menu';
 import { FilterBar, UntilInput } from './filter-bar';
+import { labelsFor } from './search-labels';
+import { filterOf, keptChoices, VIEWS } from './views';
 
 export default function ActivityPage(): ReactNode {
   const t = useT();
   const { revision } = useSlice('history');
-  const [filter, setFilter] = useState<HistoryFilter>({});
+  const language = useLanguage();
+  const [choices, choose] = useKept(keptChoices);
+  const filter = useMemo(
+    () => ({ ...filterOf(choices), labels: labelsFor(choices.text ?? '', t, language) }),
+    [choices, t, language],
+  );
   const [pages] = useState(() => new EventPages());
   const view = useStore(pages.store);
   const [picked, setPicked] = useState<ActivityEvent>();
@@ -55,8 +65,23 @@ export default function ActivityPage(): ReactNode {
         </div>
       );
     if (view.state === 'loading') return <Loading />;
-    if (Object.values(filter).some(Boolean)) return <NoMatches onClear={() => setFilter({})} />;
-    return <Empty icon={Activity} title={t('activity:none')} description={t('activity:about')} />;
+    const showAll = choices.view !== 'all' && (
+      <Button onClick={() => choose({ ...choices, view: 'all' })}>{t('activity:lookInAll')}</Button>
+    );
+    if (Object.values({ ...choices, view: undefined }).some(Boolean))
+      return (
+        <Empty icon={SearchX} title={t('common:noMatches')}>
+          <Button onClick={() => choose({ view: choices.view })}>{t('common:clearFilter')}</Button>
+          {showAll}
+        </Empty>
+      );
+    return (
+      <Empty
+        icon={Activity}
+        title={t(`activity:none.${choices.view}`)}
+        description={t(`activity:about.${choices.view}`)}
+      />
+    );
   }
 
   return (
@@ -71,13 +96,28 @@ export default function ActivityPage(): ReactNode {
       }
       actions={
         <>
-          <UntilInput value={filter.until} onChange={(until) => setFilter({ ...filter, until })} />
+          <UntilInput value={choices.until} onChange={(until) => choose({ ...choices, until })} />
           <ExportMenu filter={filter} />
         </>
       }
     >
-      <FilterBar filter={filter} onChange={setFilter} />
-      {content()}
+      <Tabs
+        label={t('common:show')}
+        value={choices.view}
+        // The kinds on offer differ, and output has no agent or outcome.
+        onChange={(next) =>
+          choose({
+            ...choices,
+            view: next,
+            kind: undefined,
+            ...(next === 'output' && { agent: undefined, outcome: undefined }),
+          })
+        }
+        options={keysOf(VIEWS).map((value) => ({ value, label: t(`activity:view.${value}`) }))}
+      >
+        <FilterBar choices={choices} onChange={choose} />
+        {content()}
+      </Tabs>
     </Page>
   );
 }

@@ -9,7 +9,7 @@ import { PickList } from '../../ui/pick-list';
 import { printable } from '../../ui/text';
 import styles from './activity.module.css';
 import { MOST_ROWS, type EventPages, type EventPagesView } from './event-pages';
-import { EventMark, projectOf, summaryOf } from './event-summary';
+import { EventMark, projectOf, reasonOf, summaryOf } from './event-summary';
 import { useMoment } from './use-moment';
 
 const ROW_HEIGHT = 33;
@@ -92,6 +92,7 @@ const EventRow = memo(function EventRow({ event }: { event: ActivityEvent }): Re
   const t = useT();
   const format = useFormat();
   const moment = useMoment();
+  const reason = reasonOf(event);
   return (
     <span className={styles.row} data-level={event.level}>
       <time dateTime={new Date(event.time).toISOString()}>{moment(event.time)}</time>
@@ -104,6 +105,7 @@ const EventRow = memo(function EventRow({ event }: { event: ActivityEvent }): Re
           <span>{format.duration(event.ms)}</span>
         </>
       )}
+      {reason && <small>{printable(reason.slice(0, LONGEST_SUMMARY))}</small>}
     </span>
   );
 });

@@ -15,6 +15,7 @@ import type { ReactNode } from 'react';
 import type { ActivityEvent, ActivityKind } from '#shared/activity';
 import { say } from '#shared/message';
 import { hostAndPort } from '#shared/sandbox-view';
+import { tellingLine, type Cause } from '#shared/failure';
 import { parseServerId } from '#shared/server-id';
 import { useT, type Translate } from '../../stores/language';
 import { Indicator } from '../../ui/badge';
@@ -32,6 +33,17 @@ const KIND_ICONS: Record<ActivityKind, LucideIcon> = {
   stderr: Terminal,
   protocol: Radio,
 };
+
+/** Their summary says only that it happened. Any other cause's evidence, such as a PATH, merely backs its summary. */
+const TOLD_BY_OUTPUT: Cause[] = [
+  'exited',
+  'killed',
+  'timeout',
+  'unresponsive',
+  'http-error',
+  'unauthorized',
+  'forbidden',
+];
 
 const LEVEL_TONES: Record<ActivityEvent['level'], Tone> = {
   info: 'neutral',
@@ -53,7 +65,7 @@ export function EventMark({ event: { kind, level } }: { event: ActivityEvent }):
 function partsOf(event: ActivityEvent, t: Translate): (string | false | null)[] {
   switch (event.kind) {
     case 'call':
-      return [event.tool, event.outcome !== 'ok' && t(`activity:outcome.${event.outcome}`), event.error];
+      return [event.tool, event.outcome !== 'ok' && t(`activity:outcome.${event.outcome}`)];
     case 'state':
       return [t(`servers:state.${event.state}`), event.failure && t(event.failure.summary)];
     case 'auth':
@@ -63,7 +75,6 @@ function partsOf(event: ActivityEvent, t: Translate): (string | false | null)[] 
         event.model,
         event.tokens > 0 && t('activity:tokens', { count: event.tokens }),
         event.outcome !== 'ok' && t(`activity:outcome.${event.outcome}`),
-        event.error,
       ];
     case 'breaker':
       return [t(`server:breaker.is.${event.state}`)];
@@ -81,6 +92,18 @@ function partsOf(event: ActivityEvent, t: Translate): (string | false | null)[] 
     case 'protocol':
       return [event.text];
   }
+}
+
+/** The line that explains a failure: from the server's last output, or from the error's text. */
+export function reasonOf(event: ActivityEvent): string | undefined {
+  if ('failure' in event)
+    return event.failure && TOLD_BY_OUTPUT.includes(event.failure.cause)
+      ? tellingLine(event.failure.evidence)
+      : undefined;
+  if (!('error' in event) || !event.error) return undefined;
+  const lines = event.error.trim().split('\n');
+  // A message leads with its point, but a traceback buries it.
+  return lines.some((line) => /^\s+(at |File ")/.test(line)) ? tellingLine(lines) : lines.join(' ');
 }
 
 /** The project in which it happened, or whose own server it happened to. */

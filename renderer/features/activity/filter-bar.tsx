@@ -1,6 +1,6 @@
 import { useState, type ReactNode } from 'react';
-import { ACTIVITY_KINDS, CALL_OUTCOMES } from '#shared/activity';
-import { LONGEST_SEARCH, type HistoryFilter } from '#shared/history';
+import { CALL_OUTCOMES } from '#shared/activity';
+import { LONGEST_SEARCH } from '#shared/history';
 import { serverTitle } from '#shared/server-id';
 import { useSlice } from '../../stores/host';
 import { useT } from '../../stores/language';
@@ -9,6 +9,7 @@ import { Input, SearchInput, Select } from '../../ui/field';
 import { Toolbar } from '../../ui/page';
 import { projectLabel } from '../projects/project-chooser';
 import styles from './activity.module.css';
+import { VIEWS, type Choices } from './views';
 
 const MINUTE_MS = 60_000;
 
@@ -44,62 +45,75 @@ function Choice<Value extends string>({
 }
 
 export function FilterBar({
-  filter,
+  choices,
   onChange,
 }: {
-  filter: HistoryFilter;
-  onChange: (filter: HistoryFilter) => void;
+  choices: Choices;
+  onChange: (choices: Choices) => void;
 }): ReactNode {
   const t = useT();
   const summary = useQuery('history.summary', {}, useSlice('history').revision);
   const { servers, agents } = summary.state === 'ready' ? summary.data : { servers: [], agents: [] };
   const configured = useSlice('serverNames');
   const projects = useSlice('projects').map(({ path }) => path);
-  const change = (changes: HistoryFilter): void => onChange({ ...filter, ...changes });
+  const change = (changes: Partial<Choices>): void => onChange({ ...choices, ...changes });
+  const hasCalls = choices.view !== 'output';
   return (
     <Toolbar>
       {/* An agent's first call may have come since the page was opened. */}
       <div className={styles.filters} onPointerEnter={summary.reload} onFocus={summary.reload}>
         <SearchInput
           label={t('activity:search')}
-          value={filter.text ?? ''}
+          value={choices.text ?? ''}
           onChange={(text) => change({ text: text.slice(0, LONGEST_SEARCH) })}
         />
         <Choice
           what="server"
           values={[...configured, ...servers]}
-          value={filter.server}
+          value={choices.server}
           labelOf={(id) => serverTitle(id)}
           onChange={(server) => change({ server })}
         />
-        {(projects.length > 0 || filter.project !== undefined) && (
+        {(projects.length > 0 || choices.project !== undefined) && (
           <Choice
             what="project"
             values={projects}
-            value={filter.project}
+            value={choices.project}
             labelOf={(path) => projectLabel(path, projects)}
             onChange={(project) => change({ project })}
           />
         )}
-        <Choice what="agent" values={agents} value={filter.agent} onChange={(agent) => change({ agent })} />
+        {hasCalls && (
+          <Choice
+            what="agent"
+            values={agents}
+            value={choices.agent}
+            onChange={(agent) => change({ agent })}
+          />
+        )}
         <Choice
           what="kind"
-          values={ACTIVITY_KINDS}
-          value={filter.kinds?.[0]}
+          values={VIEWS[choices.view].kinds}
+          value={choices.kind}
           labelOf={(kind) => t(`activity:kind.${kind}`)}
-          onChange={(kind) => change({ kinds: kind && [kind] })}
+          onChange={(kind) => change({ kind })}
         />
-        <Choice
-          what="outcome"
-          values={CALL_OUTCOMES}
-          value={filter.outcome}
-          labelOf={(outcome) => t(`activity:outcome.${outcome}`)}
-          onChange={(outcome) => change({ outcome })}
-        />
+        {hasCalls && (
+          <Choice
+            what="outcome"
+            values={CALL_OUTCOMES}
+            value={choices.outcome}
+            labelOf={(outcome) => t(`activity:outcome.${outcome}`)}
+            onChange={(outcome) => change({ outcome })}
+          />
+        )}
       </div>
     </Toolbar>
   );
 }
+
+const localMinute = (moment: number): string =>
+  new Date(moment - new Date(moment).getTimezoneOffset() * MINUTE_MS).toISOString().slice(0, 16);
 
 /** Goes back in time. The chosen minute is included. */
 export function UntilInput({
@@ -110,7 +124,7 @@ export function UntilInput({
   onChange: (until: number | undefined) => void;
 }): ReactNode {
   const t = useT();
-  const [typed, setTyped] = useState('');
+  const [typed, setTyped] = useState(() => (value === undefined ? '' : localMinute(value - MINUTE_MS)));
   return (
     <label className={styles.until}>
       {t('activity:until')}

@@ -7,9 +7,9 @@ import { useQuery } from '../../stores/use-query';
 const MINUTE_MS = 60_000;
 const RENEW_MS = 3000;
 
-/** Changes at a calm pace while calls come, and once a minute so that a period moves on. */
-export function useRenewal(calls: number, everyMs: number): string {
-  const stamp = (): string => `${calls} ${Math.floor(Date.now() / MINUTE_MS)}`;
+/** Changes at a calm pace while `count` grows, and once a minute so that a period moves on. */
+export function useRenewal(count: number, everyMs: number): string {
+  const stamp = (): string => `${count} ${Math.floor(Date.now() / MINUTE_MS)}`;
   const [renewal, setRenewal] = useState(stamp);
   const renew = useEffectEvent(() => setRenewal(stamp()));
   useEffect(() => {

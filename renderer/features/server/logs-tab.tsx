@@ -1,21 +1,24 @@
-import { ArrowDownToLine, ScrollText } from 'lucide-react';
+import { ArrowDownToLine, ScrollText, SearchX } from 'lucide-react';
 import { useDeferredValue, useMemo, useState, type ReactNode } from 'react';
-import type { ActivityEvent } from '#shared/activity';
+import type { ActivityEvent, ActivityKind } from '#shared/activity';
+import { LONGEST_SEARCH, type HistoryPage } from '#shared/history';
 import type { ServerView } from '#shared/server';
 import { Kept, useKept } from '../../stores/kept';
 import { useT, type Translate } from '../../stores/language';
 import { useActivity } from '../../stores/use-activity';
+import { useQuery, type Query } from '../../stores/use-query';
 import { Button } from '../../ui/button';
 import { CopyButton } from '../../ui/code-block';
 import { SearchInput } from '../../ui/field';
 import { Spacer, Text } from '../../ui/layout';
 import { Toolbar } from '../../ui/page';
-import { Empty, Loaded, NoMatches } from '../../ui/states';
+import { Empty, Loaded } from '../../ui/states';
 import { Segmented } from '../../ui/tabs';
 import { matcher, printable } from '../../ui/text';
 import { ClockTime } from '../../ui/time';
 import { VirtualList } from '../../ui/virtual-list';
 import { summaryOf } from '../activity/event-summary';
+import { useRenewal } from '../activity/use-usage';
 import styles from './logs-tab.module.css';
 
 const SOURCES = ['stderr', 'protocol'] as const;
@@ -30,12 +33,32 @@ function asLine(event: ActivityEvent, t: Translate): Line | [] {
 
 const idOf = (line: Line): number => line.id;
 
+const KINDS: Record<Source | 'all', ActivityKind[]> = {
+  all: [...SOURCES, 'sandbox'],
+  stderr: ['stderr'],
+  protocol: ['protocol', 'sandbox'],
+};
+const MOST_LINES = 10_000;
+const RENEW_MS = 2000;
+
 const QUERY = new Kept('');
 const SOURCE = new Kept<Source | 'all'>('all');
 
 export default function LogsTab({ server }: { server: ServerView }): ReactNode {
-  const events = useActivity({ server: server.name, kinds: [...SOURCES, 'sandbox'], limit: 10_000 });
+  const events = useActivity({ server: server.name, kinds: KINDS.all, limit: MOST_LINES });
   return <Loaded query={events}>{(list) => <Log server={server.name} events={list} />}</Loaded>;
+}
+
+const isFiltered = (text: string, source: Source | 'all'): boolean => text.trim() !== '' || source !== 'all';
+
+/** The tab holds only the newest lines, so a filter asks the history. It asks again when lines leave the tab. */
+function useFound(server: string, text: string, source: Source | 'all', oldestId = 0): Query<HistoryPage> {
+  const kinds = KINDS[source];
+  // Unfiltered, the first line is enough to tell whether the tab holds them all.
+  const which = isFiltered(text, source)
+    ? ({ order: 'newest', limit: MOST_LINES } as const)
+    : ({ order: 'oldest', limit: 1 } as const);
+  return useQuery('history.page', { server, kinds, text, ...which }, useRenewal(oldestId, RENEW_MS));
 }
 
 function Log({ server, events }: { server: string; events: ActivityEvent[] }): ReactNode {
@@ -43,14 +66,21 @@ function Log({ server, events }: { server: string; events: ActivityEvent[] }): R
   const [query, setQuery] = useKept(QUERY, { server });
   const [source, setSource] = useKept(SOURCE, { server });
   // While the user reads further up, the lines hold still: a flood would otherwise push them out.
-  const [held, setHeld] = useState<ActivityEvent[] | null>(null);
+  const [held, setHeld] = useState<Line[] | null>(null);
   const searched = useDeferredValue(query);
-  const lines = useMemo(() => {
+  const found = useFound(server, searched, source, events[0]?.id);
+  const stored = found.state === 'ready' ? found.data : null;
+  const shown = useMemo(() => {
     const matches = matcher(searched);
-    return (held ?? events)
+    const earlier = stored?.events.filter(({ id }) => id < (events[0]?.id ?? 0)).reverse() ?? [];
+    return [...(isFiltered(searched, source) ? earlier : []), ...events]
       .flatMap((event) => asLine(event, t))
       .filter(({ kind, text }) => (source === 'all' || kind === source) && matches(text));
-  }, [held, events, searched, source, t]);
+  }, [stored, events, searched, source, t]);
+  const lines = held ?? shown;
+  const isCut = isFiltered(searched, source)
+    ? stored?.more
+    : stored?.events.some(({ id }) => id < (events[0]?.id ?? 0));
 
   const filter = (nextQuery: string, nextSource: Source | 'all'): void => {
     setQuery(nextQuery);
@@ -70,7 +100,7 @@ function Log({ server, events }: { server: string; events: ActivityEvent[] }): R
         <SearchInput
           label={t('server:logs.search')}
           value={query}
-          onChange={(next) => filter(next, source)}
+          onChange={(next) => filter(next.slice(0, LONGEST_SEARCH), source)}
         />
         <Segmented
           label={t('common:show')}
@@ -83,12 +113,22 @@ function Log({ server, events }: { server: string; events: ActivityEvent[] }): R
         />
         <Spacer />
         <Text small truncate tone="neutral">
-          {t('server:logs.lines', { count: lines.length })}
+          {t(isCut ? 'server:logs.newest' : 'server:logs.lines', { count: lines.length })}
         </Text>
         <CopyButton text={asText} label={t('server:logs.copy')} />
       </Toolbar>
       {lines.length === 0 ? (
-        <NoMatches onClear={() => filter('', 'all')} />
+        <Loaded query={found}>
+          {({ more }) => (
+            <Empty
+              icon={SearchX}
+              title={t('common:noMatches')}
+              description={t(more ? 'server:logs.searchedNewest' : 'server:logs.searchedAll')}
+            >
+              <Button onClick={() => filter('', 'all')}>{t('common:clearFilter')}</Button>
+            </Empty>
+          )}
+        </Loaded>
       ) : (
         <div className={styles.log}>
           <VirtualList
@@ -98,7 +138,7 @@ function Log({ server, events }: { server: string; events: ActivityEvent[] }): R
             rowHeight={22}
             tail={{
               following: held === null,
-              onChange: (following) => setHeld(following ? null : (held ?? events)),
+              onChange: (following) => setHeld(following ? null : lines),
             }}
           >
             {({ time, kind, level, text }) => (

@@ -104,7 +104,7 @@ describe('with a history from an earlier run', () => {
     await openActivity();
     await app.call('settings.update', { keepPayloads: true });
     await call('fail', MARKUP);
-    await shows(rows().first(), 'fail · Error · =1+1 <img src=x> red');
+    await shows(rows().first(), /fail · Error.*=1\+1 <img src=x> red/s);
     await rows().first().click();
     await shows(region(page, 'Arguments'), '"text": "=1+1 <img');
     expect(await page.locator('main img').count()).toBe(0);

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { DatabaseSync } from '@photostructure/sqlite';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { matches } from '#core/activity/event-fields';
+import { matches } from '#core/activity/search';
 import { Payload } from '#core/base/payload';
 import { Database } from '#node/history/database';
 import { migrate } from '#node/history/schema';
@@ -125,7 +125,21 @@ describe('reading', () => {
         agent: fc.constantFrom('a0', 'a1'),
         outcome: fc.constantFrom('ok', 'timeout'),
         kinds: fc.subarray(['call', 'stderr', 'state']),
-        text: fc.constantFrom('%', 'a_b', 'done 100', '\\', '文件', "';", 'ECHO s1', ' '),
+        text: fc.constantFrom(
+          '%',
+          'a_b',
+          'done 100',
+          '\\',
+          '文件',
+          "';",
+          'ECHO s1',
+          ' ',
+          'mcp_s1_echo',
+          's2_ec',
+          'late',
+        ),
+        labels: fc.constant([{ word: 'late', tags: ['outcome:timeout', 'kind:stderr'] }]),
+        notable: fc.boolean(),
         since: moment,
         until: moment,
       },

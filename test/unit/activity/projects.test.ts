@@ -1,6 +1,6 @@
 import { DatabaseSync } from '@photostructure/sqlite';
 import { expect, test } from 'vitest';
-import { matches } from '#core/activity/event-fields';
+import { matches } from '#core/activity/search';
 import { recordOf } from '#core/activity/export';
 import { callDetail, openHistory } from '../../support/history';
 

@@ -3,6 +3,7 @@ import type { Handlers, Workplace } from '#shared/contract/declare';
 import type { CallProgress, serverMethods } from '#shared/contract/servers';
 import { messageOf, TalariaError } from '#shared/errors';
 import { say } from '#shared/message';
+import { reasonOf } from '#core/call-path/conclude';
 import { toolError, type CallerSession } from '#core/calls/call';
 import { exportTools } from '#core/catalog/schemas/export';
 import type { Client } from '../client-sessions';
@@ -106,9 +107,9 @@ export function serverHandlers(host: Host): Handlers<typeof serverMethods> {
       const caller = clients.callerOf(await clients.of(context, place));
       const { answer, outcome, ms } = await host.calls.callTool(caller, name, params, options);
       if (answer.result) return { json: answer.result.text, outcome, ms };
-      const { code, message } = answer.error.value;
+      const { code } = answer.error.value;
       return {
-        json: JSON.stringify(toolError(`MCP error ${String(code)}: ${String(message)}`)),
+        json: JSON.stringify(toolError(`MCP error ${String(code)}: ${reasonOf(answer.error)}`)),
         outcome,
         ms,
       };
