@@ -49,6 +49,13 @@ export const formEditSchema = editSchema.extend({
 });
 export type FormEdit = z.infer<typeof formEditSchema>;
 
+/** Tools by their original names, of servers that are all in one file. */
+export const togglesSchema = z.object({
+  switches: z.array(z.object({ server, tools: z.array(z.string()) })),
+  on: z.boolean(),
+});
+export type Toggles = z.infer<typeof togglesSchema>;
+
 export const textEditSchema = z.object({
   base: z.string(),
   text: z.string(),

@@ -6,6 +6,8 @@ interface PickListProps<Item> extends ListProps<Item> {
   /** With it, the arrow keys pick as they move, as beside a detail pane. Without it, Enter picks. */
   selected?: Item;
   onPick: (item: Item) => void;
+  /** Answers for the rows that open and close others. */
+  isExpanded?: (item: Item) => boolean | undefined;
   /** A control at the end of a row, such as a switch. Give it the `tabIndex`. */
   aside?: (item: Item, tabIndex: number) => ReactNode;
 }
@@ -23,6 +25,7 @@ const STEPS = new Map([
 export function PickList<Item>({
   selected,
   onPick,
+  isExpanded,
   aside,
   children,
   ...list
@@ -60,6 +63,7 @@ export function PickList<Item>({
               type="button"
               tabIndex={tabIndex}
               aria-current={item === selected}
+              aria-expanded={isExpanded?.(item)}
               onClick={() => {
                 setCursor(index);
                 onPick(item);

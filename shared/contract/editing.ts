@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Problem } from '../config';
-import { editSchema, formEditSchema, textEditSchema } from '../edits';
+import { editSchema, formEditSchema, textEditSchema, togglesSchema, type Edit } from '../edits';
 import type { ConfigText, EditPreview, EntryView, FormOutcome, Refused, Saved, SavedVersion } from '../edits';
 import type { AttemptStep, TestReport } from '../server';
 import { noInput, serverName, typed, workplace } from './declare';
@@ -18,6 +18,10 @@ export const editingMethods = {
     input: z.object({ server: z.string(), tool: z.string(), on: z.boolean() }),
     output: typed<Saved>(),
   },
+  /** Many switches as one change. */
+  'config.toggleTools': { input: togglesSchema, output: typed<Saved>() },
+  /** The edit that `config.toggleTools` would make, for `config.preview`. */
+  'config.planToggles': { input: togglesSchema, output: typed<Edit>() },
   /** Undoes the change `id`, or else the latest. */
   'config.undo': {
     input: savedId.extend({ project: z.string() }).partial(),

@@ -52,12 +52,16 @@ export class ConfigFiles {
     return { parts: await this.of(project), name };
   }
 
+  async ofServers(ids: string[]): Promise<FormParts> {
+    const [project, ...others] = new Set(ids.map((id) => this.parse(id).project));
+    if (others.length > 0) throw new TalariaError('invalid', say('projects:oneFileAtATime'));
+    return this.of(project);
+  }
+
   /** The operations come back with their servers named as the file names them. */
   async ofOperations(given: Operation[]): Promise<{ parts: FormParts; operations: Operation[] }> {
-    const [project, ...others] = new Set(given.map(({ server }) => this.parse(server).project));
-    if (others.length > 0) throw new TalariaError('invalid', say('projects:oneFileAtATime'));
     const operations = given.map((step) => ({ ...step, server: this.parse(step.server).name }));
-    return { parts: await this.of(project), operations };
+    return { parts: await this.ofServers(given.map(({ server }) => server)), operations };
   }
 
   /** Nothing stops a name in the user's config from looking like an id. */

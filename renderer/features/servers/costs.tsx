@@ -43,6 +43,9 @@ export function costsOf(
   };
 }
 
+const shareOf = (part: number, whole: number): string =>
+  part * 100 < whole ? '<1%' : `${Math.floor((100 * part) / whole)}%`;
+
 export function CostCells({ server, ...costs }: Costs & { server: ServerView }): ReactNode {
   const t = useT();
   const format = useFormat();
@@ -73,7 +76,12 @@ export function CostCells({ server, ...costs }: Costs & { server: ServerView }):
         {costs.isNew && note(<span title={t('servers:new.about')}>{t('servers:new.mark')}</span>)}
       </>
     ),
-    errors: (errors) => <Text tone={errors > 0 ? 'danger' : 'neutral'}>{count(errors)}</Text>,
+    errors: (errors) => (
+      <>
+        <Text tone={errors > 0 ? 'danger' : 'neutral'}>{count(errors)}</Text>
+        {errors > 0 && note(shareOf(errors, costs.calls ?? errors))}
+      </>
+    ),
     p95: format.duration,
     memory: (bytes) => (
       <>

@@ -1,26 +1,28 @@
-import { RefreshCw } from 'lucide-react';
+import { RefreshCw, Scissors } from 'lucide-react';
 import { useState, type PointerEvent, type ReactNode } from 'react';
 import { conditionOf, healthOf, inTrouble, troubleFirst, type Health } from '#shared/health';
 import { keysOf } from '#shared/keys-of';
 import type { ServerView } from '#shared/server';
-import { daysBetween, KEPT_DAYS, type Usage } from '#shared/usage';
 import { useServers } from '../../stores/host';
-import { useT, type Translate } from '../../stores/language';
+import { Kept, useKept } from '../../stores/kept';
+import { useT } from '../../stores/language';
 import { Indicator } from '../../ui/badge';
-import { ActionButton } from '../../ui/button';
+import { ActionButton, Button } from '../../ui/button';
 import { SearchInput } from '../../ui/field';
-import { Spacer, Text } from '../../ui/layout';
+import { Spacer } from '../../ui/layout';
 import { Page, Toolbar } from '../../ui/page';
 import { sortedBy, type Sort } from '../../ui/sort-button';
 import { NoMatches } from '../../ui/states';
 import { Segmented } from '../../ui/tabs';
 import { matcher } from '../../ui/text';
 import { VirtualList } from '../../ui/virtual-list';
+import { PeriodNote } from '../activity/period-note';
 import { useMemoryOf } from '../activity/server-memory';
-import { spanOf, useUsage } from '../activity/use-usage';
+import { useUsage } from '../activity/use-usage';
 import { AddButtons } from '../add-server/dialogs';
 import { FirstRun } from '../first-run/first-run';
 import { MoveSecretsButton } from '../move-secrets/move-secrets';
+import { showUnusedTools } from '../tools/catalog-filter';
 import { reloadConfig } from './actions';
 import { costsOf, type CostColumn, type Costs } from './costs';
 import { ServerColumns, ServerRow } from './server-row';
@@ -38,6 +40,8 @@ const SCOPES = {
   unused: ({ server, calls }) => calls === 0 && server.status.state !== 'disabled',
 } satisfies Record<string, (row: Listed) => boolean>;
 
+const keptSort = new Kept<Sort<CostColumn>>(null);
+
 export function ServersPage(): ReactNode {
   const servers = useServers();
   return servers.length === 0 ? <FirstRun /> : <ServerTable servers={servers} />;
@@ -49,7 +53,7 @@ function ServerTable({ servers }: { servers: ServerView[] }): ReactNode {
   const memory = useMemoryOf(servers);
   const [query, setQuery] = useState('');
   const [scope, setScope] = useState<keyof typeof SCOPES>('all');
-  const [sort, setSort] = useState<Sort<CostColumn>>(null);
+  const [sort, setSort] = useKept(keptSort);
   // Figures change by themselves. Sorted rows hold still under the pointer, or a click could switch the wrong server.
   const [held, setHeld] = useState<string[] | null>(null);
 
@@ -132,20 +136,13 @@ function ServerTable({ servers }: { servers: ServerView[] }): ReactNode {
           </VirtualList>
         </div>
       )}
-      <div className={styles.period}>
-        <Text small truncate tone="neutral">
-          {periodOf(t, usage)}
-        </Text>
-      </div>
+      <PeriodNote usage={usage}>
+        <Button small variant="ghost" icon={Scissors} onClick={showUnusedTools}>
+          {t('servers:unusedTools')}
+        </Button>
+      </PeriodNote>
     </Page>
   );
-}
-
-function periodOf(t: Translate, usage: Usage | null | undefined): string {
-  if (!usage) return t(usage === null ? 'servers:period.unknown' : 'servers:period.counting');
-  const { since, until } = usage;
-  const span = spanOf(t, since, until);
-  return t(daysBetween(since, until) < KEPT_DAYS ? 'servers:period.short' : 'servers:period.whole', { span });
 }
 
 /** The answer to "is everything working?". */

@@ -1,16 +1,17 @@
 // What a large history costs, as ratios to a small one in the same run. See docs/history.md.
 //
-//   npm run build && npm run bench:history -- [calls] [window]
+//   npm run build && npm run bench:history -- [calls] [window] [usage]
 import { rmSync } from 'node:fs';
 import { loadavg } from 'node:os';
 import { measureCalls } from './calls.mjs';
 import { createHome, sources } from './homes.mjs';
+import { measureUsage } from './usage.mjs';
 import { measureWindow } from './window.mjs';
 import { inRounds, rounded } from '../support/statistics.mjs';
 
 const ROUNDS = 3;
 const LARGE = 1_000_000;
-const parts = process.argv.length > 2 ? process.argv.slice(2) : ['calls', 'window'];
+const parts = process.argv.length > 2 ? process.argv.slice(2) : ['calls', 'window', 'usage'];
 
 async function compare(cases) {
   const all = await inRounds(ROUNDS, cases);
@@ -36,6 +37,14 @@ try {
   console.log(
     `Stored ${LARGE} events in ${rounded(large.megabytes)} MB, at ${rounded(large.cpuPerEvent)} µs of CPU each.`,
   );
+  if (parts.includes('usage')) {
+    const small = await home(10_000);
+    let round = 0;
+    await compare({
+      '10,000 events': () => measureUsage(small, ++round),
+      '1,000,000 events': () => measureUsage(large, ++round),
+    });
+  }
   if (parts.includes('window')) {
     const small = await home(10_000);
     await compare({

@@ -50,6 +50,7 @@ async function measurePages(page) {
   await page.getByRole('article').getByText('Connected').waitFor();
 
   await open('Activity');
+  await page.getByRole('tab', { name: 'Everything' }).click();
   const events = await scroll(list);
   const byServer = await filter(select('Server'), 'server7', /server7/);
   const byKind = await filter(select('Kind'), 'state', /State/);

@@ -2,10 +2,11 @@ import type { Handlers } from '#shared/contract/declare';
 import type { editingMethods } from '#shared/contract/editing';
 import type { importMethods } from '#shared/contract/import';
 import type { secretMethods } from '#shared/contract/secrets';
-import type { Edit, EditPreview } from '#shared/edits';
+import type { Edit, EditPreview, Saved, Toggles } from '#shared/edits';
 import { parseServerId } from '#shared/server-id';
-import { toggleTool } from '#core/editing/toggle-tool';
+import { toggleTools } from '#core/editing/toggle-tool';
 import { problemsIn } from '#core/config/parse';
+import type { FormParts } from '#core/editing/config-files';
 import type { Editing } from '#core/editing/editing';
 import { orNoKeychain, orRefused } from '#core/editing/outcomes';
 import { withActiveProfile } from '#core/hermes/profile';
@@ -30,20 +31,35 @@ export function editingHandlers(
     }
     return (await editing()).forms;
   };
+
+  /** Each switch is worked out from the filter that the one before it left, or that a hand edit did. */
+  async function planToggles({ writer, config }: FormParts, { switches, on }: Toggles): Promise<Edit> {
+    const { version: base } = await writer.editor.read();
+    await config.reload();
+    const operations = switches.flatMap(({ server, tools }) => {
+      const { policy, listing } = fleet.get(server);
+      const listed = listing.offering?.tools.map(({ name }) => name) ?? [];
+      return toggleTools(server, policy.tools, listed, tools, on);
+    });
+    return { base, operations };
+  }
+  const fileOf = async ({ switches }: Toggles): Promise<FormParts> =>
+    (await editing()).files.ofServers(switches.map(({ server }) => server));
+
+  async function toggle(toggles: Toggles): Promise<Saved> {
+    const parts = await fileOf(toggles);
+    return parts.inTurn(async () => {
+      const edit = await planToggles(parts, toggles);
+      const { operations } = await (await editing()).files.ofOperations(edit.operations);
+      return parts.writer.apply({ ...edit, operations });
+    });
+  }
+
   return {
     'config.edit': async (edit) => (await formsFor(edit)).apply(edit),
-    async 'config.toggleTool'({ server, tool, on }) {
-      const { parts, name } = await (await editing()).files.ofServer(server);
-      const { config, writer, inTurn } = parts;
-      // Each switch is worked out from the filter that the one before it left, or that a hand edit did.
-      return inTurn(async () => {
-        const { version: base } = await writer.editor.read();
-        await config.reload();
-        const { policy, listing } = fleet.get(server);
-        const names = listing.offering?.tools.map((listed) => listed.name) ?? [];
-        return writer.apply({ base, operations: toggleTool(name, policy.tools, names, tool, on) });
-      });
-    },
+    'config.toggleTool': ({ server, tool, on }) => toggle({ switches: [{ server, tools: [tool] }], on }),
+    'config.toggleTools': toggle,
+    'config.planToggles': async (toggles) => planToggles(await fileOf(toggles), toggles),
     'config.undo': async ({ id, project }) => (await (await editing()).files.of(project)).writer.undo(id),
 
     'config.entry': async ({ name }) => (await editing()).forms.read(name),
