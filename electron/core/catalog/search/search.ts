@@ -118,13 +118,16 @@ export class ToolSearch {
     const asks = isQuestion(query);
     const said = new Set([...terms].flatMap((term) => [term, ...synonymsOf(term)]));
     const ranked = this.profiles
+      .filter(
+        ({ tool }) =>
+          ofTools.has(tool) || [...terms].some((term) => this.aboutServers.get(tool.server)?.has(term)),
+      )
       .map(({ tool, ownWords, isReading }) => {
         const share = ownWords.filter((word) => said.has(word)).length / (ownWords.length || 1);
         const score =
           (ofTools.get(tool) ?? 0) * (1 + WHOLE_NAME_BONUS * share) + (ofServers.get(tool.server) ?? 0);
         return { tool, score: asks && isReading ? score * (1 + QUESTION_BONUS) : score };
       })
-      .filter(({ score }) => score > 0)
       .sort((a, b) => b.score - a.score);
     const named = this.tools.filter(({ name, definition }) => [name, definition.name].includes(query.trim()));
     return [...new Set([...named, ...ranked.slice(0, limit).map(({ tool }) => tool)])].slice(0, limit);
@@ -145,7 +148,7 @@ export class ToolSearch {
     return best;
   }
 
-  /** A word that few servers use points to all their tools: "pod" leads to a `get` that never says it. */
+  /** A word that few servers use lifts all their tools: "get pods" prefers the `get` of the server that knows pods. */
   private serverScores(term: string, toolScores: Map<CatalogTool, number>): [string, number][] {
     const totals = new Map<string, number>();
     for (const [{ server }, score] of toolScores) add(totals, server, score);
