@@ -49,6 +49,8 @@ jobs:
           [ -n "$CSC_LINK" ] || unset CSC_LINK
           [ -n "$WIN_CSC_LINK" ] || unset WIN_CSC_LINK
           npm run dist -- ${{ matrix.targets }}
+      - if: runner.os != 'Linux'
+        run: node test/packages/first-call.mjs
       - if: matrix.os == 'ubuntu-latest'
         run: npm pack --pack-destination dist
       - uses: actions/upload-artifact@v4

@@ -15,8 +15,9 @@ jobs:
     # As root in Debian, the set-up scripts install the desktop that the tests need by themselves.
     container:
       image: node:20-bookworm
-      options: --init --shm-size=1g
-    timeout-minutes: 45
+      # The sandbox's tests make namespaces and mounts, which a plain container may not.
+      options: --init --shm-size=1g --privileged
+    timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
       - run: git config --system --add safe.directory '*'

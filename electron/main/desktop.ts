@@ -93,7 +93,7 @@ function reflectState(
   const client = host.client();
   const run = commandRunner(client, panel);
   const tray = new StatusTray(run);
-  const notifier = new Notifier(run);
+  const notifier = new Notifier(run, (notice) => tray.keep(notice));
   const systemLocale = app.getLocale();
   let menuLanguage: Language | undefined;
   panel.onTextMenu = (target) => showTextMenu(HOST_WORDS[menuLanguage ?? 'en'], target);

@@ -7,7 +7,7 @@ import { serverId, serverTitle } from '#shared/server-id';
 import type { Command } from './commands';
 
 /** A notification, and the page that it opens. */
-interface Notice {
+export interface Notice {
   title: Message;
   body: Message;
   route: Route;

@@ -5,7 +5,7 @@ import type { Snapshot } from '#shared/state';
 import { ApprovalNotices } from './approval-notices';
 import type { RunCommand } from './commands';
 import { icon } from './icons';
-import { condense, IncidentTracker, type Incident } from './incidents';
+import { condense, IncidentTracker, type Incident, type Notice } from './incidents';
 import { RequestNotices } from './request-notices';
 import { SandboxNotices } from './sandbox-notices';
 
@@ -22,7 +22,10 @@ export class Notifier {
   /** A notification that was garbage-collected no longer reports its click. */
   private shown: Notification[] = [];
 
-  constructor(private readonly run: RunCommand) {}
+  constructor(
+    private readonly run: RunCommand,
+    private readonly onUndelivered: (notice: Notice) => void,
+  ) {}
 
   update({ servers, slices }: Snapshot, activity: ActivityEvent[], words: Translate): void {
     const isWatched = BrowserWindow.getFocusedWindow() !== null;
@@ -37,7 +40,12 @@ export class Notifier {
   }
 
   private show(words: Translate): void {
-    for (const { title, body, route, action } of condense(this.gathered.splice(0))) {
+    for (const notice of condense(this.gathered.splice(0))) {
+      const { title, body, route, action } = notice;
+      if (!Notification.isSupported()) {
+        this.onUndelivered(notice);
+        continue;
+      }
       const notification = new Notification({
         title: words(title),
         body: plain(words(body)),
@@ -46,6 +54,8 @@ export class Notifier {
       });
       notification.on('click', () => this.run({ type: 'open', route }));
       if (action) notification.on('action', () => this.run(action.command));
+      // From Electron 42 on, macOS refuses every notification of an app that is not signed.
+      notification.on('failed', () => this.onUndelivered(notice));
       notification.show();
       this.shown = [notification, ...this.shown].slice(0, MOST_KEPT);
     }

@@ -6,6 +6,7 @@ import { controlsOf, failureOf, type ServerState, type ServerView } from '#share
 import { serverTitle } from '#shared/server-id';
 import type { Snapshot } from '#shared/state';
 import type { Command } from './commands';
+import type { Notice } from './incidents';
 
 /** From worst to best. Each has an icon with a shape and a colour of its own. */
 const HEALTHS = ['error', 'warning', 'busy', 'ok', 'off'] as const;
@@ -37,12 +38,23 @@ const STATE_HEALTH: Record<ServerState, Health> = {
 };
 
 /** What the tray shows. It holds nothing that changes with every call, so the menu is seldom rebuilt. */
-export function trayModel(snapshot: Snapshot, words: Translate): TrayModel {
+export function trayModel(snapshot: Snapshot, words: Translate, unseen: Notice[] = []): TrayModel {
   const { servers } = snapshot;
-  const notices = noticesOf(snapshot, words);
+  const openServers: Command = { type: 'open', route: { page: 'servers' } };
+  const notices = [
+    ...unseen.map(({ title, route }): TrayItem => ({
+      label: oneLine(words(title), LONGEST_REMARK),
+      health: 'warning',
+      command: { type: 'open', route },
+    })),
+    ...noticesOf(snapshot, words).map((label): TrayItem => ({
+      label,
+      health: 'warning',
+      command: openServers,
+    })),
+  ];
   const healths = new Set([...servers.map(healthOf), ...notices.map(() => 'warning')]);
   const summary = summarize(servers, words);
-  const openServers: Command = { type: 'open', route: { page: 'servers' } };
 
   const listed = [...servers.filter(needsAttention), ...servers.filter((server) => !needsAttention(server))];
   const unlisted = listed.splice(MOST_SERVERS).length;
@@ -51,7 +63,7 @@ export function trayModel(snapshot: Snapshot, words: Translate): TrayModel {
     summary,
     items: [
       { label: summary },
-      ...notices.map((label): TrayItem => ({ label, health: 'warning', command: openServers })),
+      ...notices,
       'separator',
       ...listed.map((server) => serverItem(server, words)),
       ...(unlisted > 0

@@ -80,6 +80,10 @@ test("it holds this platform's native code, unpacked, and the licences", () => {
   expect(existsSync(join(folder, 'LICENSES.chromium.html'))).toBe(true);
 });
 
+test('the check that the workflows run on macOS and Windows passes here too', async () => {
+  expect(await runIn(ROOT, process.execPath, 'test/packages/first-call.mjs')).toContain('answered a call');
+});
+
 test('its fuses are hardened', async () => {
   const wire = await getCurrentFuseWire(join(folder, 'talaria-app'));
   const isOn = (name) => String.fromCharCode(wire[FuseV1Options[name]]) === '1';

@@ -95,4 +95,22 @@ describe.runIf(process.platform === 'linux')('on a desktop with a tray', () => {
     notifications.click();
     await (await opened).getByRole('heading', { level: 1, name: 'broken' }).waitFor();
   });
+
+  test('a notification that the system refuses is kept at the top of the menu', async () => {
+    const { electron, configPath } = await launchInTray({ a: fixture() }, 'connected');
+    // As macOS answers an app that is not signed.
+    await electron.evaluate(({ Notification }) => {
+      Notification.prototype.show = function () {
+        globalThis.wasRefused = this.emit('failed', {}, 'Notifications are not allowed');
+      };
+    });
+    writeFileSync(configPath, stringify({ mcp_servers: { a: fixture(), broken: missing } }));
+    await expect.poll(() => electron.evaluate(() => globalThis.wasRefused)).toBe(true);
+
+    const opened = electron.waitForEvent('window');
+    await opensMenu(() => clickTray('right'));
+    await saveScreen(electron, 'tray-unseen');
+    pressKeys('Home', 'Return');
+    await (await opened).getByRole('heading', { level: 1, name: 'broken' }).waitFor();
+  });
 });
