@@ -43,7 +43,9 @@ export function PackageCard({ server }: { server: ServerView }): ReactNode {
         <Fact label={t('updates:card.version')}>
           <Row gap={6} wrap>
             {current ?? <Text tone="neutral">{t('updates:card.unknown')}</Text>}
-            <Badge icon={pinned ? Pin : undefined}>{t(pinned ? 'updates:card.pinned' : 'updates:card.follows')}</Badge>
+            <Badge icon={pinned ? Pin : undefined}>
+              {t(pinned ? 'updates:card.pinned' : 'updates:card.unpinned')}
+            </Badge>
           </Row>
         </Fact>
         <Fact label={t('updates:card.latest')}>

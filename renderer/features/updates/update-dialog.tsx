@@ -14,6 +14,7 @@ import { changesOf } from '../refresh/refresh-detail';
 import { FailureCallout } from '../servers/failure-callout';
 import { openUpdate } from './open-update';
 import { PreviewSummary, ToolDifferences } from './preview';
+import { useVersionOf } from './versions';
 
 const PORTION = 30;
 
@@ -27,6 +28,7 @@ interface UpdateDialogProps {
 export default function UpdateDialog({ server, undo, onClose }: UpdateDialogProps): ReactNode {
   const t = useT();
   const folder = useFolderFor(server);
+  const known = useVersionOf(server);
   const trying = useAction('updates.preview');
   const applying = useAction('updates.apply');
   const [shown, setShown] = useState(PORTION);
@@ -54,6 +56,7 @@ export default function UpdateDialog({ server, undo, onClose }: UpdateDialogProp
   const outcome = status.state === 'done' ? status.result : undefined;
   const preview = outcome?.kind === 'ready' ? outcome : undefined;
   const canSwitch = preview && !preview.byHand;
+  const version = preview ? preview.to : undo ? known?.undo?.version : known?.latest;
   const hasFailed = status.state === 'failed' || outcome?.kind === 'failed';
   const footer = (
     <>
@@ -61,11 +64,17 @@ export default function UpdateDialog({ server, undo, onClose }: UpdateDialogProp
       <Button disabled={isSwitching} onClick={onClose}>
         {t(status.state === 'running' || canSwitch ? 'common:cancel' : 'common:done')}
       </Button>
-      {canSwitch && (
-        <Button variant="primary" busy={isSwitching} onClick={() => void apply(preview).catch(toastError)}>
-          {preview.to === null
-            ? t('updates:card.undo')
-            : t(undo ? 'updates:backTo' : 'updates:updateTo', { version: preview.to })}
+      {/* It is there from the start, or it would appear under a pointer that is on its way to Cancel. */}
+      {(canSwitch || status.state === 'running') && (
+        <Button
+          variant="primary"
+          disabled={!preview}
+          busy={isSwitching}
+          onClick={() => preview && void apply(preview).catch(toastError)}
+        >
+          {version
+            ? t(undo ? 'updates:backTo' : 'updates:updateTo', { version })
+            : t(undo ? 'updates:card.undo' : 'updates:title', { name })}
         </Button>
       )}
     </>

@@ -15,10 +15,14 @@ const watch = lazy(() =>
     .catch(toastError),
 );
 
+export const useVersionOf = (id: string): VersionView | undefined =>
+  useVersions(({ views }) => views.find(({ server }) => server === id));
+
+/** The same, and starts watching. */
 export function useVersion(server: ServerView): VersionView | undefined {
   const hasPackage = server.package !== null;
   useEffect(() => {
     if (hasPackage) void watch();
   }, [hasPackage]);
-  return useVersions(({ views }) => views.find((view) => view.server === server.name));
+  return useVersionOf(server.name);
 }

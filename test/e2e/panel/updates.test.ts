@@ -62,7 +62,7 @@ test('newer versions show by themselves, and each is pinned, tried, cancelled or
   expect(await app.call('approvals.held', { name: 'notes' })).toEqual([]);
 
   await command(page, 'tickets › Overview');
-  await shows(region(page, 'Package'), 'Follows new releases');
+  await shows(region(page, 'Package'), 'Not pinned');
   await region(page, 'Package').scrollIntoViewIfNeeded();
   await app.screenshot('updates-card');
   await expectFlawless(app);
