@@ -8,9 +8,9 @@ export const PAGE_GROUPS = [
 export const PAGE_IDS = PAGE_GROUPS.flat();
 export type PageId = (typeof PAGE_IDS)[number];
 
-/** What opens a page together with Ctrl or Cmd. There are only nine digits, so Discover has its letter. */
+/** What opens a page together with Ctrl or Cmd. There are only nine digits, and the config's editor has D. */
 export const keyOfPage = (page: PageId): string =>
-  page === 'discover' ? 'd' : String(PAGE_IDS.filter((id) => id !== 'discover').indexOf(page) + 1);
+  page === 'discover' ? 'e' : String(PAGE_IDS.filter((id) => id !== 'discover').indexOf(page) + 1);
 
 /** The tabs of one server. Each is registered in renderer/features/server/tabs.ts. */
 export type ServerTab = 'overview' | 'tools' | 'settings' | 'logs' | 'traffic';

@@ -15,7 +15,9 @@ function parseLimit(text: string): number {
 }
 
 async function sync(client: HostClient): Promise<SyncOutcome> {
-  const show = (text: string): void => void (process.stderr.isTTY && process.stderr.write(CLEAR_LINE + text));
+  const show = (text: string): void => {
+    if (process.stderr.isTTY) process.stderr.write(CLEAR_LINE + text);
+  };
   show('Reading the registry…');
   return client
     .call('registry.sync', {}, { onProgress: ({ received }) => show(`Reading the registry… ${received}`) })

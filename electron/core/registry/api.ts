@@ -125,9 +125,10 @@ export class RegistryApi {
     const limited = new TransformStream<Uint8Array, Uint8Array>({
       transform: (chunk, next) => {
         bytes += chunk.length;
-        if (bytes <= LIMITS.listBytes) return next.enqueue(chunk);
         const megabytes = LIMITS.listBytes / 2 ** 20;
-        throw new RegistryError(say('registry:tooLarge', { source: this.source, megabytes }));
+        if (bytes > LIMITS.listBytes)
+          throw new RegistryError(say('registry:tooLarge', { source: this.source, megabytes }));
+        next.enqueue(chunk);
       },
     });
     return new Response(body?.pipeThrough(limited)).json();

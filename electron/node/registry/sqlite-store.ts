@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { DatabaseSync } from '@photostructure/sqlite';
+import type { z } from 'zod';
 import type { Candidate, IndexStore, SyncRecord } from '#core/registry/index-store';
 import type { Listing } from '#core/registry/listing';
 import { BEST_STANDING, otherTermsOf, profileOf, type Match, type Profile } from '#core/registry/ranking';
@@ -53,7 +54,14 @@ function expressionOf({ field, words, needs }: Match): string {
   return `${COLUMNS[field]} : (${terms.join(needs === 'one' ? ' OR ' : ' AND ')})`;
 }
 
-const stored = <Value>(json: string): Value => typed<Value>().parse(JSON.parse(json));
+const reader =
+  <Value>(schema: z.ZodType<Value>) =>
+  (json: string): Value =>
+    schema.parse(JSON.parse(json));
+const readRecord = reader(typed<SyncRecord>());
+const readProfile = reader(typed<Profile>());
+const readEntry = reader(typed<RegistryEntry>());
+const readServer = reader(typed<JsonObject>());
 
 function remove(database: Database, condition: string, ...values: (string | number)[]): void {
   database.run(`DELETE FROM words WHERE rowid IN (SELECT id FROM entries WHERE ${condition})`, ...values);
@@ -95,7 +103,7 @@ export class SqliteStore implements IndexStore {
 
   record(): SyncRecord {
     const [row] = this.rows<{ json: string }>('SELECT json FROM record');
-    return row ? stored(row.json) : {};
+    return row ? readRecord(row.json) : {};
   }
 
   count(): number {
@@ -108,13 +116,19 @@ export class SqliteStore implements IndexStore {
        WHERE id IN (SELECT rowid FROM words WHERE words MATCH ? ORDER BY rowid LIMIT ?)`,
       matches.map(expressionOf).join(' AND '),
       most,
-    ).map((row) => ({ ...row, profile: stored(row.profile) }));
+    ).map((row) => ({ ...row, profile: readProfile(row.profile) }));
   }
 
   get(name: string): { entry: RegistryEntry; profile: Profile; server: JsonObject } | undefined {
     const sql = 'SELECT entry, profile, server FROM entries WHERE name = ?';
     const [row] = this.rows<Record<'entry' | 'profile' | 'server', string>>(sql, name);
-    return row && { entry: stored(row.entry), profile: stored(row.profile), server: stored(row.server) };
+    return (
+      row && {
+        entry: readEntry(row.entry),
+        profile: readProfile(row.profile),
+        server: readServer(row.server),
+      }
+    );
   }
 
   save(record: SyncRecord, change?: Parameters<IndexStore['save']>[1]): void {

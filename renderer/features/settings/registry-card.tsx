@@ -5,7 +5,6 @@ import { useT } from '../../stores/language';
 import { perform } from '../../stores/perform';
 import { Button } from '../../ui/button';
 import { Field, Input } from '../../ui/field';
-import { Row } from '../../ui/layout';
 import { Card } from '../../ui/page';
 
 export function RegistryCard(): ReactNode {
@@ -31,12 +30,10 @@ export function RegistryCard(): ReactNode {
           hint={t(isRegistryOverridden ? 'discover:settings.overridden' : 'discover:settings.hint')}
           error={isValid ? undefined : t('discover:settings.invalid')}
         >
-          <Row>
-            <Input mono placeholder={OFFICIAL_REGISTRY} value={text} onChange={setTyped} />
-            <Button type="submit" disabled={!canApply}>
-              {t('discover:settings.save')}
-            </Button>
-          </Row>
+          <Input mono style={{ flex: 1 }} placeholder={OFFICIAL_REGISTRY} value={text} onChange={setTyped} />
+          <Button type="submit" disabled={!canApply}>
+            {t('discover:settings.save')}
+          </Button>
         </Field>
       </form>
     </Card>

@@ -3,7 +3,7 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { launchApp } from '../../support/desktop';
 import { expectFlawless } from '../../support/flawless';
 import { listed, serverJson, startMcpRegistry } from '../../support/mcp-registry';
-import { button, command, region, shows } from '../../support/panel';
+import { button, region, shows } from '../../support/panel';
 
 const npm = (identifier, fields) => [
   { registryType: 'npm', identifier, version: '2.1.0', transport: { type: 'stdio' }, ...fields },
@@ -145,7 +145,7 @@ test('offline, the stored list still answers, and Add server leads back to it', 
 });
 
 test('Settings takes only an address, and says when the variable outranks it', async () => {
-  await command(page, 'Go to Settings');
+  await page.keyboard.press('ControlOrMeta+9');
   const card = region(page, 'MCP registry');
   await card.getByLabel('Registry address').fill('registry.example');
   await shows(card, /Enter an http[^]*TALARIA_REGISTRY_URL/);
@@ -155,4 +155,6 @@ test('Settings takes only an address, and says when the variable outranks it', a
     .poll(async () => (await app.call('state.snapshot')).slices.settings.registryUrl)
     .toBe(other.url);
   await app.screenshot('discover-settings');
+  await page.keyboard.press('ControlOrMeta+e');
+  await shows(page.getByRole('heading', { level: 1 }), 'Discover');
 });

@@ -229,7 +229,8 @@ describe('a sync', () => {
     });
     expect(time.waits).toEqual([3000]);
     registry.refuse = { status: 429, retryAfter: 600, times: 1 };
-    for (const _ of [1, 2]) expect((await sync()).failure.message).toMatch(/Try again in (59\d|600) s/);
+    for (let tries = 0; tries < 2; tries++)
+      expect((await sync()).failure.message).toMatch(/Try again in (59\d|600) s/);
     expect(registry.requests).toHaveLength(3);
     time.ahead = HOUR / 6;
     expect((await sync()).failure).toBeNull();
