@@ -1,5 +1,6 @@
 import type { Failure } from '#shared/failure';
 import type { SandboxRules } from '#shared/sandbox';
+import type { Emitter } from '#core/base/emitter';
 import type { Start } from './launcher';
 
 /** A server's own copy of its package, in Talaria's home. */
@@ -31,6 +32,8 @@ export interface Confinement {
    * a private address is asked about again, as that address.
    */
   mayConnect: (host: string, port: number, isPublic: boolean) => boolean;
+  /** Every open connection ends on this, so that each is asked about again. */
+  narrowed?: Pick<Emitter, 'on'>;
   /** The line of the config that names this path of `read` or `write`. */
   lineOf?: (path: string) => number | undefined;
 }

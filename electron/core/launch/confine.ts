@@ -69,6 +69,7 @@ export function spawnerFor(
     hidden: secretsAround(configLocation()),
     closedPorts: ownPorts,
     mayConnect: gate.mayConnect,
+    narrowed: gate.narrowed,
     lineOf: (path) => entry.ruleLines?.get(written[pathsIn(rules).indexOf(path)] ?? ''),
   };
   return async (start) => {

@@ -4,6 +4,7 @@ import { say, type Message } from '#shared/message';
 import { canonicalHost, ruleFor } from '#shared/sandbox';
 import { hostAndPort } from '#shared/sandbox-view';
 import type { Clock } from '#core/base/clock';
+import { Emitter } from '#core/base/emitter';
 import type { Scrubber } from '#core/secrets/scrubber';
 import type { HostLog } from './host-log';
 import { allowsHost, isLocalName } from './hosts';
@@ -33,6 +34,10 @@ export const networkOf = (config: ServerConfig): string[] => rulesOf(config)?.ne
 
 /** Decides where one confined instance may connect, and remembers what it was last refused. */
 export class NetworkGate {
+  /** A rule has been taken away, so a connection that is open may no longer be allowed. */
+  readonly narrowed = new Emitter();
+  /** The rules under which a connection was last allowed. */
+  private inForce: string[] = [];
   /** By `clock.elapsed`, oldest first. */
   private lastRefused: { name: string; at: number }[] = [];
 
@@ -52,6 +57,7 @@ export class NetworkGate {
     // Any name or address of this machine may lead to the gateway.
     const isTalaria = isLocal && ownPorts().includes(port);
     if (!isTalaria && allowsHost(networkOf(config()), asked, port, isPublic)) {
+      this.inForce = networkOf(config());
       log?.noteReached(host, port);
       return true;
     }
@@ -62,6 +68,13 @@ export class NetworkGate {
     log?.noteRefused({ host, port, rule, isPublic: !isLocal }, project);
     return false;
   };
+
+  rulesChanged(): void {
+    const rules = networkOf(this.options.config());
+    if (this.inForce.every((rule) => rules.includes(rule))) return;
+    this.inForce = [];
+    this.narrowed.emit();
+  }
 
   /** For a call that was sent at `since` and has failed. It names no command, which an agent might run by itself. */
   explainCall(since: number): Message | null {

@@ -157,6 +157,7 @@ export class ServerInstance {
 
   /** Applies changed limits to the running connection. */
   policyChanged(): void {
+    this.gate.rulesChanged();
     // The host that it lacked may have been allowed.
     if (failureOf(this.status)?.cause === 'sandbox-blocked') this.restart();
     this.supervisor.policyChanged();

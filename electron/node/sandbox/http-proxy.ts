@@ -16,7 +16,7 @@ import {
 import type { Confinement } from '#core/connections/sandbox';
 import type { Machine } from './paths';
 
-export type Gate = Pick<Confinement, 'closedPorts' | 'mayConnect'>;
+export type Gate = Pick<Confinement, 'closedPorts' | 'mayConnect' | 'narrowed'>;
 
 /** The library adds loopback, link-local and multicast addresses, clouds' metadata services and this machine's own. */
 const PRIVATE = ['10.0.0.0/8', '100.64.0.0/10', '172.16.0.0/12', '192.168.0.0/16', 'fc00::/7', 'fec0::/10'];

@@ -34,11 +34,14 @@ export async function openProxy(place: ListenOptions, gate: Gate, env: Machine['
   server.maxConnections = MOST_CONNECTIONS;
   await once(server.listen(place).unref(), 'listening');
   const address = server.on('error', () => undefined).address();
+  const hangUp = (): void => sockets.forEach((socket) => socket.destroy());
+  const stopFollowing = gate.narrowed?.on(hangUp);
   return {
     port: typeof address === 'object' && address ? address.port : 0,
     close() {
       server.close();
-      for (const socket of sockets) socket.destroy();
+      stopFollowing?.();
+      hangUp();
     },
   };
 }
