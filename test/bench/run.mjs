@@ -10,12 +10,25 @@ import { desktop } from './parts/desktop.mjs';
 import { edits } from './parts/edits.mjs';
 import { growth } from './parts/growth.mjs';
 import { registry } from './parts/registry.mjs';
+import { sandbox } from './parts/sandbox.mjs';
 import { sessions } from './parts/sessions.mjs';
 import { starts } from './parts/starts.mjs';
 import { traffic } from './parts/traffic.mjs';
 import { rounded } from './support/statistics.mjs';
 
-const PARTS = { calls, traffic, catalog, growth, edits, registry, bridge, starts, sessions, desktop };
+const PARTS = {
+  calls,
+  traffic,
+  catalog,
+  growth,
+  edits,
+  registry,
+  bridge,
+  starts,
+  sessions,
+  sandbox,
+  desktop,
+};
 
 const { values, positionals } = parseArgs({
   options: { rounds: { type: 'string', default: '3' } },
@@ -51,7 +64,7 @@ function report({ title, rows, subject = 'talaria' }, all) {
     const isMet = atLeast ? ratio >= atLeast : ratio <= atMost;
     printRow([
       ...cells,
-      `${atLeast ? `≥ ${atLeast}` : `≤ ${atMost}`}× ${against}${isMet ? '' : ': **missed**'}`,
+      `${atLeast ? `≥ ${atLeast}` : `≤ ${rounded(atMost)}`}× ${against}${isMet ? '' : ': **missed**'}`,
     ]);
     return isMet;
   });
