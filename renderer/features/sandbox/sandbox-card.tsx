@@ -6,8 +6,9 @@ import { useT, type Translate } from '../../stores/language';
 import { ActionButton, Button } from '../../ui/button';
 import { Callout } from '../../ui/callout';
 import { Switch } from '../../ui/field';
-import { Columns, Fact, Facts, Row, Stack, Text } from '../../ui/layout';
+import { Fact, Facts, Row, Stack, Text } from '../../ui/layout';
 import { Card } from '../../ui/page';
+import { useArmed } from '../../ui/presses';
 import { printable } from '../../ui/text';
 import { RelativeTime } from '../../ui/time';
 import { allowHost, turnSandboxOff } from './actions';
@@ -78,6 +79,8 @@ function Rules({ rules, hasProject }: { rules: SandboxRules; hasProject: boolean
 
 function Hosts({ name, sandbox: { reached, refused } }: { name: string; sandbox: SandboxView }): ReactNode {
   const t = useT();
+  // The rows move up when one is allowed.
+  const isArmed = useArmed(refused.map(hostAndPort).join());
   if (reached.length + refused.length === 0)
     return (
       <Text small tone="neutral">
@@ -85,7 +88,7 @@ function Hosts({ name, sandbox: { reached, refused } }: { name: string; sandbox:
       </Text>
     );
   return (
-    <Columns>
+    <div className={styles.sides}>
       <HostList title={t('sandboxCard:reached')} hosts={reached} />
       <HostList title={t('sandboxCard:refused')} hosts={refused}>
         {({ rule }) =>
@@ -96,6 +99,7 @@ function Hosts({ name, sandbox: { reached, refused } }: { name: string; sandbox:
           ) : (
             <ActionButton
               small
+              disabled={!isArmed}
               aria-label={t('sandboxCard:allowRule', { rule })}
               action={() => allowHost(name, rule)}
             >
@@ -104,7 +108,7 @@ function Hosts({ name, sandbox: { reached, refused } }: { name: string; sandbox:
           )
         }
       </HostList>
-    </Columns>
+    </div>
   );
 }
 

@@ -6,8 +6,10 @@ import { hostAndPort, offersOf } from '#shared/sandbox-view';
 import { failureOf, type ServerView } from '#shared/server';
 import { useT } from '../../stores/language';
 import { perform } from '../../stores/perform';
+import { Badge } from '../../ui/badge';
 import { ActionButton } from '../../ui/button';
 import { Callout } from '../../ui/callout';
+import { useArmed } from '../../ui/presses';
 import { allowHost, turnSandboxOff } from './actions';
 
 /** A longer rule would push the buttons out of a small window. The sentence beside it has the whole. */
@@ -22,11 +24,12 @@ const CANNOT_RUN: Cause[] = [
 
 function AllowButton({ name, rule }: { name: string; rule: string }): ReactNode {
   const t = useT();
+  // Another host must not take the place of this one under a press.
+  const isArmed = useArmed(rule);
   // The end of a name says whose it is.
   const shown = rule.length > LONGEST_ON_A_BUTTON ? `…${rule.slice(-LONGEST_ON_A_BUTTON)}` : rule;
   return (
-    // Another host must not take over a button that is focused or half pressed.
-    <ActionButton key={rule} small variant="primary" action={() => allowHost(name, rule)}>
+    <ActionButton disabled={!isArmed} small variant="primary" action={() => allowHost(name, rule)}>
       {t('sandboxCard:allowRule', { rule: shown })}
     </ActionButton>
   );
@@ -79,4 +82,9 @@ export function SandboxFixes({ server, failure }: { server: ServerView; failure:
       </ActionButton>
     );
   return failure.cause === 'sandbox-blocked' && offer && <AllowButton name={name} rule={offer.rule} />;
+}
+
+export function SandboxMark({ server }: { server: ServerView }): ReactNode {
+  const t = useT();
+  return server.sandbox && <Badge icon={Box}>{t('sandboxCard:title')}</Badge>;
 }

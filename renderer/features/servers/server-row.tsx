@@ -16,7 +16,7 @@ import { printable } from '../../ui/text';
 import { HeldCallout } from '../approvals/held-marks';
 import { MissingScopesBadge } from '../auth/sign-in-actions';
 import { useProblemsOf } from '../config-status/problems';
-import { BlockedCallout, hasBlockedHost } from '../sandbox/sandbox-offers';
+import { BlockedCallout, hasBlockedHost, SandboxMark } from '../sandbox/sandbox-offers';
 import { SERVER_TABS } from '../server/tabs';
 import { ServerSwitch, switchServer } from '../switches/server-switch';
 import { VersionMark } from '../updates/version-mark';
@@ -73,6 +73,7 @@ export const ServerRow = memo(function ServerRow({
             {problems.length > 0 && (
               <Badge tone="warning">{t('shell:problems.count', { count: problems.length })}</Badge>
             )}
+            <SandboxMark server={server} />
             <MissingScopesBadge server={server} />
             {tools.findings > 0 && (
               <Badge tone="warning" icon={ShieldAlert}>
