@@ -78,9 +78,9 @@ export function CatalogList({
   const { sort, toggled } = filter;
   const sorting = { sort, onSort: (next: typeof sort) => setFilter({ ...filter, sort: next }) };
   const pick = (line: Line): void => {
-    if ('tool' in line) return openServer(line.server.name, 'tools', line.id);
     const others = toggled.filter((id) => id !== line.id);
-    setFilter({ ...filter, toggled: others.length < toggled.length ? others : [...toggled, line.id] });
+    if ('tool' in line) openServer(line.server.name, 'tools', line.id);
+    else setFilter({ ...filter, toggled: others.length < toggled.length ? others : [...toggled, line.id] });
   };
 
   return (
