@@ -13,6 +13,18 @@ function repeatsPress({ repeat, key, ctrlKey, metaKey, target }: KeyboardEvent):
   return key === 'Enter' && (!isText || ctrlKey || metaKey);
 }
 
+const DOUBLE_CLICK = { ms: 500, pixels: 4 };
+
+/** Dialogs close and menus open on `pointerdown`, which unlike `click` does not count itself. */
+function landsOnWhatFirstOpened(first: PointerEvent | undefined, second: PointerEvent): boolean {
+  return (
+    first !== undefined &&
+    first.target !== second.target &&
+    second.timeStamp - first.timeStamp < DOUBLE_CLICK.ms &&
+    Math.hypot(second.x - first.x, second.y - first.y) <= DOUBLE_CLICK.pixels
+  );
+}
+
 function drop(event: Event): void {
   event.preventDefault();
   event.stopImmediatePropagation();
@@ -26,6 +38,15 @@ export function watchPresses(): void {
   const note = (): void => void (lastPressAt = performance.now());
   for (const type of ['keydown', 'pointerdown']) window.addEventListener(type, note, true);
   window.addEventListener('focus', note);
+  let previous: PointerEvent | undefined;
+  window.addEventListener(
+    'pointerdown',
+    (event) => {
+      if (landsOnWhatFirstOpened(previous, event)) event.stopPropagation();
+      previous = event;
+    },
+    true,
+  );
   window.addEventListener('click', (event) => event.detail > 1 && drop(event), true);
   window.addEventListener('keydown', (event) => repeatsPress(event) && drop(event), true);
 }

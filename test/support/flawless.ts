@@ -16,6 +16,8 @@ export function clipped() {
 /** In both themes and both languages, axe finds nothing and nothing clips. */
 export async function expectFlawless(app) {
   const { page } = app;
+  // A prompt that is armed halfway through the check would have its dimmed buttons measured.
+  await page.locator('[role=dialog] fieldset:disabled').first().waitFor({ state: 'detached' });
   for (const [theme, language] of [
     ['dark', 'zh-CN'],
     ['light', 'en'],

@@ -28,6 +28,7 @@ test('a description changed while Talaria was closed is shown with its diff, and
   await expect(call()).rejects.toThrow('is held');
   await button(page, 'Review').click();
   await shows(page.locator('ins'), 'a copy elsewhere');
+  await button(page, 'Approve send').click({ trial: true });
   await app.screenshot('held-tools');
   expect(await app.axe()).toEqual([]);
 

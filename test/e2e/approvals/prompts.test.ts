@@ -119,6 +119,24 @@ test('a double click or a held Enter on Run calls the tool once', async () => {
   expect(await received('echo')).toHaveLength(2);
 });
 
+test('a double click moves a switch once, undoes once, and leaves open the dialog that it opened', async () => {
+  const config = () => readFileSync(app.configPath, 'utf8');
+  await command(page, 'Go to Servers');
+  await serverRow(page, 'mail').getByRole('switch').dblclick({ delay: 80 });
+  await shows(serverRow(page, 'mail'), /Off|Disabled/);
+  expect(await button(page, 'Undo').count()).toBe(1);
+  await button(page, 'Undo').dblclick({ delay: 80 });
+  await shows(page.getByRole('contentinfo'), '2 of 2 connected');
+  expect(config()).not.toContain('enabled');
+
+  // Its code is loaded first, so that the dialog is there in time for the second click.
+  await button(page, 'Add server').click();
+  await button(dialog, 'Close').click();
+  await dialog.waitFor({ state: 'detached' });
+  await button(page, 'Add server').dblclick({ delay: 80 });
+  await button(dialog, 'Close').click();
+});
+
 test('a form sends what it shows, and not the defaults that were taken out', async () => {
   const answer = ask('What may I share?', {
     share: { type: 'array', items: { enum: ['mail', 'files'] }, default: ['mail', 'files'] },

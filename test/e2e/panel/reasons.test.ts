@@ -37,10 +37,10 @@ test('a crash shows its reason at once, and it and a 401 offer the settings', as
     ['thrower', 'Error: DATABASE_URL is not set'],
     ['printer', 'Give me a folder to serve'],
     ['mute', 'It printed nothing'],
-    ['locked', /401|credentials|sign/i],
+    ['locked', 'HTTP 401'],
   ]) {
     await command(page, `${name} › Overview`);
-    await shows(page.getByRole('main'), reason);
+    await shows(page.getByRole('main').locator('[role=alert], [role=status]'), reason);
     await button(page, 'Edit settings').waitFor();
     if (name === 'thrower') await app.screenshot('prompts-crash');
   }
@@ -70,7 +70,7 @@ test('the palette finds one tool among a thousand, and lists only a screenful or
   await expect.poll(() => page.getByRole('dialog').getByRole('option').count()).toBe(60);
   await app.screenshot('prompts-palette');
   await expectFlawless(app);
-  await page.keyboard.type('_987');
+  await page.getByRole('dialog').getByRole('combobox').fill('tool_987');
   await page.keyboard.press('Enter');
   await page.getByRole('heading', { name: 'tool_987', exact: true }).waitFor();
 });
