@@ -30,13 +30,21 @@ const seccomp = {
     }),
 };
 
+/** The sandbox's proxy needs this only to open TLS, which Talaria never asks of it. It is most of the proxy's size. */
+const withoutForge = {
+  name: 'without-forge',
+  enforce: 'pre',
+  resolveId: (id) => (id === 'node-forge' ? '\0no-forge' : null),
+  load: (id) => (id === '\0no-forge' ? 'export default {};' : null),
+};
+
 /** The licences of the libraries in a bundle, written beside it. */
 const license = { fileName: 'THIRD-PARTY-LICENSES.md' };
 
 // The app and the command share their chunks, so both are built for the oldest Node that runs the command.
 // Only the packages under `dependencies`, which hold native code, stay outside the bundle.
 const main = {
-  plugins: [executableCommand, commonJs, icons, seccomp],
+  plugins: [executableCommand, commonJs, icons, seccomp, withoutForge],
   build: {
     target: 'node20.19',
     license,
