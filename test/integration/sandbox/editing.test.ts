@@ -88,6 +88,12 @@ test('a project adds or loosens a sandbox only with trust, and never by saying n
   await client.call('config.undo', { id, project });
   expect([await trustOf(), await networkOf('silent')]).toEqual(['trusted', ['mine.test']]);
 
+  const text = shop.read();
+  shop.editByHand('sandbox: false', 'sandbox: {network: [*.a.test]}');
+  expect(await trustOf()).toBe('trusted');
+  expect((await view(await idOf('off'))).status).toMatchObject({ failure: { cause: 'invalid-entry' } });
+
+  shop.write(text);
   shop.editByHand('    sandbox: {}\n', '');
   expect(await trustOf()).toBe('changed');
 });
