@@ -58,7 +58,8 @@ export async function startVerdaccio() {
   async function upload(source, tag = 'latest') {
     const manifest = readJson(join(source, 'package.json'));
     const { name, version } = manifest;
-    const entries = fs.readdirSync(source).filter((entry) => entry !== 'node_modules');
+    // To tar, a name that begins with `@` is another archive.
+    const entries = fs.readdirSync(source).flatMap((entry) => (entry === 'node_modules' ? [] : `./${entry}`));
     const options = { cwd: source, prefix: 'package', gzip: { level: 1 }, portable: true, sync: true };
     const tarball = create(options, entries).read();
     const file = `${name.split('/').at(-1)}-${version}.tgz`;
