@@ -133,7 +133,7 @@ test("one app's broken or empty file does not hide another's servers", async () 
     {
       app: 'codex',
       servers: [{ name: 'a.b' }],
-      problems: [{ severity: 'warning', line: 2, key: 'required' }],
+      problems: [{ severity: 'warning', line: 4, key: 'required' }],
     },
   ]);
 });

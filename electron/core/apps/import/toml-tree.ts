@@ -1,43 +1,60 @@
-import { parse, TomlError } from 'smol-toml';
+import { ParseError, parseTOML, type AST } from 'toml-eslint-parser';
 import { UnreadableError } from '#core/config/problems';
-import { fieldAt, fieldsOf, treeOf, type Tree } from '#core/config/tree';
+import { treeOf, type Block, type Tree } from '#core/config/tree';
 import { say } from '#shared/message';
 
-/** Throws `UnreadableError`. The parser gives no positions, so a server's values all stand on its header's line. */
+const emptyBlock = (line: number): Block => ({ kind: 'block', line, fields: new Map() });
+
+/** The table at `path`, made if need be. A number counts in an array of tables. The parser has refused any clash. */
+function tableAt(root: Tree, path: (string | number)[], line: number): Tree {
+  return path.reduce<Tree>((parent, step, depth) => {
+    const made: Tree =
+      typeof path[depth + 1] === 'number' ? { kind: 'list', line, items: [] } : emptyBlock(line);
+    if (parent.kind === 'list') return (parent.items[Number(step)] ??= made);
+    if (parent.kind === 'text') return parent;
+    const field = parent.fields.get(String(step)) ?? { line, value: made };
+    parent.fields.set(String(step), field);
+    return field.value;
+  }, root);
+}
+
+function addPairs(table: Tree, pairs: AST.TOMLKeyValue[]): Tree {
+  for (const { key, value, loc } of pairs) {
+    const { line } = loc.start;
+    const path = key.keys.map((part) => (part.type === 'TOMLBare' ? part.name : part.value));
+    const name = path.pop() ?? '';
+    const parent = tableAt(table, path, line);
+    if (parent.kind === 'block') parent.fields.set(name, { line, value: valueOf(value) });
+  }
+  return table;
+}
+
+function valueOf(node: AST.TOMLContentNode): Tree {
+  const { line } = node.loc.start;
+  if (node.type === 'TOMLArray') return { kind: 'list', line, items: node.elements.map(valueOf) };
+  if (node.type === 'TOMLInlineTable') return addPairs(emptyBlock(line), node.body);
+  if ('datetime' in node) return { kind: 'text', line, text: node.datetime, bare: true };
+  return treeOf(node.kind === 'integer' ? node.bigint : node.value, line);
+}
+
+/** Throws `UnreadableError`. */
 export function readTomlTree(source: string): Tree {
   const text = source.replace(/\r\n?/g, '\n');
   try {
-    const root = treeOf(parse(text, { integersAsBigInt: true }));
-    const headers = headerLines(text);
-    for (const [name, field] of fieldsOf(fieldAt(root, 'mcp_servers')?.value)) {
-      field.line = headers.get(name) ?? 1;
-      moveTo(field.value, field.line);
+    const root = emptyBlock(1);
+    for (const node of parseTOML(text, { tomlVersion: '1.1' }).body[0].body) {
+      if (node.type === 'TOMLKeyValue') addPairs(root, [node]);
+      else addPairs(tableAt(root, node.resolvedKey, node.loc.start.line), node.body);
     }
     return root;
   } catch (error) {
-    if (error instanceof TomlError) {
-      const hasWideSpace = /[\u00a0\u3000]/.test(text.split('\n')[error.line - 1] ?? '');
+    if (error instanceof ParseError) {
+      const hasWideSpace = /[\u00a0\u3000]/.test(text.split('\n')[error.lineNumber - 1] ?? '');
       throw new UnreadableError(
-        error.line,
+        error.lineNumber,
         say(hasWideSpace ? 'config:syntax.wideSpace' : 'apps:syntax.toml'),
       );
     }
     throw error instanceof RangeError ? new UnreadableError(1, say('config:syntax.tooDeep')) : error;
-  }
-}
-
-function headerLines(text: string): Map<string, number> {
-  const headers = text.split('\n').map((line, index): [string, number] => {
-    const [, name = ''] = /^\s*\[\s*mcp_servers\.["']?(.+?)["']?\s*\]/.exec(line) ?? [];
-    return [name, index + 1];
-  });
-  return new Map(headers);
-}
-
-function moveTo(tree: Tree, line: number): void {
-  tree.line = line;
-  for (const [, field] of fieldsOf(tree)) {
-    field.line = line;
-    moveTo(field.value, line);
   }
 }
