@@ -52,7 +52,7 @@ export function onAbort(signal: Signal, run: () => void): Cancel {
 }
 
 /** Stops waiting for `work`, which goes on, and rejects with the signal's reason. */
-export function unlessAborted<Result>(work: Promise<Result>, signal: AbortSignal): Promise<Result> {
+export function unlessAborted<Result>(work: Promise<Result>, signal: Signal): Promise<Result> {
   return new Promise<Result>((resolve, reject) => {
     const stopListening = onAbort(signal, () => reject(new Error('Aborted')));
     work.then(resolve, reject).finally(stopListening);

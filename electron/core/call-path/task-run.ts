@@ -75,11 +75,17 @@ export class TaskRun implements ServerTask {
 
   refresh(): Promise<void> {
     return (this.polling ??= this.request('tasks/get')
-      .then(({ result, error }) => {
-        // A server may forget a task as it hands out its result.
-        if (error && !this.isFetchingResult) this.settle({ error });
-        if (result) this.take(result);
-      }, this.fail)
+      .then(
+        ({ result, error }) => {
+          // A server may forget a task as it hands out its result.
+          if (error && !this.isFetchingResult) this.settle({ error });
+          if (result) this.take(result);
+        },
+        (error: unknown) => {
+          // One lost poll says little of a task that may have run for hours. If none comes back, its deadline ends it.
+          if (this.turn.instance.supervisor.connection !== this.turn.connection) this.fail(error);
+        },
+      )
       .finally(() => (this.polling = undefined)));
   }
 

@@ -2,6 +2,7 @@ import { fileURLToPath } from 'node:url';
 import { describe, expect, test } from 'vitest';
 import { drain } from '#core/host/drain';
 import { startGateway, textOf } from '../../support/gateway';
+import { answerJson, LEGACY_GREETING, serve } from '../../support/http-servers';
 import { streamAgent } from '../../support/stream-agent';
 
 const EXTENSION = { extensions: { 'io.modelcontextprotocol/tasks': {} } };
@@ -159,6 +160,29 @@ describe('a long task', () => {
     const gateway = await startGateway({ s: taskServer('core', { timeout: 2 }, { pollMs: 20_000 }) });
     const agent = await attach(gateway, options);
     expect(textOf(await outcome(agent, await begin(agent, 'slow_compute', { seconds: 0.1 })))).toBe('done');
+  });
+
+  test('outlasts a poll that fails', async () => {
+    const task = { taskId: 't', createdAt: '2026-01-01T00:00:00Z', ttl: null, pollInterval: 100 };
+    const tool = { name: 'job', inputSchema: { type: 'object' }, execution: { taskSupport: 'required' } };
+    const results = {
+      initialize: {
+        ...LEGACY_GREETING,
+        capabilities: { tools: {}, tasks: { requests: { tools: { call: {} } } } },
+      },
+      'tools/list': { tools: [tool] },
+      'tools/call': { task: { ...task, status: 'working' } },
+      'tasks/get': { ...task, status: 'completed' },
+      'tasks/result': { content: [{ type: 'text', text: 'done' }] },
+    };
+    let polls = 0;
+    const server = await serve(({ message }, response) => {
+      if (message?.id === undefined) response.writeHead(message ? 202 : 405).end();
+      else if (message.method === 'tasks/get' && ++polls === 1) response.writeHead(502).end();
+      else answerJson(response, message.id, { result: results[message.method] ?? {} });
+    });
+    const agent = await attach(await startGateway({ s: { url: server.url, protocol: 'legacy' } }));
+    expect([textOf(await agent.call('job', {})), polls]).toEqual(['done', 2]);
   });
 
   test('ends with its connection, and not at its next poll', async () => {

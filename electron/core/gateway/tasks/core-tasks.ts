@@ -1,7 +1,7 @@
 // Tasks for an agent on 2025-11-25, which asks for one with `task` and fetches its result with `tasks/result`.
 import { say } from '#shared/message';
 import { Payload } from '#core/base/payload';
-import { onAbort } from '#core/base/signal';
+import { unlessAborted } from '#core/base/signal';
 import type { Answer } from '#core/protocol/codec';
 import { CODE } from '#core/protocol/codes';
 import { asCoreTask, relatedTo, type Task } from '#core/protocol/tasks';
@@ -42,10 +42,7 @@ async function resultOf({ session, params, options }: Job): Promise<Answer> {
   };
   const stopListening = task.changed.on(putQuestions);
   putQuestions();
-  await new Promise<unknown>((resolve) => {
-    onAbort(options.signal, () => resolve(undefined));
-    void task.finished.then(resolve);
-  });
+  await unlessAborted(task.finished, options.signal).catch(() => undefined);
   stopListening();
   if (!task.answer || task.state.status === 'cancelled')
     return refusal(CODE.internalError, say('errors:cancelled'));
