@@ -61,7 +61,9 @@ export type KeyChoice = z.infer<typeof keyChoiceSchema>;
 
 /** The model in use: Talaria's own setting, else the config's `model` block. */
 export type ModelView =
-  ({ source: 'settings' | 'config'; hasKey: boolean } & ModelSetting) | { source: 'none'; reason: Message };
+  | ({ source: 'settings' | 'config'; hasKey: boolean } & ModelSetting)
+  /** `isUnset`: none was chosen, as opposed to one that cannot be used. */
+  | { source: 'none'; reason: Message; isUnset: boolean };
 
 export interface ModelTest {
   /** As the provider names it. */

@@ -3,7 +3,7 @@ import { Option } from '@commander-js/extra-typings';
 import { Payload } from '#core/base/payload';
 import { EXPORT_FORMATS } from '#shared/catalog';
 import type { CallProgress } from '#shared/contract/servers';
-import { TalariaError } from '#shared/errors';
+import { isAbout, TalariaError } from '#shared/errors';
 import { isList, isObject } from '#shared/json';
 import { failureOf } from '#shared/server';
 import { fail, type Program } from './command';
@@ -116,8 +116,7 @@ export function addCatalogCommands(program: Program): void {
             });
         },
       ).catch((error: unknown) => {
-        if (error instanceof TalariaError && error.phrase.id === 'errors:badArguments')
-          command.error(`error: ${error.message}`);
+        if (isAbout('arguments', error)) command.error(`error: ${error.message}`);
         throw error;
       });
       const result = Payload.parse(reply.json);

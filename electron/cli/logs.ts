@@ -3,7 +3,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { fieldsOf } from '#core/activity/event-fields';
 import { FORMATS, pagesOf } from '#core/activity/export';
 import type { HostClient } from '#shared/contract/client';
-import { TalariaError } from '#shared/errors';
+import { isAbout, TalariaError } from '#shared/errors';
 import type { HistoryEvent, HistoryFilter } from '#shared/history';
 import { say } from '#shared/message';
 import { parseServerId } from '#shared/server-id';
@@ -98,7 +98,7 @@ export async function printLogs(options: Common, { filter, limit, follow, csv }:
       return;
     } catch (error) {
       // The history outlives a host that quits, so reading goes on from the file.
-      if (!(error instanceof TalariaError && error.phrase.id === 'errors:hostGone')) throw error;
+      if (!isAbout('host', error)) throw error;
       await delay(POLL_MS);
     }
   }

@@ -1,6 +1,6 @@
 import { Writable } from 'node:stream';
 import { text } from 'node:stream/consumers';
-import { TalariaError } from '#shared/errors';
+import { isAbout, TalariaError } from '#shared/errors';
 import type { SecretChange, SecretPlace } from '#shared/secrets';
 import type { Program } from './command';
 import { counted, print, printJson, table, warn } from './output';
@@ -26,8 +26,7 @@ async function readValue(name: string): Promise<string> {
 }
 
 function offerEnvFile(error: unknown): never {
-  const isKeychain = error instanceof TalariaError && error.phrase.id.startsWith('keychain:');
-  throw isKeychain ? new Error(`${error.message} ${OR_ENV_FILE}`, { cause: error }) : error;
+  throw isAbout('keychain', error) ? new Error(`${error.message} ${OR_ENV_FILE}`, { cause: error }) : error;
 }
 
 /** The keychain serves every config, so a host that runs another one has servers to reload too. */

@@ -46,7 +46,7 @@ export class HostClient {
         this.running.delete(id);
         signal?.removeEventListener('abort', cancel);
         if (message.type === 'result') resolve(message.value);
-        else reject(new TalariaError(message.error.code, message.error));
+        else reject(new TalariaError(message.error.code, message.error, { about: message.error.about }));
       };
       this.running.set(id, { receive });
       if (this.lost) this.fail(id, this.lost);
@@ -59,7 +59,7 @@ export class HostClient {
   }
 
   /** Fails every running and later call, because the port has closed. */
-  disconnected(why = new TalariaError('unavailable', say('errors:hostGone'))): void {
+  disconnected(why = new TalariaError('unavailable', say('errors:hostGone'), { about: 'host' })): void {
     this.lost ??= why;
     for (const id of this.running.keys()) this.fail(id, this.lost);
   }

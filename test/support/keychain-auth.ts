@@ -21,7 +21,8 @@ export function authWithKeychain(
   const unlessLocked =
     (work) =>
     async (...values) => {
-      if (keychain.isLocked) throw new TalariaError('unavailable', say('keychain:locked'));
+      if (keychain.isLocked)
+        throw new TalariaError('unavailable', say('keychain:locked'), { about: 'keychain' });
       return work(...values);
     };
   const keychain = {

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { z } from 'zod';
-import { TalariaError } from '#shared/errors';
+import { isAbout, TalariaError } from '#shared/errors';
 import { failure, FailureError } from '#shared/failure';
 import type { Clock } from '#core/base/clock';
 import { withLock } from '#core/storage/lock';
@@ -40,8 +40,7 @@ export function keychainStore(
   const explain = (error: unknown): never => {
     if (error instanceof TalariaError && error.code === 'unavailable')
       throw new FailureError(failure('keychain-unavailable', {}, [error.message]));
-    if (error instanceof TalariaError && error.phrase.id === 'keychain:incomplete')
-      throw damaged(server, account);
+    if (isAbout('stored-value', error)) throw damaged(server, account);
     throw error;
   };
 

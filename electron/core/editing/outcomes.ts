@@ -1,5 +1,5 @@
 import type { Refused } from '#shared/edits';
-import { TalariaError } from '#shared/errors';
+import { isAbout } from '#shared/errors';
 import type { NoKeychain } from '#shared/secrets';
 import { InvalidEditError } from './invalid-edit';
 
@@ -19,9 +19,7 @@ export async function orNoKeychain<Result>(work: Promise<Result>): Promise<Resul
   try {
     return await work;
   } catch (error) {
-    if (!(error instanceof TalariaError) || error.code !== 'unavailable') throw error;
-    // A config that another writer has locked is unavailable too.
-    if (!error.phrase.id.startsWith('keychain:')) throw error;
+    if (!isAbout('keychain', error) || error.code !== 'unavailable') throw error;
     return { kind: 'no-keychain', reason: { message: error.message, phrase: error.phrase } };
   }
 }

@@ -15,5 +15,5 @@ function unexpected(error: unknown): TalariaError {
 /** Any error as it crosses to a window or a command. */
 export function toErrorValue(scrubber: Scrubber, error: unknown): ErrorValue {
   const known = error instanceof TalariaError ? error : unexpected(error);
-  return { code: known.code, ...mapValues(known, (text) => scrubber.scrub(text)) };
+  return { code: known.code, about: known.about, ...mapValues(known, (text) => scrubber.scrub(text)) };
 }

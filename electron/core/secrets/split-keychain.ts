@@ -25,7 +25,8 @@ export class SplitKeychain implements Keychain {
     let value = '';
     for (const name of partNames(account, head)) {
       const part = await this.entries.get(name);
-      if (part === undefined) throw new TalariaError('failed', say('keychain:incomplete', { account }));
+      if (part === undefined)
+        throw new TalariaError('failed', say('keychain:incomplete', { account }), { about: 'stored-value' });
       value += part;
     }
     return value;
@@ -34,7 +35,8 @@ export class SplitKeychain implements Keychain {
   // The parts go under a new id and the head is written last, so a crash leaves the old value or the new.
   async set(account: string, value: string): Promise<void> {
     // The system would silently cut the value short there.
-    if (value.includes('\0')) throw new TalariaError('invalid', say('keychain:notText', { account }));
+    if (value.includes('\0'))
+      throw new TalariaError('invalid', say('keychain:notText', { account }), { about: 'keychain' });
     const previous = await this.entries.get(VALUE + account);
     const parts = Buffer.byteLength(WHOLE + value) > ENTRY_BYTES ? split(value) : [];
     const head = parts.length > 0 ? `v1/${randomBytes(6).toString('hex')}/${parts.length}` : WHOLE + value;

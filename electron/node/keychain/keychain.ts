@@ -7,7 +7,7 @@ import type { Keychain } from '#core/secrets/keychain';
 import { SplitKeychain } from '#core/secrets/split-keychain';
 import { messageOf, TalariaError } from '#shared/errors';
 import { isList } from '#shared/json';
-import { say } from '#shared/message';
+import { say, type Message } from '#shared/message';
 import { KeytarProcess } from './keytar-process';
 import type { Environment } from '../processes/environment';
 import { systemClock } from '../host/system-clock';
@@ -41,7 +41,7 @@ export function createKeychain(
     const fresh = !keytar;
     const current = (keytar ??= new KeytarProcess(env));
     const cancelDeadline = clock.after(DEADLINE_MS, () =>
-      release(new TalariaError('unavailable', say('keychain:noAnswer', { seconds: DEADLINE_MS / 1000 }))),
+      release(outageOf(say('keychain:noAnswer', { seconds: DEADLINE_MS / 1000 }))),
     );
     try {
       if (fresh && process.platform === 'linux')
@@ -82,7 +82,7 @@ async function serviceOf(home: string): Promise<string> {
 function entriesOf(service: string, keytar: KeytarProcess): Keychain {
   const confirmUnlocked = async (): Promise<void> => {
     if (process.platform !== 'linux' || (await keytar.call('getPassword', ...LOCK_CHECK))) return;
-    throw new TalariaError('unavailable', say('keychain:locked'));
+    throw outageOf(say('keychain:locked'));
   };
   return {
     async get(account) {
@@ -106,7 +106,11 @@ function entriesOf(service: string, keytar: KeytarProcess): Keychain {
 }
 
 function unavailable(reason: string): TalariaError {
-  if (/\blocked\b/i.test(reason)) return new TalariaError('unavailable', say('keychain:locked'));
+  if (/\blocked\b/i.test(reason)) return outageOf(say('keychain:locked'));
   const phrase = process.platform === 'linux' ? 'keychain:missing' : 'keychain:refused';
-  return new TalariaError('unavailable', say(phrase, { reason }));
+  return outageOf(say(phrase, { reason }));
+}
+
+function outageOf(message: Message): TalariaError {
+  return new TalariaError('unavailable', message, { about: 'keychain' });
 }

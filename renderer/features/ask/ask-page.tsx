@@ -67,7 +67,7 @@ export default function AskPage(): ReactNode {
           )}
         </VirtualList>
       ) : model.source === 'none' ? (
-        <Empty icon={MessageSquare} title={t('ask:needsModel')} description={t(whyNoModel(model.reason))}>
+        <Empty icon={MessageSquare} title={t('ask:needsModel')} description={t(whyNoModel(model))}>
           <ChooseModelButton />
         </Empty>
       ) : (

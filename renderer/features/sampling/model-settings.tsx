@@ -24,7 +24,7 @@ export function ModelSettings(): ReactNode {
     <Card title={t('model:title')} description={t('model:description')}>
       <Row>
         {view.source === 'none' ? (
-          <Text tone="neutral">{t(whyNoModel(view.reason))}</Text>
+          <Text tone="neutral">{t(whyNoModel(view))}</Text>
         ) : (
           <Stack gap={2}>
             <ModelName />

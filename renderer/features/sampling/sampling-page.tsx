@@ -38,7 +38,7 @@ export default function SamplingPage(): ReactNode {
   return (
     <Page title={t('meters:title')} summary={<ModelName />}>
       {model.source === 'none' && (
-        <Callout banner title={t(whyNoModel(model.reason))} actions={<ChooseModelButton small />}>
+        <Callout banner title={t(whyNoModel(model))} actions={<ChooseModelButton small />}>
           {t('meters:noModel')}
         </Callout>
       )}

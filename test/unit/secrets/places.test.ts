@@ -9,7 +9,8 @@ import { TalariaError } from '#shared/errors';
 import { say } from '#shared/message';
 import { FakeClock } from '../../support/fake-clock';
 
-const locked = () => Promise.reject(new TalariaError('unavailable', say('keychain:locked')));
+const locked = () =>
+  Promise.reject(new TalariaError('unavailable', say('keychain:locked'), { about: 'keychain' }));
 
 test('both .env files count as places once Hermes is connected', async () => {
   const home = mkdtempSync(join(tmpdir(), 'home-'));

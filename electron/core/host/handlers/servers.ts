@@ -19,7 +19,7 @@ export function parseArguments(json: string): Payload {
   } catch (error) {
     // The parser quotes the text around the fault, which may be a secret.
     const reason = messageOf(error).replace(/, (\.\.\.)?".*/s, '');
-    throw new TalariaError('invalid', say('errors:badArguments', { reason }));
+    throw new TalariaError('invalid', say('errors:badArguments', { reason }), { about: 'arguments' });
   }
 }
 

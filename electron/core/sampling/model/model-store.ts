@@ -51,7 +51,7 @@ export class ModelStore {
   get view(): ModelView {
     if (this.own) return { source: 'settings', ...this.own };
     const found = readModelBlock(this.services.block());
-    if ('phrase' in found) return { source: 'none', reason: found };
+    if ('phrase' in found) return { source: 'none', reason: found, isUnset: !this.services.block()?.default };
     const { key, ...setting } = found;
     // Some gateways take their token in the path.
     const { origin, pathname } = new URL(setting.baseUrl);
