@@ -46,7 +46,7 @@ export function canonicalHost(text: string): string | null {
 export const isLoopback = (host: string): boolean => LOOPBACK.test(host);
 export const isAddress = (host: string): boolean => /^(\[.+\]|[\d.]+)$/.test(host);
 
-export const isPort = (port: number): boolean => Number.isInteger(port) && port >= 1 && port <= 65_535;
+const isPort = (port: number): boolean => Number.isInteger(port) && port >= 1 && port <= 65_535;
 
 /** `null` for a text that is no rule. */
 export function parseHostRule(text: string): HostRule | null {
