@@ -25,6 +25,8 @@ export interface Failure {
   /** Raw lines that back the summary: the end of stderr, the PATH searched, a response body. */
   evidence: string[];
   remedies?: Remedy[];
+  /** The sandbox rules that would allow what was blocked. */
+  hostRules?: string[];
   /** The server has asked to be left alone until this date. */
   notBefore?: number;
 }

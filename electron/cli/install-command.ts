@@ -109,101 +109,113 @@ function describeChoices({ draft, ways }: InstallPlan, dryRun: boolean): void {
     print(`It also comes as:\n${table(others.map(({ id, target }) => ['', `--via ${id}`, target]))}`);
 }
 
+function adviceOnSandbox({ hostRules = [] }: Failure): string {
+  const options = hostRules.map((rule) => `--allow ${shellWord(rule)}`).join(' ');
+  return options
+    ? `To allow that, add ${options}`
+    : 'It was tried in a sandbox. To try without one, add --no-sandbox';
+}
+
+const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
 export function addInstallCommand(program: Program): void {
   program
     .command('install')
     .description('add a server from the MCP registry or a server.json, once it has passed a test')
     .argument('<name|file>', 'a name that talaria search gave, or a server.json')
     .option('--as <name>', 'its name in the config')
-    .option('--set <key=value>', 'a value that it asks for; may be repeated', (pair, all: string[] = []) => [
-      ...all,
-      pair,
-    ])
+    .option('--set <key=value>', 'a value that it asks for; may be repeated', repeated)
     .option('--via <way>', 'which of its packages or remotes: npm, pypi, oci, remote, remote-2…')
+    .option('--allow <host>', 'let its sandbox reach this host too; may be repeated', repeated)
     .option('--no-sandbox', 'do not confine a local package')
     .option('--dry-run', 'show what would be added; run and change nothing')
     .addOption(scopeOption)
     .addOption(inFileOption)
-    .action((text, { as: name, set = [], via, sandbox, dryRun = false, scope, project: folder }, self) => {
-      requireScopeFits(scope, folder, self);
-      const choices = { name, via, scope, sandbox, dryRun, answers: answersOf(set, self) };
-      const source = sourceOf(text);
-      return withHost(program.opts(), async ({ client }) => {
-        const { path, project } = await fileAt(client, folder);
-        const read = await client.call('install.read', source);
-        const plan: InstallPlan =
-          'problem' in read
-            ? { server: null, ways: [], draft: null, problems: [read.problem] }
-            : await client.call('install.plan', {
-                ...read,
-                ...choices,
-                project: folder,
-                folder: workingFolder(),
-              });
-        const { draft } = plan;
-        const {
-          saved,
-          failure,
-          tools = 0,
-          signsIn = false,
-        } = draft && !dryRun && isReady(plan) ? await testAndSave(client, draft, project) : {};
+    .action(
+      (
+        text,
+        { as: name, set = [], allow: moreHosts, via, sandbox, dryRun = false, scope, project: folder },
+        self,
+      ) => {
+        requireScopeFits(scope, folder, self);
+        const choices = { name, via, scope, sandbox, moreHosts, dryRun, answers: answersOf(set, self) };
+        const source = sourceOf(text);
+        return withHost(program.opts(), async ({ client }) => {
+          const { path, project } = await fileAt(client, folder);
+          const read = await client.call('install.read', source);
+          const plan: InstallPlan =
+            'problem' in read
+              ? { server: null, ways: [], draft: null, problems: [read.problem] }
+              : await client.call('install.plan', {
+                  ...read,
+                  ...choices,
+                  project: folder,
+                  folder: workingFolder(),
+                });
+          const { draft } = plan;
+          const {
+            saved,
+            failure,
+            tools = 0,
+            signsIn = false,
+          } = draft && !dryRun && isReady(plan) ? await testAndSave(client, draft, project) : {};
 
-        const errorOf = (
-          key: string | null,
-          message: string,
-        ): Omit<InstallPlan['problems'][number], 'phrase'> => ({
-          severity: 'error',
-          line: 1,
-          server: draft?.name ?? null,
-          key,
-          message,
-        });
-        const problems = [
-          ...plan.problems.map(({ phrase, ...problem }) => problem),
-          ...(draft?.mistakes ?? []).map(({ name: key, reason }) => errorOf(key, reason.message)),
-        ];
-        const hasError = problems.some(({ severity }) => severity === 'error');
-        const isAdded = saved !== undefined || (dryRun && !hasError && draft?.isPresent === false);
-        if (hasError || !(isAdded || draft?.isPresent)) fail();
-
-        if (program.opts().json) {
-          const config = draft?.config && {
-            ...draft.config,
-            ...(signsIn && { auth: 'oauth' }),
-            ...(project && draft.config.scope === 'machine' && { scope: 'project' }),
-          };
-          const origin = { app: null, path: 'path' in source ? source.path : null };
-          printJson({
-            path,
-            servers: draft && isAdded ? { [draft.name]: config } : {},
-            problems: [...problems, ...(failure ? [errorOf(null, failure.summary.message)] : [])].map(
-              (problem) => ({ ...problem, ...origin }),
-            ),
-            changed: saved?.changed ?? false,
-            needs: needsOf(draft).map(({ name, secret, description }) => ({ name, secret, description })),
-            ways: plan.ways.map(({ refusal, ...way }) => ({ ...way, refusal: refusal?.message ?? null })),
-            ...(failure && failureFields(failure)),
+          const errorOf = (
+            key: string | null,
+            message: string,
+          ): Omit<InstallPlan['problems'][number], 'phrase'> => ({
+            severity: 'error',
+            line: 1,
+            server: draft?.name ?? null,
+            key,
+            message,
           });
-        } else {
-          for (const { severity, line, message } of problems)
-            warn(`${'problem' in read ? `${text}:${line}` : text}: ${severity}: ${message}`);
-          if (draft && isAdded) {
-            print([draft.name, ...linesOf(draft)].join('\n  '));
-            const offers = saved && !signsIn ? `, with ${counted(tools, 'tool')}` : '';
-            print(`${dryRun ? 'Would add' : 'Added'} ${draft.name} to ${path}${offers}.`);
-          } else print(draft?.isPresent ? 'Nothing to install.' : 'Nothing was installed.');
-          describeChoices(plan, dryRun);
-        }
-        if (!draft) return;
-        if (failure) failWith(draft.name, failure);
-        if (failure && draft.entry.sandbox)
-          warn('It was tried in a sandbox. To try without one, add --no-sandbox');
-        if (saved) await warnAfterSaving(client, saved, [draft.name], project);
-        const place = project ? ['--project', project.path] : [];
-        if (signsIn)
-          warn(
-            `It asks you to sign in. Run: ${['talaria', 'login', ...place, draft.name].map(shellWord).join(' ')}`,
-          );
-      });
-    });
+          const problems = [
+            ...plan.problems.map(({ phrase, ...problem }) => problem),
+            ...(draft?.mistakes ?? []).map(({ name: key, reason }) => errorOf(key, reason.message)),
+          ];
+          const hasError = problems.some(({ severity }) => severity === 'error');
+          const isAdded = saved !== undefined || (dryRun && !hasError && draft?.isPresent === false);
+          if (hasError || !(isAdded || draft?.isPresent)) fail();
+
+          if (program.opts().json) {
+            const config = draft?.config && {
+              ...draft.config,
+              ...(signsIn && { auth: 'oauth' }),
+              ...(project && draft.config.scope === 'machine' && { scope: 'project' }),
+            };
+            const origin = { app: null, path: 'path' in source ? source.path : null };
+            printJson({
+              path,
+              servers: draft && isAdded ? { [draft.name]: config } : {},
+              problems: [...problems, ...(failure ? [errorOf(null, failure.summary.message)] : [])].map(
+                (problem) => ({ ...problem, ...origin }),
+              ),
+              changed: saved?.changed ?? false,
+              needs: needsOf(draft).map(({ name, secret, description }) => ({ name, secret, description })),
+              ways: plan.ways.map(({ refusal, ...way }) => ({ ...way, refusal: refusal?.message ?? null })),
+              ...(failure && failureFields(failure)),
+            });
+          } else {
+            for (const { severity, line, message } of problems)
+              warn(`${'problem' in read ? `${text}:${line}` : text}: ${severity}: ${message}`);
+            if (draft && isAdded) {
+              print([draft.name, ...linesOf(draft)].join('\n  '));
+              const offers = saved && !signsIn ? `, with ${counted(tools, 'tool')}` : '';
+              print(`${dryRun ? 'Would add' : 'Added'} ${draft.name} to ${path}${offers}.`);
+            } else print(draft?.isPresent ? 'Nothing to install.' : 'Nothing was installed.');
+            describeChoices(plan, dryRun);
+          }
+          if (!draft) return;
+          if (failure) failWith(draft.name, failure);
+          if (failure && draft.entry.sandbox) warn(adviceOnSandbox(failure));
+          if (saved) await warnAfterSaving(client, saved, [draft.name], project);
+          const place = project ? ['--project', project.path] : [];
+          if (signsIn)
+            warn(
+              `It asks you to sign in. Run: ${['talaria', 'login', ...place, draft.name].map(shellWord).join(' ')}`,
+            );
+        });
+      },
+    );
 }

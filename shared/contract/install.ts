@@ -26,6 +26,8 @@ export const installMethods = {
       sandbox: z.boolean().default(true),
       /** In place of those that are proposed for the sandbox. */
       hosts: z.array(z.string()).optional(),
+      /** In addition to those. */
+      moreHosts: z.array(z.string()).default([]),
       /** A missing runtime is then only a warning. */
       dryRun: z.boolean().default(false),
     }),

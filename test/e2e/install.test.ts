@@ -4,7 +4,7 @@ import { parse } from 'yaml';
 import { launchApp } from '../support/desktop';
 import { expectFlawless } from '../support/flawless';
 import { serverJson, startMcpRegistry } from '../support/mcp-registry';
-import { serverPackage, startNpmRegistry } from '../support/npm-registry';
+import { serverNeeding, startNpmRegistry } from '../support/npm-registry';
 import { serve } from '../support/http-servers';
 import { button, command, shows, tryTool } from '../support/panel';
 
@@ -47,7 +47,8 @@ const notes = (url) =>
 test('a server is found, filled in, tested and only then saved', { timeout: 240_000 }, async () => {
   const npm = await startNpmRegistry();
   onTestFinished(() => npm.close());
-  await npm.publish(serverPackage('quill-notes', '1.0.0', { secret: 'QUILL_TOKEN' }));
+  const needed = await serve((_seen, response) => response.end());
+  await npm.publish(serverNeeding(needed.url, 'quill-notes', '1.0.0', { secret: 'QUILL_TOKEN' }));
   const site = { status: null };
   const { url } = await serve((_seen, response) => site.status && response.writeHead(site.status).end());
   const registry = await startMcpRegistry([notes(url)]);
@@ -85,22 +86,31 @@ test('a server is found, filled in, tested and only then saved', { timeout: 240_
   await button(dialog, 'Stop the test').click();
   site.status = 401;
   await install.click();
-  await shows(dialog, /Nothing was saved[^]*HTTP 401/);
+  await shows(dialog, /did not accept your secret[^]*HTTP 401/);
   await expectFlawless(app);
   await app.call('settings.update', { theme: 'dark', language: 'zh-CN' });
-  await page.getByText('未保存任何内容').waitFor();
+  await page.getByText(/未保存任何内容/).waitFor();
   await app.screenshot('install-failed');
   await app.call('settings.update', { theme: 'light', language: 'en' });
   expect(saved()).toEqual({});
 
   await dialog.getByLabel('Run it from').selectOption('npm');
   expect(await token.inputValue()).toBe(SECRET);
+  const isConfined = await dialog.getByRole('switch', { name: 'Run it in a sandbox' }).isVisible();
   await token.press('Enter');
+  // It needs a host in order to start, which nobody has proposed.
+  if (isConfined) {
+    await button(dialog, `Allow ${needed.host}`).waitFor({ timeout: 120_000 });
+    await app.screenshot('install-blocked');
+    await button(dialog, `Allow ${needed.host}`).click();
+    await page.keyboard.press('Enter');
+  }
   await dialog.waitFor({ state: 'detached', timeout: 120_000 });
   expect(saved().notes).toMatchObject({ args: ['-y', 'quill-notes@1.0.0'], scope: 'project' });
   expect(saved().notes.env).toEqual({
     QUILL_TOKEN: '${NOTES_QUILL_TOKEN}',
     QUILL_URL: 'https://api.quill.example',
   });
+  if (isConfined) expect(saved().notes.sandbox).toEqual({ network: ['api.quill.example', needed.host] });
   await shows(await tryTool(page, 'notes', 'about'), new RegExp(`secretLength\\W+${SECRET.length}`));
 });

@@ -44,3 +44,9 @@ export function serverPackage(
     ...fields,
   };
 }
+
+/** A `serverPackage` that exits at its start unless `url` answers. */
+export function serverNeeding(url, name, version, options = {}) {
+  const program = PROGRAM.replace('\n', `\nif (!(await fetch('${url}')).ok) process.exit(1);\n`);
+  return serverPackage(name, version, { ...options, files: { 'server.mjs': program } });
+}

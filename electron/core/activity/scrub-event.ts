@@ -11,7 +11,7 @@ const LONGEST_ERROR = 4000;
 
 export function scrubFailure(
   scrubber: Scrubber,
-  { cause, summary, nextStep, evidence, remedies }: Failure,
+  { cause, summary, nextStep, evidence, remedies, hostRules }: Failure,
 ): Failure {
   const scrub = (text: string): string => scrubber.scrub(text);
   return {
@@ -21,6 +21,7 @@ export function scrubFailure(
     evidence: evidence.map(scrub),
     // With a secret hidden, the value would no longer mend anything.
     ...(remedies && { remedies: remedies.filter(({ value }) => scrub(String(value)) === String(value)) }),
+    ...(hostRules && { hostRules: hostRules.filter((rule) => scrub(rule) === rule) }),
   };
 }
 

@@ -19,6 +19,8 @@ export interface RegistrySpec {
 
 const isAlias = (read: npa.Result): read is npa.AliasResult => read.type === 'alias';
 
+export const PUBLIC_PYPI = 'https://pypi.org';
+
 /** Reads `name`, `@scope/name@1.2.3` or `alias@npm:name@1.2.3`, as npm does. */
 export function registrySpec(specifier: string): RegistrySpec | undefined {
   try {

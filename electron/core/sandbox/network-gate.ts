@@ -39,7 +39,7 @@ export class NetworkGate {
   /** The rules under which a connection was last allowed. */
   private inForce: string[] = [];
   /** By `clock.elapsed`, oldest first. */
-  private lastRefused: { name: string; at: number }[] = [];
+  private lastRefused: { name: string; rule: string | null; at: number }[] = [];
 
   constructor(
     private readonly services: GateServices,
@@ -62,9 +62,9 @@ export class NetworkGate {
       return true;
     }
     const name = hostAndPort({ host, port });
-    const others = this.lastRefused.filter((earlier) => earlier.name !== name);
-    this.lastRefused = [...others, { name, at: clock.elapsed() }].slice(-MOST_NAMED);
     const rule = host === canonical && !isTalaria ? ruleFor(host, port) : null;
+    const others = this.lastRefused.filter((earlier) => earlier.name !== name);
+    this.lastRefused = [...others, { name, rule, at: clock.elapsed() }].slice(-MOST_NAMED);
     log?.noteRefused({ host, port, rule, isPublic: !isLocal }, project);
     return false;
   };
@@ -86,11 +86,9 @@ export class NetworkGate {
   explainStart(symptom: Failure, since: number): Failure {
     const hosts = this.refusedSince(since);
     if (!hosts || !SYMPTOMS.includes(symptom.cause)) return symptom;
-    return failure(
-      'sandbox-blocked',
-      { hosts, reason: symptom.summary, next: symptom.nextStep },
-      symptom.evidence,
-    );
+    const values = { hosts, reason: symptom.summary, next: symptom.nextStep };
+    const rules = this.lastRefused.flatMap(({ rule, at }) => (at >= since && rule !== null ? rule : []));
+    return { ...failure('sandbox-blocked', values, symptom.evidence), hostRules: [...new Set(rules)] };
   }
 
   private refusedSince(since: number): string {

@@ -3,9 +3,9 @@ import type { LocalEndpoint } from '#shared/config';
 import { TalariaError } from '#shared/errors';
 import { say } from '#shared/message';
 import type { Fetch } from '#core/base/network';
+import { PUBLIC_PYPI } from '#core/packages/specifiers';
 import type { Listed } from './releases';
 
-const PUBLIC_PYPI = 'https://pypi.org';
 const INDEX_FLAG = /^(?:--default-index|--index-url|--index|-i)(?:=(.*))?$/s;
 const INDEX_VARIABLES = ['UV_DEFAULT_INDEX', 'UV_INDEX_URL', 'PIP_INDEX_URL'];
 
@@ -25,7 +25,12 @@ export function indexOf({ args, env }: LocalEndpoint, hostEnv: NodeJS.ProcessEnv
 }
 
 /** Asks the JSON API that lies beside an index's `/simple`. */
-export async function askPypi(fetch: Fetch, index: string, name: string, signal: AbortSignal): Promise<Listed> {
+export async function askPypi(
+  fetch: Fetch,
+  index: string,
+  name: string,
+  signal: AbortSignal,
+): Promise<Listed> {
   const url = URL.parse(index);
   if (!url) throw new TalariaError('invalid', say('updating:badIndex'));
   const login = decodeURIComponent(`${url.username}:${url.password}`);

@@ -6,7 +6,7 @@ import { useQuery } from '../../stores/use-query';
 import { Button } from '../../ui/button';
 import { Callout } from '../../ui/callout';
 import { Dialog } from '../../ui/dialog';
-import { Text } from '../../ui/layout';
+import { Row, Text } from '../../ui/layout';
 import { ErrorState, Loading } from '../../ui/states';
 import { printable } from '../../ui/text';
 import { InView } from '../add-server/in-view';
@@ -53,6 +53,7 @@ function ReadDialog({ name, json, onClose }: Props & { json: unknown }): ReactNo
   const t = useT();
   const formId = useId();
   const form = useRef<HTMLFormElement>(null);
+  const submit = useRef<HTMLButtonElement>(null);
   const [choices, setChoices] = useState<Choices>({ answers: {}, sandbox: true });
   const [place, setPlace] = useState<SecretPlace>();
   const [refusals, setRefusals] = useState(0);
@@ -79,6 +80,14 @@ function ReadDialog({ name, json, onClose }: Props & { json: unknown }): ReactNo
     if (end.signsIn) signIn(end.name, { onCard: true });
   }
 
+  const failure = test.state === 'done' && test.result.kind === 'tested' ? test.result.report.failure : null;
+  const blocked = failure?.hostRules ?? [];
+  const allow = (rule: string): void => {
+    setChoices({ ...choices, hosts: [...(draft?.sandbox?.rules.network ?? []), rule].join(', ') });
+    submit.current?.focus();
+  };
+  const outcome = failure?.cause === 'unauthorized' ? 'secretRefused' : 'notSaved';
+
   const footer = (
     <>
       {draft?.fields.some(({ secret }) => secret) && (
@@ -89,6 +98,7 @@ function ReadDialog({ name, json, onClose }: Props & { json: unknown }): ReactNo
       </Button>
       <Button
         variant="primary"
+        ref={submit}
         type="submit"
         form={formId}
         busy={isBusy}
@@ -129,8 +139,17 @@ function ReadDialog({ name, json, onClose }: Props & { json: unknown }): ReactNo
       {error !== null && <Callout tone="danger">{t(sentenceOf(error))}</Callout>}
       {test.state !== 'idle' && (
         <InView key={isTesting ? test.reports.length : test.state}>
-          <Text strong>{t(isBusy ? 'installServer:testing' : 'installServer:notSaved')}</Text>
+          <Text strong>{t(isBusy ? 'installServer:testing' : `installServer:${outcome}`)}</Text>
           <TestResult status={test} />
+          {blocked.length > 0 && (
+            <Row wrap>
+              {blocked.map((rule) => (
+                <Button key={rule} onClick={() => allow(rule)}>
+                  {t('sandboxCard:allowRule', { rule })}
+                </Button>
+              ))}
+            </Row>
+          )}
         </InView>
       )}
       <SaveTrouble status={save} />

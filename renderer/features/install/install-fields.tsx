@@ -25,7 +25,8 @@ function Control({ field, values, onChange }: ControlProps): ReactNode {
   const t = useT();
   const { secret, repeated, format, example } = field;
   const [value = ''] = values;
-  const placeholder = example === null ? undefined : printable(example);
+  const placeholder =
+    example === null ? undefined : t('installServer:example', { example: printable(example) });
   const choices = field.choices.length === 0 && format === 'boolean' ? ['true', 'false'] : field.choices;
   if (repeated && !secret) {
     const setLines = (text: string): void => onChange(text.split('\n'));
@@ -74,7 +75,8 @@ export function InstallFields({ draft, answers, marksMissing, onChange }: Props)
   const errorOf = (name: string): string | undefined => {
     const mistake = mistakes.find((found) => found.name === name);
     if (mistake) return t(mistake.reason);
-    return marksMissing && needs.includes(name) ? t('installServer:missing') : undefined;
+    const isTyped = new Map(Object.entries(answers)).get(name)?.join('').trim();
+    return marksMissing && needs.includes(name) && !isTyped ? t('installServer:missing') : undefined;
   };
   const hintOf = ({ description, caution, repeated, secret }: InstallField): string =>
     [

@@ -38,7 +38,7 @@ type DraftProps = Pick<Props, 'choices' | 'onChange'> & { draft: InstallDraft };
 const KINDS = ['npm', 'pypi', 'oci', 'remote'] as const;
 const TONES = { error: 'danger', warning: 'warning', info: 'neutral' } as const;
 
-function WhatRuns({ draft: { entry, secrets, needs } }: Pick<DraftProps, 'draft'>): ReactNode {
+function WhatRuns({ draft: { entry, fields } }: Pick<DraftProps, 'draft'>): ReactNode {
   const t = useT();
   const { sandbox, ...shown } = entry;
   const { target, details } = describeEntry(shown);
@@ -51,7 +51,7 @@ function WhatRuns({ draft: { entry, secrets, needs } }: Pick<DraftProps, 'draft'
           <p key={index}>{line}</p>
         ))}
       </div>
-      {secrets.length > 0 && needs.length === 0 && (
+      {fields.some(({ secret }) => secret) && (
         <Text small tone="neutral">
           {t('installServer:secretsApart')}
         </Text>
@@ -109,6 +109,16 @@ export function InstallForm({ plan, choices, marksMissing, onChange }: Props): R
   const [nameError, hostsError] = ['name', 'sandbox'].map((key) =>
     problems.find((problem) => problem.key === key && problem.severity === 'error'),
   );
+  // That it is installed already explains why nothing can be done, so it stands with the warnings.
+  const callouts = (areNotes: boolean): ReactNode =>
+    problems
+      .filter((problem) => problem !== nameError && problem !== hostsError)
+      .filter(({ severity }) => (severity === 'info' && !draft?.isPresent) === areNotes)
+      .map((problem, index) => (
+        <Callout key={index} tone={TONES[problem.severity]}>
+          {t(problem)}
+        </Callout>
+      ));
   const via = choices.via ?? draft?.via ?? '';
   const scope = draft && scopeOf(draft, choices.scope);
 
@@ -142,13 +152,7 @@ export function InstallForm({ plan, choices, marksMissing, onChange }: Props): R
         </div>
       )}
       {draft && <WhatRuns draft={draft} />}
-      {problems
-        .filter((problem) => problem !== nameError && problem !== hostsError)
-        .map((problem, index) => (
-          <Callout key={index} tone={TONES[problem.severity]}>
-            {t(problem)}
-          </Callout>
-        ))}
+      {callouts(false)}
       {draft?.via === via && scope && (
         <>
           <InstallFields
@@ -181,6 +185,7 @@ export function InstallForm({ plan, choices, marksMissing, onChange }: Props): R
               error={hostsError && t(hostsError)}
             />
           </div>
+          {callouts(true)}
           {draft.hermesStartsToo && (
             <Callout>
               {'sandbox' in draft.entry

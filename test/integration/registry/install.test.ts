@@ -5,7 +5,7 @@ import { parse } from 'yaml';
 import { createMachine } from '../../support/cli';
 import { serve, startStatelessOverHttp } from '../../support/http-servers';
 import { serverJson, startMcpRegistry } from '../../support/mcp-registry';
-import { serverPackage, startNpmRegistry } from '../../support/npm-registry';
+import { serverNeeding, serverPackage, startNpmRegistry } from '../../support/npm-registry';
 
 const SECRET = 'quill-3f9a1c77e0b24d58';
 const TOKEN = { name: 'TOKEN', description: 'From your account', isRequired: true, isSecret: true };
@@ -186,4 +186,24 @@ test('a package is confined to what the user named, wherever the sandbox works',
     read: ['${NOTES_TOKEN}'],
     write: [mine],
   });
+});
+
+test('a host that a server needs in order to start is named, and can be allowed', async ({ skip }) => {
+  const site = await serve((_seen, response) => response.end());
+  await npm.publish(serverNeeding(site.url, 'quill-online', '1.0.0'));
+  const talaria = machineWith(packaged('quill-online'));
+
+  const blocked = await talaria.install();
+  skip(
+    blocked.problems.some(({ key }) => key === 'sandbox'),
+    'the sandbox does not work here',
+  );
+  expect(blocked).toMatchObject({
+    code: 1,
+    cause: 'sandbox-blocked',
+    output: expect.stringContaining(`--allow ${site.host}`),
+  });
+  expect(site.requests).toEqual([]);
+  expect(await talaria.install('--allow', site.host)).toMatchObject({ code: 0, changed: true });
+  expect(talaria.saved().notes.sandbox).toEqual({ network: [site.host] });
 });

@@ -1,4 +1,5 @@
 import { hasVariable } from '#core/config/variables';
+import { PUBLIC_PYPI } from '#core/packages/specifiers';
 import { proposeRules, type Homes } from '#core/sandbox/propose';
 import type { LocalEndpoint } from '#shared/config';
 import type { Answers, InstallField } from '#shared/install';
@@ -43,8 +44,10 @@ export function rulesFor(
   const keyFiles = secrets.filter(
     ({ value }) => proposeRules({ args: [value], env: {}, cwd: null }, homes).read.length > 0,
   );
+  // uvx fetches its package from inside the sandbox.
+  const index = config.command === 'uvx' ? [new URL(PUBLIC_PYPI).hostname] : [];
   return {
-    network: [...new Set([...own.network, ...publishers])],
+    network: [...new Set([...own.network, ...publishers, ...index])],
     read: [...own.read, ...keyFiles.map(({ name }) => referenceTo(name))],
     write: own.write,
   };

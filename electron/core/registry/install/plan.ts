@@ -146,7 +146,10 @@ async function draftOf(
   let sandbox: InstallDraft['sandbox'] = null;
   if (bare?.transport === 'stdio' && 'command' in recipe && recipe.command !== 'docker') {
     const proposed = rulesFor(bare, { fields, answers, secrets }, machine);
-    const rules = { ...proposed, network: request.hosts ?? proposed.network };
+    const rules = {
+      ...proposed,
+      network: [...new Set([...(request.hosts ?? proposed.network), ...request.moreHosts])],
+    };
     sandbox = { rules, unavailable: await machine.sandbox.availability() };
     if (request.sandbox && sandbox.unavailable)
       problems.note(1, 'sandbox', say('serverJson:unconfined', { reason: sandbox.unavailable.summary }));
