@@ -27,7 +27,8 @@ function sourcesOfEntry(config: ServerConfig): string[] {
   return packagesOf(command, args).map(({ ecosystem, name }) => packageOf(ecosystem, name));
 }
 
-function sourcesOfServer({ packages, remotes }: JsonObject): string[] {
+/** Its packages and remotes, in a form that does not depend on version or spelling. */
+export function sourcesOfServer({ packages, remotes }: JsonObject): string[] {
   return [packages, remotes]
     .flatMap((list) => (isList(list) ? list.filter(isObject) : []))
     .flatMap(({ url, identifier, registryType, registry_type: type = registryType }) => {
@@ -36,12 +37,17 @@ function sourcesOfServer({ packages, remotes }: JsonObject): string[] {
     });
 }
 
-/** Tells which of `entries` runs one of the packages or remotes of a `server.json`, in any version. */
-export function installedIn(entries: LoadedConfig['entries']): (server: JsonObject) => string | undefined {
-  const names = new Map(
+/** The name of the entry that runs each source. */
+export function namesBySource(entries: LoadedConfig['entries']): Map<string, string> {
+  return new Map(
     [...entries].flatMap(([name, entry]) =>
       'config' in entry ? sourcesOfEntry(entry.config).map((source): [string, string] => [source, name]) : [],
     ),
   );
+}
+
+/** Tells which of `entries` runs one of the packages or remotes of a `server.json`, in any version. */
+export function installedIn(entries: LoadedConfig['entries']): (server: JsonObject) => string | undefined {
+  const names = namesBySource(entries);
   return (server) => sourcesOfServer(server).flatMap((source) => names.get(source) ?? [])[0];
 }

@@ -12,8 +12,8 @@ import {
 } from '#shared/registry';
 
 export interface Found {
-  /** `server` is the entry's `server.json`, as its publisher wrote it. */
-  hits: (Omit<RegistryResult, 'installedAs'> & { server: JsonObject })[];
+  /** `sources` tell whether it is installed. Its whole `server.json` would make the host grow with every search. */
+  hits: (Omit<RegistryResult, 'installedAs'> & { sources: string[] })[];
   index: IndexState;
 }
 

@@ -5,6 +5,7 @@ import type { EntryPreview, SyncOutcome, SyncProgress } from '#shared/registry';
 import { onAbort, unlessAborted } from '#core/base/signal';
 import { RegistryError } from './api';
 import type { IndexStore } from './index-store';
+import { sourcesOfServer } from './installed';
 import { registryName } from './listing';
 import { previewOf } from './preview';
 import { Query } from './ranking';
@@ -26,7 +27,11 @@ function find(store: IndexStore, text: string, limit: number): Found['hits'] {
     .sort(([name, score], [otherName, other]) => other - score || (name < otherName ? -1 : 1))
     .slice(0, limit)
     .flatMap(([name]) => store.get(name) ?? [])
-    .map(({ entry, profile, server }) => ({ ...entry, server, isNamesake: query.isNamesake(profile) }));
+    .map(({ entry, profile, server }) => ({
+      ...entry,
+      sources: sourcesOfServer(server),
+      isNamesake: query.isNamesake(profile),
+    }));
 }
 
 interface RunningSync {

@@ -188,7 +188,7 @@ describe('a sync', () => {
     const { sync, index } = await setUp([...malformed, good]);
     expect(await sync()).toEqual({ received: 13, skipped: 12, failure: null });
     expect((await index.search('example', 9)).hits).toMatchObject([
-      { title: null, description: 'One two', kinds: ['npm', 'remote'], server: good },
+      { title: null, description: 'One two', kinds: ['npm', 'remote'] },
     ]);
   });
 

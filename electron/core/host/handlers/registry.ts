@@ -1,30 +1,30 @@
 import type { Handlers } from '#shared/contract/declare';
 import type { registryMethods } from '#shared/contract/registry';
-import type { JsonObject } from '#shared/json';
 import type { Host } from '../host';
-
-type Recognise = (server: JsonObject) => string | undefined;
 
 export function registryHandlers({ registry, fleet }: Host): Handlers<typeof registryMethods> {
   // Every key that is typed is a search, and the config changes far less often.
-  let recognise: Promise<Recognise> | undefined;
-  fleet.reconciled.on(() => (recognise = undefined));
+  let installed: Promise<Map<string, string>> | undefined;
+  fleet.reconciled.on(() => (installed = undefined));
 
-  async function readConfig(): Promise<Recognise> {
-    const { installedIn } = await import('#core/registry/installed');
+  async function readConfig(): Promise<Map<string, string>> {
+    const { namesBySource } = await import('#core/registry/installed');
     const entries = fleet.ids.flatMap((id) => {
       const entry = fleet.entryOf(id);
       return entry ? [[id, entry] as const] : [];
     });
-    return installedIn(new Map(entries));
+    return namesBySource(new Map(entries));
   }
 
   return {
     async 'registry.search'({ query, limit }) {
       const { hits, index } = await registry.search(query, limit);
-      const idOf = await (recognise ??= readConfig());
+      const ids = await (installed ??= readConfig());
       return {
-        results: hits.map(({ server, ...hit }) => ({ ...hit, installedAs: idOf(server) ?? null })),
+        results: hits.map(({ sources, ...hit }) => ({
+          ...hit,
+          installedAs: sources.flatMap((source) => ids.get(source) ?? [])[0] ?? null,
+        })),
         index,
       };
     },
