@@ -210,6 +210,8 @@ export function addInstallCommand(program: Program): void {
           if (failure) failWith(draft.name, failure);
           if (failure && draft.entry.sandbox) warn(adviceOnSandbox(failure));
           if (saved) await warnAfterSaving(client, saved, [draft.name], project);
+          if (saved?.hermesStartsToo && draft.entry.sandbox)
+            warn('Hermes starts its copy without the sandbox.');
           const place = project ? ['--project', project.path] : [];
           if (signsIn)
             warn(

@@ -74,7 +74,10 @@ function ReadDialog({ name, json, onClose }: Props & { json: unknown }): ReactNo
     const { scope } = choices;
     const end = await run({ scope, place, folder: draft && needsProject(draft.entry) ? folder : undefined });
     if (end === null) return;
-    if ('draft' in end) return setRefusals(refusals + 1);
+    if ('draft' in end) {
+      setRefusals(refusals + 1);
+      return;
+    }
     openServer(end.name);
     onClose();
     if (end.signsIn) signIn(end.name, { onCard: true });
