@@ -35,7 +35,7 @@ const withoutForge = {
   name: 'without-forge',
   enforce: 'pre',
   resolveId: (id) => (id === 'node-forge' ? '\0no-forge' : null),
-  load: (id) => (id === '\0no-forge' ? 'export default {};' : null),
+  load: (id) => (id === '\0no-forge' ? 'export default { asn1: {}, pki: {} };' : null),
 };
 
 /** The licences of the libraries in a bundle, written beside it. */
