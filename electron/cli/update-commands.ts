@@ -1,6 +1,7 @@
 import { Option } from '@commander-js/extra-typings';
 import type { ToolChanges } from '#shared/catalog';
-import type { FailedUpdate, PreviewOutcome, VersionView } from '#shared/updates';
+import type { HostClient } from '#shared/contract/client';
+import type { FailedUpdate, PreviewOutcome, UpdatePreview, VersionView } from '#shared/updates';
 import { fail, failWith, type Program } from './command';
 import { counted, failureFields, print, printJson, shellWord, table, warn } from './output';
 import { findServer, inProjectOption, serversIn, withHostIn } from './workplace';
@@ -26,6 +27,28 @@ async function confirm(question: string): Promise<boolean> {
   } finally {
     prompt.close();
   }
+}
+
+async function switchTo(
+  client: HostClient,
+  name: string,
+  preview: UpdatePreview,
+  { json, undo, yes }: Partial<Record<'json' | 'undo' | 'yes', true>>,
+): Promise<UpdatePreview | FailedUpdate> {
+  const asks =
+    !yes && !json && !preview.byHand && [process.stdin, process.stdout].every(({ isTTY }) => isTTY);
+  if (asks && !(await confirm('Switch?'))) {
+    fail();
+    return preview;
+  }
+  // In a script nobody has read the changes, so where they are held, they still are.
+  const outcome = await client.call('updates.apply', { id: preview.id, accept: yes ?? asks });
+  if (outcome.kind === 'failed') return outcome;
+  const word = shellWord(name);
+  if (!json) print(undo ? 'Switched back.' : `Switched. To go back, run: talaria update ${word} --undo`);
+  if (outcome.held > 0)
+    warn(`That leaves ${counted(outcome.held, 'tool')} held. To approve, run: talaria approve ${word}`);
+  return preview;
 }
 
 function addOutdated(program: Program): void {
@@ -54,8 +77,10 @@ function addOutdated(program: Program): void {
           pinned ? 'yes' : 'no',
         ]);
         if (program.opts().json) printJson(rows);
-        else if (rows.length > 0) print(table([['NAME', 'PACKAGE', 'CURRENT', 'LATEST', 'PINNED'], ...lines]));
-        else print(views.length > 0 ? 'Every package is up to date.' : 'No server runs an npm or PyPI package.');
+        else if (rows.length > 0)
+          print(table([['NAME', 'PACKAGE', 'CURRENT', 'LATEST', 'PINNED'], ...lines]));
+        else
+          print(views.length > 0 ? 'Every package is up to date.' : 'No server runs an npm or PyPI package.');
         for (const view of views) {
           if (!view.problem) continue;
           warn(`${nameOf(view)}: ${view.problem.message}`);
@@ -73,9 +98,15 @@ function addPin(program: Program): void {
     .addOption(inProjectOption)
     .action((name, { project }) =>
       withHostIn(program.opts(), project, async ({ client, place }) => {
-        const pinned = await client.call('updates.pin', { ...place, name: await findServer(client, name, project) });
+        const pinned = await client.call('updates.pin', {
+          ...place,
+          name: await findServer(client, name, project),
+        });
         if (program.opts().json) printJson({ name, ...pinned });
-        else print(`${name} is ${pinned.changed ? 'now' : 'already'} pinned to ${pinned.package} ${pinned.version}.`);
+        else
+          print(
+            `${name} is ${pinned.changed ? 'now' : 'already'} pinned to ${pinned.package} ${pinned.version}.`,
+          );
       }),
     );
 }
@@ -93,34 +124,21 @@ function addUpdate(program: Program): void {
     .action((name, { to, undo, dryRun, yes, project }) =>
       withHostIn(program.opts(), project, async ({ client, place }) => {
         const { json } = program.opts();
-        const stays = (failed: FailedUpdate): void => {
-          if (json) printJson(updateFields(name, failed));
-          failWith(`${name} ${failed.to ?? ''}`.trim(), failed.failure);
-          warn(`${name} stays at ${failed.from ?? 'its version'}.`);
-        };
         const onProgress = (step: string): void => {
           if (process.stderr.isTTY) warn(`${step}…`);
         };
         const server = { ...place, name: await findServer(client, name, project) };
-        const preview = await client.call('updates.preview', { ...server, to, undo }, { onProgress });
-        if (preview.kind === 'failed') return stays(preview);
-        if (preview.kind === 'current')
-          return json ? printJson(updateFields(name, preview)) : print(`${name} is at ${preview.to ?? ''} already.`);
-
-        if (!json) print((await import('./update-output')).describePreview(name, preview));
-        if (dryRun && preview.byHand) warn(preview.byHand.message);
-        if (!dryRun) {
-          const asks = !yes && !json && !preview.byHand && process.stdin.isTTY && process.stdout.isTTY;
-          if (asks && !(await confirm('Switch?'))) return fail();
-          // In a script nobody has read the changes, so where they are held, they still are.
-          const outcome = await client.call('updates.apply', { id: preview.id, accept: yes ?? Boolean(asks) });
-          if (outcome.kind === 'failed') return stays(outcome);
-          const word = shellWord(name);
-          if (!json) print(undo ? 'Switched back.' : `Switched. To go back, run: talaria update ${word} --undo`);
-          if (outcome.held > 0)
-            warn(`That leaves ${counted(outcome.held, 'tool')} held. To approve, run: talaria approve ${word}`);
+        let outcome = await client.call('updates.preview', { ...server, to, undo }, { onProgress });
+        if (outcome.kind === 'ready') {
+          if (!json) print((await import('./update-output')).describePreview(name, outcome));
+          if (!dryRun) outcome = await switchTo(client, name, outcome, { json, undo, yes });
+          else if (outcome.byHand) warn(outcome.byHand.message);
         }
-        if (json) printJson(updateFields(name, preview));
+        if (json) printJson(updateFields(name, outcome));
+        else if (outcome.kind === 'current') print(`${name} is at ${outcome.to ?? ''} already.`);
+        if (outcome.kind !== 'failed') return;
+        failWith(`${name} ${outcome.to ?? ''}`.trim(), outcome.failure);
+        warn(`${name} stays at ${outcome.from ?? 'its version'}.`);
       }),
     );
 }

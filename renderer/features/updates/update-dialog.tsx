@@ -12,7 +12,6 @@ import { Stack, Text } from '../../ui/layout';
 import { useFolderFor } from '../projects/project-chooser';
 import { changesOf } from '../refresh/refresh-detail';
 import { FailureCallout } from '../servers/failure-callout';
-import { openUpdate } from './open-update';
 import { PreviewSummary, ToolDifferences } from './preview';
 import { useVersionOf } from './versions';
 
@@ -21,11 +20,12 @@ const PORTION = 30;
 interface UpdateDialogProps {
   server: string;
   undo: boolean;
+  onUndo: () => void;
   onClose: () => void;
 }
 
 /** Tries the other version as it opens, and switches only when asked. Closing it cancels the try. */
-export default function UpdateDialog({ server, undo, onClose }: UpdateDialogProps): ReactNode {
+export default function UpdateDialog({ server, undo, onUndo, onClose }: UpdateDialogProps): ReactNode {
   const t = useT();
   const folder = useFolderFor(server);
   const known = useVersionOf(server);
@@ -46,7 +46,7 @@ export default function UpdateDialog({ server, undo, onClose }: UpdateDialogProp
     const end = await applying.run({ id, accept: changesOf(changes).length <= shown });
     if (end.state !== 'done' || end.result.kind !== 'switched') return;
     onClose();
-    const goBack = { label: 'common:undo' as const, run: () => openUpdate(server, { undo: true }) };
+    const goBack = { label: 'common:undo' as const, run: onUndo };
     const text = to === null ? 'updates:undone' : 'updates:switched';
     toast({ text, values: { name, version: to ?? '' }, tone: 'success', action: undo ? undefined : goBack });
   };
