@@ -1,12 +1,14 @@
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync } from 'node:fs';
+import { mkdtempSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, onTestFinished } from 'vitest';
 import { appHome } from '../support/desktop';
 import { appWindows } from '../support/desktop-screen';
+import { serverJson, startMcpRegistry } from '../support/mcp-registry';
+import { serverPackage, startNpmRegistry } from '../support/npm-registry';
 import { everythingServer, filesystemServer, memoryServer } from '../support/servers';
 
 export const PATIENCE = { timeout: 90_000, interval: 250 };

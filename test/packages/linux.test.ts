@@ -10,7 +10,7 @@ import { version } from '../../package.json';
 import { appFile } from '../support/app-files';
 import { ROOT } from '../support/desktop';
 import { appWindows, clickTray } from '../support/desktop-screen';
-import { emptyFolder, PATIENCE, runIn, userOf } from './installed';
+import { emptyFolder, expectDiscoveredServerToBeConfined, PATIENCE, runIn, userOf } from './installed';
 
 const AS_ROOT = process.getuid() === 0 ? ['--no-sandbox'] : [];
 const bin = emptyFolder();
@@ -32,6 +32,9 @@ test('with no Node, it opens the app and runs the reference servers', () => user
 test('with no Node, it uses the keyring and writes history', () => user().expectSecretsAndHistoryToLast());
 
 test('it confines a server', () => userOf(join(bin, 'talaria'), {}, { sandbox: true }).expectSandboxToWork());
+
+test('it runs a server from the registry in the sandbox', () =>
+  expectDiscoveredServerToBeConfined(join(bin, 'talaria'), { ELECTRON_OVERRIDE_DIST_PATH: '' }));
 
 test('started as the menu entry does, its window shows the servers', async () => {
   const { start } = user();

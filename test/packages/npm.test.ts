@@ -7,7 +7,7 @@ import { pathToFileURL } from 'node:url';
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { findRuntime, PINNED_VERSION } from '../../electron/cli/find-runtime.mjs';
 import { ROOT } from '../support/desktop';
-import { emptyFolder, PATIENCE, runIn, userOf } from './installed';
+import { emptyFolder, expectDiscoveredServerToBeConfined, PATIENCE, runIn, userOf } from './installed';
 
 async function installInEmptyFolder(source: string) {
   const folder = emptyFolder();
@@ -54,6 +54,8 @@ describe('the tarball', () => {
 
   test('uses the keyring and writes history', () => userOf(talaria).expectSecretsAndHistoryToLast());
 
+  test('runs a server from the registry in the sandbox', () => expectDiscoveredServerToBeConfined(talaria));
+
   test('downloads Electron at the first open, and only then', async () => {
     const name = `electron-v${PINNED_VERSION}-linux-${process.arch}.zip`;
     const path = join(emptyFolder(), name);
@@ -77,6 +79,11 @@ describe('the tarball', () => {
   });
 });
 
-test('the last commit, installed from its git URL, opens the app and runs the reference servers', async () => {
-  await userOf(await installInEmptyFolder(`git+${pathToFileURL(ROOT)}`)).expectAppToOpen();
+describe('the last commit, installed from its git URL', () => {
+  let talaria;
+  beforeAll(async () => void (talaria = await installInEmptyFolder(`git+${pathToFileURL(ROOT)}`)));
+
+  test('opens the app and runs the reference servers', () => userOf(talaria).expectAppToOpen());
+
+  test('runs a server from the registry in the sandbox', () => expectDiscoveredServerToBeConfined(talaria));
 });

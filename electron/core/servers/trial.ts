@@ -66,6 +66,9 @@ export async function runTrial(
       onStep(step) {
         if (step === current?.step) return;
         endStep(true);
+        // A server that died of the probe is started again, and only that start counts.
+        const repeated = report.steps.findIndex((earlier) => earlier.step === step);
+        if (repeated !== -1) report.steps.length = repeated;
         current = { step, startedAt: clock.elapsed() };
         onStep(step);
       },

@@ -8,6 +8,9 @@ import { referenceTo } from '#shared/variable-names';
 import type { TypedSecret } from '#shared/secrets';
 import { fieldNamed } from './fill';
 
+/** PyPI's index sends every download here. */
+const PYPI_FILES = 'files.pythonhosted.org';
+
 /** A name that only this machine or its own network can know. */
 export const isNearby = (host: string): boolean =>
   isLoopback(host) ||
@@ -45,7 +48,7 @@ export function rulesFor(
     ({ value }) => proposeRules({ args: [value], env: {}, cwd: null }, homes).read.length > 0,
   );
   // uvx fetches its package from inside the sandbox.
-  const index = config.command === 'uvx' ? [new URL(PUBLIC_PYPI).hostname] : [];
+  const index = config.command === 'uvx' ? [new URL(PUBLIC_PYPI).hostname, PYPI_FILES] : [];
   return {
     network: [...new Set([...own.network, ...publishers, ...index])],
     read: [...own.read, ...keyFiles.map(({ name }) => referenceTo(name))],
