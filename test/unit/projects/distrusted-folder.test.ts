@@ -20,6 +20,7 @@ test.skipIf(process.platform === 'win32')('a project is distrusted also when rea
   const [shop, link] = [makeRepository('shop'), join(newFolder(), 'link')];
   symlinkSync(shop, link);
   expect(surroundingsIn(shop, link, { PATH: `${link}/src:/usr/bin` })).toEqual({
+    project: shop,
     untrustedCode: null,
     distrustsFolder: true,
     inherited: { PATH: '/usr/bin' },
