@@ -20,12 +20,12 @@ export async function runIn(cwd: string, command: string, ...args: string[]) {
 }
 
 /** A user who has the reference servers in their config, and `command` as their `talaria`. */
-export function userOf(command: string, env = {}, memory = {}) {
+export function userOf(command: string, env = {}) {
   const files = emptyFolder();
   const mcp_servers = {
     everything: everythingServer({ env: { GREETING: '${GREETING}' } }),
     filesystem: filesystemServer(files),
-    memory: memoryServer(join(files, 'memory.jsonl'), memory),
+    memory: memoryServer(join(files, 'memory.jsonl')),
   };
   const home = appHome({ config: { mcp_servers }, env });
   const options = { env: home.env, cwd: home.folder };
@@ -73,19 +73,35 @@ export function userOf(command: string, env = {}, memory = {}) {
     expect(await run(['logs', '--kind', 'call', '--json'])).toContain('"tool":"echo"');
   }
 
-  /** Proves that the sandbox finds its own program. The user must have `memory` confined. */
-  async function expectSandboxToWork() {
-    const { content } = await json('call', 'mcp_memory_read_graph');
-    expect(JSON.parse(content[0].text)).toEqual({ entities: [], relations: [] });
-  }
+  return { home, start, run, json, expectServersToAnswer, expectAppToOpen, expectSecretsAndHistoryToLast };
+}
 
-  return {
-    home,
-    start,
-    json,
-    expectSandboxToWork,
-    expectServersToAnswer,
-    expectAppToOpen,
-    expectSecretsAndHistoryToLast,
-  };
+/** The app finds a server in the registry, installs it and runs it confined. The commands ask it what Discover asks. */
+export async function expectDiscoveredServerToBeConfined(command: string, env = {}) {
+  const key = join(process.env.HOME, 'planted-key');
+  writeFileSync(key, 'planted');
+  const main = `#!/usr/bin/env node
+    import { existsSync } from 'node:fs';
+    process.argv.push(existsSync(${JSON.stringify(key)}) ? 'sees the key' : 'sees no key');
+    await import('./server.mjs');`;
+  const npm = await startNpmRegistry();
+  onTestFinished(npm.close);
+  await npm.publish(
+    serverPackage('notes', '1.0.0', { bin: { notes: 'main.mjs' }, files: { 'main.mjs': main } }),
+  );
+  const registry = await startMcpRegistry([serverJson('com.quill/notes')]);
+  onTestFinished(registry.close);
+
+  const user = userOf(command, { ...env, TALARIA_REGISTRY_URL: registry.url });
+  const app = user.start('--port', '0');
+  await expect.poll(() => appWindows().length || app.output(), PATIENCE).toBe(1);
+  await user.expectServersToAnswer();
+  const [{ name }] = await user.json('search', 'notes');
+  await user.run(['install', name, '--as', 'notes']);
+  const seen = async () => JSON.parse((await user.json('call', 'mcp_notes_about')).content[0].text).args;
+  expect(await seen()).toEqual(['sees no key']);
+
+  await user.run(['set', 'notes', 'sandbox', 'false']);
+  expect(await seen()).toEqual(['sees the key']);
+  await app.stop();
 }

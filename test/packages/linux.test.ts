@@ -31,8 +31,6 @@ test('with no Node, it opens the app and runs the reference servers', () => user
 
 test('with no Node, it uses the keyring and writes history', () => user().expectSecretsAndHistoryToLast());
 
-test('it confines a server', () => userOf(join(bin, 'talaria'), {}, { sandbox: true }).expectSandboxToWork());
-
 test('it runs a server from the registry in the sandbox', () =>
   expectDiscoveredServerToBeConfined(join(bin, 'talaria'), { ELECTRON_OVERRIDE_DIST_PATH: '' }));
 

@@ -50,8 +50,6 @@ describe('the tarball', () => {
 
   test('opens the app and runs the reference servers', () => userOf(talaria).expectAppToOpen());
 
-  test('confines a server', () => userOf(talaria, {}, { sandbox: true }).expectSandboxToWork());
-
   test('uses the keyring and writes history', () => userOf(talaria).expectSecretsAndHistoryToLast());
 
   test('runs a server from the registry in the sandbox', () => expectDiscoveredServerToBeConfined(talaria));
