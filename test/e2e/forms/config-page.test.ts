@@ -77,7 +77,7 @@ test('the editor follows the file, and merges a change made outside while typing
   file.editByHand('followed', 'by hand');
   await shows(page.getByRole('main'), 'The file has changed');
   // Backspacing to the old text does not swap the new one in.
-  for (const _ of '-typed') await page.keyboard.press('Backspace');
+  for (let left = '-typed'.length; left > 0; left--) await page.keyboard.press('Backspace');
   await shows(editor, /# followed.*two\n/s);
   await page.keyboard.type('-typed');
   await save();
