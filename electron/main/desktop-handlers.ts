@@ -8,9 +8,9 @@ import type { desktopMethods } from '#shared/contract/desktop';
 import { messageOf, TalariaError } from '#shared/errors';
 import { say } from '#shared/message';
 import type { PanelWindow } from './panel-window';
-import type { UnsavedGuard } from './unsaved-guard';
+import type { LossGuard } from './loss-guard';
 
-export function desktopHandlers(panel: PanelWindow, unsaved: UnsavedGuard): Handlers<typeof desktopMethods> {
+export function desktopHandlers(panel: PanelWindow, guard: LossGuard): Handlers<typeof desktopMethods> {
   const dialogParent = (): BrowserWindow => {
     if (!panel.current) throw new TalariaError('unavailable', say('desktop:errors.noWindow'));
     return panel.current;
@@ -25,7 +25,7 @@ export function desktopHandlers(panel: PanelWindow, unsaved: UnsavedGuard): Hand
     },
     'desktop.guardUnsaved': async ({ names }, { signal }) => {
       signal.throwIfAborted();
-      unsaved.hold(names, signal);
+      guard.hold(names, signal);
       await once(signal, 'abort');
     },
     'desktop.openLink': ({ url }) => shell.openExternal(url),
@@ -36,11 +36,8 @@ export function desktopHandlers(panel: PanelWindow, unsaved: UnsavedGuard): Hand
     'desktop.copy': ({ text }) => clipboard.writeText(text),
     'desktop.saveFile': async ({ name, text }) => {
       const defaultPath = join(app.getPath('downloads'), basename(name));
-      const { canceled, filePath } = await dialog.showSaveDialog(dialogParent(), {
-        defaultPath,
-        properties: ['showOverwriteConfirmation'],
-      });
-      if (canceled) return null;
+      const { canceled, filePath } = await dialog.showSaveDialog(dialogParent(), { defaultPath });
+      if (canceled || !(await guard.allowsWriting(dialogParent(), filePath))) return null;
       await writeFile(filePath, text).catch((error: unknown) => {
         throw new TalariaError(
           'failed',

@@ -15,7 +15,7 @@ import { relaunchArguments, type DesktopOptions } from './options';
 import type { PanelWindow } from './panel-window';
 import { stopBeforeQuitting } from './quit';
 import { StatusTray } from './tray';
-import { UnsavedGuard } from './unsaved-guard';
+import { LossGuard } from './loss-guard';
 import { WindowSize } from './window-size';
 
 /** Starts the host and gives it a window, a tray and notifications, unless another app already has this home. */
@@ -25,10 +25,10 @@ export async function runDesktop(
   env: NodeJS.ProcessEnv,
 ): Promise<void> {
   let stop = (): Promise<void> => Promise.resolve();
-  const unsaved = new UnsavedGuard();
+  const guard = new LossGuard();
   stopBeforeQuitting(
     () => stop(),
-    () => unsaved.allows(panel.current, 'quit'),
+    () => guard.allows(panel.current, 'quit'),
     options,
   );
 
@@ -45,7 +45,7 @@ export async function runDesktop(
     demo,
     browser,
     launchAfter: panel.settled,
-    desktop: desktopHandlers(panel, unsaved),
+    desktop: desktopHandlers(panel, guard),
   });
   if (started.role === 'guest') {
     if (!options.hidden) await started.client.call('desktop.show', {});
@@ -61,8 +61,8 @@ export async function runDesktop(
     await panel.close();
     await host.stop();
   };
-  panel.attach({ host, size: WindowSize.open(host.home), unsaved });
-  await reflectState(host, panel, unsaved, following.signal);
+  panel.attach({ host, size: WindowSize.open(host.home), guard });
+  await reflectState(host, panel, guard, following.signal);
   // The host notices sleep and a returning network by itself, but only at its next check.
   powerMonitor.on('resume', host.wake);
   watchOwnFiles(() => void relaunch(host, panel));
@@ -87,7 +87,7 @@ async function relaunch(host: RunningHost, panel: PanelWindow): Promise<void> {
 function reflectState(
   host: RunningHost,
   panel: PanelWindow,
-  unsaved: UnsavedGuard,
+  guard: LossGuard,
   signal: AbortSignal,
 ): Promise<void> {
   const client = host.client();
@@ -106,7 +106,7 @@ function reflectState(
         const language = resolveLanguage(settings.language, systemLocale);
         const words = HOST_WORDS[language];
         if (nativeTheme.themeSource !== settings.theme) nativeTheme.themeSource = settings.theme;
-        unsaved.words = words;
+        guard.words = words;
         notifier.update(snapshot, activity, words);
         void panel.settled.then(() => {
           if (menuLanguage !== language) setAppMenu(words, run);

@@ -4,7 +4,7 @@ import type { RunningHost } from '#node/host/start-host';
 import type { Route } from '#shared/routes';
 import { createWindow } from './create-window';
 import { pageServed } from './panel-session';
-import type { UnsavedGuard } from './unsaved-guard';
+import type { LossGuard } from './loss-guard';
 import type { WindowSize } from './window-size';
 
 /** The first window gets a head start on other work, but a page that is stuck holds nothing up for long. */
@@ -13,7 +13,7 @@ const HEAD_START_MS = 1000;
 interface Attachment {
   host: RunningHost;
   size: WindowSize;
-  unsaved: UnsavedGuard;
+  guard: LossGuard;
 }
 
 /** The one window. Closing destroys it, and `show` makes a new one. */
@@ -47,13 +47,13 @@ export class PanelWindow {
   async show(route?: Route): Promise<void> {
     if (route && this.followRoute) this.followRoute(route);
     else this.waitingRoute = route ?? this.waitingRoute;
-    const { size, unsaved } = await this.attached;
+    const { size, guard } = await this.attached;
     if (!this.window) {
       this.window = this.prepared ?? createWindow(this.host);
       this.window.on('closed', () => (this.window = undefined));
       this.window.webContents.on('context-menu', (_event, target) => this.onTextMenu?.(target));
       size.restore(this.window);
-      unsaved.watch(this.window);
+      guard.watch(this.window);
     }
     if (this.window.isMinimized()) this.window.restore();
     this.window.show();

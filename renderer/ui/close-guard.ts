@@ -1,4 +1,4 @@
-import { createContext, use, useEffect, useEffectEvent, useId, useState } from 'react';
+import { createContext, use, useEffect, useEffectEvent, useId, useLayoutEffect, useState } from 'react';
 import { reportUnsaved } from '../stores/unsaved';
 
 /** Counts one more field with unsaved input, until the function that it returns is called. */
@@ -12,7 +12,8 @@ export const InPage = createContext(false);
 /** Tells the dialog around a control, if there is one, that closing it would lose something. */
 export function useUnsavedInput(isUnsaved: boolean): void {
   const hold = use(HoldInput);
-  useEffect(() => (isUnsaved ? hold?.() : undefined), [hold, isUnsaved]);
+  // Not a plain effect: on a busy machine, the next click could come before it.
+  useLayoutEffect(() => (isUnsaved ? hold?.() : undefined), [hold, isUnsaved]);
 }
 
 type Ask = (next: () => void) => void;

@@ -7,8 +7,9 @@ import { toastError } from '../../stores/toasts';
 import { Badge } from '../../ui/badge';
 import { Button } from '../../ui/button';
 import { Disclosure } from '../../ui/disclosure';
-import { Field, Input, Select, Textarea } from '../../ui/field';
+import { Field, Select, Textarea } from '../../ui/field';
 import { printable } from '../../ui/text';
+import { ValueField } from '../../ui/value-field';
 import styles from './install.module.css';
 
 const LONGEST_HINT = 400;
@@ -45,10 +46,8 @@ function Control({ field, values, onChange }: ControlProps): ReactNode {
       .then((path) => path === null || onChange([path]), toastError);
   return (
     <div className={styles.control}>
-      <Input
-        mono
-        type={secret ? 'password' : 'text'}
-        autoComplete="off"
+      <ValueField
+        hidden={secret}
         placeholder={placeholder}
         value={value}
         onChange={(text) => onChange([text])}

@@ -137,7 +137,7 @@ test('unsaved settings follow a rename, with their line breaks and a number such
   await keyRow(page, 'env').locator('textarea').fill('one\ntwo\nthree\n');
   await page.getByRole('searchbox').fill('connect_timeout');
   await keyRow(page, 'connect_timeout').getByRole('textbox').fill('.5');
-  await page.getByRole('main').getByRole('button', { name: /^More/ }).click();
+  await button(page, 'Actions for spare').click();
   await page.getByRole('menuitem', { name: 'Rename' }).click();
   await dialog().getByRole('textbox').fill('reserve');
   await page.keyboard.press('Enter');
@@ -152,7 +152,7 @@ test('Try it keeps its tool, filter, form and result while the user is elsewhere
   await tryTool(page, 'lab', 'echo', { text: 'still here' });
   await command(page, 'Go to Settings');
   await command(page, 'lab › Tools');
-  await shows(region(page, 'Result'), 'still here');
+  await shows(region(page, 'Last result'), 'still here');
   expect(await page.getByRole('searchbox').inputValue()).toBe('echo');
   expect(await region(page, 'Try it').getByLabel('text', { exact: true }).inputValue()).toBe('still here');
 });

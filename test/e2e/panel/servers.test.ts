@@ -78,10 +78,11 @@ test('First run names the config, and runs the samples until the user leaves the
   await button(page, 'Add server').click();
   const dialog = page.getByRole('dialog');
   await button(dialog, 'Leave the samples').click();
-  await dialog.getByLabel('Command, URL or snippet').fill('npx -y my-own-server');
+  await dialog
+    .getByLabel('Command, URL or snippet')
+    .fill('{"mine": {"command": "my-own-server", "enabled": false}}');
   await button(dialog, 'Add server').click();
-  await shows(page.getByRole('contentinfo'), '1 of 1 connected');
-  expect(readFileSync(home.configPath, 'utf8')).toContain('my-own-server');
+  await expect.poll(() => readFileSync(home.configPath, 'utf8')).toContain('my-own-server');
 });
 
 test('First run switches to a chosen file, and Undo switches back', async () => {

@@ -3,7 +3,7 @@ import { mkdtempSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { launchApp } from '../../support/desktop';
-import { nativeDialog, saveScreen, visibleWindows } from '../../support/desktop-screen';
+import { nativeDialog, saveScreen } from '../../support/desktop-screen';
 import { toastWith } from '../../support/forms';
 import { button, command, shows } from '../../support/panel';
 import { fixture } from '../../support/servers';
@@ -73,7 +73,7 @@ describe.runIf(process.platform === 'linux')('the system’s own dialogs', () =>
   });
 
   test('an export is cancelled, saved, and replaces a file only when the user agrees', async () => {
-    const { page, home, electron } = await launchApp({ config });
+    const { page, home, electron, call } = await launchApp({ config });
     await shows(page.getByRole('contentinfo'), '1 of 1 connected');
     const folder = mkdtempSync(join(home.folder, 'downloads-'));
     await electron.evaluate(({ app }, folder) => app.setPath('downloads', folder), folder);
@@ -95,19 +95,16 @@ describe.runIf(process.platform === 'linux')('the system’s own dialogs', () =>
     expect(exported).toContain('mcp_lab_echo');
 
     writeFileSync(path, 'mine');
-    const again = await startExport();
-    const windows = visibleWindows();
-    /** The question has no title to find it by. While it is open, it gets the chooser's keys. */
-    async function saveAndAnswer(key) {
-      again.press('alt+s');
-      await expect.poll(visibleWindows).toBeGreaterThan(windows);
-      await saveScreen(electron, 'overwrite');
-      again.press(key);
+    async function exportAndAnswer(...keys) {
+      (await startExport()).press('alt+s');
+      const question = await nativeDialog('^Replace the file$');
+      question.press(...keys);
+      await question.closed();
     }
-    await saveAndAnswer('alt+c');
-    await expect.poll(visibleWindows).toBe(windows);
+    await exportAndAnswer('Return');
+    await call('host.identify');
     expect(readFileSync(path, 'utf8')).toBe('mine');
-    await saveAndAnswer('alt+r');
+    await exportAndAnswer('Left', 'Return');
     await expect.poll(() => readFileSync(path, 'utf8')).toBe(exported);
   });
 });
