@@ -16,11 +16,12 @@ const onDesktop = (timeout) => ({
 
 /** These take minutes and need the npm registry, so each runs alone, as a mode. */
 const APART = {
-  packages: [project('packages', 1, onDesktop(900_000))],
+  packages: [project('packages', 1, { ...onDesktop(900_000), provide: { usesOwnNpm: true } })],
   agents: [
     project('agents', 1, {
       maxWorkers: 1,
       testTimeout: 600_000,
+      provide: { usesOwnNpm: true },
       globalSetup: ['test/agents/support/setup.ts'],
     }),
   ],

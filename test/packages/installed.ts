@@ -8,7 +8,8 @@ import { expect, onTestFinished } from 'vitest';
 import { appHome } from '../support/desktop';
 import { appWindows } from '../support/desktop-screen';
 import { serverJson, startMcpRegistry } from '../support/mcp-registry';
-import { serverPackage, startNpmRegistry } from '../support/npm-registry';
+import { serverPackage } from '../support/npm-registry';
+import { startVerdaccio } from '../support/verdaccio.mjs';
 import { everythingServer, filesystemServer, memoryServer } from '../support/servers';
 
 export const PATIENCE = { timeout: 90_000, interval: 250 };
@@ -84,7 +85,7 @@ export async function expectDiscoveredServerToBeConfined(command: string, env = 
     import { existsSync } from 'node:fs';
     process.argv.push(existsSync(${JSON.stringify(key)}) ? 'sees the key' : 'sees no key');
     await import('./server.mjs');`;
-  const npm = await startNpmRegistry();
+  const npm = await startVerdaccio();
   onTestFinished(npm.close);
   await npm.publish(
     serverPackage('notes', '1.0.0', { bin: { notes: 'main.mjs' }, files: { 'main.mjs': main } }),
@@ -92,7 +93,7 @@ export async function expectDiscoveredServerToBeConfined(command: string, env = 
   const registry = await startMcpRegistry([serverJson('com.quill/notes')]);
   onTestFinished(registry.close);
 
-  const user = userOf(command, { ...env, TALARIA_REGISTRY_URL: registry.url });
+  const user = userOf(command, { ...env, ...npm.env, TALARIA_REGISTRY_URL: registry.url });
   const app = user.start('--port', '0');
   await expect.poll(() => appWindows().length || app.output(), PATIENCE).toBe(1);
   await user.expectServersToAnswer();

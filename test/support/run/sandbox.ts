@@ -19,7 +19,7 @@ const personal =
 for (const name of Object.keys(process.env)) if (personal.test(name)) delete process.env[name];
 
 // `npm test` passes on the developer's registry and cache. Only the tests that run apart may use them.
-if (!['packages', 'agents'].includes(import.meta.env.MODE)) {
+if (!inject('usesOwnNpm')) {
   for (const name of Object.keys(process.env))
     if (/^(npm_config|uv|pip)_/i.test(name)) delete process.env[name];
   writeFileSync(join(home, '.npmrc'), `registry=${CLOSED}\nfetch-retries=0\nupdate-notifier=false\n`);
