@@ -34,6 +34,8 @@ export async function openTool(
   values: Record<string, string> = {},
 ) {
   await command(page, `${server} › Tools`);
+  // The tab opens on the kind that it was left on.
+  await page.getByRole('radio', { name: /^Tools/ }).click();
   await page.getByRole('searchbox', { name: 'Search tools' }).fill(tool);
   await page.getByRole('group', { name: 'Tools', exact: true }).getByText(tool, { exact: true }).click();
   await page.getByRole('heading', { name: tool, exact: true }).waitFor();
