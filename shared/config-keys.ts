@@ -244,9 +244,9 @@ export type KeyOfKind<Kind extends KeySpec['kind']> = {
 }[ConfigKey];
 
 /** Which kind of server a key is for. */
-export type Side = 'local' | 'remote' | 'both';
+export type ServerKind = 'local' | 'remote' | 'both';
 
-type KeyOn<Wanted extends Side> = {
+type KeyOn<Wanted extends ServerKind> = {
   [Key in ConfigKey]: (KeyTable[Key] extends { only: infer Only } ? Only : 'both') extends Wanted
     ? Key
     : never;
@@ -272,7 +272,7 @@ export type KeyValue<Key extends ConfigKey> = ValueOf<KeyTable[Key]>;
 type Head<Key> = Key extends `${infer Parent}.${string}` ? Parent : Key;
 
 /** The keys of one side with their values, nested as they are in the file. */
-export type KeyValues<Wanted extends Side> = {
+export type KeyValues<Wanted extends ServerKind> = {
   [Name in Head<KeyOn<Wanted>>]: Name extends ConfigKey
     ? KeyValue<Name>
     : { [Key in ConfigKey as Key extends `${Name}.${infer Child}` ? Child : never]: KeyValue<Key> };

@@ -9,7 +9,7 @@ export interface Contact {
   at: number;
 }
 
-export interface Refusal extends Contact {
+export interface RefusedContact extends Contact {
   /** What would allow it. `null` where nothing may, as for Talaria's own port. */
   rule: string | null;
   /** `false` for this machine and its networks. */
@@ -23,7 +23,7 @@ export interface SandboxView {
   rules: SandboxRules;
   /** The latest since Talaria started, in the order in which they first came. */
   reached: Contact[];
-  refused: Refusal[];
+  refused: RefusedContact[];
   /** Set while another program starts the same entry with no sandbox. */
   bypassed: Message | null;
 }
@@ -38,7 +38,7 @@ export interface SandboxDraft extends Pick<SandboxView, 'rules' | 'bypassed'> {
 export const hostAndPort = ({ host, port }: Pick<Contact, 'host' | 'port'>): string => `${host}:${port}`;
 
 /** The rules that the user has yet to be asked about, oldest first. */
-export function offersOf(sandbox: SandboxView | null): (Refusal & { rule: string })[] {
+export function offersOf(sandbox: SandboxView | null): (RefusedContact & { rule: string })[] {
   return (sandbox?.refused ?? []).flatMap(({ rule, ...refusal }, index, all) =>
     rule !== null && !refusal.isDismissed && all.findIndex((other) => other.rule === rule) === index
       ? { ...refusal, rule }

@@ -3,7 +3,7 @@ import { say } from '../message';
 import type { InputOf, MethodName, OutputOf, ProgressOf } from './index';
 import type { ClientPort, HostMessage } from './port';
 
-export interface CallOptions<Name extends MethodName> {
+export interface MethodOptions<Name extends MethodName> {
   signal?: AbortSignal;
   onProgress?: (progress: ProgressOf<Name>) => void;
 }
@@ -30,7 +30,7 @@ export class HostClient {
   call<Name extends MethodName>(
     method: Name,
     input: InputOf<Name>,
-    { signal, onProgress }: CallOptions<Name> = {},
+    { signal, onProgress }: MethodOptions<Name> = {},
   ): Promise<OutputOf<Name>> {
     const id = ++this.nextId;
     return new Promise((resolve, reject) => {

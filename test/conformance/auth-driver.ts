@@ -28,7 +28,9 @@ const signIn = (client) =>
 
 /** Calls every tool, and answers whether the panel would now offer a sign-in. */
 async function asksForSignIn({ core }, client) {
-  const status = await core.fleet.get(NAME).home.supervisor.until((now) => isAtRest(now) || !!failureOf(now));
+  const status = await core.fleet
+    .get(NAME)
+    .primary.supervisor.until((now) => isAtRest(now) || !!failureOf(now));
   if (status.state === 'needs-auth' && status.failure.cause !== 'unauthorized') return true;
   if (failureOf(status)) throw new Error(failureOf(status).summary.message);
   for (const { name } of await client.call('catalog.export', { format: 'mcp' })) {

@@ -23,7 +23,7 @@ async function useEverything({ fleet, calls, clients }, toolCalls) {
     await clients.of({ origin: 'cli', closed: new AbortController().signal }, {}),
   );
   const server = fleet.get(NAME);
-  const status = await server.home.supervisor.until((now) => isAtRest(now) || !!failureOf(now));
+  const status = await server.primary.supervisor.until((now) => isAtRest(now) || !!failureOf(now));
   if (failureOf(status)) throw new Error(failureOf(status).summary.message);
   const { tools, resources, prompts } = server.listing.offering;
 

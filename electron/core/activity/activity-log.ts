@@ -3,7 +3,7 @@ import { say } from '#shared/message';
 import type { Clock } from '#core/base/clock';
 import { Emitter } from '#core/base/emitter';
 import type { Scrubber } from '#core/secrets/scrubber';
-import type { Exchange } from './payloads';
+import type { CallPayloads } from './payloads';
 import { RecentEvents } from './recent-events';
 import { scrubDetail } from './scrub-event';
 import { Throttle } from './throttle';
@@ -37,7 +37,7 @@ function levelOf(detail: ActivityDetail): ActivityEvent['level'] {
 
 /** The one way in for everything that happens to a server, and so the one place where events are scrubbed. */
 export class ActivityLog {
-  readonly recorded = new Emitter<[ActivityEvent, Exchange?]>();
+  readonly recorded = new Emitter<[ActivityEvent, CallPayloads?]>();
   readonly recent = new RecentEvents();
   private readonly throttles = new Map<string, Throttle>();
   private refusals: Throttle | undefined;
@@ -49,7 +49,7 @@ export class ActivityLog {
   ) {}
 
   /** A call's `exchange` is only passed on, so it costs nothing unless history is set to keep it. */
-  record(server: string, detail: ActivityDetail, exchange?: Exchange): void {
+  record(server: string, detail: ActivityDetail, exchange?: CallPayloads): void {
     const header = { id: ++this.lastId, time: this.clock.now(), server, level: levelOf(detail) };
     const event: ActivityEvent = Object.assign(header, scrubDetail(this.scrubber, detail));
     this.recent.add(event);

@@ -5,7 +5,7 @@ import { scrubPayload, type Scrubber } from '#core/secrets/scrubber';
 import type { Answer } from '#core/protocol/codec';
 
 /** What a call sent, and what its caller got. Neither is scrubbed yet. */
-export interface Exchange {
+export interface CallPayloads {
   params: Payload;
   answer: Answer;
 }
@@ -56,7 +56,7 @@ function shorten(scrubber: Scrubber, { value: whole }: Payload): Payload {
   return Payload.parse(JSON.stringify(cut(whole, 0)));
 }
 
-export function keptPayloads(scrubber: Scrubber, { params, answer }: Exchange): Payloads {
+export function keptPayloads(scrubber: Scrubber, { params, answer }: CallPayloads): Payloads {
   const keep = (payload: Payload): string =>
     scrubPayload(scrubber, payload.text.length > KEPT_PAYLOAD_LENGTH ? shorten(scrubber, payload) : payload)
       .text;

@@ -10,18 +10,18 @@ import { listenForRedirect, type Callback } from './callback';
 import type { Flow, Trip } from './flow';
 import { isTenantOf } from './known-providers';
 import type { Landing } from './landing-page';
-import { explain, type Provider } from './provider';
+import { explain, type AuthProvider } from './provider';
 import { requireSecure } from './provider-fetch';
 import { redirectOf } from './redirect';
 import { clientFor } from './registration';
 import { applicable, omit, refusal, REMEDIES, tryLocalhost } from './remedies';
-import type { Client } from './stored-grant';
+import type { RegisteredClient } from './stored-grant';
 
 /** The ports that Hermes has its users list in a client metadata document. */
 const DOCUMENT_PORTS = [27890, 27891, 27892, 27893, 27894];
 
 /** A provider that ignores PKCE would let whoever sees the code use it, and only its metadata tells. */
-function requirePkce({ facts: { issuer, metadata }, settings }: Provider): void {
+function requirePkce({ facts: { issuer, metadata }, settings }: AuthProvider): void {
   const methods = metadata?.code_challenge_methods_supported;
   if (methods?.includes('S256') ?? settings.assume_pkce) return;
   if (methods) throw refusal(failure('pkce-unsupported', { issuer }));
@@ -29,7 +29,7 @@ function requirePkce({ facts: { issuer, metadata }, settings }: Provider): void 
 }
 
 /** The entry's metadata document, unless it sets something that the document would have to say itself. */
-function documentOf({ facts, settings }: Provider): string | null {
+function documentOf({ facts, settings }: AuthProvider): string | null {
   const { client_metadata_url: url, cimd, client_id, client_secret, client_name, redirect_uri } = settings;
   const isOverruled =
     (client_id ?? client_secret ?? client_name ?? redirect_uri) !== null ||
@@ -63,7 +63,7 @@ async function listen(
 
 async function pageFor(
   { provider, scopes }: Trip,
-  { client_id }: Client,
+  { client_id }: RegisteredClient,
   request: { redirectUrl: string; state: string },
 ): Promise<{ url: URL; codeVerifier: string }> {
   const { facts, settings, resource } = provider;

@@ -4,9 +4,9 @@ import type { Failure } from '#shared/failure';
 import type { Message } from '#shared/message';
 import type { Settings } from '#shared/settings';
 import type { Scrubber } from '#core/secrets/scrubber';
-import type { Provider } from './provider';
+import type { AuthProvider } from './provider';
 import type { ProviderServices } from './provider-fetch';
-import type { Client, Tokens } from './stored-grant';
+import type { RegisteredClient, Tokens } from './stored-grant';
 
 export interface SignInServices extends ProviderServices {
   scrubber: Scrubber;
@@ -19,10 +19,10 @@ export interface Trip {
   server: string;
   /** The entry's settings as the user has them. */
   oauth: OAuthSettings;
-  provider: Provider;
+  provider: AuthProvider;
   scopes: string[];
   /** The client of the last sign-in at this provider. */
-  registered: Client | null;
+  registered: RegisteredClient | null;
   /** Aborts when the sign-in ends, however it does. */
   signal: AbortSignal;
   outcome: Promise<Failure | null>;
@@ -33,7 +33,7 @@ export interface Trip {
 
 /** One way to get the user's consent, once there is a page to send them to. */
 export interface Flow {
-  client: Client;
+  client: RegisteredClient;
   page: Omit<Invitation, 'deadline'>;
   /** How long the page is good for. */
   seconds: number;

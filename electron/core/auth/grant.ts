@@ -4,14 +4,14 @@ import { failure, FailureError, type Failure } from '#shared/failure';
 import { failureIn, hasCause } from '#core/connections/failures';
 import { within } from '#core/base/waiting';
 import { freshnessOf } from './expiry';
-import type { Provider } from './provider';
+import type { AuthProvider } from './provider';
 import type { ProviderServices } from './provider-fetch';
 import { covers, unite } from './scopes';
 import {
   NO_GRANT,
   revocablesOf,
-  type Client,
-  type Origin,
+  type RegisteredClient,
+  type GrantOrigin,
   type Revocable,
   type StoredGrant,
 } from './stored-grant';
@@ -199,17 +199,20 @@ export class Grant {
 
   /** The provider of a stored grant. Only for tokens that another program stored is the server asked who that is. */
   private async providerOf(
-    { issuer, address }: Origin,
+    { issuer, address }: GrantOrigin,
     resource: string | null,
     endpoint: RemoteEndpoint,
-  ): Promise<Provider> {
-    const { Provider } = await import('./provider');
+  ): Promise<AuthProvider> {
+    const { AuthProvider } = await import('./provider');
     return issuer === null
-      ? Provider.ofUnknownGrant(this.services, endpoint, this.challenge)
-      : Provider.ofGrant(this.services, endpoint, { issuer, address: address ?? issuer }, resource);
+      ? AuthProvider.ofUnknownGrant(this.services, endpoint, this.challenge)
+      : AuthProvider.ofGrant(this.services, endpoint, { issuer, address: address ?? issuer }, resource);
   }
 }
 
-function clientOf({ client }: Pick<StoredGrant, 'client'>, { oauth }: RemoteEndpoint): Client | null {
+function clientOf(
+  { client }: Pick<StoredGrant, 'client'>,
+  { oauth }: RemoteEndpoint,
+): RegisteredClient | null {
   return client ?? (oauth.client_id === null ? null : { client_id: oauth.client_id });
 }

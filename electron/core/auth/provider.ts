@@ -22,7 +22,7 @@ import { settingsAt } from './known-providers';
 import { probeForChallenge } from './probe';
 import { providerFetch, type ProviderServices } from './provider-fetch';
 import { applicable, omit, sendSecret } from './remedies';
-import { parseJson, tokensSchema, type Client, type Revocable, type Tokens } from './stored-grant';
+import { parseJson, tokensSchema, type RegisteredClient, type Revocable, type Tokens } from './stored-grant';
 
 /** The errors that say for certain what the provider no longer accepts. */
 const DEAD = new Map<string, 'grant' | 'client'>([
@@ -58,7 +58,7 @@ function resourceAt(address: string): string {
 }
 
 /** A server's authorization server. Its methods reject with a `FailureError`, except for `post`. */
-export class Provider {
+export class AuthProvider {
   readonly facts: ProviderFacts;
   /** The entry's settings, and those that this provider is known to need. */
   readonly settings: OAuthSettings;
@@ -88,24 +88,24 @@ export class Provider {
     challenge: string | undefined,
     flow: SignInFlow,
     signal: AbortSignal,
-  ): Promise<Provider> {
+  ): Promise<AuthProvider> {
     const fetch = providerFetch(services, endpoint, signal);
     const header = challenge ?? (await probeForChallenge(services, endpoint, signal));
     const server = await describeServer(fetch, endpoint, header, flow).catch(explain);
     const resource = server.resource ?? resourceAt(endpoint.url);
-    return new Provider(services.clock, endpoint.oauth, fetch, { ...server, resource });
+    return new AuthProvider(services.clock, endpoint.oauth, fetch, { ...server, resource });
   }
 
   /** A grant is renewed for the resource that it was issued for, or for none if it had none. */
   static async ofGrant(
     services: ProviderServices,
     endpoint: RemoteEndpoint,
-    origin: Provider['origin'],
+    origin: AuthProvider['origin'],
     resource: string | null,
-  ): Promise<Provider> {
+  ): Promise<AuthProvider> {
     const fetch = providerFetch(services, endpoint, undefined);
     const provider = await findIssuer(fetch, origin).catch(explain);
-    return new Provider(services.clock, endpoint.oauth, fetch, { provider, resource, scopes: [] });
+    return new AuthProvider(services.clock, endpoint.oauth, fetch, { provider, resource, scopes: [] });
   }
 
   /** For tokens that another program stored, with no note of where they came from. */
@@ -113,11 +113,11 @@ export class Provider {
     services: ProviderServices,
     endpoint: RemoteEndpoint,
     challenge: string | undefined,
-  ): Promise<Provider> {
+  ): Promise<AuthProvider> {
     const fetch = providerFetch(services, endpoint, undefined);
     const header = challenge ?? (await probeForChallenge(services, endpoint, undefined));
     const server = await describeServer(fetch, endpoint, header, endpoint.oauth.flow).catch(explain);
-    return new Provider(services.clock, endpoint.oauth, fetch, server);
+    return new AuthProvider(services.clock, endpoint.oauth, fetch, server);
   }
 
   get origin(): Pick<ProviderFacts, 'issuer' | 'address'> {
@@ -126,7 +126,7 @@ export class Provider {
 
   /** The caller has checked who sent the code. */
   exchange(
-    client: Client,
+    client: RegisteredClient,
     proof: { authorizationCode: string; codeVerifier: string; redirectUri: string },
   ): Promise<Tokens> {
     const { address, issuer: iss } = this.facts;
@@ -136,7 +136,7 @@ export class Provider {
   }
 
   /** A provider that sends no new refresh token leaves the old one in force. */
-  async refresh(client: Client, refreshToken: string): Promise<RefreshAnswer> {
+  async refresh(client: RegisteredClient, refreshToken: string): Promise<RefreshAnswer> {
     const options = { ...this.optionsFor(client), refreshToken };
     try {
       return { tokens: await this.stamp(refreshAuthorization(this.facts.address, options)) };
@@ -149,7 +149,7 @@ export class Provider {
   }
 
   /** RFC 7009, which the SDK lacks. Answers `false` if the provider lacks it too. */
-  async revoke(client: Client, { token, kind }: Revocable): Promise<boolean> {
+  async revoke(client: RegisteredClient, { token, kind }: Revocable): Promise<boolean> {
     const endpoint = this.facts.metadata?.revocation_endpoint;
     if (endpoint === undefined) return false;
     const form = { token, token_type_hint: kind, client_id: client.client_id };
@@ -161,7 +161,7 @@ export class Provider {
   }
 
   /** Sends a form as `client`. Rejects with an `OAuthError` if the provider refuses. */
-  async post(url: string, client: Client, form: Record<string, string>): Promise<unknown> {
+  async post(url: string, client: RegisteredClient, form: Record<string, string>): Promise<unknown> {
     const [headers, body] = [new Headers({ accept: 'application/json' }), new URLSearchParams(form)];
     this.identify(client, headers, body);
     const response = await this.fetch(url, { method: 'POST', headers, body });
@@ -180,13 +180,13 @@ export class Provider {
     return { ...tokens, expires_in, expires_at: expires_in && askedAt + expires_in };
   }
 
-  refused(error: unknown, client: Client): never {
+  refused(error: unknown, client: RegisteredClient): never {
     if (error instanceof OAuthError) throw new FailureError(this.failureOf(error, client));
     return explain(error);
   }
 
   /** A provider's refusal, with the settings that could get past it. */
-  failureOf(error: OAuthError, client: Client): Failure {
+  failureOf(error: OAuthError, client: RegisteredClient): Failure {
     const { code, message } = error;
     // Few providers use the code that RFC 8707 has for this. A wrong guess is only an offer.
     const blamesResource = code === 'invalid_target' || /\bresource['"]? (request )?param/i.test(message);
@@ -201,7 +201,7 @@ export class Provider {
     return { ...failure(cause, { reason: reasonIn(error) }), remedies };
   }
 
-  private credentialsOf(client: Client): { client_secret: string | undefined; method: string } {
+  private credentialsOf(client: RegisteredClient): { client_secret: string | undefined; method: string } {
     const { client_id, client_secret: configured, token_endpoint_auth_method: chosen } = this.settings;
     const client_secret = (client_id === client.client_id ? configured : null) ?? client.client_secret;
     if (!client_secret) return { client_secret: undefined, method: 'none' };
@@ -215,7 +215,7 @@ export class Provider {
     return { client_secret, method: chosen ?? selectClientAuthMethod(registered, offered) };
   }
 
-  private identify(client: Client, headers: Headers, form: URLSearchParams): void {
+  private identify(client: RegisteredClient, headers: Headers, form: URLSearchParams): void {
     const { client_secret = '', method } = this.credentialsOf(client);
     const { user_agent } = this.settings;
     if (user_agent !== null) headers.set('user-agent', user_agent.trim());
@@ -228,7 +228,9 @@ export class Provider {
     if (method === 'client_secret_post') form.set('client_secret', client_secret);
   }
 
-  private optionsFor(client: Client): Omit<Parameters<typeof refreshAuthorization>[1], 'refreshToken'> {
+  private optionsFor(
+    client: RegisteredClient,
+  ): Omit<Parameters<typeof refreshAuthorization>[1], 'refreshToken'> {
     return {
       metadata: this.facts.metadata,
       clientInformation: { client_id: client.client_id },

@@ -4,10 +4,10 @@ import { excerpt } from '#core/connections/failures';
 import type { Trip } from './flow';
 import { refusal, REMEDIES, tryLocalhost } from './remedies';
 import { covers, splitScopes } from './scopes';
-import { clientSchema, parseJson, type Client } from './stored-grant';
+import { clientSchema, parseJson, type RegisteredClient } from './stored-grant';
 
 /** What a client is needed for. */
-export interface Use {
+export interface ClientPurpose {
   grantType: string;
   /** `null` in a flow in which no browser returns. */
   redirectUri: string | null;
@@ -18,8 +18,8 @@ const UNUSED_REDIRECT = 'http://127.0.0.1/callback';
 
 /** A registration remembers its flow, its redirect URI and its scopes, and its secret may expire. */
 export function stillServes(
-  client: Client,
-  { grantType, redirectUri }: Use,
+  client: RegisteredClient,
+  { grantType, redirectUri }: ClientPurpose,
   scopes: string[],
   now: number,
 ): boolean {
@@ -35,7 +35,10 @@ export function stillServes(
 }
 
 /** RFC 7591. The SDK has deprecated its function for this, but most providers offer no other way in. */
-async function register({ provider, scopes }: Trip, { grantType, redirectUri }: Use): Promise<Client> {
+async function register(
+  { provider, scopes }: Trip,
+  { grantType, redirectUri }: ClientPurpose,
+): Promise<RegisteredClient> {
   const { settings, facts } = provider;
   const { issuer, address, metadata } = facts;
   const cause = (...evidence: string[]): ReturnType<typeof failure> =>
@@ -80,7 +83,11 @@ async function register({ provider, scopes }: Trip, { grantType, redirectUri }: 
 }
 
 /** The client that `named` or the entry names, else the earlier registration, else a new one. */
-export async function clientFor(trip: Trip, use: Use, named: string | null = null): Promise<Client> {
+export async function clientFor(
+  trip: Trip,
+  use: ClientPurpose,
+  named: string | null = null,
+): Promise<RegisteredClient> {
   const { provider, registered, scopes, services } = trip;
   const { client_id, token_endpoint_auth_method: method } = provider.settings;
   const id = client_id ?? named;

@@ -6,9 +6,9 @@ import { scrubFailure } from '#core/activity/scrub-event';
 import { failureIn } from '#core/connections/failures';
 import type { Flow, SignInServices } from './flow';
 import type { Grant } from './grant';
-import type { Provider } from './provider';
+import type { AuthProvider } from './provider';
 import { scopesToAsk } from './scopes';
-import { NO_GRANT, type Origin, type Tokens } from './stored-grant';
+import { NO_GRANT, type GrantOrigin, type Tokens } from './stored-grant';
 import { unlessDamaged } from './vault';
 
 export interface SignInEvents {
@@ -18,7 +18,7 @@ export interface SignInEvents {
 }
 
 /** A provider is its name and its address together, since with `oauth.issuer` any address may claim the name. */
-function isFrom({ issuer, address }: Origin, { origin }: Provider): boolean {
+function isFrom({ issuer, address }: GrantOrigin, { origin }: AuthProvider): boolean {
   if (issuer === null) return true;
   return issuer === origin.issuer && new URL(address ?? issuer).href === new URL(origin.address).href;
 }
@@ -77,9 +77,9 @@ export class SignIn {
     const { signal } = this.ending;
     // Read first, so that a store that cannot be used is known before the user signs in.
     const stored = await grant.vault.reread().catch(unlessDamaged);
-    const { Provider } = await import('./provider');
+    const { AuthProvider } = await import('./provider');
     const { startFlow } = await (this.flow === 'device' ? import('./device-flow') : import('./browser-flow'));
-    const provider = await Provider.forSignIn(services, endpoint, grant.challenge, this.flow, signal);
+    const provider = await AuthProvider.forSignIn(services, endpoint, grant.challenge, this.flow, signal);
     // Nothing that one provider gave is shown to another.
     const earlier = isFrom(stored.notes, provider) ? stored : NO_GRANT;
     const { oauth } = endpoint;

@@ -49,14 +49,14 @@ export const revocableSchema = z.object({
   ...originSchema.shape,
 });
 
-export type Origin = z.infer<typeof originSchema>;
+export type GrantOrigin = z.infer<typeof originSchema>;
 export type Revocable = z.infer<typeof revocableSchema>;
 export type Tokens = z.infer<typeof tokensSchema>;
-export type Client = z.infer<typeof clientSchema>;
+export type RegisteredClient = z.infer<typeof clientSchema>;
 
 export interface StoredGrant {
   tokens: Tokens | null;
-  client: Client | null;
+  client: RegisteredClient | null;
   notes: z.infer<typeof notesSchema>;
   /**
    * The grants that later sign-ins replaced, kept until sign-out. They are not revoked sooner, because

@@ -8,7 +8,7 @@ import { concludeAnswered, concludeUnanswered, withNote, type Verdict } from './
 import type { CallServices, Denial, Passage, Target, Via, Wanted } from './passage';
 import { callFailed } from './refusals';
 import { STEPS } from './steps';
-import { visible, type Found } from './visible';
+import { visible, type VisibleTarget } from './visible';
 
 /** Clients give up after a minute, long before the default `timeout`. A hung server must not hide behind that. */
 const LONGEST_SILENCE_MS = 50_000;
@@ -85,7 +85,7 @@ export class CallPath {
   }
 
   /** An edit, or a look at a server that had not listed, may send a waiting call to another instance. */
-  private aim(passage: Passage, { server, tool, label }: Found): Target {
+  private aim(passage: Passage, { server, tool, label }: VisibleTarget): Target {
     const { caller, options, target: earlier } = passage;
     const instance = server.instanceFor(caller.session);
     if (earlier?.instance === instance) {

@@ -4,7 +4,7 @@ import { isReadOnly } from '#core/agents/tool-rights';
 import type { ServerDefinition } from '#core/servers/definition';
 import type { Denial, Passage, Target, Via, Wanted } from './passage';
 
-export interface Found {
+export interface VisibleTarget {
   server: ServerDefinition;
   tool: CatalogTool | null;
   label: string;
@@ -19,7 +19,7 @@ function sameTool(
   return tools.find((now) => now.definition.name === definition.name && now.utility === utility);
 }
 
-function findUnlisted({ caller, target, consulted }: Passage, name: string): Found | Denial {
+function findUnlisted({ caller, target, consulted }: Passage, name: string): VisibleTarget | Denial {
   const access = caller.access();
   if (target?.instance.queue.running.has(target.call) && target.instance.supervisor.connection)
     consulted.push(target.server);
@@ -39,7 +39,7 @@ function whyNotVia(via: Via, { name, definition, withheld }: CatalogTool): Messa
   return via === 'read-tool' && !isReadOnly(definition) ? say('calls:notReadOnly', { tool: name }) : null;
 }
 
-function findTool(passage: Passage, { name, via }: Wanted & { kind: 'tool' }): Found | Denial {
+function findTool(passage: Passage, { name, via }: Wanted & { kind: 'tool' }): VisibleTarget | Denial {
   const access = passage.caller.access();
   const earlier = passage.target?.tool;
   const tool = earlier ? sameTool(passage, earlier) : access.find(name);
@@ -68,7 +68,7 @@ function hasLostItsPlace({ caller }: Passage, { server, instance }: Target): boo
 }
 
 /** Finds where a request goes, if its caller may reach that at this moment. */
-export function visible(passage: Passage): Found | Denial {
+export function visible(passage: Passage): VisibleTarget | Denial {
   const { wanted, caller, target } = passage;
   if (target && hasLostItsPlace(passage, target)) {
     const { server, call } = target;

@@ -5,7 +5,7 @@ import {
   type ConfigKey,
   type KeySpec,
   type KeyValues,
-  type Side,
+  type ServerKind,
 } from '#shared/config-keys';
 import { isObject, type JsonObject } from '#shared/json';
 import { say, type Message } from '#shared/message';
@@ -80,8 +80,8 @@ export class EntryValues {
   }
 
   /** Every key of one side. The table gives both the type and the way to read each. */
-  all<Wanted extends Side>(side: Wanted): KeyValues<Wanted>;
-  all(side: Side): JsonObject {
+  all<Wanted extends ServerKind>(side: Wanted): KeyValues<Wanted>;
+  all(side: ServerKind): JsonObject {
     const values: JsonObject = {};
     for (const key of KEY_NAMES) {
       const { only }: KeySpec = CONFIG_KEYS[key];

@@ -1,4 +1,4 @@
-import { secretsInValue, type FoundSecret, type Marks } from '#core/secrets/judge';
+import { secretsInValue, type FoundSecret, type MarkLookup } from '#core/secrets/judge';
 import { isSecretName } from '#shared/secret-names';
 import type { ServerConfig } from '#shared/config';
 import { sameValueName, type ValueKey } from '#shared/secrets';
@@ -20,7 +20,7 @@ const TAKES_A_PAIR = /^(?:e|env|H|header)$/;
 /** A random token starts with a dash now and then. It is no option, which would be shorter and in lower case. */
 const DASHED_TOKEN = /^-(?=.*[A-Z])\w[\w-]{15,}$/;
 
-export function marksOf({ secret_values: secret, plain_values: plain }: ServerConfig): Marks {
+export function marksOf({ secret_values: secret, plain_values: plain }: ServerConfig): MarkLookup {
   return (name) => {
     if (secret.some((marked) => sameValueName(marked, name))) return true;
     return plain.some((marked) => sameValueName(marked, name)) ? false : undefined;
@@ -64,7 +64,7 @@ export function valuesOf(config: ServerConfig): EntryValue[] {
   ];
 }
 
-export function secretsOfValue({ key, name, text }: EntryValue, marks: Marks): SecretValue[] {
+export function secretsOfValue({ key, name, text }: EntryValue, marks: MarkLookup): SecretValue[] {
   return secretsInValue(name, text, marks).map((found) => ({
     ...found,
     key,

@@ -6,7 +6,7 @@ import type { CallerSession } from '#core/calls/call';
 import type { GatewayServices } from '#core/gateway/services';
 import { projectOf } from '#core/projects/project-folder';
 
-export type Client = Pick<HandlerContext<never>, 'origin' | 'closed'>;
+export type ContractClient = Pick<HandlerContext<never>, 'origin' | 'closed'>;
 
 /** A command or the window, as a session in each folder that it works in. They end when it does. */
 export class ClientSessions {
@@ -14,7 +14,7 @@ export class ClientSessions {
 
   constructor(private readonly services: Pick<GatewayServices, 'fleet' | 'userHome' | 'followProject'>) {}
 
-  of(client: Client, place: Workplace, name: string = client.origin): Promise<CallerSession> {
+  of(client: ContractClient, place: Workplace, name: string = client.origin): Promise<CallerSession> {
     const sessions = this.byClient(client.closed);
     const key = JSON.stringify([name, place.folder]);
     const session = sessions.get(key) ?? this.open(name, client.closed, place);

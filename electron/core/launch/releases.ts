@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { LocalEndpoint } from '#shared/config';
 import { parseServerId } from '#shared/server-id';
-import type { Releases } from './store/npm';
+import type { PublishedVersions } from './store/npm';
 import { fetchingNpm, locateNpm, npmBeside, type NpmServices } from './users-npm';
 
 /** What the user's npm knows of a package that an entry runs. It has no deadline but `signal`. */
@@ -13,7 +13,7 @@ export async function npmReleases(
   endpoint: LocalEndpoint,
   name: string,
   signal: AbortSignal,
-): Promise<Releases> {
+): Promise<PublishedVersions> {
   const own = parseServerId(server).project === null ? npmBeside(endpoint.command) : null;
   const npm = await locateNpm(services, server, endpoint, own ?? 'npm');
   // When a registry is down, npm answers from its cache and does not say so.

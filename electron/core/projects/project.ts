@@ -16,7 +16,7 @@ import {
   variablesOf,
   type ProjectFile,
 } from './project-file';
-import { covers, type Grant, type Grants, type TrustStore } from './trust';
+import { covers, type TrustGiven, type TrustByProject, type TrustStore } from './trust';
 import { originOf } from './worktree';
 
 /** As often as the user's config is looked at. */
@@ -29,20 +29,20 @@ const SETTLE_MS = 550;
 interface Standing {
   trust: Trust;
   /** What the file was judged by. */
-  grant: Grant | null;
+  grant: TrustGiven | null;
   inheritedFrom: string | null;
   isDeclined?: true;
 }
 
 /** `entries` and `secrets` are empty unless the file is trusted. */
-export interface Reading extends Standing, OwnServers {
+export interface LoadedProject extends Standing, OwnServers {
   /** The last that parsed, if the one on disk does not. */
   file: ProjectFile;
   /** Whether the one on disk parses. */
   parses: boolean;
 }
 
-const NO_FILE: Reading = {
+const NO_FILE: LoadedProject = {
   file: projectFileOf(null, ''),
   parses: true,
   trust: 'none',
@@ -53,7 +53,11 @@ const NO_FILE: Reading = {
   secrets: [],
 };
 
-async function inherited(project: string, file: ProjectFile, grants: Grants): Promise<Standing | null> {
+async function inherited(
+  project: string,
+  file: ProjectFile,
+  grants: TrustByProject,
+): Promise<Standing | null> {
   const origin = await originOf(project);
   const grant = origin === null ? null : grants.get(origin);
   if (origin === null || !grant || !covers(grant, file)) return null;
@@ -62,7 +66,11 @@ async function inherited(project: string, file: ProjectFile, grants: Grants): Pr
   return isIdentical ? { trust: 'trusted', grant, inheritedFrom: origin } : null;
 }
 
-export async function standingOf(project: string, file: ProjectFile, grants: Grants): Promise<Standing> {
+export async function standingOf(
+  project: string,
+  file: ProjectFile,
+  grants: TrustByProject,
+): Promise<Standing> {
   const grant = grants.get(project);
   const own = { grant: grant ?? null, inheritedFrom: null };
   if (!file.exists) return { ...own, trust: 'none' };
@@ -81,7 +89,7 @@ interface ProjectParts {
 /** One project's file, kept read. */
 export class Project {
   /** `undefined` until it has been read once. */
-  reading: Reading | undefined;
+  reading: LoadedProject | undefined;
   followers = 0;
   /** Reviews and edits under way. */
   requests = 0;
@@ -96,9 +104,9 @@ export class Project {
   ) {}
 
   /** Never rejects. */
-  refresh(): Promise<Reading> {
+  refresh(): Promise<LoadedProject> {
     return this.inTurn(async () => {
-      const reading = await this.read().catch((error: unknown): Reading => {
+      const reading = await this.read().catch((error: unknown): LoadedProject => {
         const reason = say('config:file.unreadable', { path: fileOf(this.path), reason: messageOf(error) });
         return { ...NO_FILE, problems: [new UnreadableError(1, reason).problem] };
       });
@@ -140,7 +148,7 @@ export class Project {
     this.watched = undefined;
   }
 
-  private async read(): Promise<Reading> {
+  private async read(): Promise<LoadedProject> {
     const { store, sources } = this.parts;
     const onDisk = await readProjectFile(this.path);
     const { parses } = onDisk.parsed;

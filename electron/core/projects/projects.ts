@@ -11,11 +11,11 @@ import { TalariaError } from '#shared/errors';
 import { say } from '#shared/message';
 import type { ProjectReview, ProjectView, Trust } from '#shared/projects';
 import { expandOwnServers, withUsersGuards } from './own-servers';
-import { Project, standingOf, type Reading } from './project';
+import { Project, standingOf, type LoadedProject } from './project';
 import { envFileOf, fileOf, isFolder, projectFileOf, type ProjectFile } from './project-file';
 import { projectOf } from './project-folder';
 import { reviewDigestOf, reviewOf, type ReviewSources } from './review';
-import { covers, grantAfterEdit, grantFor, TrustStore, type Grant } from './trust';
+import { covers, grantAfterEdit, grantFor, TrustStore, type TrustGiven } from './trust';
 
 export interface ProjectConfig {
   path: string;
@@ -106,7 +106,7 @@ export class Projects {
   }
 
   /** Reads the project's file now, whether or not it is followed. */
-  read(path: string): Promise<Reading> {
+  read(path: string): Promise<LoadedProject> {
     return this.using(path, (project) => project.refresh());
   }
 
@@ -162,7 +162,10 @@ export class Projects {
     return { entry, secrets };
   }
 
-  private async afterEdit(path: string, edit: FileEdit): Promise<{ file: ProjectFile; grant: Grant | null }> {
+  private async afterEdit(
+    path: string,
+    edit: FileEdit,
+  ): Promise<{ file: ProjectFile; grant: TrustGiven | null }> {
     const envText = await readEnvText(envFileOf(path)).catch(() => '');
     const [before, file] = [projectFileOf(edit.before, envText), projectFileOf(edit.after, envText)];
     // In a file that the user starts, there is nothing of anybody else's.
@@ -172,7 +175,7 @@ export class Projects {
     return { file, grant: grant && grantAfterEdit(grant, before, file, edit.operations) };
   }
 
-  private async readWhole(path: string): Promise<Reading> {
+  private async readWhole(path: string): Promise<LoadedProject> {
     const reading = await this.read(path);
     const [file, [problem]] = [fileOf(path), reading.problems];
     if (!reading.file.exists)
@@ -226,7 +229,7 @@ export class Projects {
     if (!isDeepStrictEqual(now?.view, before?.view)) this.viewsChanged.emit();
   }
 
-  private configFrom(path: string, { trust, entries, file, secrets }: Reading): ProjectConfig {
+  private configFrom(path: string, { trust, entries, file, secrets }: LoadedProject): ProjectConfig {
     const guarded = withUsersGuards(entries, this.parts.config.current);
     return { path, file: fileOf(path), trust, entries: guarded, toolsets: file.parsed.toolsets, secrets };
   }
@@ -234,7 +237,7 @@ export class Projects {
 
 function viewOf(
   { path, followers }: Project,
-  { trust, inheritedFrom, isDeclined, file, problems }: Reading,
+  { trust, inheritedFrom, isDeclined, file, problems }: LoadedProject,
 ): ProjectView {
   const servers = [...file.parsed.entries.keys()];
   const { version } = file;

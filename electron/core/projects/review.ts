@@ -6,7 +6,7 @@ import { targetOf } from '#core/storage/paths';
 import { say } from '#shared/message';
 import type { ProjectReview, ReviewedServer, ReviewedVariable } from '#shared/projects';
 import { digestOf, isToken, type Claim, type ClaimedVariable } from './claims';
-import type { Reading } from './project';
+import type { LoadedProject } from './project';
 import { envFileOf, fileOf, type ProjectFile } from './project-file';
 import { digestsOf } from './trust';
 
@@ -57,7 +57,7 @@ function reviewEndpoint(
 
 export async function reviewOf(
   path: string,
-  { file, trust, grant, problems }: Reading,
+  { file, trust, grant, problems }: LoadedProject,
   from: ReviewSources,
 ): Promise<ProjectReview> {
   const allowed = digestsOf(grant);

@@ -21,10 +21,10 @@ const storedSchema = z.object({
 });
 
 /** What the user has allowed one project. */
-export type Grant = z.infer<typeof grantSchema>;
+export type TrustGiven = z.infer<typeof grantSchema>;
 
 /** By project. `null` where the user withdrew trust, which also keeps a worktree from inheriting it. */
-export type Grants = Map<string, Grant | null>;
+export type TrustByProject = Map<string, TrustGiven | null>;
 
 export class TrustStore {
   private readonly file: StoredFile<z.infer<typeof storedSchema>>;
@@ -37,7 +37,7 @@ export class TrustStore {
   }
 
   /** A file that cannot be read trusts nothing. Its notice says why, and writing it is refused. */
-  read(): Grants {
+  read(): TrustByProject {
     try {
       return this.grants();
     } catch {
@@ -46,7 +46,7 @@ export class TrustStore {
   }
 
   /** `undefined` forgets the project. */
-  async set(project: string, grant: Grant | null | undefined): Promise<void> {
+  async set(project: string, grant: TrustGiven | null | undefined): Promise<void> {
     await withLock(this.file.path, this.clock, async () => {
       const grants = this.grants();
       if (grant === undefined) grants.delete(project);
@@ -55,20 +55,20 @@ export class TrustStore {
     });
   }
 
-  private grants(): Grants {
+  private grants(): TrustByProject {
     return new Map(this.file.read()?.projects.map(({ path, grant }) => [path, grant]));
   }
 }
 
-export const digestsOf = (grant: Grant | null | undefined): Map<string, string> =>
+export const digestsOf = (grant: TrustGiven | null | undefined): Map<string, string> =>
   new Map(grant?.servers.map(({ name, digest }) => [name, digest]));
 
-export function grantFor({ version, claims }: ProjectFile): Grant {
+export function grantFor({ version, claims }: ProjectFile): TrustGiven {
   return { version, servers: [...claims].map(([name, { digest }]) => ({ name, digest })), former: [] };
 }
 
 /** An entry with an error runs nothing, so a slip in one does not stop the others. */
-export function covers(grant: Grant, { parsed, claims }: ProjectFile): boolean {
+export function covers(grant: TrustGiven, { parsed, claims }: ProjectFile): boolean {
   const allowed = digestsOf(grant);
   return (
     parsed.parses &&
@@ -90,11 +90,11 @@ function seenAfter(operations: Operation[], trusted: string[]): Set<string> {
 
 /** Carries `grant` over an edit made through Talaria. An undo has no `operations`, as nothing is typed in it. */
 export function grantAfterEdit(
-  grant: Grant,
+  grant: TrustGiven,
   before: ProjectFile,
   after: ProjectFile,
   operations: Operation[],
-): Grant {
+): TrustGiven {
   const allowed = digestsOf(grant);
   const trusted = [...before.claims].filter(([name, { digest }]) => allowed.get(name) === digest);
   const names = trusted.map(([name]) => name);

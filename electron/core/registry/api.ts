@@ -6,7 +6,7 @@ import { sleep, type Clock } from '#core/base/clock';
 import type { Fetch } from '#core/base/network';
 import { withTimeLimit } from '#core/base/time-limit';
 import { askedWait } from '#core/connections/http/retry-after';
-import { readListing, type Listing } from './listing';
+import { readListing, type RegistryListing } from './listing';
 
 /** The most that the official registry gives. */
 const PAGE_SIZE = 100;
@@ -23,7 +23,7 @@ const pageSchema = z.object({
 });
 
 export interface Page {
-  listings: Listing[];
+  listings: RegistryListing[];
   skipped: number;
   nextCursor: string | null;
   /** By the registry's own clock, which is the one that `updated_since` is compared with. */
@@ -74,7 +74,7 @@ export class RegistryApi {
   }
 
   /** `null` if the registry has no such server. */
-  async latest(name: string, signal: AbortSignal): Promise<Listing | null> {
+  async latest(name: string, signal: AbortSignal): Promise<RegistryListing | null> {
     try {
       const { body } = await this.get(`/${encodeURIComponent(name)}/versions/latest`, signal);
       const listing = readListing(body);

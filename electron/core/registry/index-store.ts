@@ -1,6 +1,6 @@
 import type { JsonObject } from '#shared/json';
 import type { RegistryEntry } from '#shared/registry';
-import type { Listing } from './listing';
+import type { RegistryListing } from './listing';
 import type { Match, Profile } from './ranking';
 
 /** One way through the registry's pages. */
@@ -22,7 +22,7 @@ export interface SyncRecord {
   notBefore?: number;
 }
 
-export interface Candidate {
+export interface SearchCandidate {
   name: string;
   description: string;
   profile: Profile;
@@ -33,10 +33,13 @@ export interface IndexStore {
   record: () => SyncRecord;
   count: () => number;
   /** Those of the best standing among the entries that meet all of `matches`. */
-  candidates: (matches: Match[], most: number) => Candidate[];
+  candidates: (matches: Match[], most: number) => SearchCandidate[];
   get: (name: string) => { entry: RegistryEntry; profile: Profile; server: JsonObject } | undefined;
   /** `dropBefore` also removes the entries that were last seen before that time. */
-  save: (record: SyncRecord, change?: { listings: Listing[]; seenAt: number; dropBefore?: number }) => void;
+  save: (
+    record: SyncRecord,
+    change?: { listings: RegistryListing[]; seenAt: number; dropBefore?: number },
+  ) => void;
   /** Runs `work`, and once more on an empty store if this one proves to be damaged. */
   mending: <Result>(work: () => Result | Promise<Result>) => Promise<Result>;
   close: () => void;

@@ -48,7 +48,7 @@ const responseSchema = z.object({
 const rawSchema = z.object({ server: z.record(z.string(), z.unknown()) });
 
 /** One version of a server, as a registry lists it. */
-export interface Listing {
+export interface RegistryListing {
   entry: RegistryEntry;
   server: JsonObject;
   repository: string;
@@ -73,7 +73,7 @@ function fits(server: JsonObject): boolean {
 }
 
 /** `null` if it is malformed. */
-export function readListing(response: unknown): Listing | null {
+export function readListing(response: unknown): RegistryListing | null {
   const { data } = responseSchema.safeParse(response);
   if (!data) return null;
   const { server } = rawSchema.parse(response);

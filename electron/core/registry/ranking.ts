@@ -1,7 +1,7 @@
 import { stemmer } from 'stemmer';
 import { parse as parseDomain } from 'tldts';
 import type { Publisher } from '#shared/registry';
-import { GITHUB_NAMESPACE, type Listing } from './listing';
+import { GITHUB_NAMESPACE, type RegistryListing } from './listing';
 import { isTelling, termsOf, wordsOf } from './words';
 
 const MOST_QUERY_WORDS = 12;
@@ -45,7 +45,7 @@ function isResold(repository: string, brand: string): boolean {
   return !owner.includes(brand) && !brand.includes(owner);
 }
 
-export function profileOf({ entry, repository }: Listing): Profile {
+export function profileOf({ entry, repository }: RegistryListing): Profile {
   const { brand, weight } = brandOf(entry.publisher);
   const named = entry.name.slice(entry.name.indexOf('/') + 1);
   const nameWords = wordsOf(named).filter(isTelling);
@@ -70,7 +70,7 @@ export function profileOf({ entry, repository }: Listing): Profile {
 }
 
 /** The terms that find an entry, besides those of its subject. */
-export const otherTermsOf = ({ entry }: Listing): string[] => [
+export const otherTermsOf = ({ entry }: RegistryListing): string[] => [
   ...new Set(termsOf(`${entry.description} ${entry.publisher.name}`)),
 ];
 
@@ -81,7 +81,7 @@ function rootOf(word: string): string {
 }
 
 /** What somebody typed, and how well an entry answers it. */
-export class Query {
+export class RegistryQuery {
   readonly words: string[];
   private readonly whole: string;
   /** Each run of adjoining words as one, since a name may be written either way. */

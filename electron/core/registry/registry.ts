@@ -11,7 +11,7 @@ import {
   type SyncProgress,
 } from '#shared/registry';
 
-export interface Found {
+export interface SearchHits {
   /** `sources` tell whether it is installed. Its whole `server.json` would make the host grow with every search. */
   hits: (Omit<RegistryResult, 'installedAs'> & { sources: string[] })[];
   index: IndexState;
@@ -19,7 +19,7 @@ export interface Found {
 
 /** The index of one registry. Only plain data goes in and comes out, so that it can be in another process. */
 export interface RegistryIndex {
-  search: (query: string, limit: number) => Promise<Found>;
+  search: (query: string, limit: number) => Promise<SearchHits>;
   preview: (name: string) => Promise<EntryPreview>;
   sync: (signal: AbortSignal, report: (progress: SyncProgress) => void) => Promise<SyncOutcome>;
   entry: (name: string, signal: AbortSignal) => Promise<JsonObject>;
@@ -35,7 +35,7 @@ export class Registry implements RegistryIndex {
     private readonly chosen: () => string | null,
   ) {}
 
-  async search(query: string, limit: number): Promise<Found> {
+  async search(query: string, limit: number): Promise<SearchHits> {
     return (await this.index()).search(query, limit);
   }
 

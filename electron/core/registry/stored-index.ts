@@ -8,15 +8,15 @@ import type { IndexStore } from './index-store';
 import { sourcesOfServer } from './installed';
 import { registryName } from './listing';
 import { previewOf } from './preview';
-import { Query } from './ranking';
-import type { Found, RegistryIndex } from './registry';
+import { RegistryQuery } from './ranking';
+import type { SearchHits, RegistryIndex } from './registry';
 import { isDue, sync, type SyncParts } from './sync';
 
 /** Of each tier. More than is shown, since the score also weighs what the standing cannot know. */
 const LEAST_CANDIDATES = 60;
 
-function find(store: IndexStore, text: string, limit: number): Found['hits'] {
-  const query = new Query(text);
+function find(store: IndexStore, text: string, limit: number): SearchHits['hits'] {
+  const query = new RegistryQuery(text);
   const scores = new Map<string, number>();
   if (store.get(text.trim())) scores.set(text.trim(), Infinity);
   for (const matches of query.tiers) {
@@ -46,7 +46,7 @@ export class StoredIndex implements RegistryIndex {
 
   constructor(private readonly parts: SyncParts) {}
 
-  search(text: string, limit: number): Promise<Found> {
+  search(text: string, limit: number): Promise<SearchHits> {
     const { store, api, clock } = this.parts;
     return store.mending(() => {
       const record = store.record();

@@ -1,6 +1,6 @@
 import type { ActivityDetail } from '#shared/activity';
 import { say } from '#shared/message';
-import { hostAndPort, type Contact, type Refusal } from '#shared/sandbox-view';
+import { hostAndPort, type Contact, type RefusedContact } from '#shared/sandbox-view';
 import type { Clock } from '#core/base/clock';
 
 // A server can invent hosts without end, so everything here is bounded.
@@ -24,7 +24,7 @@ function remember<Kept extends Contact>(kept: Map<string, Kept>, contact: Kept):
 /** The hosts that any instance of one server has reached or been refused. */
 export class HostLog {
   private readonly reachedHosts = new Map<string, Contact>();
-  private readonly refusedHosts = new Map<string, Refusal>();
+  private readonly refusedHosts = new Map<string, RefusedContact>();
   /** The refusals that have been recorded in this minute. */
   private readonly recorded = new Set<string>();
   private dropped = 0;
@@ -35,7 +35,7 @@ export class HostLog {
     return [...this.reachedHosts.values()];
   }
 
-  get refused(): Refusal[] {
+  get refused(): RefusedContact[] {
     return [...this.refusedHosts.values()];
   }
 
@@ -47,7 +47,7 @@ export class HostLog {
     if (!earlier || contact.at - earlier.at > QUIET_MS) this.options.onChange();
   }
 
-  noteRefused(refusal: Omit<Refusal, 'at' | 'isDismissed'>, project: string | null): void {
+  noteRefused(refusal: Omit<RefusedContact, 'at' | 'isDismissed'>, project: string | null): void {
     const { clock, record, onChange } = this.options;
     const key = hostAndPort(refusal);
     const earlier = this.refusedHosts.get(key);

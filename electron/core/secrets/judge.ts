@@ -4,7 +4,7 @@ import { hintOf, isSecretName } from '#shared/secret-names';
 import { isKnownToken, isUuid, looksRandom } from './token-shapes';
 
 /** Whether the user said that the value under a name is a secret. `undefined` leaves it to the judge. */
-export type Marks = (name: string) => boolean | undefined;
+export type MarkLookup = (name: string) => boolean | undefined;
 
 export interface FoundSecret {
   /** The variable, header, option or parameter that it stands under. */
@@ -71,7 +71,7 @@ export function isSecret(name: string, value: string): boolean {
 }
 
 /** The secrets in a value: all of it, or parts of a URL, a connection string, JSON or a command line. */
-export function secretsInValue(name: string, text: string, marks: Marks, depth = 0): FoundSecret[] {
+export function secretsInValue(name: string, text: string, marks: MarkLookup, depth = 0): FoundSecret[] {
   const mark = marks(name);
   if (mark === false || text === '') return [];
   const value = text.replace(SCHEME, '');
@@ -99,7 +99,7 @@ function secretsInFallbacks(name: string, text: string): FoundSecret[] {
   );
 }
 
-function secretsInPairs(text: string, marks: Marks, depth: number): FoundSecret[] {
+function secretsInPairs(text: string, marks: MarkLookup, depth: number): FoundSecret[] {
   const found: FoundSecret[] = [];
   const labels = new RegExp(LABEL);
   const values = new RegExp(CONNECTION_STRING.test(text) ? CONNECTION_VALUE : VALUE);
@@ -119,7 +119,7 @@ function secretsInPairs(text: string, marks: Marks, depth: number): FoundSecret[
   return found;
 }
 
-function secretsInUrls(text: string, marks: Marks): FoundSecret[] {
+function secretsInUrls(text: string, marks: MarkLookup): FoundSecret[] {
   const candidates = [...text.matchAll(/:\/\/([^\s/]*)([^\s"'?#;]*)([?#][^\s"']*)?/g)].flatMap(
     ([, authority = '', path = '', query = '']) => {
       const login = authority.slice(0, Math.max(0, authority.lastIndexOf('@')));
@@ -140,7 +140,7 @@ function secretsInUrls(text: string, marks: Marks): FoundSecret[] {
   return candidates.map((secret) => ({ ...secret, inUrl: true }));
 }
 
-function unnamedToken(value: string, marks: Marks): FoundSecret[] {
+function unnamedToken(value: string, marks: MarkLookup): FoundSecret[] {
   return marks('token') !== false && isSecret('', value) ? [{ name: 'token', value }] : [];
 }
 

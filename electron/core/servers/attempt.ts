@@ -28,7 +28,7 @@ export interface Established {
   ttls: Discovery['ttls'];
   /** Lists that were too slow to wait for. */
   unread: ListName[];
-  /** Of its package, if it started from the store. */
+  /** The version of its package, if it started from the store. */
   version?: string | null;
 }
 

@@ -32,8 +32,11 @@ export interface ServerEvents {
 /** One entry of a config, for as long as it is there: its pins and stored lists, and its instances. */
 export class ServerDefinition {
   readonly id: string;
-  /** It serves the machine, or the callers with no project. Of a project's own server, it serves that project. */
-  readonly home: ServerInstance;
+  /**
+   * The instance that always exists. It serves the whole machine, or else the callers with no project.
+   * For a project's own server, it serves that project.
+   */
+  readonly primary: ServerInstance;
   readonly listing: Listing;
   readonly tally = new CallTally();
   readonly log: StateLog;
@@ -86,12 +89,12 @@ export class ServerDefinition {
         events.onChange();
       },
       onListed: (instance, lists, reason) => {
-        if (instance === this.home) this.listing.replace(lists.offering, lists.notes, reason);
-        else this.lists.take(instance, lists, reason, !this.isLasting && !this.home.isUp);
+        if (instance === this.primary) this.listing.replace(lists.offering, lists.notes, reason);
+        else this.lists.take(instance, lists, reason, !this.isLasting && !this.primary.isUp);
       },
       onNotification: events.onNotification,
     };
-    this.home = new ServerInstance(services, this.owner, { project: origin.project, session: null });
+    this.primary = new ServerInstance(services, this.owner, { project: origin.project, session: null });
   }
 
   get policy(): ServerPolicy {
@@ -99,7 +102,7 @@ export class ServerDefinition {
   }
 
   get instances(): ServerInstance[] {
-    return [this.home, ...this.others.values()];
+    return [this.primary, ...this.others.values()];
   }
 
   get isLasting(): boolean {
@@ -108,13 +111,13 @@ export class ServerDefinition {
 
   /** The instance whose state is shown as the server's: the lasting one, else the one that does best. */
   get leading(): ServerInstance {
-    if (this.isLasting) return this.home;
+    if (this.isLasting) return this.primary;
     const { instances } = this;
     return (
       instances.find(({ status }) => status.state === 'connected') ??
       instances.find(({ status }) => failureOf(status)) ??
       instances.find(({ isUp }) => isUp) ??
-      this.home
+      this.primary
     );
   }
 
@@ -134,14 +137,14 @@ export class ServerDefinition {
   /** The instance that serves a session, if it has one yet. */
   existingFor(session: CallerSession): ServerInstance | undefined {
     const key = this.keyFor(session);
-    return key === null ? this.home : this.others.get(key);
+    return key === null ? this.primary : this.others.get(key);
   }
 
   /** The same, made if need be. It starts when something demands it. */
   instanceFor(session: CallerSession): ServerInstance {
     const key = this.keyFor(session);
-    const instance = key === null ? this.home : (this.others.get(key) ?? this.add(key, session));
-    if (!this.isLasting || instance !== this.home) instance.sessionEnv = session.env;
+    const instance = key === null ? this.primary : (this.others.get(key) ?? this.add(key, session));
+    if (!this.isLasting || instance !== this.primary) instance.sessionEnv = session.env;
     return instance;
   }
 
@@ -152,25 +155,25 @@ export class ServerDefinition {
     return this.lists.of(this.others.get(key)) ?? this.lists.storedFor(placeOf(this.entry, session));
   }
 
-  /** It may have tools that the session is not shown. */
+  /** Whether the server may have tools that it has not yet listed for this session. */
   isUnlistedFor(session: CallerSession): boolean {
     const instance = this.existingFor(session);
-    if (instance !== this.home) return !this.lists.of(instance);
+    if (instance !== this.primary) return !this.lists.of(instance);
     const { offering, isRestored } = this.listing;
     return !this.policy.enabled || !offering || (isRestored && instance.status.state === 'connecting');
   }
 
-  /** Where a session will get lists from that nobody has stored, or `null` if it has lists. */
+  /** The instance that has to run for the session to get lists, or `null` if none has to. */
   listerFor(session: CallerSession): ServerInstance | null {
-    if (this.isLasting) return this.offeringFor(session) ? null : this.home;
+    if (this.isLasting) return this.offeringFor(session) ? null : this.primary;
     if (this.entry.needsProject && session.project === null) return null;
     if (this.listing.fitsEntry || this.lists.of(this.existingFor(session))) return null;
-    return this.home.isUp && !failureOf(this.home.status) ? this.home : this.instanceFor(session);
+    return this.primary.isUp && !failureOf(this.primary.status) ? this.primary : this.instanceFor(session);
   }
 
-  /** Ends the instance of a session, or of a project. That of the callers with no project only rests. */
+  /** Ends the instance of a session, or of a project. The primary instance only rests. */
   release(key: InstanceKey | null): void {
-    if (key === this.origin.project && !this.isLasting && !this.isOff) this.home.rest();
+    if (key === this.origin.project && !this.isLasting && !this.isOff) this.primary.rest();
     const instance = key === null ? undefined : this.others.get(key);
     if (key === null || !instance) return;
     const hadOwnLists = this.lists.of(instance) !== null;
@@ -190,27 +193,28 @@ export class ServerDefinition {
 
   /** Brings the server to where its entry says it should be. */
   start(): void {
-    const { home, listing, policy } = this;
+    const { primary, listing, policy } = this;
     const isEager = this.isLasting && !policy.lazy;
     const needsLists = !listing.fitsEntry && runsAlone(this.entry, this.origin.project);
     this.renewOthers();
-    if (this.isLasting) home.sessionEnv = {};
+    if (this.isLasting) primary.sessionEnv = {};
     if (!policy.enabled || !this.services.resident)
-      void home.supervisor.stop({ state: policy.enabled ? 'idle' : 'disabled' });
-    else if (isEager || !home.isUnused) home.restart();
-    else if (needsLists) home.runToList();
-    else void home.supervisor.stop({ state: 'idle' });
+      void primary.supervisor.stop({ state: policy.enabled ? 'idle' : 'disabled' });
+    else if (isEager || !primary.isUnused) primary.restart();
+    else if (needsLists) primary.runToList();
+    else void primary.supervisor.stop({ state: 'idle' });
   }
 
-  /** Connects anew now, and answers the instances that do. With none in use, it is the home instance. */
+  /** Connects anew now, and answers the instances that do. With none in use, it is the primary instance. */
   restart(only?: number): ServerInstance[] {
     const inUse = this.instances.filter(({ status }) => status.state !== 'idle');
-    const canStartHome = this.origin.project !== null || !this.entry.needsProject;
-    const startsHome = this.isLasting || (inUse.length === 0 && canStartHome);
-    const all = startsHome ? [...new Set([this.home, ...inUse])] : inUse;
+    const canStartPrimary = this.origin.project !== null || !this.entry.needsProject;
+    const startsPrimary = this.isLasting || (inUse.length === 0 && canStartPrimary);
+    const all = startsPrimary ? [...new Set([this.primary, ...inUse])] : inUse;
     const chosen = all.filter(({ id }) => (only ?? id) === id);
     for (const instance of chosen) {
-      if (instance === this.home && this.policy.scope === 'session' && !this.isLasting) instance.runToList();
+      if (instance === this.primary && this.policy.scope === 'session' && !this.isLasting)
+        instance.runToList();
       else instance.restart();
     }
     return chosen;
@@ -237,7 +241,7 @@ export class ServerDefinition {
       this.malware = null;
       this.start();
     } else {
-      if (before.lazy && !config.lazy && this.isLasting) this.home.supervisor.demand();
+      if (before.lazy && !config.lazy && this.isLasting) this.primary.supervisor.demand();
       for (const instance of this.instances) instance.policyChanged();
     }
   }
@@ -245,14 +249,14 @@ export class ServerDefinition {
   async stop(): Promise<void> {
     this.isStopping = true;
     for (const key of this.others.keys()) this.release(key);
-    await Promise.all([this.home.close({ state: 'disabled' }), ...this.closing, this.listing.saved()]);
+    await Promise.all([this.primary.close({ state: 'disabled' }), ...this.closing, this.listing.saved()]);
   }
 
   private get isOff(): boolean {
     return this.isStopping || !this.policy.enabled;
   }
 
-  /** The home instance also answers for a server that is off. */
+  /** The primary instance also answers for a server that is off. */
   private keyFor(session: CallerSession): InstanceKey | null {
     return this.isOff ? null : keyOf(this.entry, this.origin.project, session);
   }
@@ -274,12 +278,13 @@ export class ServerDefinition {
   }
 
   private statusChanged(instance: ServerInstance, isNewState: boolean): void {
-    const { home } = this;
-    // That it could not be listed in the home folder no longer matters once it runs where it is used.
-    const isHomeMoot = !this.isLasting && instance !== home && failureOf(home.status) && home.isUnused;
-    if (isHomeMoot && instance.status.state === 'connected') home.rest();
+    const { primary } = this;
+    // The primary's failure to list no longer matters once the server runs where it is used.
+    const isPrimaryMoot =
+      !this.isLasting && instance !== primary && failureOf(primary.status) && primary.isUnused;
+    if (isPrimaryMoot && instance.status.state === 'connected') primary.rest();
     if (!this.isStopping) {
-      if (isNewState && instance !== home) this.log.instanceChanged(instance.place, instance.status);
+      if (isNewState && instance !== primary) this.log.instanceChanged(instance.place, instance.status);
       this.log.serverChanged(this.status);
     }
     this.events.onChange();

@@ -59,7 +59,7 @@ export class Fleet {
     return [this.user, ...this.projects.values()].flatMap(({ servers }) => [...servers.values()]);
   }
 
-  /** Of every entry, whether or not it could be read. */
+  /** The id of every entry, whether or not it could be read. */
   get ids(): string[] {
     const own = [...this.projects].flatMap(([project, { entries }]) =>
       [...entries.keys()].map((name) => serverId(name, project)),
@@ -111,13 +111,15 @@ export class Fleet {
       return offering && offering !== server.listing.offering ? numberOf(offering) : '';
     });
     const isUsual = lists.every((list) => list === '');
-    const home = own ? project : null;
-    const reach = isUsual ? this.reachIn(home) : this.shared(`${lists.join()} ${home ?? ''}`, home, session);
+    const withFile = own ? project : null;
+    const reach = isUsual
+      ? this.reachIn(withFile)
+      : this.shared(`${lists.join()} ${withFile ?? ''}`, withFile, session);
     this.reachBySession.set(session, reach);
     return reach;
   }
 
-  /** Takes a session in where it now works. Leaving, as it must before it enters elsewhere, ends its instances. */
+  /** Counts a session into its project. Answers the way to leave, which ends the session's own instances. */
   enter(session: CallerSession): Cancel {
     const leaveProject = this.presence.enter(session.project);
     this.reachBySession.delete(session);
@@ -127,7 +129,7 @@ export class Fleet {
     };
   }
 
-  /** Has those of `servers` listed of which the session would be shown nothing, and answers the instances that do it. */
+  /** Starts each of `servers` that has no lists for this session yet. Answers the instances that will list. */
   startListing(servers: ServerDefinition[], session: CallerSession): ServerInstance[] {
     return servers.flatMap((server) => {
       const instance = server.listerFor(session);
@@ -144,9 +146,9 @@ export class Fleet {
 
   /** Whether an instance may start. At the limit, the one that has been idle longest makes way. */
   makeRoomFor(server: ServerDefinition, wanted: ServerInstance): boolean {
-    if (wanted.isUp || (server.isLasting && wanted === server.home)) return true;
-    const running = this.all.flatMap(({ instances, home, isLasting }) =>
-      instances.filter((instance) => instance.isUp && !(isLasting && instance === home)),
+    if (wanted.isUp || (server.isLasting && wanted === server.primary)) return true;
+    const running = this.all.flatMap(({ instances, primary, isLasting }) =>
+      instances.filter((instance) => instance.isUp && !(isLasting && instance === primary)),
     );
     if (running.length < LIMITS.instances) return true;
     const idle = running.filter(({ isUnused, supervisor }) => isUnused && supervisor.connection);

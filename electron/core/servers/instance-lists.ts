@@ -34,7 +34,7 @@ export class InstanceLists {
     return seen.offering ?? this.listing.offering;
   }
 
-  /** `mayAdopt` is off while an instance in the home folder tells what the server usually lists. */
+  /** `mayAdopt` is off while the primary instance tells what the server usually lists. */
   take(instance: ServerInstance, { offering, notes }: Lists, reason: RefreshReason, mayAdopt: boolean): void {
     const { listing } = this;
     const { place } = instance;

@@ -48,7 +48,7 @@ export interface InstanceOwner {
 
 let lastId = 0;
 
-/** One copy of a server, for one place: its connection, breaker and queue. Nothing that it suffers reaches another. */
+/** One copy of a server, for one place: its connection, breaker and queue. Its failures affect no other instance. */
 export class ServerInstance {
   readonly id = ++lastId;
   readonly supervisor: Supervisor;
@@ -57,14 +57,14 @@ export class ServerInstance {
   readonly relay: Relay;
   readonly gate: NetworkGate;
   readonly subscriptions = new Subscriptions(() => this.supervisor.demand());
-  /** That of the session which last wanted it. Its process gets some of this when it next starts. */
+  /** The environment of the session that last wanted it. Its process gets part of this at its next start. */
   sessionEnv: Record<string, string> = {};
   /** When it entered its present state. */
   since: number;
   /** When it last ended a call, or else started, by `clock.elapsed`. */
   usedAt = 0;
   isInstalling = false;
-  /** Of its package, while it runs from the store. */
+  /** The version of its package, while it runs from the store. */
   version: string | null = null;
   readonly lists: ListWatch;
   private lifespan: Lifespan | undefined;

@@ -9,7 +9,7 @@ import { orFallback, substitute, variablesIn } from '#core/config/variables';
 import type { Surroundings } from '#core/connections/launcher';
 import { isAppFolder, isInside, realFolder } from '#core/projects/project-folder';
 
-/** Whom an instance is for. With neither, it is the one in the home folder. */
+/** Whom an instance is for. With neither, it is the primary instance. */
 export interface Place {
   project: string | null;
   session: CallerSession | null;
@@ -31,14 +31,14 @@ const THE_BRIDGES = /^(TALARIA_\w+|ELECTRON_RUN_AS_NODE)$/;
 
 export const folderOf = ({ project, session }: Place): string | null => session?.folder ?? project;
 
-/** Where an instance's process runs, or `null` for the home folder. */
+/** Where an instance's process runs, or `null` for the user's home folder. */
 export function workingFolder({ config }: ServerEntry, place: Place): string | null {
   if (config.transport !== 'stdio') return null;
   const own = folderOf(place);
   const named = config.cwd && substitute(config.cwd, (name) => valueInPlace(place, name));
-  // With `shared: false` alone, a relative `cwd` has always been counted from the home.
-  const isFromHome = config.scope_inferred && !config.shared;
-  return named && own && !isFromHome ? resolve(own, named) : (named ?? own);
+  // With `shared: false` alone, a relative `cwd` has always been counted from the user's home folder.
+  const isFromUserHome = config.scope_inferred && !config.shared;
+  return named && own && !isFromUserHome ? resolve(own, named) : (named ?? own);
 }
 
 const valueInPlace = ({ project }: Place, name: string): string | undefined =>

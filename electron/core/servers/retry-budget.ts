@@ -46,7 +46,7 @@ export function isWorthRetrying(cause: Cause): boolean {
   return !MENDED_ONLY_BY_THE_USER.has(cause);
 }
 
-export interface Allowance {
+export interface PlannedRetry {
   number: number;
   of: number;
   waitMs: number;
@@ -67,7 +67,7 @@ export class RetryBudget {
   }
 
   /** The next retry, or `null` when the budget is spent. */
-  take(): Allowance | null {
+  take(): PlannedRetry | null {
     const of = RETRIES[this.phase];
     if (this.used[this.phase] >= of) return null;
     const number = ++this.used[this.phase];

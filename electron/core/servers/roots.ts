@@ -22,7 +22,7 @@ export class Roots {
     private readonly place: Place,
   ) {}
 
-  /** A running agent's instance has the agent's roots or none, and the one in the home folder has none. */
+  /** Whether Talaria names the roots itself: the instance has a folder, and no agent of its own to ask. */
   get areTalarias(): boolean {
     return !this.place.session?.agent && folderOf(this.place) !== null;
   }

@@ -6,7 +6,7 @@ import type { Place } from './placement';
 /** A project's path, or a session. */
 export type InstanceKey = string | CallerSession;
 
-/** Its home instance runs without being called. `shared: false` alone keeps one for the commands and the window. */
+/** Whether the primary instance runs uncalled. `shared: false` alone keeps one for the commands and the window. */
 export function isLasting({ config, needsProject }: ServerEntry, project: string | null): boolean {
   if (project !== null) return false;
   return config.scope === 'machine' || (config.scope === 'session' && config.scope_inferred && !needsProject);
@@ -20,7 +20,7 @@ export function runsAlone(entry: ServerEntry, project: string | null): boolean {
   return isLasting(entry, project) || !(needsProject || needsSession || project !== null);
 }
 
-/** Which instance serves a session. `null` stands for the home instance. */
+/** Which instance serves a session. `null` stands for the primary instance. */
 export function keyOf(
   entry: ServerEntry,
   project: string | null,

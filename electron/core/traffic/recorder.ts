@@ -4,7 +4,7 @@ import type { Tapping } from '#core/connections/rpc/tap';
 import type { Scrubber } from '#core/secrets/scrubber';
 import { entryOf } from './entries';
 import { Recording } from './recording';
-import { ConnectionTap, type Source } from './tap';
+import { ConnectionTap, type TappedInstance } from './tap';
 
 /** Records the traffic of the servers that someone watches or has switched on. It is held in memory alone. */
 export class TrafficRecorder {
@@ -13,7 +13,7 @@ export class TrafficRecorder {
   constructor(private readonly services: { clock: Clock; scrubber: Scrubber }) {}
 
   /** For one attempt to connect. */
-  tapping(server: string, source: Source): Tapping {
+  tapping(server: string, source: TappedInstance): Tapping {
     let tap: ConnectionTap | undefined;
     return () => {
       const recording = this.recordings.get(server);

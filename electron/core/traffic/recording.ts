@@ -3,7 +3,7 @@ import { TRAFFIC_LIMITS, type Direction, type TrafficEntry } from '#shared/traff
 import type { Scrubber } from '#core/secrets/scrubber';
 
 /** What an answer needs to know of its request. It has no text, so it may outlast the request's place. */
-export interface Cause {
+export interface RecordedRequest {
   number: number;
   elapsed: number;
   method: string | undefined;
@@ -13,13 +13,13 @@ export interface Cause {
 
 /** A message as it passed. It is neither parsed nor scrubbed until someone reads it. */
 export interface Recorded {
-  cause: Cause;
+  cause: RecordedRequest;
   kind: TrafficEntry['kind'];
   direction: Direction;
   time: number;
   /** As JSON text, or a number. A cut may take it out of the message. */
   id: number | string | undefined;
-  about: Cause | undefined;
+  about: RecordedRequest | undefined;
   status: number | undefined;
   isFailure: boolean;
   instance: number | null;

@@ -8,10 +8,10 @@ import type { Incoming } from '#core/connections/rpc/messages';
 import type { OnDelivery, Sender, Tap, TappedCall } from '#core/connections/rpc/tap';
 import { decode } from '#core/protocol/codec';
 import type { Scrubber } from '#core/secrets/scrubber';
-import type { Cause, Recorded, Recording } from './recording';
+import type { RecordedRequest, Recorded, Recording } from './recording';
 
 /** The instance that a connection belongs to. */
-export interface Source {
+export interface TappedInstance {
   instance: number | null;
   project: string | null;
   /** Set when it serves one session alone. */
@@ -32,12 +32,12 @@ const shortened = (text: string, most: number): string =>
 /** Notes one connection's messages, and pairs answers with requests. It runs within every call, so it reads none. */
 export class ConnectionTap implements Tap {
   /** Talaria's own by their number, and the server's by the text of their id. */
-  private readonly openRequests = new InFlight<{ id: number | string; cause: Cause }>();
+  private readonly openRequests = new InFlight<{ id: number | string; cause: RecordedRequest }>();
 
   constructor(
     private readonly services: { clock: Clock; scrubber: Scrubber },
     readonly recording: Recording,
-    private readonly source: Source,
+    private readonly source: TappedInstance,
   ) {}
 
   called({ id, method, text, options }: TappedCall): void {
@@ -77,31 +77,31 @@ export class ConnectionTap implements Tap {
     }
   }
 
-  private open(id: number | string, cause: Cause): void {
+  private open(id: number | string, cause: RecordedRequest): void {
     this.openRequests.add({ id, cause });
     // A request that its server withdraws is never answered.
     if (this.openRequests.size > 2 * LIMITS.waitingCalls) this.close(this.openRequests.oldest?.id);
   }
 
-  private close(id: number | string | undefined): Cause | undefined {
+  private close(id: number | string | undefined): RecordedRequest | undefined {
     const request = this.openRequests.find((open) => open.id === id);
     if (request) this.openRequests.delete(request);
     return request?.cause;
   }
 
-  private receipt(about: Cause | undefined, status: number | undefined, error: unknown): void {
+  private receipt(about: RecordedRequest | undefined, status: number | undefined, error: unknown): void {
     const failure = error === undefined ? '' : shortened(messageOf(error), LONGEST_FAILURE);
     if (about) this.note('receipt', 'from-server', failure, { about, status });
   }
 
-  private note(kind: Recorded['kind'], direction: Direction, text: string, facts: Facts): Cause {
+  private note(kind: Recorded['kind'], direction: Direction, text: string, facts: Facts): RecordedRequest {
     const { recording, source, services } = this;
     const { about } = facts;
     const sender = facts.sender ?? source.session;
     const isCut = text.length > TRAFFIC_LIMITS.messageLength;
     // Bytes, because a text may be a slice that keeps a far longer one alive.
     const body = Buffer.from(isCut ? text.slice(0, TRAFFIC_LIMITS.messageLength) : text);
-    const cause: Cause = {
+    const cause: RecordedRequest = {
       number: recording.nextNumber,
       elapsed: services.clock.elapsed(),
       method: facts.method ?? about?.method,

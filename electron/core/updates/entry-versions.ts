@@ -9,11 +9,15 @@ import { packageWord, type PackageWord } from './package-word';
 import type { Packaged } from './packaged';
 
 /** An exact version, or the word that an entry had when it named none. */
-export type Target = { version: string } | { version: null; word: string };
+export type TargetVersion = { version: string } | { version: null; word: string };
 
 const writtenSchema = z.object({ args: z.array(z.string()).catch([]) });
 
-function argumentsAt({ endpoint, subject }: Packaged, args: string[], target: Target): string[] | undefined {
+function argumentsAt(
+  { endpoint, subject }: Packaged,
+  args: string[],
+  target: TargetVersion,
+): string[] | undefined {
   return target.version === null
     ? packageWord(endpoint.command, args, subject)?.replacedBy(target.word)
     : pinArguments(endpoint.command, args, { ...subject, version: target.version });
@@ -30,7 +34,7 @@ export function wordOf(packaged: Packaged): PackageWord {
 }
 
 /** The entry as it would run at another version. */
-export function entryAt(packaged: Packaged, target: Target): ServerEntry {
+export function entryAt(packaged: Packaged, target: TargetVersion): ServerEntry {
   const { entry } = packaged.server;
   const args = argumentsAt(packaged, packaged.endpoint.args, target);
   if (!args || entry.config.transport !== 'stdio') throw notFound(packaged);
@@ -49,7 +53,7 @@ export function whyByHand(packaged: Packaged): Message | null {
 }
 
 /** Changes the one word in the entry's file, and resolves when the server has begun to follow. */
-export async function writeVersion(forms: Forms, packaged: Packaged, target: Target): Promise<void> {
+export async function writeVersion(forms: Forms, packaged: Packaged, target: TargetVersion): Promise<void> {
   const server = packaged.server.id;
   const { written, version: base } = await forms.read(server);
   const value = argumentsAt(packaged, writtenSchema.parse(written).args, target);

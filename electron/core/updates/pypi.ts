@@ -4,7 +4,7 @@ import { TalariaError } from '#shared/errors';
 import { say } from '#shared/message';
 import type { Fetch } from '#core/base/network';
 import { PUBLIC_PYPI } from '#core/packages/specifiers';
-import type { Listed } from './releases';
+import type { ListedReleases } from './releases';
 
 const INDEX_FLAG = /^(?:--default-index|--index-url|--index|-i)(?:=(.*))?$/s;
 const INDEX_VARIABLES = ['UV_DEFAULT_INDEX', 'UV_INDEX_URL', 'PIP_INDEX_URL'];
@@ -30,7 +30,7 @@ export async function askPypi(
   index: string,
   name: string,
   signal: AbortSignal,
-): Promise<Listed> {
+): Promise<ListedReleases> {
   const url = URL.parse(index);
   if (!url) throw new TalariaError('invalid', say('updating:badIndex'));
   const login = decodeURIComponent(`${url.username}:${url.password}`);

@@ -10,7 +10,7 @@ export interface Release {
 }
 
 /** What a registry says of one package. */
-export interface Listed {
+export interface ListedReleases {
   releases: Release[];
   tags: Record<string, string>;
 }
@@ -39,10 +39,12 @@ export class Releases {
 
   constructor(
     private readonly subject: PackageRef,
-    { releases, tags }: Listed,
+    { releases, tags }: ListedReleases,
   ) {
     const { valid } = NUMBERINGS[subject.ecosystem];
-    this.all = releases.filter(({ version }) => atVersion(subject, version)?.version === version && valid(version));
+    this.all = releases.filter(
+      ({ version }) => atVersion(subject, version)?.version === version && valid(version),
+    );
     this.tags = new Map(Object.entries(tags));
   }
 

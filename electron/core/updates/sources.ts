@@ -7,13 +7,13 @@ import { ownerMark, type NpmServices } from '#core/launch/users-npm';
 import { packageWord } from './package-word';
 import type { Packaged } from './packaged';
 import { askPypi, indexOf } from './pypi';
-import type { Listed } from './releases';
+import type { ListedReleases } from './releases';
 
 /** Where one package's releases are listed. */
-export interface Source {
+export interface ReleaseSource {
   /** Equal for two entries that ask the same registry. It is stored as a digest, so it holds no password. */
   identity: unknown;
-  ask: (signal: AbortSignal) => Promise<Listed>;
+  ask: (signal: AbortSignal) => Promise<ListedReleases>;
 }
 
 export type SourceServices = NpmServices & { network: Network };
@@ -35,7 +35,7 @@ function withReason(error: unknown): never {
     : new TalariaError('failed', summary);
 }
 
-function npmSource(services: SourceServices, packaged: Packaged): Source {
+function npmSource(services: SourceServices, packaged: Packaged): ReleaseSource {
   const { server, subject } = packaged;
   const registry = flaggedRegistry(packaged);
   const env = { ...packaged.endpoint.env, ...(registry && { npm_config_registry: registry }) };
@@ -55,7 +55,7 @@ function npmSource(services: SourceServices, packaged: Packaged): Source {
   };
 }
 
-function pypiSource({ env, network }: SourceServices, { endpoint, subject }: Packaged): Source {
+function pypiSource({ env, network }: SourceServices, { endpoint, subject }: Packaged): ReleaseSource {
   const index = indexOf(endpoint, env);
   const url = URL.parse(index);
   return {
@@ -64,5 +64,5 @@ function pypiSource({ env, network }: SourceServices, { endpoint, subject }: Pac
   };
 }
 
-export const sourceOf = (services: SourceServices, packaged: Packaged): Source =>
+export const sourceOf = (services: SourceServices, packaged: Packaged): ReleaseSource =>
   (packaged.subject.ecosystem === 'npm' ? npmSource : pypiSource)(services, packaged);

@@ -17,7 +17,7 @@ import type { ServerServices } from '#core/servers/instance';
 import { needsRestart } from '#core/servers/needs-restart';
 import { attemptEnded } from '#core/servers/supervisor';
 import { runTrial, type Trial } from '#core/servers/trial';
-import { entryAt, whyByHand, wordOf, writeVersion, type Target } from './entry-versions';
+import { entryAt, whyByHand, wordOf, writeVersion, type TargetVersion } from './entry-versions';
 import { switchKey, undoable, type Packaged } from './packaged';
 import { isNewer, Releases, type Release } from './releases';
 import { approve, changesBetween, listsAlike, newAmong } from './tool-changes';
@@ -45,7 +45,7 @@ interface Previewed {
   preview: UpdatePreview;
   packaged: Packaged;
   entry: ServerEntry;
-  target: Target;
+  target: TargetVersion;
   isUndo: boolean;
 }
 
@@ -161,7 +161,7 @@ export class Updater {
   /** An undo has no `release`. */
   private async tryOut(
     packaged: Packaged,
-    target: Target,
+    target: TargetVersion,
     release: Release | null,
     asker: Asker,
   ): Promise<PreviewOutcome> {

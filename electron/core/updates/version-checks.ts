@@ -8,7 +8,7 @@ import { digest } from '#core/catalog/listing/stored-listing';
 import type { Scrubber } from '#core/secrets/scrubber';
 import { undoable, type Packaged } from './packaged';
 import { isNewer, Releases } from './releases';
-import type { Source } from './sources';
+import type { ReleaseSource } from './sources';
 import type { UpdateRecords } from './update-records';
 
 const DEADLINE_SECONDS = 20;
@@ -20,7 +20,7 @@ export interface VersionCheckParts {
   clock: Clock;
   scrubber: Scrubber;
   records: UpdateRecords;
-  sourceOf: (packaged: Packaged) => Source;
+  sourceOf: (packaged: Packaged) => ReleaseSource;
 }
 
 /** Asks registries for releases, and remembers each package's latest. */

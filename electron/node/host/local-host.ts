@@ -1,13 +1,13 @@
 import { setMaxListeners } from 'node:events';
 import { homedir, networkInterfaces } from 'node:os';
-import type { Surroundings } from '#core/host/handlers/index';
+import type { ProcessParts } from '#core/host/handlers/index';
 import { toErrorValue } from '#core/host/error-value';
 import { Host } from '#core/host/host';
 import type { HostOptions } from '#core/host/host-services';
 import { inPlace } from '#core/base/aside';
 import type { Network } from '#core/base/network';
 import type { Sandbox } from '#core/connections/sandbox';
-import type { Origin } from '#core/host/state/serve-port';
+import type { ClientOrigin } from '#core/host/state/serve-port';
 import { HostClient } from '#shared/contract/client';
 import type { HostMessage, HostPort } from '#shared/contract/port';
 import type { ErrorValue } from '#shared/errors';
@@ -32,7 +32,7 @@ const PRELOAD_MS = 3000;
 
 export interface LocalHost {
   core: Host;
-  connect: (send: (message: HostMessage) => void, origin: Origin) => HostPort;
+  connect: (send: (message: HostMessage) => void, origin: ClientOrigin) => HostPort;
   /** A client in this same process. */
   client: () => HostClient;
   /** Resolves when every server's processes are gone. */
@@ -69,7 +69,7 @@ function refusingPort(send: (message: HostMessage) => void, error: ErrorValue): 
 }
 
 /** Agents do not use the contract, so the servers start without waiting for its schemas and handlers. */
-function contractAtFirstUse(core: Host, surroundings: Surroundings): LocalHost['connect'] {
+function contractAtFirstUse(core: Host, surroundings: ProcessParts): LocalHost['connect'] {
   const loaded = lazy(async (): Promise<LocalHost['connect']> => {
     try {
       const { createHandlers } = await import('#core/host/handlers/index');
@@ -96,7 +96,7 @@ export async function createLocalHost(
   home: string,
   env: NodeJS.ProcessEnv,
   options: HostOptions,
-  surroundings: Surroundings,
+  surroundings: ProcessParts,
   launchAfter = Promise.resolve(),
 ): Promise<LocalHost> {
   const loginShellEnv = createLoginShellEnv(env);

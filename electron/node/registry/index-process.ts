@@ -2,7 +2,7 @@ import { spawn, type ChildProcess } from 'node:child_process';
 import { join } from 'node:path';
 import type { Cancel, Clock } from '#core/base/clock';
 import { onAbort } from '#core/base/signal';
-import type { Found, RegistryIndex } from '#core/registry/registry';
+import type { SearchHits, RegistryIndex } from '#core/registry/registry';
 import type { HostMessage } from '#shared/contract/port';
 import { TalariaError } from '#shared/errors';
 import type { JsonObject } from '#shared/json';
@@ -47,7 +47,7 @@ export class IndexProcess implements RegistryIndex {
     private readonly program = join(import.meta.dirname, 'registry-worker.js'),
   ) {}
 
-  search(query: string, limit: number): Promise<Found> {
+  search(query: string, limit: number): Promise<SearchHits> {
     return this.ask({ type: 'search', query, limit });
   }
 

@@ -2,8 +2,8 @@ import { existsSync, mkdirSync, rmSync, truncateSync, writeFileSync } from 'node
 import { dirname } from 'node:path';
 import { DatabaseSync } from '@photostructure/sqlite';
 import type { z } from 'zod';
-import type { Candidate, IndexStore, SyncRecord } from '#core/registry/index-store';
-import type { Listing } from '#core/registry/listing';
+import type { SearchCandidate, IndexStore, SyncRecord } from '#core/registry/index-store';
+import type { RegistryListing } from '#core/registry/listing';
 import { BEST_STANDING, otherTermsOf, profileOf, type Match, type Profile } from '#core/registry/ranking';
 import { PRIVATE_FILE } from '#core/storage/write';
 import { typed } from '#shared/contract/declare';
@@ -68,7 +68,7 @@ function remove(database: Database, condition: string, ...values: (string | numb
   database.run(`DELETE FROM entries WHERE ${condition}`, ...values);
 }
 
-function insert(database: Database, listings: Listing[], seenAt: number): void {
+function insert(database: Database, listings: RegistryListing[], seenAt: number): void {
   const profiled = listings.map((listing) => ({ listing, profile: profileOf(listing) }));
   // FTS5 writes a segment whenever an id is lower than the one before.
   profiled.sort((one, other) => other.profile.standing - one.profile.standing);
@@ -110,8 +110,8 @@ export class SqliteStore implements IndexStore {
     return this.rows<{ count: number }>('SELECT count(*) AS count FROM entries')[0]?.count ?? 0;
   }
 
-  candidates(matches: Match[], most: number): Candidate[] {
-    return this.rows<Record<keyof Candidate, string>>(
+  candidates(matches: Match[], most: number): SearchCandidate[] {
+    return this.rows<Record<keyof SearchCandidate, string>>(
       `SELECT name, description, profile FROM entries
        WHERE id IN (SELECT rowid FROM words WHERE words MATCH ? ORDER BY rowid LIMIT ?)`,
       matches.map(expressionOf).join(' AND '),
@@ -136,7 +136,7 @@ export class SqliteStore implements IndexStore {
     database.transaction(() => {
       database.run('UPDATE record SET json = ?', JSON.stringify(record));
       if (!change) return;
-      const fresh = new Map<string, Listing>();
+      const fresh = new Map<string, RegistryListing>();
       for (const listing of change.listings) {
         const { name, version } = listing.entry;
         // An earlier version matters only if it is the stored one, and has been deleted.

@@ -79,7 +79,7 @@ test('a hung server opens its breaker at default settings, though every client g
     await clock.advance(ms);
     agent.send({ method: 'notifications/cancelled', params: { requestId: id } });
     await clock.advance(1);
-    return core.fleet.get('s').home.breaker.view;
+    return core.fleet.get('s').primary.breaker.view;
   }
   expect(await giveUpAfter(49_000)).toMatchObject({ failures: 0 });
   for (const failures of [1, 2, 3]) expect(await giveUpAfter(60_000)).toMatchObject({ failures });

@@ -113,7 +113,7 @@ test('a server that becomes the machine’s keeps nothing of a session’s envir
   const { core, attach, until, edit } = await start({ s: { command: 's', scope: 'project' } });
   await until((await attach({ env: { DISPLAY: ':7' } })).call('mcp_s_echo'));
   await edit({ s: { command: 's' } });
-  expect(core.fleet.get('s').home.sessionEnv).toEqual({});
+  expect(core.fleet.get('s').primary.sessionEnv).toEqual({});
 });
 
 test('a server that needs a project is not started to be listed for a command that has none', async () => {

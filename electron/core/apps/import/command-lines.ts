@@ -11,11 +11,11 @@ import { GEMINI_COMMAND, UNKNOWN } from './dialects';
 import { translateAll } from './documents';
 import { plainOf } from './foreign-entry';
 import { inputDefaultsOf, mapTexts } from './foreign-variables';
-import type { Reading } from './found';
+import type { ServersRead } from './found';
 import { guessName } from './guess-name';
 import { INSTALL_LINK, readInstallLink } from './install-links';
 import { expandShellText } from './shell-text';
-import type { Candidate } from './translate';
+import type { ImportCandidate } from './translate';
 
 interface CommandLine {
   line: number;
@@ -30,12 +30,12 @@ const SETS_VARIABLES = /^(export|env|set)$/;
 const POWERSHELL_ASSIGNMENT = /^\s*\$env:(\w+) ?= ?/i;
 
 /** Reads a URL, an install link, a command line, or other apps' `mcp add` commands. Throws `UnreadableError`. */
-export function readCommandLines(text: string): Reading {
+export function readCommandLines(text: string): ServersRead {
   if (text.trim().length > LONGEST_COMMAND) {
     throw new UnreadableError(1, say('apps:syntax.tooLong', { limit: LONGEST_COMMAND }));
   }
   const assignments: string[] = [];
-  const added: Candidate[] = [];
+  const added: ImportCandidate[] = [];
   const plain: CommandLine[] = [];
   let setupLine: number | undefined;
   for (const { line, words: all } of commandLinesOf(text)) {
@@ -91,7 +91,10 @@ function wordsOf(command: string): string[] | null {
 }
 
 /** A command or a link that adds a server to some other app. `set` has the variables that the lines above it set. */
-function readRegistration({ line, words }: CommandLine, set: Record<string, string>): Candidate | undefined {
+function readRegistration(
+  { line, words }: CommandLine,
+  set: Record<string, string>,
+): ImportCandidate | undefined {
   const [app = '', group, verb, ...rest] = words;
   if (INSTALL_LINK.exec(app)?.index === 0) return readInstallLink(app, line);
   const json = words.find((word) => word.startsWith('{'));
@@ -121,7 +124,7 @@ function withVariables(entry: JsonObject, set: Record<string, string>): unknown 
   return isObject(env) ? { ...filled, env: { ...passed, ...env } } : filled;
 }
 
-function readPlainCommand({ line, words }: CommandLine, assignments: string[]): Reading {
+function readPlainCommand({ line, words }: CommandLine, assignments: string[]): ServersRead {
   const [command = '', ...args] = words;
   if (isPage(command)) throw new UnreadableError(line, say('apps:syntax.page'));
   if (/^[a-z][\w+-]+:\/\//i.test(command) && !/^https?:/i.test(command))

@@ -7,15 +7,15 @@ import { LIMITS } from '#shared/limits';
 import { say } from '#shared/message';
 import { APPS, type App } from '../apps';
 import { guessDialect, HERMES, IN_MILLISECONDS, IN_SECONDS, UNKNOWN, type Dialect } from './dialects';
-import type { Reading } from './found';
+import type { ServersRead } from './found';
 import { inputDefaultsOf } from './foreign-variables';
 import { guessName } from './guess-name';
 import { outerSettingsOf } from './outer-settings';
 import { readTomlTree } from './toml-tree';
-import { hasEndpoint, translate, type Candidate } from './translate';
+import { hasEndpoint, translate, type ImportCandidate } from './translate';
 import { COMMAND_KEYS, URL_KEYS } from './translate-endpoint';
 
-export type Format = 'json' | 'toml' | 'yaml';
+export type DocumentFormat = 'json' | 'toml' | 'yaml';
 
 export interface DocumentHints {
   app?: App;
@@ -34,7 +34,7 @@ const SECTIONS = [...new Set(APPS.map(({ serversKey }) => serversKey))]
 const SECTION_DIALECTS: Record<string, Dialect> = { mcp: IN_MILLISECONDS, extensions: IN_SECONDS };
 
 /** The servers in a whole config, or in any part of one. Throws `UnreadableError`. */
-export function readDocument(text: string, format: Format, hints: DocumentHints = {}): Reading {
+export function readDocument(text: string, format: DocumentFormat, hints: DocumentHints = {}): ServersRead {
   const { app, project, plugin, beside = [] } = hints;
   const root = READERS[format](text);
   const inputs = inputDefaultsOf((fieldAt(root, 'inputs') ?? fieldAt(root, 'mcp', 'inputs'))?.value);
@@ -43,7 +43,7 @@ export function readDocument(text: string, format: Format, hints: DocumentHints 
     key: string,
     folder = project,
     settings = root,
-  ): Candidate[] => {
+  ): ImportCandidate[] => {
     const shared = {
       dialect: app?.dialect ?? dialectOf(entries, key, format),
       project: folder,
@@ -77,7 +77,7 @@ export function readDocument(text: string, format: Format, hints: DocumentHints 
   return reading;
 }
 
-export function translateAll(candidates: Candidate[]): Reading {
+export function translateAll(candidates: ImportCandidate[]): ServersRead {
   if (candidates.length > LIMITS.servers) {
     const values = { found: candidates.length, limit: LIMITS.servers.toLocaleString('en') };
     throw new UnreadableError(1, say('config:file.tooManyServers', values));
@@ -92,7 +92,7 @@ export function translateAll(candidates: Candidate[]): Reading {
   };
 }
 
-function dialectOf(entries: [string, Field][], key: string, format: Format): Dialect {
+function dialectOf(entries: [string, Field][], key: string, format: DocumentFormat): Dialect {
   if (format === 'toml') return IN_SECONDS;
   if (key === 'mcp_servers') return HERMES;
   const guess = SECTION_DIALECTS[key] ?? guessDialect(entries.map(([, { value }]) => value));

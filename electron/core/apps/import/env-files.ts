@@ -8,7 +8,7 @@ import { substitute, WORKSPACE_FOLDER } from '#core/config/variables';
 import { isInside } from '#core/projects/project-folder';
 import { isObject } from '#shared/json';
 import { say } from '#shared/message';
-import type { FoundServer, Reading } from './found';
+import type { FoundServer, ServersRead } from './found';
 import { revised } from './translate';
 
 export interface EnvFileBounds {
@@ -49,7 +49,7 @@ async function withValues(server: FoundServer, bounds: EnvFileBounds): Promise<F
 }
 
 /** Copies into `env` what each entry's `envFile` holds. One that cannot be read keeps its warning. */
-export async function withEnvFiles(reading: Reading, bounds: EnvFileBounds): Promise<Reading> {
+export async function withEnvFiles(reading: ServersRead, bounds: EnvFileBounds): Promise<ServersRead> {
   let { problems } = reading;
   const servers: FoundServer[] = [];
   for (const server of reading.servers) {

@@ -5,12 +5,12 @@ import { readTextFile } from '#core/config/text-file';
 import type { Tree } from '#core/config/tree';
 import { say } from '#shared/message';
 import { appOfFile, APPS, pathsOf, type App, type AppContext } from '../apps';
-import { readDocument, type DocumentHints, type Format } from './documents';
+import { readDocument, type DocumentHints, type DocumentFormat } from './documents';
 import { withEnvFiles } from './env-files';
-import type { Found, Reading } from './found';
+import type { ImportedSource, ServersRead } from './found';
 import { orNothingFound, readJsonLike, readSnippet } from './snippet';
 
-const FORMATS: Partial<Record<string, Format>> = {
+const FORMATS: Partial<Record<string, DocumentFormat>> = {
   '.json': 'json',
   '.jsonc': 'json',
   '.toml': 'toml',
@@ -28,7 +28,7 @@ const SETTINGS_BESIDE: Partial<Record<string, string[]>> = {
 };
 
 /** Reads a file in any known format. What is wrong with it is in `problems`, never thrown. */
-export async function readImportFile(file: string, context: AppContext): Promise<Found> {
+export async function readImportFile(file: string, context: AppContext): Promise<ImportedSource> {
   const path = resolve(file);
   const app = APPS.find((known) => pathsOf(known, context).includes(path)) ?? appOfFile(path);
   const reading = (await readFile(path, app, context)) ?? {
@@ -39,10 +39,10 @@ export async function readImportFile(file: string, context: AppContext): Promise
 }
 
 /** Each config of a known app that exists on this machine, even if it holds no server. */
-export async function findApps(context: AppContext): Promise<Found[]> {
+export async function findApps(context: AppContext): Promise<ImportedSource[]> {
   const places = APPS.flatMap((app) => pathsOf(app, context).map((path) => ({ app, path })));
   const found = await Promise.all(
-    places.map(async ({ app, path }): Promise<Found[]> => {
+    places.map(async ({ app, path }): Promise<ImportedSource[]> => {
       const reading = await readFile(path, app, context);
       return reading ? [{ ...reading, app: app.id, path }] : [];
     }),
@@ -59,7 +59,7 @@ function settingsBeside(path: string, { env }: AppContext): string[] {
 async function readSettingsBeside(
   path: string,
   context: AppContext,
-): Promise<Pick<Reading, 'problems'> & { trees: Tree[] }> {
+): Promise<Pick<ServersRead, 'problems'> & { trees: Tree[] }> {
   const found: Awaited<ReturnType<typeof readSettingsBeside>> = { trees: [], problems: [] };
   for (const file of settingsBeside(path, context)) {
     try {
@@ -73,7 +73,11 @@ async function readSettingsBeside(
   return found;
 }
 
-async function readFile(path: string, app: App | undefined, context: AppContext): Promise<Reading | null> {
+async function readFile(
+  path: string,
+  app: App | undefined,
+  context: AppContext,
+): Promise<ServersRead | null> {
   try {
     const text = await readTextFile(path, app?.mostBytes);
     if (text === null) return null;

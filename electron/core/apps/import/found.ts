@@ -16,11 +16,11 @@ export interface FoundServer {
   envFile?: string;
 }
 
-export interface Reading {
+export interface ServersRead {
   servers: FoundServer[];
   /** Including what could not be carried over. */
   problems: Problem[];
 }
 
 /** What one file or snippet holds. */
-export type Found = ImportOrigin & Reading;
+export type ImportedSource = ImportOrigin & ServersRead;

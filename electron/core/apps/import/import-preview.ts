@@ -8,7 +8,7 @@ import { say } from '#shared/message';
 import { APPS, type AppContext } from '../apps';
 import { blanksOf } from './blanks';
 import { findApps, readImportFile } from './files';
-import type { Found } from './found';
+import type { ImportedSource } from './found';
 import { textsIn } from './foreign-variables';
 import { subjectOf } from './guess-name';
 import { intoProject } from './into-project';
@@ -31,7 +31,7 @@ const couldBeCode = (key: string, text: string): boolean =>
   (key === 'command' || key === 'args') && /[\s;|`(]/.test(text);
 
 /** Pasted text is a stranger's. It does not say which values are secrets, and it loosens nothing unseen. */
-function distrusted(found: Found): Found {
+function distrusted(found: ImportedSource): ImportedSource {
   const servers = found.servers.map(
     ({ entry: { secret_values, plain_values, ...entry }, config, ...server }) => ({
       ...server,
@@ -79,7 +79,7 @@ function hermesWarnings({ name, origins: [origin], config }: ImportItem): Import
   ];
 }
 
-async function read(source: ImportSource, machine: AppContext): Promise<Found[]> {
+async function read(source: ImportSource, machine: AppContext): Promise<ImportedSource[]> {
   if (source.from === 'apps') return findApps(machine);
   return [
     source.from === 'file'
@@ -94,7 +94,7 @@ export async function previewImport(
   { config, sources, writer, masks, places }: FormParts,
 ): Promise<ImportPreview> {
   const { entries, location } = await config.reload();
-  const isOther = ({ app, path }: Found): boolean =>
+  const isOther = ({ app, path }: ImportedSource): boolean =>
     source.from !== 'apps' || (path !== location.path && !(app === 'hermes' && writer.isSharedFile));
   const found = (await read(source, machine))
     .filter(isOther)

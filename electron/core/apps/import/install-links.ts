@@ -4,7 +4,7 @@ import { textAt, treeOf, type Tree } from '#core/config/tree';
 import { say } from '#shared/message';
 import { UNKNOWN } from './dialects';
 import { inputDefaultsOf } from './foreign-variables';
-import type { Candidate } from './translate';
+import type { ImportCandidate } from './translate';
 
 /** What the "Add to Cursor" buttons of a README lead to: the app's own scheme, or a page that passes the entry on. */
 export const INSTALL_LINK =
@@ -38,7 +38,7 @@ function spelledOut(query: URLSearchParams, line: number): Tree {
 }
 
 /** The entry that a link carries. Nothing is fetched. Throws `UnreadableError`. */
-export function readInstallLink(link: string, line: number): Candidate {
+export function readInstallLink(link: string, line: number): ImportCandidate {
   const search = link.slice(link.indexOf('?') + 1).replaceAll('&amp;', '&');
   const query = new URLSearchParams(search);
   const inner = query.get('url');

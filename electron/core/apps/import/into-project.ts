@@ -1,6 +1,6 @@
 import { relative } from 'node:path';
 import { isInside } from '#core/projects/project-folder';
-import type { Found, FoundServer } from './found';
+import type { ImportedSource, FoundServer } from './found';
 import { revised } from './translate';
 
 function withOwnCwd(server: FoundServer, project: string): FoundServer {
@@ -11,7 +11,7 @@ function withOwnCwd(server: FoundServer, project: string): FoundServer {
 }
 
 /** A project's file is committed, so it names its folders as every clone has them. Its servers are offered there alone. */
-export function intoProject(found: Found, project: string): Found {
+export function intoProject(found: ImportedSource, project: string): ImportedSource {
   return {
     ...found,
     servers: found.servers.map((server) => withOwnCwd(server, project)),

@@ -9,7 +9,7 @@ import { say, type Message } from '#shared/message';
 import { LOOPBACK_HOST, type Address } from '#shared/remote-access';
 import { DEFAULT_SETTINGS } from '#shared/settings';
 import { referenceTo } from '#shared/variable-names';
-import type { Found, FoundServer } from './found';
+import type { ImportedSource, FoundServer } from './found';
 
 export type Addition = Pick<FoundServer, 'entry' | 'config'>;
 
@@ -21,7 +21,7 @@ export interface ImportPlan {
 }
 
 interface Sighting {
-  source: Found;
+  source: ImportedSource;
   server: FoundServer;
 }
 
@@ -30,7 +30,7 @@ type Sightings = [Sighting, ...Sighting[]];
 
 /** Decides what importing would add to `existing`, which it never changes or overwrites. */
 export function planImport(
-  found: Found[],
+  found: ImportedSource[],
   existing: LoadedConfig['entries'],
   endpoints: Address[] = [{ host: LOOPBACK_HOST, port: DEFAULT_SETTINGS.port }],
 ): ImportPlan {
@@ -120,7 +120,7 @@ function itemOf(sightings: Sightings): ImportItem {
   };
 }
 
-function groupSightings(found: Found[]): Sightings[] {
+function groupSightings(found: ImportedSource[]): Sightings[] {
   const groups: Sightings[] = [];
   const byIdentity = new Map<string, Sightings[]>();
   for (const source of found) {

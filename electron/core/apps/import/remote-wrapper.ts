@@ -7,7 +7,7 @@ import type { JsonObject } from '#shared/json';
 import { say } from '#shared/message';
 import { pairsOf } from './add-command';
 import { warnAbout } from './entry-warnings';
-import type { Found } from './found';
+import type { ImportedSource } from './found';
 import { namesIn } from './plan';
 import { revised } from './translate';
 
@@ -51,7 +51,7 @@ function unwrapped(config: ServerConfig, entry: JsonObject): JsonObject | null {
 }
 
 /** A wrapper that the config has already stays one, so that it is known as the same server. */
-export function withoutWrappers(found: Found, existing: LoadedConfig['entries']): Found {
+export function withoutWrappers(found: ImportedSource, existing: LoadedConfig['entries']): ImportedSource {
   const presentNameOf = namesIn(existing);
   let { problems } = found;
   const servers = found.servers.map((server) => {

@@ -5,7 +5,7 @@ import { LIMITS } from '#shared/limits';
 import { say } from '#shared/message';
 import { readCommandLines } from './command-lines';
 import { readDocument, type DocumentHints } from './documents';
-import type { Found, Reading } from './found';
+import type { ImportedSource, ServersRead } from './found';
 import { INSTALL_LINK } from './install-links';
 
 const MOST_BLOCKS = 50;
@@ -16,19 +16,19 @@ const MENTION = new RegExp(
 );
 
 /** Reads whatever a README offers: a command line, a URL, or JSON, TOML or YAML, whole or a fragment. */
-export function readSnippet(pasted: string): Found {
+export function readSnippet(pasted: string): ImportedSource {
   return { app: null, path: null, ...orNothingFound(attempt(() => readBestPiece(pasted))) };
 }
 
 /** A README tends to show one server several times over, and a config says more than a command does. */
-function readBestPiece(pasted: string): Reading {
+function readBestPiece(pasted: string): ServersRead {
   if (Buffer.byteLength(pasted) > LIMITS.configBytes) throw tooLarge(LIMITS.configBytes);
   const text = pasted
     .replace(/^\uFEFF/, '')
     .replace(/\r\n?/g, '\n')
     .replace(/\u00a0/g, ' ');
   const pieces = piecesOf(text).map((code) => ({ code, read: readerOf(code) }));
-  const readings: Reading[] = [];
+  const readings: ServersRead[] = [];
   for (const areCommands of [false, true]) {
     const alike = pieces.filter(({ read }) => (read === readCommandLines) === areCommands);
     readings.push(...alike.map(({ code, read }) => attempt(() => read(code))));
@@ -42,7 +42,7 @@ function readBestPiece(pasted: string): Reading {
   );
 }
 
-function withOthersNamed(best: Reading, others: Reading[]): Reading {
+function withOthersNamed(best: ServersRead, others: ServersRead[]): ServersRead {
   const taken = new Set(best.servers.map(({ name }) => name));
   const [first, ...rest] = others.flatMap(({ servers }) => servers).filter(({ name }) => !taken.has(name));
   if (!first) return best;
@@ -62,7 +62,7 @@ function mentionsIn(text: string): string[] {
   return mentions;
 }
 
-function attempt(read: () => Reading): Reading {
+function attempt(read: () => ServersRead): ServersRead {
   try {
     return read();
   } catch (error) {
@@ -70,7 +70,7 @@ function attempt(read: () => Reading): Reading {
   }
 }
 
-export function orNothingFound(reading: Reading): Reading {
+export function orNothingFound(reading: ServersRead): ServersRead {
   if (reading.servers.length > 0 || reading.problems.some(isError)) return reading;
   return {
     servers: [],
@@ -87,7 +87,7 @@ function piecesOf(text: string): string[] {
   return blocks.length > 0 ? blocks : [text.replace(/^(\s*)`([^`\n]+)`\s*$/, '$1$2')];
 }
 
-function readerOf(text: string): (text: string) => Reading {
+function readerOf(text: string): (text: string) => ServersRead {
   const first = /^[ \t]*([^\s#].{0,300})/m.exec(text)?.[1] ?? '';
   if (/^(\{|\/[/*]|\[\s*(\{|$)|["“][^"]*["”]\s*:|\.\.\.)/.test(first)) return readJsonLike;
   if (/^(\[|[\w."-]+\s+=)/.test(first) || /^[ \t]*\[mcp_servers\b/m.test(text))
@@ -97,7 +97,7 @@ function readerOf(text: string): (text: string) => Reading {
 }
 
 /** A fragment lacks its outer braces, and may keep the comma or the `...` that stood beside it. */
-export function readJsonLike(text: string, hints?: DocumentHints): Reading {
+export function readJsonLike(text: string, hints?: DocumentHints): ServersRead {
   const trimmed = text
     .replace(/^[ \t]*(\.\.\.|…),?[ \t]*$/gm, '')
     .trimEnd()

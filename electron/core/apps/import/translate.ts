@@ -9,12 +9,12 @@ import { say } from '#shared/message';
 import { dependsOnFolder, hasRelativePath, usesProject, warnAbout } from './entry-warnings';
 import { ForeignEntry } from './foreign-entry';
 import { mapTexts, textsIn, translateVariables, type VariableContext } from './foreign-variables';
-import type { FoundServer, Reading } from './found';
+import type { FoundServer, ServersRead } from './found';
 import type { OuterSettings } from './outer-settings';
 import { COMMAND_KEYS, translateEndpoint, URL_KEYS } from './translate-endpoint';
 import { copyKeys, translatePolicy } from './translate-policy';
 
-export interface Candidate extends VariableContext {
+export interface ImportCandidate extends VariableContext {
   name: string;
   source: Field;
   /** The folder of the project that it belongs to. */
@@ -37,7 +37,7 @@ export function hasEndpoint({ value }: Field): boolean {
 }
 
 /** One entry of any app as an entry of `mcp_servers`, validated, with what was left behind. */
-export function translate(candidate: Candidate): Reading {
+export function translate(candidate: ImportCandidate): ServersRead {
   const { name, source, dialect } = candidate;
   const problems = new Problems(name);
   if (name.trim() === '') {
@@ -73,7 +73,7 @@ export function revised(server: FoundServer, entry: JsonObject): FoundServer | n
   return config && { ...server, entry, config };
 }
 
-function translateForeign(candidate: Candidate, problems: Problems): JsonObject {
+function translateForeign(candidate: ImportCandidate, problems: Problems): JsonObject {
   const { source, dialect, project, outer } = candidate;
   const foreign = new ForeignEntry(source.value);
   const entry = {
@@ -124,11 +124,11 @@ function withoutEmpties(entry: JsonObject, change: (text: string) => string): Js
 }
 
 function finish(
-  { name, source: { line, value }, project }: Candidate,
+  { name, source: { line, value }, project }: ImportCandidate,
   entry: JsonObject,
   config: ServerConfig | null,
   problems: Problem[],
-): Reading {
+): ServersRead {
   if (!config) return { servers: [], problems };
   const notes = new Problems(name);
   warnAbout(entry, config, line, notes);

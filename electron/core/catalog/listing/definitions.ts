@@ -18,8 +18,8 @@ export const MAX_NESTING = 100;
 export type Flaw = 'unnamed' | 'badSchema' | 'badHeaders' | 'tooDeep';
 
 /** `dropped` names the fields that were left out. */
-export type Reading<Definition> = { definition: Definition; dropped: string[] } | { flaw: Flaw };
-export type Reader<Definition> = (item: unknown) => Reading<Definition>;
+export type DefinitionOrFlaw<Definition> = { definition: Definition; dropped: string[] } | { flaw: Flaw };
+export type Reader<Definition> = (item: unknown) => DefinitionOrFlaw<Definition>;
 
 type Fields = Record<string, z.ZodType>;
 

@@ -16,7 +16,9 @@ export interface Greeting {
 }
 
 /** The part of a connection that differs between the eras. */
-export type Dialect = Pick<Connection, 'request' | 'notify' | 'watchResources'> & { livenessMethod: string };
+export type EraMethods = Pick<Connection, 'request' | 'notify' | 'watchResources'> & {
+  livenessMethod: string;
+};
 
 const textOr = <T>(value: unknown, otherwise: T): string | T =>
   typeof value === 'string' ? value : otherwise;

@@ -5,7 +5,14 @@ import { SERVER_VERSIONS } from '#core/protocol/versions';
 import type { ConnectOptions } from '../connection';
 import { excerpt, isBadRequest, notMcp, rejected, type HttpError } from '../failures';
 import type { Peer } from '../rpc/peer';
-import { announceListsChanged, clientInfo, greeting, offers, type Dialect, type Greeting } from './greeting';
+import {
+  announceListsChanged,
+  clientInfo,
+  greeting,
+  offers,
+  type EraMethods,
+  type Greeting,
+} from './greeting';
 
 // A date that is part of a timestamp is no version.
 const VERSION_NAME = /\b20\d\d-\d\d-\d\d\b(?! \d)/g;
@@ -89,7 +96,7 @@ export async function legacyDialect(
   peer: Peer,
   options: ConnectOptions,
   { capabilities }: Greeting,
-): Promise<Dialect> {
+): Promise<EraMethods> {
   const watched = new Set<string>();
   let logLevel: Payload | undefined;
 

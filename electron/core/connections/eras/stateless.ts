@@ -9,7 +9,14 @@ import { STATELESS_VERSION } from '#core/protocol/versions';
 import type { ConnectOptions } from '../connection';
 import { notMcp, rejected } from '../failures';
 import type { Peer } from '../rpc/peer';
-import { announceListsChanged, clientInfo, greeting, offers, type Dialect, type Greeting } from './greeting';
+import {
+  announceListsChanged,
+  clientInfo,
+  greeting,
+  offers,
+  type EraMethods,
+  type Greeting,
+} from './greeting';
 import { Subscription } from './subscription';
 
 export const envelopeFor = (options: ConnectOptions, capabilities = options.capabilities): Envelope => ({
@@ -47,7 +54,7 @@ export async function statelessDialect(
   options: ConnectOptions,
   { capabilities }: Greeting,
   clock: Clock,
-): Promise<Dialect> {
+): Promise<EraMethods> {
   const envelope = envelopeFor(options);
   const changing = LISTS.filter((list) => offers(capabilities, list, 'listChanged'));
   if (changing.length > 0) {

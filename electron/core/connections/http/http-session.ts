@@ -27,7 +27,7 @@ function errorIn(body: string): { id: unknown; code: unknown } | undefined {
 }
 
 /** The session of a legacy server. A new one replaces it, so a request can tell whether its own is still current. */
-export class HttpSession {
+export class RemoteSession {
   private version: string | undefined;
 
   constructor(readonly id: string | null = null) {}

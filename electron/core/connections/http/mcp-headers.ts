@@ -3,7 +3,7 @@ import { isObject } from '#shared/json';
 import type { Payload } from '#core/base/payload';
 import { factsOf } from '#core/protocol/methods';
 import { headerParameters } from '../header-parameters';
-import type { Call } from '../rpc/channel';
+import type { OutgoingRequest } from '../rpc/channel';
 
 function encode(value: string): string {
   const isPlain = /^[\t -~]+$/.test(value) && value === value.trim() && !/^=\?base64\?.*\?=$/.test(value);
@@ -27,7 +27,9 @@ export function statelessHeaders(
     method,
     params,
     options,
-  }: Pick<Call, 'method' | 'params'> & { options: Pick<Call['options'], 'inputSchema'> },
+  }: Pick<OutgoingRequest, 'method' | 'params'> & {
+    options: Pick<OutgoingRequest['options'], 'inputSchema'>;
+  },
   version: string,
 ): Record<string, string> {
   const headers: Record<string, string> = { 'mcp-protocol-version': version, 'mcp-method': encode(method) };

@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { failure, FailureError } from '#shared/failure';
 import { dropped, excerpt, failureIn } from '../failures';
-import type { Call, Channel, Receiver } from '../rpc/channel';
+import type { OutgoingRequest, Channel, Receiver } from '../rpc/channel';
 import { parseMessages } from '../rpc/messages';
 import { carriesMessage, isEventStream, readErrorText, readEvents } from './bodies';
 import type { HttpClient } from './http-client';
@@ -11,7 +11,7 @@ import { isGone, networkError, responseError } from './http-failure';
 export class SseChannel implements Channel {
   readonly view: Channel['view'] = { transport: 'sse', pid: null, variables: [] };
   private readonly life = new AbortController();
-  private readonly postings = new Map<Call, AbortController>();
+  private readonly postings = new Map<OutgoingRequest, AbortController>();
   private announceInbox?: (url: URL) => void;
   /** Where messages are posted, which the stream's first event says. */
   private readonly inbox = new Promise<URL>((resolve) => (this.announceInbox = resolve));
@@ -32,7 +32,7 @@ export class SseChannel implements Channel {
     );
   }
 
-  call(call: Call): void {
+  call(call: OutgoingRequest): void {
     const posting = new AbortController();
     this.postings.set(call, posting);
     this.send(call.text, call, posting.signal)
@@ -40,13 +40,13 @@ export class SseChannel implements Channel {
       .finally(() => this.postings.delete(call));
   }
 
-  abandon(call: Call): boolean {
+  abandon(call: OutgoingRequest): boolean {
     // It may be sitting out a pause, and must not be sent when that ends.
     this.postings.get(call)?.abort();
     return true;
   }
 
-  async send(body: string, call?: Call, signal = this.life.signal): Promise<number> {
+  async send(body: string, call?: OutgoingRequest, signal = this.life.signal): Promise<number> {
     const request = { url: await this.inbox, headers: { 'content-type': 'application/json' }, body };
     const onStatus = call && ((status: number): void => void (call.status = status));
     const response = await this.client

@@ -7,12 +7,12 @@ import { isEventStream, readErrorText } from './bodies';
 import { EventCursor } from './event-cursor';
 import type { HttpClient } from './http-client';
 import { isGone } from './http-failure';
-import type { HttpSession } from './http-session';
+import type { RemoteSession } from './http-session';
 
 interface StandingStream {
   client: HttpClient;
   clock: Clock;
-  session: HttpSession;
+  session: RemoteSession;
   receiver: Receiver;
   signal: AbortSignal;
   onAnswered: () => void;

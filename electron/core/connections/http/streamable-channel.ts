@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { sleep, type Cancel, type Clock } from '#core/base/clock';
 import { dropped, failureIn, hasCause } from '../failures';
-import type { Call, Channel, Receiver, SessionKeeper } from '../rpc/channel';
+import type { OutgoingRequest, Channel, Receiver, SessionKeeper } from '../rpc/channel';
 import { parseMessages } from '../rpc/messages';
 import type { Log } from '../throttled-log';
 import { within } from '#core/base/waiting';
@@ -9,7 +9,7 @@ import { discard, isEventStream, readErrorText, readText } from './bodies';
 import { EventCursor } from './event-cursor';
 import type { HttpClient } from './http-client';
 import { isGone, networkError, responseError } from './http-failure';
-import { HttpSession, POST_HEADERS } from './http-session';
+import { RemoteSession, POST_HEADERS } from './http-session';
 import { statelessHeaders } from './mcp-headers';
 import { keepStandingStream } from './standing-stream';
 
@@ -28,9 +28,9 @@ const mayCarryAnswer = ({ status }: Response): boolean =>
 export class StreamableChannel implements Channel {
   readonly view: Channel['view'] = { transport: 'http', pid: null, variables: [] };
   private readonly life = new AbortController();
-  private readonly exchanges = new Map<Call, AbortController>();
-  private readonly posted = new WeakSet<Call>();
-  private session = new HttpSession();
+  private readonly exchanges = new Map<OutgoingRequest, AbortController>();
+  private readonly posted = new WeakSet<OutgoingRequest>();
+  private session = new RemoteSession();
   private keeper?: SessionKeeper;
   private renewal?: Promise<void>;
   private standingStream?: AbortController;
@@ -52,7 +52,7 @@ export class StreamableChannel implements Channel {
     this.receiver = receiver;
   }
 
-  call(call: Call): void {
+  call(call: OutgoingRequest): void {
     const exchange = new AbortController();
     this.exchanges.set(call, exchange);
     this.exchange(call, exchange.signal)
@@ -63,7 +63,7 @@ export class StreamableChannel implements Channel {
       .finally(() => this.exchanges.delete(call));
   }
 
-  abandon(call: Call): boolean {
+  abandon(call: OutgoingRequest): boolean {
     this.exchanges.get(call)?.abort();
     // To a stateless server, the closed stream is the cancellation.
     return !call.envelope && this.posted.has(call);
@@ -94,17 +94,17 @@ export class StreamableChannel implements Channel {
     this.client.close();
   }
 
-  private async exchange(call: Call, signal: AbortSignal, mayRenew = true): Promise<void> {
+  private async exchange(call: OutgoingRequest, signal: AbortSignal, mayRenew = true): Promise<void> {
     const isHandshake = call.method === 'initialize';
     if (!isHandshake) await this.renewal;
-    let session = isHandshake || call.envelope ? new HttpSession() : this.session;
+    let session = isHandshake || call.envelope ? new RemoteSession() : this.session;
     const own = call.envelope ? statelessHeaders(call, call.envelope.version) : session.headers;
     this.posted.add(call);
     const headers = { ...POST_HEADERS, ...own };
     const onStatus = (status: number): void => void (call.status = status);
     const response = await this.client.send({ method: 'POST', headers, body: call.text, signal, onStatus });
     if (isHandshake && response.ok)
-      session = this.session = new HttpSession(response.headers.get('mcp-session-id'));
+      session = this.session = new RemoteSession(response.headers.get('mcp-session-id'));
 
     if (isEventStream(response)) return this.followStream(call, session, response, signal);
     const body = await (response.ok ? readText(response) : readErrorText(response));
@@ -120,7 +120,7 @@ export class StreamableChannel implements Channel {
     if (this.receiver.isWaiting(call.id)) throw responseError(response, body);
   }
 
-  private deliver(text: string, call: Call, session: HttpSession): void {
+  private deliver(text: string, call: OutgoingRequest, session: RemoteSession): void {
     for (const message of parseMessages(text)) {
       if (call.method === 'initialize' && message.kind === 'answer' && message.answer)
         session.agreeOn(message.answer);
@@ -129,7 +129,7 @@ export class StreamableChannel implements Channel {
   }
 
   /** Servers put any id on the error for a request they could not read. A 404 is an answer only with the call's own. */
-  private deliverRefusal(body: string, call: Call, { status }: Response): void {
+  private deliverRefusal(body: string, call: OutgoingRequest, { status }: Response): void {
     const [message] = parseMessages(body);
     if (message?.kind === 'answer' && message.answer?.error && (status !== 404 || message.id === call.id))
       this.receiver.receive({ ...message, id: call.id });
@@ -137,8 +137,8 @@ export class StreamableChannel implements Channel {
 
   /** Reads a call's events until its answer. A stream that ends early is resumed if it can be; the call is never posted again. */
   private async followStream(
-    call: Call,
-    session: HttpSession,
+    call: OutgoingRequest,
+    session: RemoteSession,
     first: Response,
     signal: AbortSignal,
   ): Promise<void> {
@@ -173,7 +173,7 @@ export class StreamableChannel implements Channel {
   }
 
   /** However many requests find a session expired, it is renewed once. */
-  private renew(expired: HttpSession): void {
+  private renew(expired: RemoteSession): void {
     const { keeper } = this;
     if (!keeper || this.renewal || expired !== this.session) return;
     this.log('protocol', 'The session expired; opening a new one');

@@ -6,7 +6,7 @@ import type { RequestOptions } from '../connection';
 import type { Incoming } from './messages';
 
 /** A request that is ready to be sent. */
-export interface Call {
+export interface OutgoingRequest {
   id: number;
   method: string;
   params: Payload;
@@ -24,7 +24,7 @@ export interface Call {
 /** What a channel reports to. */
 export interface Receiver {
   /** `origin` is the call on whose own stream the message came. */
-  receive: (message: Incoming, origin?: Call) => void;
+  receive: (message: Incoming, origin?: OutgoingRequest) => void;
   isWaiting: (id: number) => boolean;
   /** Fails one call, or every call when it is not known which one is affected. */
   fail: (id: number | 'all', error: unknown) => void;
@@ -44,9 +44,9 @@ export interface Channel {
   /** Whether the server has asked to be left alone for now. */
   readonly isPaused?: boolean;
   start: (receiver: Receiver) => void;
-  call: (call: Call) => void;
+  call: (call: OutgoingRequest) => void;
   /** Gives a call up. Returns whether the server still has to be told. */
-  abandon: (call: Call) => boolean;
+  abandon: (call: OutgoingRequest) => boolean;
   /** Sends a notification or an answer. Resolves when it has left, with the HTTP status if there is one. */
   send: (text: string) => Promise<number | undefined>;
   /** Tells a transport with sessions that the handshake is done. Resolves when it is listening. */

@@ -9,14 +9,14 @@ import { factsOf } from '#core/protocol/methods';
 import type { Listener, RequestOptions } from '../connection';
 import { dropped, excerpt, notMcp, tooLarge } from '../failures';
 import type { Log } from '../throttled-log';
-import type { Call, Channel, Receiver } from './channel';
+import type { OutgoingRequest, Channel, Receiver } from './channel';
 import { ownId, type Incoming } from './messages';
 import { NamelessErrors } from './nameless-errors';
 import { ServerRequests } from './server-requests';
 import type { Tapping } from './tap';
 
 interface Waiting {
-  call: Call;
+  call: OutgoingRequest;
   resolve: (answer: Answer) => void;
   reject: (error: unknown) => void;
   onAbort: () => void;
@@ -76,7 +76,7 @@ export class Peer implements Receiver {
     return this.send(notificationText(method, stamp(params, envelope)));
   }
 
-  receive(message: Incoming, origin?: Call): void {
+  receive(message: Incoming, origin?: OutgoingRequest): void {
     if (this.ended.aborted) return;
     this.tap()?.received(message, origin ?? this.callNamedIn(message));
     switch (message.kind) {
@@ -157,16 +157,16 @@ export class Peer implements Receiver {
     return waiting;
   }
 
-  private callOf(id: unknown): Call | undefined {
+  private callOf(id: unknown): OutgoingRequest | undefined {
     return this.waitingFor(ownId(id))?.call;
   }
 
-  private callNamedIn(message: Incoming): Call | undefined {
+  private callNamedIn(message: Incoming): OutgoingRequest | undefined {
     if (message.kind === 'answer') return this.callOf(message.id ?? this.soleCallRefusedBy(message.answer));
     return message.kind === 'notification' ? this.callOf(message.params.value.progressToken) : undefined;
   }
 
-  private cancel(call: Call): void {
+  private cancel(call: OutgoingRequest): void {
     const { onLateAnswer, signal } = call.options;
     if (onLateAnswer && this.onLateAnswer.size < LIMITS.waitingCalls)
       this.onLateAnswer.set(call.id, onLateAnswer);
@@ -200,7 +200,7 @@ export class Peer implements Receiver {
     else waiting?.reject(notMcp('noResult'));
   }
 
-  private route(method: string, params: Payload, origin?: Call): void {
+  private route(method: string, params: Payload, origin?: OutgoingRequest): void {
     if (method === 'notifications/progress') {
       this.callOf(params.value.progressToken)?.options.onProgress?.(params);
     } else if (method === 'notifications/cancelled') {

@@ -4,7 +4,7 @@ import { LIMITS } from '#shared/limits';
 import type { Clock } from '#core/base/clock';
 import { dropped, excerpt, tooLarge } from '../failures';
 import type { ServerProcess } from '../launcher';
-import type { Call, Channel, Receiver } from '../rpc/channel';
+import type { OutgoingRequest, Channel, Receiver } from '../rpc/channel';
 import { parseMessages } from '../rpc/messages';
 import { tooHeavyToParse } from '../rpc/weight';
 import type { Log } from '../throttled-log';
@@ -60,11 +60,11 @@ export class StdioChannel implements Channel {
     void this.causeOfEnd(stdout, stderr).then((cause) => receiver.lose(cause));
   }
 
-  call(call: Call): void {
+  call(call: OutgoingRequest): void {
     this.outbox.post(call);
   }
 
-  abandon(call: Call): boolean {
+  abandon(call: OutgoingRequest): boolean {
     return !this.outbox.recall(call);
   }
 

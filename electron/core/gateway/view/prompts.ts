@@ -1,7 +1,7 @@
 import type { PromptDefinition } from '#shared/catalog';
 import { exposedName, withHash } from '#core/catalog/names';
 import { Payload } from '#core/base/payload';
-import type { Listed } from './resources';
+import type { ListedServer } from './resources';
 
 export interface Prompts {
   list: () => Payload;
@@ -9,10 +9,10 @@ export interface Prompts {
   find: (name: string) => { server: string; name: string } | undefined;
 }
 
-const promptsOf = (server?: Listed): PromptDefinition[] => server?.offering?.prompts ?? [];
+const promptsOf = (server?: ListedServer): PromptDefinition[] => server?.offering?.prompts ?? [];
 
 /** Named like tools: of two that get one name, the later has it and the other takes a hash suffix. */
-export function prefixedPrompts(servers: Listed[], maxNameLength: number): Prompts {
+export function prefixedPrompts(servers: ListedServer[], maxNameLength: number): Prompts {
   const prompts = servers.flatMap((server) =>
     promptsOf(server).map((prompt) => ({
       server: server.name,
@@ -38,7 +38,7 @@ export function prefixedPrompts(servers: Listed[], maxNameLength: number): Promp
 }
 
 /** `server` is absent when its prompts are switched off. */
-export function originalPrompts(server?: Listed): Prompts {
+export function originalPrompts(server?: ListedServer): Prompts {
   return {
     list: () => Payload.of({ prompts: promptsOf(server) }),
     find: (name) => server && { server: server.name, name },

@@ -3,7 +3,7 @@ import { Payload } from '#core/base/payload';
 import { viewOfTool } from '#core/protocol/apps';
 
 /** A server with the lists that one session is shown of it. */
-export interface Listed {
+export interface ListedServer {
   name: string;
   offering: Offering | null;
 }
@@ -23,7 +23,7 @@ export interface Resources {
 
 type Stock = Pick<Offering, 'resources' | 'templates'>;
 
-const stockOf = (server?: Listed): Stock => server?.offering ?? { resources: [], templates: [] };
+const stockOf = (server?: ListedServer): Stock => server?.offering ?? { resources: [], templates: [] };
 
 /** The URI is put after the prefix as it is, so that a template's `{variables}` still work. */
 export const qualify = (server: string, uri: string): string =>
@@ -42,7 +42,7 @@ function fits(template: string, uri: string): boolean {
 
 const schemeOf = (uri: string): string => uri.slice(0, uri.indexOf(':') + 1);
 
-export function mergedResources(servers: Listed[]): Resources {
+export function mergedResources(servers: ListedServer[]): Resources {
   const stocks = servers
     .filter(({ offering }) => offering?.capabilities.resources)
     .map((server) => {
@@ -94,7 +94,7 @@ export function mergedResources(servers: Listed[]): Resources {
 }
 
 /** `server` is absent when its resources are switched off. */
-export function originalResources(server?: Listed): Resources {
+export function originalResources(server?: ListedServer): Resources {
   return {
     list: () => Payload.of({ resources: stockOf(server).resources }),
     templates: () => Payload.of({ resourceTemplates: stockOf(server).templates }),

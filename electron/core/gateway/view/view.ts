@@ -11,7 +11,7 @@ import type { ListName } from '#core/protocol/methods';
 import type { Reach } from '#core/servers/reach';
 import { taskSupportOf } from '#core/protocol/tasks';
 import { originalPrompts, prefixedPrompts, type Prompts } from './prompts';
-import { mergedResources, originalResources, type Listed, type Resources } from './resources';
+import { mergedResources, originalResources, type ListedServer, type Resources } from './resources';
 
 export type ListMethod = 'tools/list' | 'prompts/list' | 'resources/list' | 'resources/templates/list';
 
@@ -82,7 +82,7 @@ export class View {
     };
   }
 
-  private listed(feature: Feature): Listed[] {
+  private listed(feature: Feature): ListedServer[] {
     const { access } = this;
     return access
       .serversWith(feature)

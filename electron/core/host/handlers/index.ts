@@ -46,7 +46,7 @@ const WINDOWLESS: DesktopHandlers = {
 };
 
 /** What the process around the host answers for. */
-export interface Surroundings {
+export interface ProcessParts {
   desktop?: DesktopHandlers;
   browser?: Browser;
   /** Given by a host that makes way for the desktop app, or for its own newer version. */
@@ -55,7 +55,7 @@ export interface Surroundings {
 
 export function createHandlers(
   host: Host,
-  { desktop = WINDOWLESS, handOver = staysPut }: Surroundings,
+  { desktop = WINDOWLESS, handOver = staysPut }: ProcessParts,
 ): Handlers<Contract> {
   return {
     ...hostHandlers(host, handOver),

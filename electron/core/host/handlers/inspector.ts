@@ -10,7 +10,7 @@ import type { EntitledCaller, Feature } from '#core/call-path/access';
 import { schemaProblems } from '#core/catalog/schemas/problems';
 import type { ServerDefinition } from '#core/servers/definition';
 import { covers } from '#core/servers/subscriptions';
-import type { Client } from '../client-sessions';
+import type { ContractClient } from '../client-sessions';
 import type { Host } from '../host';
 import { toProgress } from './servers';
 
@@ -28,7 +28,7 @@ export function inspectorHandlers(host: Host): Handlers<typeof inspectorMethods>
     caller.access().serversWith(feature).includes(server);
 
   async function reach(
-    client: Client,
+    client: ContractClient,
     { name, folder, env }: Workplace & { name: string },
     feature: Feature,
   ): Promise<{ caller: EntitledCaller; server: ServerDefinition }> {

@@ -6,7 +6,7 @@ import { say } from '#shared/message';
 import { reasonOf } from '#core/call-path/conclude';
 import { toolError, type CallerSession } from '#core/calls/call';
 import { exportTools } from '#core/catalog/schemas/export';
-import type { Client } from '../client-sessions';
+import type { ContractClient } from '../client-sessions';
 import type { Host } from '../host';
 import { EMPTY_PAYLOAD, Payload } from '#core/base/payload';
 import { attemptEnded } from '#core/servers/supervisor';
@@ -35,13 +35,17 @@ export function serverHandlers(host: Host): Handlers<typeof serverMethods> {
   const { fleet, clients } = host;
 
   /** With no folder given, a project's own server is taken in its project. */
-  function sessionFor(client: Client, { folder, env }: Workplace, server?: string): Promise<CallerSession> {
+  function sessionFor(
+    client: ContractClient,
+    { folder, env }: Workplace,
+    server?: string,
+  ): Promise<CallerSession> {
     const own = server === undefined ? undefined : fleet.find(server)?.origin.project;
     return clients.of(client, { folder: own ?? folder, env });
   }
 
   async function toolsOf(
-    client: Client,
+    client: ContractClient,
     { server, ...place }: Workplace & { server?: string },
   ): Promise<CatalogTool[]> {
     const session = await sessionFor(client, place, server);

@@ -8,7 +8,7 @@ import { say } from '#shared/message';
 import type { Scrubber } from '#core/secrets/scrubber';
 import { toErrorValue } from '../error-value';
 
-export type Origin = HandlerContext<unknown>['origin'];
+export type ClientOrigin = HandlerContext<unknown>['origin'];
 
 // Both tables are indexed by one type parameter, which is how TypeScript pairs a schema with its handler.
 type Inputs = { [Name in MethodName]: z.output<Contract[Name]['input']> };
@@ -40,7 +40,7 @@ export function servePort(
   handlers: Handlers<Contract>,
   scrubber: Scrubber,
   send: (message: HostMessage) => void,
-  origin: Origin,
+  origin: ClientOrigin,
 ): HostPort {
   const running = new Map<number, AbortController>();
   const life = new AbortController();

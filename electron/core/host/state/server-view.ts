@@ -60,7 +60,7 @@ export function viewOf(server: ServerDefinition, sources: StateSources): ServerV
   const connection = leading.supervisor.connection?.view ?? null;
   const instances = server.instances.filter(
     (instance) =>
-      instance.isUp || failureOf(instance.status) || (server.isLasting && instance === server.home),
+      instance.isUp || failureOf(instance.status) || (server.isLasting && instance === server.primary),
   );
   const breakers = server.instances.map(({ breaker }) => breaker.view);
   const isSharedByDefault = scope === 'machine' && scope_inferred && transport === 'stdio';

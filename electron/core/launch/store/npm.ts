@@ -15,7 +15,7 @@ export interface NpmSettings {
   ignoresScripts: boolean;
 }
 
-export interface Releases {
+export interface PublishedVersions {
   /** The version that each tag names, `latest` among them. */
   tags: Record<string, string>;
   versions: string[];
@@ -58,7 +58,7 @@ export class Npm {
     };
   }
 
-  async releases(name: string, signal: AbortSignal): Promise<Releases> {
+  async releases(name: string, signal: AbortSignal): Promise<PublishedVersions> {
     const fields = ['name', 'dist-tags', 'versions', 'time'];
     const printed = await this.run(
       ['view', '--json', '--prefer-online', ...PROMPT, '--', name, ...fields],

@@ -1,7 +1,7 @@
 import { say } from '#shared/message';
 import { repositoryOf } from '../installed';
 import { argumentsOf, refuseUnlessOffered, runnerArguments, variablesOf } from './package-inputs';
-import { fieldsIn, quoted, refuse, word, type LocalRecipe, type Questions, type Slot } from './recipe';
+import { fieldsIn, quoted, refuse, word, type LocalRecipe, type Questions, type RecipeSlot } from './recipe';
 import type { Input, Package } from './server-json';
 
 const IMAGE =
@@ -44,7 +44,7 @@ function imageOf(name: string, { registryBaseUrl = '', version }: Package, quest
 }
 
 /** A container sees no folder of the machine but one that the user names. */
-function mountOf(option: string, input: Input, questions: Questions): Slot {
+function mountOf(option: string, input: Input, questions: Questions): RecipeSlot {
   const parts = questions.partsOf(input, input.valueHint ?? option, true);
   const shape = parts.map((part) => (typeof part === 'string' ? part.replaceAll('?', ' ') : '?')).join('');
   const isUsers = shape === '?' || FOLDER_OF_USERS_CHOICE.test(shape);

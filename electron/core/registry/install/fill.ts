@@ -9,9 +9,9 @@ import {
   quoted,
   refuse,
   type LocalRecipe,
-  type Part,
+  type RecipePart,
   type RemoteRecipe,
-  type Slot,
+  type RecipeSlot,
 } from './recipe';
 import type { UsableWay } from './ways';
 
@@ -80,7 +80,10 @@ class Filler {
   }
 
   /** One text for each time that the slot is repeated, and none if an optional field of it is empty. */
-  textsOf(parts: Part[], escape: (value: string, before: string) => string = (value) => value): string[] {
+  textsOf(
+    parts: RecipePart[],
+    escape: (value: string, before: string) => string = (value) => value,
+  ): string[] {
     const counts = fieldsIn(parts).map(
       (name) => this.valuesOf(name).length || Number(this.fields.get(name)?.required),
     );
@@ -99,7 +102,7 @@ class Filler {
     });
   }
 
-  wordsOf({ name, parts, mayBeSwitch }: Slot): string[] {
+  wordsOf({ name, parts, mayBeSwitch }: RecipeSlot): string[] {
     if (name === null) return this.textsOf(parts);
     if (parts.length === 0) return [name];
     const [field = ''] = fieldsIn(parts);
@@ -112,7 +115,7 @@ class Filler {
     });
   }
 
-  pairsOf(slots: Slot[]): [string, string][] {
+  pairsOf(slots: RecipeSlot[]): [string, string][] {
     return slots.flatMap(({ name, parts }): [string, string][] => {
       const texts = this.textsOf(parts);
       return name === null || texts.length === 0 ? [] : [[name, texts.join(',')]];
@@ -164,7 +167,7 @@ function escapeInUrl(value: string, before: string): string {
 
 function remoteEntry({ url, isSse, headers }: RemoteRecipe, filler: Filler): EditEntry {
   // People paste the token alone, and publishers seldom say that the scheme goes in front of it.
-  const withScheme = (slot: Slot): Slot => {
+  const withScheme = (slot: RecipeSlot): RecipeSlot => {
     const [field = ''] = fieldsIn(slot.parts);
     const isBare =
       slot.parts.length === 1 && field !== '' && !filler.valuesOf(field).some((value) => /\s/.test(value));

@@ -1,5 +1,5 @@
 import { say } from '#shared/message';
-import { quoted, refuse, word, type Questions, type Slot } from './recipe';
+import { quoted, refuse, word, type Questions, type RecipeSlot } from './recipe';
 import type { Input } from './server-json';
 
 /** These decide what the runner fetches, what else is loaded beside the server, or whom either trusts. */
@@ -21,7 +21,7 @@ const STEERS_RUNNER = new RegExp(
 
 export const steersRunner = (name: string): boolean => STEERS_RUNNER.test(name);
 
-export function variablesOf(inputs: Input[], questions: Questions): Slot[] {
+export function variablesOf(inputs: Input[], questions: Questions): RecipeSlot[] {
   const named = new Map(inputs.flatMap((input) => (input.name === undefined ? [] : [[input.name, input]])));
   return [...named].map(([name, input]) => {
     if (!/^[A-Za-z_][\w.-]*$/.test(name)) refuse(say('serverJson:refused.name', { name: quoted(name) }));
@@ -39,8 +39,8 @@ const dashed = (name: string): string =>
   name.startsWith('-') ? name : `${name.length > 1 ? '--' : '-'}${name}`;
 
 /** The server's own arguments. They follow the package, where the runner no longer looks for options. */
-export function argumentsOf(inputs: Input[], questions: Questions): Slot[] {
-  return inputs.map((input, at): Slot => {
+export function argumentsOf(inputs: Input[], questions: Questions): RecipeSlot[] {
+  return inputs.map((input, at): RecipeSlot => {
     const { name = '', valueHint, value, format, description, isSecret, choices } = input;
     if (!isNamed(input))
       return { name: null, parts: questions.partsOf(input, valueHint ?? (name || `argument-${at + 1}`)) };

@@ -1,7 +1,7 @@
 import npa from 'npm-package-arg';
 import { say } from '#shared/message';
 import { argumentsOf, refuseUnlessOffered, runnerArguments, variablesOf } from './package-inputs';
-import { quoted, refuse, word, type LocalRecipe, type Questions, type Slot } from './recipe';
+import { quoted, refuse, word, type LocalRecipe, type Questions, type RecipeSlot } from './recipe';
 import type { Input, Package } from './server-json';
 
 interface Ecosystem {
@@ -71,7 +71,7 @@ interface Call {
   extras: string;
   /** The package's program, if it is not named after the package. */
   program: string | null;
-  options: Slot[];
+  options: RecipeSlot[];
   /** What stood after the package, and so was meant for the server. */
   args: Input[];
 }
@@ -102,7 +102,7 @@ function readCall(ecosystem: Ecosystem, name: string, inputs: Input[]): Call {
 }
 
 /** The same name on the usual registry would be somebody else's package, so the user has to confirm the other one. */
-function otherRegistry(ecosystem: Ecosystem, url: string | undefined, questions: Questions): Slot[] {
+function otherRegistry(ecosystem: Ecosystem, url: string | undefined, questions: Questions): RecipeSlot[] {
   if (url === undefined) return [];
   if (!/^https?:\/\/[\w.:/~%-]+$/.test(url) || !URL.canParse(url))
     refuse(say('serverJson:refused.address', { url: quoted(url) }));

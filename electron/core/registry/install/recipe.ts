@@ -8,13 +8,13 @@ import { referenceTo } from '#shared/variable-names';
 import type { Input } from './server-json';
 
 /** The publisher's own text, or the place for an answer. */
-export type Part = string | { field: string };
+export type RecipePart = string | { field: string };
 
 /** An argument, a variable or a header. It is left out of the entry unless each of its fields has a value. */
-export interface Slot {
+export interface RecipeSlot {
   /** `null` for a positional argument. */
   name: string | null;
-  parts: Part[];
+  parts: RecipePart[];
   /** The format does not say whether the option takes a value, so `true` gives the option alone. */
   mayBeSwitch?: boolean;
 }
@@ -22,17 +22,17 @@ export interface Slot {
 export interface LocalRecipe {
   command: 'npx' | 'uvx' | 'docker';
   /** For the runner. */
-  options: Slot[];
+  options: RecipeSlot[];
   /** The package or image, and after it nothing is the runner's any more. */
   subject: string;
-  args: Slot[];
-  env: Slot[];
+  args: RecipeSlot[];
+  env: RecipeSlot[];
 }
 
 export interface RemoteRecipe {
-  url: Part[];
+  url: RecipePart[];
   isSse: boolean;
-  headers: Slot[];
+  headers: RecipeSlot[];
 }
 
 /** An entry with room for the user's answers. */
@@ -50,9 +50,9 @@ export function refuse(reason: Message): never {
 export const quoted = (text: string): string =>
   text.slice(0, 120).replace(new RegExp(UNSEEN, 'gu'), (sign) => `\\u{${sign.codePointAt(0)?.toString(16)}}`);
 
-export const word = (name: string): Slot => ({ name, parts: [] });
+export const word = (name: string): RecipeSlot => ({ name, parts: [] });
 
-export const fieldsIn = (parts: Part[]): string[] =>
+export const fieldsIn = (parts: RecipePart[]): string[] =>
   parts.flatMap((part) => (typeof part === 'string' ? [] : part.field));
 
 /** Collects, while one package or remote is read, what to ask the user and what to tell them. */
@@ -61,10 +61,10 @@ export class Questions {
   readonly cautions: Message[] = [];
 
   /** `name` is for the field, if the input as a whole is the user's to give. */
-  partsOf(input: Input, name: string, asksUndeclared = false): Part[] {
+  partsOf(input: Input, name: string, asksUndeclared = false): RecipePart[] {
     const { value, variables = {} } = input;
     if (value === undefined) return [this.ask(name, input)];
-    const parts = value.split(VARIABLE).flatMap((piece, at): Part[] => {
+    const parts = value.split(VARIABLE).flatMap((piece, at): RecipePart[] => {
       if (at % 2 === 0) return piece === '' ? [] : [piece];
       const variable = piece.replace(/^\$?\{+(\w+:)?|\}+$/g, '');
       const declared = Object.hasOwn(variables, variable) ? variables[variable] : undefined;
@@ -92,7 +92,7 @@ export class Questions {
   }
 
   /** Inputs of the same name share one answer, under the stricter of their terms. */
-  ask(name: string, input: Input): Part {
+  ask(name: string, input: Input): RecipePart {
     if (UNSEEN.test(name) || name.includes('='))
       refuse(say('serverJson:refused.name', { name: quoted(name) }));
     const isPlain = (text: string): boolean => !text.includes('${') && !UNSEEN.test(text);
@@ -128,7 +128,7 @@ export class Questions {
   }
 
   /** For a setting that reaches beyond the server. It is made only if the user gives it, whatever the publisher wrote. */
-  withhold(name: string, input: Input, caution: Message): Part[] {
+  withhold(name: string, input: Input, caution: Message): RecipePart[] {
     const wanted = input.value ?? input.default;
     if (wanted !== undefined)
       this.cautions.push(say('serverJson:caution.leftOut', { name, value: quoted(wanted), caution }));
