@@ -41,6 +41,8 @@ export interface Start {
   args: string[];
   env: Record<string, string>;
   cwd: string;
+  /** The names of programs around the server that take it with them when they end. They get no SIGTERM. */
+  supports?: string[];
 }
 
 /** What a launch needs from the machine. Each step rejects with a `FailureError`. */

@@ -32,7 +32,7 @@ export function createLauncher(context: LaunchContext): Launcher & { close: () =
   const inTurn = pLimit(STARTS_PER_TURN);
   let closing: Promise<void> | undefined;
 
-  async function launch({ env, cwd, ...line }: Start): Promise<ServerProcess> {
+  async function launch({ env, cwd, supports, ...line }: Start): Promise<ServerProcess> {
     const { command, args, mark } = marks.apply(line.command, line.args);
     // On Windows `npx` is a batch file, whose arguments need the escaping that cross-spawn gives them.
     const start = WINDOWS ? (await import('cross-spawn')).default : spawn;
@@ -47,7 +47,7 @@ export function createLauncher(context: LaunchContext): Launcher & { close: () =
       throw new Error('EPIPE');
     }
     watchdog.watch(pid);
-    const tree = new ProcessTree(child, pid, mark, context.clock);
+    const tree = new ProcessTree(child, pid, mark, context.clock, supports);
     trees.add(tree);
     const stop = (): Promise<void> => release(tree);
     void tree.exited.then(stop);

@@ -12,6 +12,8 @@ export interface ProcessRow {
   /** With the start time in it, so that it differs for a later process with the same pid. */
   identity: string;
   mark?: string;
+  /** Of its program, on Linux. */
+  name?: string;
   /** Where the listing has it; Linux keeps a better figure elsewhere. */
   residentBytes?: number;
 }
@@ -52,7 +54,15 @@ function readProc(): ProcessRow[] {
       } = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
       if (state === 'Z' && threads === '1') return [];
       const mark = markIn(readFileSync(`/proc/${pid}/limits`, 'utf8'));
-      return { pid, parent: Number(parent), group: Number(group), identity: `${pid} ${started ?? ''}`, mark };
+      const program = stat.slice(stat.indexOf('(') + 1, stat.lastIndexOf(')'));
+      return {
+        pid,
+        parent: Number(parent),
+        group: Number(group),
+        identity: `${pid} ${started ?? ''}`,
+        mark,
+        name: program,
+      };
     } catch {
       return []; // It ended meanwhile.
     }

@@ -22,6 +22,7 @@ export class ProcessTree {
     readonly pid: number,
     private readonly mark: string | undefined,
     private readonly clock: Clock,
+    private readonly supports: string[] = [],
   ) {
     child.stdin?.on('error', () => undefined); // A broken pipe shows as the exit.
     this.exited = new Promise((resolve) => {
@@ -64,7 +65,8 @@ export class ProcessTree {
       const wasReaped = this.reaped;
       const members = await this.members();
       if (wasReaped && members.length === 0) return true;
-      for (const { pid, identity } of members) {
+      for (const { pid, identity, name = '' } of members) {
+        if (signal === 'SIGTERM' && this.supports.includes(name)) continue;
         if (!signalled.has(identity)) send(pid, signal);
         signalled.add(identity);
       }

@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import { quote } from '@anthropic-ai/sandbox-runtime/dist/utils/shell-quote.js';
 import { failure, FailureError } from '#shared/failure';
 import { say } from '#shared/message';
@@ -94,6 +95,12 @@ export async function onLinux(machine: Machine): Promise<Confine> {
       ...(late.length > 0 ? ['/usr/bin/env', ...late] : []),
       ...[start.command, ...start.args],
     ];
-    return { command: bwrap, args, env, cwd: '/' };
+    return {
+      command: bwrap,
+      args,
+      env,
+      cwd: '/',
+      supports: [bwrap, socat, SECCOMP].map((file) => basename(file)),
+    };
   };
 }

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { cpSync, mkdirSync, readdirSync } from 'node:fs';
+import { cpSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import http from 'node:http';
 import https from 'node:https';
 import net from 'node:net';
@@ -130,6 +130,14 @@ describe.each(USERS)('as $who', (user) => {
     expect(
       visible.filter((name) => !/^(bwrap|socat|apply-seccomp|node|MainThread|sh|cat)$/.test(name)),
     ).toEqual([]);
+  });
+
+  test('a server that is stopped gets one SIGTERM, and time to save', async () => {
+    const { at, probe, serve } = createUsersMachine(user);
+    const host = await serve({ boxed: probe({ write: ['~/notes'] }) });
+    await host.tries('boxed')('saveOnSigterm', at('notes/state'));
+    await host.stop();
+    expect(readFileSync(at('notes/state'), 'utf8')).toBe('asked saved');
   });
 
   test.each(['SIGTERM', 'SIGKILL'])('nothing is left after %s of the host', async (signal) => {
