@@ -6,6 +6,9 @@ import type { RuleList, SandboxRules } from '#shared/sandbox';
 import { expandHome } from '#core/config/locate';
 import { exposes, faultInRule } from '#core/config/sandbox-rules';
 import { hasVariable } from '#core/config/variables';
+import { managedEntry } from '#core/launch/direct-start';
+import { packagesOf } from '#core/packages/command-line';
+import { PUBLIC_PYPI } from '#core/packages/specifiers';
 
 const PORTS = new Map(
   Object.entries({
@@ -19,6 +22,12 @@ const DATA_FILE = /\.(db|sqlite3?|duckdb|jsonl|log)$/i;
 /** The sandbox finds the server's own code by itself. */
 const SCRIPT = /\.([cm]?[jt]s|py|rb|sh|php|jar|dll)$/;
 const READ_ONLY = /^--read-?only(=true)?$/;
+
+/** PyPI's index sends every download to the second. */
+const REGISTRIES = {
+  npm: ['registry.npmjs.org'],
+  PyPI: [new URL(PUBLIC_PYPI).hostname, 'files.pythonhosted.org'],
+};
 
 type Proposed = [list: RuleList, rule: string];
 
@@ -76,8 +85,8 @@ function shortened(path: string, userHome: string): string {
   return path.startsWith(userHome + sep) ? `~${path.slice(userHome.length)}` : path;
 }
 
-/** Rules from the paths and addresses that an entry names. They are a guess, for the user to look over. */
-export function proposeRules(
+/** Rules from the paths and addresses in these values. */
+export function rulesNamedIn(
   { args, env, cwd }: Pick<LocalEndpoint, 'args' | 'env' | 'cwd'>,
   homes: Homes,
 ): SandboxRules {
@@ -99,4 +108,13 @@ export function proposeRules(
   }
   rules.read = rules.read.filter((path) => !rules.write.includes(path));
   return mapRules(rules, (list) => [...new Set(list)]);
+}
+
+/** A guess at what an entry needs, for the user to look over. */
+export function proposeRules(endpoint: LocalEndpoint, homes: Homes): SandboxRules {
+  const rules = rulesNamedIn(endpoint, homes);
+  // Unless it starts from the store, a runner fetches its package from inside the sandbox.
+  const fetched = managedEntry(endpoint) ? [] : packagesOf(endpoint.command, endpoint.args);
+  const registries = fetched.flatMap(({ ecosystem }) => REGISTRIES[ecosystem]);
+  return { ...rules, network: [...new Set([...rules.network, ...registries])] };
 }

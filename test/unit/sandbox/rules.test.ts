@@ -149,7 +149,10 @@ describe('proposed rules', () => {
     });
     const home = join(userHome, '.config/talaria');
     mkdirSync(home, { recursive: true });
-    return proposeRules({ args: [], env: {}, cwd: null, ...entry }, { userHome, home });
+    return proposeRules(
+      { command: 'run', managed: true, args: [], env: {}, cwd: null, ...entry },
+      { userHome, home },
+    );
   }
 
   test('come from addresses, without their passwords or paths', () => {
@@ -177,6 +180,17 @@ describe('proposed rules', () => {
       write: ['~/notes', '~/data', '~/top.db', '${workspaceFolder}'],
     });
     expect(propose({ args: ['--read-only', '~/notes'] })).toEqual({ ...NONE, read: ['~/notes'] });
+  });
+
+  test.each([
+    ['uvx mcp-server-git', true, ['pypi.org', 'files.pythonhosted.org']],
+    ['/opt/bin/uv tool run mcp-server-git', true, ['pypi.org', 'files.pythonhosted.org']],
+    ['npx -y some-server', false, ['registry.npmjs.org']],
+    ['bunx some-server', true, ['registry.npmjs.org']],
+    ['npx -y some-server', true, []],
+  ])('name the registry where a runner fetches from inside: %s, managed: %s', (line, managed, network) => {
+    const [command, ...args] = line.split(' ');
+    expect(propose({ command, args, managed })).toEqual({ ...NONE, network });
   });
 
   test('never open the whole home or Talaria’s', () => {

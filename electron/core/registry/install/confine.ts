@@ -1,22 +1,15 @@
 import { hasVariable } from '#core/config/variables';
-import { PUBLIC_PYPI } from '#core/packages/specifiers';
-import { proposeRules, type Homes } from '#core/sandbox/propose';
+import { proposeRules, rulesNamedIn, type Homes } from '#core/sandbox/propose';
+import { isLocalName } from '#core/sandbox/hosts';
 import type { LocalEndpoint } from '#shared/config';
 import type { Answers, InstallField } from '#shared/install';
-import { isAddress, isLoopback, parseHostRule, type SandboxRules } from '#shared/sandbox';
+import { isAddress, parseHostRule, type SandboxRules } from '#shared/sandbox';
 import { referenceTo } from '#shared/variable-names';
 import type { TypedSecret } from '#shared/secrets';
 import { fieldNamed } from './fill';
 
-/** PyPI's index sends every download here. */
-const PYPI_FILES = 'files.pythonhosted.org';
-
 /** A name that only this machine or its own network can know. */
-export const isNearby = (host: string): boolean =>
-  isLoopback(host) ||
-  isAddress(host) ||
-  !host.includes('.') ||
-  /\.(local|internal|lan|home\.arpa)$/.test(host);
+export const isNearby = (host: string): boolean => isAddress(host) || isLocalName(host);
 
 /**
  * The sandbox is there to confine the publisher, who therefore gets to propose only public hosts. Folders, and hosts
@@ -39,18 +32,16 @@ export function rulesFor(
     ([name, value]) => name.endsWith('PORT') && /^\d+$/.test(value),
   );
   const args = [...typed.map(([, value]) => value), ...switches];
-  const own = proposeRules({ args, env: Object.fromEntries([...ports, ...typed]), cwd: null }, homes);
+  const own = rulesNamedIn({ args, env: Object.fromEntries([...ports, ...typed]), cwd: null }, homes);
   const publishers = proposeRules(config, homes).network.filter(
     (rule) => !hasVariable(rule) && !isNearby(parseHostRule(rule)?.host ?? ''),
   );
   // Some secrets are the path of a key file, which the rule must not spell out.
   const keyFiles = secrets.filter(
-    ({ value }) => proposeRules({ args: [value], env: {}, cwd: null }, homes).read.length > 0,
+    ({ value }) => rulesNamedIn({ args: [value], env: {}, cwd: null }, homes).read.length > 0,
   );
-  // uvx fetches its package from inside the sandbox.
-  const index = config.command === 'uvx' ? [new URL(PUBLIC_PYPI).hostname, PYPI_FILES] : [];
   return {
-    network: [...new Set([...own.network, ...publishers, ...index])],
+    network: [...new Set([...own.network, ...publishers])],
     read: [...own.read, ...keyFiles.map(({ name }) => referenceTo(name))],
     write: own.write,
   };
