@@ -3,7 +3,7 @@ import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { messageOf, systemCodeOf } from '#shared/errors';
 import { LIMITS } from '#shared/limits';
 import { say } from '#shared/message';
-import { isReserved } from '#core/storage/reserved';
+import { isReserved, STICKY } from '#core/storage/reserved';
 import { UnreadableError } from './problems';
 
 /** The text of a settings file, or `null` if there is none. Throws `UnreadableError`. */
@@ -13,7 +13,7 @@ export async function readTextFile(
 ): Promise<string | null> {
   try {
     const stats = await stat(path);
-    if (stats.isDirectory() && isReserved(path)) return null;
+    if (stats.mode & STICKY && isReserved(path)) return null;
     if (!stats.isFile()) throw new UnreadableError(1, say('config:file.notAFile', { path }));
     if (stats.size > maxBytes) throw tooLarge(maxBytes);
     const bytes = await readFile(path);

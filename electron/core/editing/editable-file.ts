@@ -1,4 +1,4 @@
-import { readFile, rmdir } from 'node:fs/promises';
+import { readFile, rm } from 'node:fs/promises';
 import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { TalariaError } from '#shared/errors';
 import { say } from '#shared/message';
@@ -46,7 +46,7 @@ export class EditableFile {
   }
 
   async replace(text: string, mode?: number): Promise<void> {
-    if (isReserved(this.path)) await rmdir(this.path);
+    if (isReserved(this.path)) await rm(this.path, { recursive: true });
     const bytes = encodeLike(await unlessMissing(readFile(this.path)), text);
     await writeAtomically(this.path, bytes, {
       mode,

@@ -5,7 +5,7 @@ import { isThere } from './project-folder';
 
 const LONGEST_POINTER = 8192;
 
-const pointerIn = async (file: string): Promise<string> =>
+export const pointerIn = async (file: string): Promise<string> =>
   ((await readTextFile(file, LONGEST_POINTER)) ?? '').replace(/^gitdir: /, '').trim();
 
 async function checkoutOf(folder: string): Promise<string | null> {

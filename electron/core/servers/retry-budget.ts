@@ -1,6 +1,7 @@
 import type { Cause } from '#shared/failure';
 
 const RETRIES = { first: 3, lost: 5 };
+const FIRST_WAIT_MS = 1000;
 const LONGEST_WAIT_MS = 60_000;
 
 /** A connection that lasted this long was not part of a crash loop. */
@@ -67,10 +68,12 @@ export class RetryBudget {
   }
 
   /** The next retry, or `null` when the budget is spent. */
-  take(): PlannedRetry | null {
+  take(after: Cause): PlannedRetry | null {
     const of = RETRIES[this.phase];
+    // The user's own work does this, as often as they run `git config`. It is no fault of the server's.
+    if (after === 'sandbox-outdated') return { number: 1, of, waitMs: FIRST_WAIT_MS };
     if (this.used[this.phase] >= of) return null;
     const number = ++this.used[this.phase];
-    return { number, of, waitMs: Math.min(1000 * 2 ** (number - 1), LONGEST_WAIT_MS) };
+    return { number, of, waitMs: Math.min(FIRST_WAIT_MS * 2 ** (number - 1), LONGEST_WAIT_MS) };
   }
 }

@@ -123,7 +123,8 @@ export class Supervisor {
     while (!isOver()) {
       const { cause, released } = await this.holdOneConnection(signal);
       if (!isOver()) this.notBefore = cause.notBefore ?? 0;
-      const allowance = !isOver() && retries && isWorthRetrying(cause.cause) ? this.budget.take() : null;
+      const allowance =
+        !isOver() && retries && isWorthRetrying(cause.cause) ? this.budget.take(cause.cause) : null;
       if (!allowance) {
         if (!isOver()) this.giveUp(cause);
         return released;

@@ -1,13 +1,17 @@
 import { spawn, type ChildProcess } from 'node:child_process';
-import { mkdirSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
-import { basename, dirname } from 'node:path';
+import { chmodSync, existsSync, mkdirSync, readFileSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join, relative } from 'node:path';
 import { quote } from '@anthropic-ai/sandbox-runtime/dist/utils/shell-quote.js';
-import { isReserved, RESERVING_TEXTS, STICKY } from '#core/storage/reserved';
+import ignore from 'ignore';
+import { isThere } from '#core/projects/project-folder';
+import { isReserved, reservingText, STICKY } from '#core/storage/reserved';
 import { systemCodeOf } from '#shared/errors';
 import { foldersAbove, isInAny, ownEntryAt } from './paths';
 
 /** A server could lift most of these obstacles, so the folder that holds the path is kept in its place. */
 const CANNOT_BE_MADE = new Set<string | undefined>(['EACCES', 'EROFS', 'ENOTDIR']);
+
+const LONGEST_GITIGNORE = 100_000;
 
 /** A shell reads this, then each new list of paths, and acts when the host's end of its stdin closes. */
 const SWEEPER = `
@@ -17,28 +21,50 @@ sweep() {
   for path; do
     if [ -S "$path" ]; then rm -f "$path"
     elif [ -L "$path" ] || [ ! -k "$path" ]; then continue
-    elif [ -d "$path" ]; then rmdir "$path"
-    elif [ "$(wc -c <"$path")" -le 2 ]; then rm -f "$path"
+    elif [ -d "$path" ]; then rmdir "$path" || chmod -t "$path"
+    elif [ ! -s "$path" ] || [ "\${path##*/}" = commondir ]; then rm -f "$path"
+    else chmod -t "$path"
     fi
   done
 }
 trap 'sweep "$@"' EXIT
 `;
 
+/** By the `.gitignore` at the top of the repository that holds `path`. */
+function wouldGitShow(path: string): boolean {
+  const top = foldersAbove(path).find((folder) => isThere(join(folder, '.git')));
+  if (top === undefined) return false;
+  const rules = join(top, '.gitignore');
+  const entry = ownEntryAt(rules);
+  if (!entry?.isFile() || entry.size > LONGEST_GITIGNORE) return true;
+  return !ignore({ ignorecase: false }).add(readFileSync(rules, 'utf8')).ignores(relative(top, path));
+}
+
+/** Git never shows an empty folder, so that is the usual choice. But the user can write into a file. */
+function isReservedByFile(path: string): boolean {
+  const name = basename(path);
+  // Git stops at a folder of these names, and Yarn 1 at one named `.npmrc`.
+  if (name === 'commondir' || name === 'config.worktree') return true;
+  if (name === '.npmrc' && existsSync(join(dirname(path), 'yarn.lock'))) return true;
+  return (name === '.env' || name === '.npmrc') && !wouldGitShow(path);
+}
+
 function reserve(path: string): void {
-  const text = RESERVING_TEXTS.get(basename(path));
-  if (text === undefined) mkdirSync(path, STICKY | 0o777);
-  else writeFileSync(path, text, { flag: 'wx', mode: STICKY | 0o666 });
+  if (isReservedByFile(path)) writeFileSync(path, reservingText(path), { flag: 'wx', mode: STICKY | 0o666 });
+  else mkdirSync(path, STICKY | 0o777);
 }
 
 function remove(path: string): void {
   try {
     const entry = ownEntryAt(path);
-    if (!isReserved(path) && !entry?.isSocket()) return;
-    if (entry?.isDirectory()) rmdirSync(path);
+    if (!entry) return;
+    // What the user has put to use is theirs, and must not pass for a reservation once it is empty again.
+    if (!isReserved(path) && !entry.isSocket()) {
+      if (entry.mode & STICKY) chmodSync(path, entry.mode & ~STICKY);
+    } else if (entry.isDirectory()) rmdirSync(path);
     else rmSync(path);
   } catch {
-    // The user has put it to use meanwhile.
+    // It has changed meanwhile.
   }
 }
 

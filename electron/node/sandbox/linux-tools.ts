@@ -1,12 +1,10 @@
 import { execFile } from 'node:child_process';
 import { readFile } from 'node:fs/promises';
-import { delimiter, isAbsolute, join } from 'node:path';
+import { join } from 'node:path';
 import { getApplySeccompBinaryPath } from '@anthropic-ai/sandbox-runtime/dist/sandbox/generate-seccomp-filter.js';
 import { wrapCommandWithSandboxLinux } from '@anthropic-ai/sandbox-runtime/dist/sandbox/linux-sandbox-utils.js';
 import { failure, FailureError } from '#shared/failure';
-import { foldersOf } from '../processes/environment';
-import { findProgram } from '../processes/find-program';
-import type { Machine } from './paths';
+import { hostProgram, type Machine } from './paths';
 import { wordsOf } from './system';
 
 const PROBE_MS = 20_000;
@@ -27,11 +25,9 @@ export interface Tools {
   isolation: string[];
 }
 
-/** By the host's PATH, never by an entry's. */
-function find(program: string, debianPackage: string, { env }: Machine): string {
-  const folders = foldersOf(env.PATH).filter((folder) => isAbsolute(folder));
-  const found = findProgram(program, { PATH: folders.join(delimiter) }, '/');
-  if (found.state === 'runnable') return found.file;
+function find(program: string, debianPackage: string, machine: Machine): string {
+  const found = hostProgram(program, machine);
+  if (found !== null) return found;
   throw new FailureError(failure('sandbox-tool-missing', { program, package: debianPackage }));
 }
 

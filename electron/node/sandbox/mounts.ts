@@ -5,7 +5,7 @@ import { basename, dirname } from 'node:path';
 import { isInside } from '#core/projects/project-folder';
 import { entryAt } from '../processes/find-program';
 import { KEPT_NAMES } from './never-written';
-import { foldersAbove, isInAny, routeTo, type Route } from './paths';
+import { foldersAbove, routeTo, type Route } from './paths';
 
 const SYSTEM = [
   ...['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/etc', '/opt', '/sys', '/var/cache/fontconfig'],
@@ -80,13 +80,8 @@ function writableMounts(root: string, kept: string[]): string[] {
 /** Bubblewrap's arguments for a root that holds nothing but `view` and an empty `/tmp`. `extra` adds to it. */
 export function mountsOf(view: View, extra: string[]): string[] {
   const layers = layersOf(view);
-  const kept = view.kept.filter(
-    (path) =>
-      !isInAny(
-        path,
-        view.kept.filter((other) => other !== path),
-      ),
-  );
+  const allKept = new Set(view.kept);
+  const kept = view.kept.filter((path) => !foldersAbove(path).some((folder) => allKept.has(folder)));
   const masks: string[] = [];
 
   const mounts = layers.flatMap(({ path, access }) => {

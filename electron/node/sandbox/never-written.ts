@@ -1,14 +1,13 @@
 // What a server could plant in a folder that it may write, for some other program to run outside the sandbox.
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
-import { basename, dirname, extname, isAbsolute, join, resolve } from 'node:path';
+import { basename, dirname, extname, join } from 'node:path';
 import { APPS, pathsOf } from '#core/apps/apps';
-import { expandHome } from '#core/config/locate';
 import type { OwnPackage } from '#core/connections/sandbox';
-import { PROJECT_FILE } from '#core/projects/project-folder';
-import { foldersOf } from '../processes/environment';
+import { isThere, PROJECT_FILE } from '#core/projects/project-folder';
 import { entryAt } from '../processes/find-program';
-import { foldersAbove, isInAny, ownEntryAt, routeTo, type Machine } from './paths';
+import { foldersAbove, isInAny, ownEntryAt, programFoldersOf, routeTo, type Machine } from './paths';
+import { Repositories } from './repositories';
 
 /** How many folders deep a writable folder is searched. */
 const DEPTH = 3;
@@ -18,9 +17,13 @@ const DATA = new Set(['.db', '.sqlite', '.sqlite3', '.jsonl', '.log', '.csv']);
 
 const words = (text: string): string[] => text.trim().split(/\s+/);
 
-/** Kept at the top of a writable folder and of the project even if they are not there. */
-const RESERVED = words(`
-  ${PROJECT_FILE} .env .envrc .npmrc node_modules .mcp.json .claude .codex .cursor .gemini .opencode .vscode .zed`);
+/** Kept beside each `package.json` even if they are not there. */
+const OF_A_PACKAGE = words('.env .npmrc node_modules');
+/** The same for the top of a writable folder, of the project and of each repository. */
+const RESERVED = [
+  ...OF_A_PACKAGE,
+  ...words(`${PROJECT_FILE} .envrc .mcp.json .claude .codex .cursor .gemini .opencode .vscode .zed`),
+];
 const PROFILES = words(`
   .profile .bashrc .bash_profile .bash_login .bash_logout .bash_aliases .zshenv .zshrc .zprofile .zlogin .gitconfig`);
 /** Kept wherever they are found. */
@@ -39,11 +42,12 @@ const IN_THE_HOME = [
     ${process.platform === 'darwin' ? 'Library/LaunchAgents' : ''}`),
 ];
 
-function placesOn({ env, userHome }: Machine): string[] {
+function placesOn(machine: Machine): string[] {
+  const { env, userHome } = machine;
   return [
     ...IN_THE_HOME.map((path) => join(userHome, path)),
     ...APPS.flatMap((app) => pathsOf(app, { env, userHome, platform: process.platform })),
-    ...foldersOf(env.PATH).filter((folder) => isAbsolute(folder)),
+    ...programFoldersOf(machine),
     // Talaria's own program.
     import.meta.dirname,
   ];
@@ -61,47 +65,34 @@ export function keptPartOf(path: string, machine: Machine): string | undefined {
   );
 }
 
-/** What in a repository's own folder names programs. Git can still commit without writing any of it. */
-function inGitFolder(folder: string, userHome: string): string[] {
-  const config = join(folder, 'config');
-  const settings = entryAt(config)?.isFile() ? readFileSync(config, 'utf8') : '';
-  // Beside a `commondir`, even one that only reserves the name, Git would overlook these two settings.
-  if (/^\s*(bare\s*=\s*true|worktree\s*=)/im.test(settings)) return [folder];
-  const pathsAt = (key: string, base: string): string[] =>
-    [...settings.matchAll(new RegExp(`^\\s*${key}\\s*=\\s*"?([^"\\n]*[^"\\s])`, 'gim'))].map(
-      ([, path = '']) => resolve(base, expandHome(path, userHome)),
-    );
-  const pointers = ['commondir', ...(/worktreeConfig/i.test(settings) ? ['config.worktree'] : [])];
-  const worktrees = join(folder, 'worktrees');
-  const records = entryAt(worktrees)?.isDirectory() ? readdirSync(worktrees) : [];
-  return [
-    ...['hooks', 'config', ...pointers].map((name) => join(folder, name)),
-    ...[join(folder, 'modules')].filter(existsSync),
-    ...records.flatMap((record) => ['gitdir', ...pointers].map((name) => join(worktrees, record, name))),
-    ...pathsAt('hooksPath', dirname(folder)),
-    ...pathsAt('path', folder),
-  ];
+/** A `.git` that is a file points to a repository, and one that is missing or empty could become one. */
+const inGit = async (path: string, repositories: Repositories): Promise<string[]> =>
+  existsSync(join(path, 'HEAD')) ? repositories.keptOf(path) : [path];
+
+/** The names that are kept in a folder even if they are not there, by what the folder is. */
+function reservedIn(folder: string, names: string[]): string[] {
+  if (names.includes('.git') && isThere(join(folder, '.git'))) return RESERVED;
+  return names.includes('package.json') ? OF_A_PACKAGE : [];
 }
 
-/** A `.git` that is a file points to a repository, and one that is missing or empty could become one. */
-const inGit = (path: string, userHome: string): string[] =>
-  existsSync(join(path, 'HEAD')) ? inGitFolder(path, userHome) : [path];
-
-async function foundIn(folder: string, depth: number, userHome: string): Promise<string[]> {
-  if (basename(folder) === '.git') return inGit(folder, userHome);
+async function foundIn(folder: string, depth: number, repositories: Repositories): Promise<string[]> {
+  if (basename(folder) === '.git') return inGit(folder, repositories);
   const entries = await readdir(folder, { withFileTypes: true }).catch(() => null);
   // A server could close a folder to hide it from the next search, and then open it again.
   if (!entries) return [folder].filter(existsSync);
-  const isBareRepository = ['HEAD', 'objects', 'refs'].every((part) =>
-    entries.some(({ name }) => name === part),
-  );
+  const names = entries.map(({ name }) => name);
+  const isBareRepository = ['HEAD', 'objects', 'refs'].every((part) => names.includes(part));
   const found = entries.map(async (entry) => {
     const path = join(folder, entry.name);
     if (KEPT_NAMES.has(entry.name)) return [path];
     const isSearched = entry.name === '.git' || (entry.isDirectory() && depth > 0);
-    return isSearched ? foundIn(path, depth - 1, userHome) : [];
+    return isSearched ? foundIn(path, depth - 1, repositories) : [];
   });
-  return [...(isBareRepository ? inGitFolder(folder, userHome) : []), ...(await Promise.all(found)).flat()];
+  return [
+    ...reservedIn(folder, names).map((name) => join(folder, name)),
+    ...(isBareRepository ? await repositories.keptOf(folder) : []),
+    ...(await Promise.all(found)).flat(),
+  ];
 }
 
 /** The paths in `writable` that must stay as they are, which for some means missing. */
@@ -111,15 +102,17 @@ export async function neverWrittenIn(
   machine: Machine,
 ): Promise<string[]> {
   if (writable.length === 0) return [];
-  const { userHome } = machine;
   const folders = [...writable, ...(project === null ? [] : [routeTo(project).real])];
   const tops = [...new Set(folders)].filter(
     (path) => isInAny(path, writable) && entryAt(path)?.isDirectory(),
   );
   const reserved = tops
     .filter((top) => basename(top) !== '.git')
-    .flatMap((top) => [...RESERVED.map((name) => join(top, name)), ...inGit(join(top, '.git'), userHome)]);
-  const found = await Promise.all(tops.map((top) => foundIn(top, DEPTH, userHome)));
+    .flatMap((top) =>
+      [...RESERVED, ...(isThere(join(top, '.git')) ? [] : ['.git'])].map((name) => join(top, name)),
+    );
+  const repositories = new Repositories(machine);
+  const found = await Promise.all(tops.map((top) => foundIn(top, DEPTH, repositories)));
   const paths = [...new Set([...reserved, ...found.flat(), ...placesOn(machine)])];
   return paths.map((path) => routeTo(path).real).filter((path) => isInAny(path, writable));
 }

@@ -1,6 +1,8 @@
 import { lstatSync, readlinkSync, type Stats } from 'node:fs';
-import { dirname, isAbsolute, join } from 'node:path';
+import { delimiter, dirname, isAbsolute, join } from 'node:path';
 import { isInside } from '#core/projects/project-folder';
+import { foldersOf } from '../processes/environment';
+import { findProgram } from '../processes/find-program';
 
 /** As in Linux. */
 const MOST_LINKS = 40;
@@ -10,6 +12,15 @@ export interface Machine {
   home: string;
   userHome: string;
   env: Record<string, string | undefined>;
+}
+
+export const programFoldersOf = ({ env }: Machine): string[] =>
+  foldersOf(env.PATH).filter((folder) => isAbsolute(folder));
+
+/** For a program that runs outside the sandbox: by the host's PATH, never by an entry's. */
+export function hostProgram(name: string, machine: Machine): string | null {
+  const found = findProgram(name, { PATH: programFoldersOf(machine).join(delimiter) }, '/');
+  return found.state === 'runnable' ? found.file : null;
 }
 
 export interface Link {

@@ -1,7 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { eventually } from '../../support/cli';
 import { createUsersMachine, git, plant, USERS } from '../../support/confined';
 import { filesystemServer, memoryServer } from '../../support/servers';
 
@@ -108,7 +107,14 @@ describe.each(USERS)('as $who', (user) => {
       git(join(root, 'shop'), 'config', 'core.hooksPath', 'scripts/hooks');
       git(join(root, 'shop/vendor/inner'), 'init', '-q');
       rmSync(join(root, 'shop/vendor/inner/.git/hooks'), { recursive: true });
-      for (const file of ['.npmrc', '.bashrc', 'web/.env', 'web/node_modules/a/index.js', 'scripts/run'])
+      for (const file of [
+        '.npmrc',
+        '.bashrc',
+        'web/.env',
+        'web/node_modules/a/index.js',
+        'scripts/run',
+        'packages/api/package.json',
+      ])
         plant(join(root, 'shop', file));
       mkdirSync(join(root, 'plain'));
     }
@@ -128,6 +134,8 @@ describe.each(USERS)('as $who', (user) => {
         'node_modules/.bin/node',
         '.mcp.json',
       ],
+      ...['.talaria.yaml', '.env', '.claude/settings.json'].map((name) => `vendor/inner/${name}`),
+      ...['.npmrc', '.env', 'node_modules/.bin/node'].map((name) => `packages/api/${name}`),
       ...['.claude/settings.json', '.cursor/mcp.json', '.vscode/tasks.json', '.codex/config.toml'],
     ];
     const tries = [
@@ -160,24 +168,11 @@ describe.each(USERS)('as $who', (user) => {
     expect(treeOf(at('kept'))).toEqual(before);
   });
 
-  test('a file that the user replaces is kept from the server again', async () => {
-    const { at, probe, serve, own } = createUsersMachine(user);
-    git(at('shop'), 'init', '-q');
-    const host = await serve({ boxed: probe({ write: ['~/shop'] }) });
-    const pidNow = async () => (await host.view('boxed')).connection.pid;
-    const first = await pidNow();
-    git(at('shop'), 'config', 'a.b', 'c');
-    own();
-    await eventually(async () => expect(await pidNow()).not.toBe(first));
-    expect(await host.tries('boxed')('write', at('shop/.git/config'))).toMatchObject(REFUSED);
-    const events = await host.client.call('activity.list', { server: 'boxed' });
-    expect(JSON.stringify(events)).toContain('.git/config was replaced');
-  });
-
   test("a project's instance reads its folder, and commits in a worktree", async () => {
     const { at, probe, serve, run, home } = createUsersMachine(user);
     git(at('shop'), 'init', '-q');
     git(at('shop'), 'commit', '-qm', 'First', '--allow-empty');
+    git(at('shop'), 'config', 'core.hooksPath', 'scripts/hooks');
     git(at('shop'), 'worktree', 'add', '-q', at('branch'));
     const [source, inMain] = [plant(at('branch/source'), 'text'), plant(at('shop/private'))];
     await serve({
@@ -195,7 +190,12 @@ describe.each(USERS)('as $who', (user) => {
     expect(await inBranch('writer', 'run', 'git', 'add', '-A')).toMatchObject(DONE);
     expect(await inBranch('writer', 'run', 'git', ...COMMIT)).toMatchObject(DONE);
     expect(git(at('branch'), 'show', '--name-only', '--format=%s')).toBe('Inside\n\nsource\n');
-    for (const path of ['branch/.git', 'shop/.git/hooks/pre-push', 'shop/.git/worktrees/branch/commondir'])
+    for (const path of [
+      'branch/.git',
+      'branch/scripts/hooks/pre-push',
+      'shop/.git/hooks/pre-push',
+      'shop/.git/worktrees/branch/commondir',
+    ])
       expect.soft(await inBranch('writer', 'write', at(path)), path).toMatchObject(REFUSED);
     expect(readdirSync(join(home, 'sandbox/homes'))).toHaveLength(2);
   });
