@@ -39,6 +39,7 @@ const number = (value: unknown, otherwise: number): number => (typeof value === 
 const bound = (value: unknown, otherwise: number): number | bigint =>
   typeof value === 'bigint' ? value : number(value, otherwise);
 const list = (value: unknown): unknown[] => (isList(value) ? value : []);
+const entries = (value: unknown): [string, unknown][] => Object.entries(isObject(value) ? value : {});
 
 /** Never throws: a server's schema may be any JSON at all. Its long integers are `bigint`s. */
 export function shapeOf(schema: unknown, root: unknown = schema, depth = 0): Shape {
@@ -53,16 +54,26 @@ export function shapeOf(schema: unknown, root: unknown = schema, depth = 0): Sha
   };
 }
 
-/** Follows local references, and wrappers around a single schema such as "this or null". */
-function unwrap(schema: unknown, root: unknown, hops = 0): JsonObject {
-  if (!isObject(schema) || hops > LONGEST_REFERENCE_CHAIN) return {};
+/**
+ * Joins a schema with all that it includes: a local reference, each part of `allOf`, and the one option of a
+ * wrapper such as "this or null". A reference that leads nowhere stays.
+ */
+function unwrap(schema: unknown, root: unknown, joined = new Set<unknown>(), hops = 0): JsonObject {
+  if (!isObject(schema) || joined.has(schema) || hops > LONGEST_REFERENCE_CHAIN) return {};
+  joined.add(schema);
   const { $ref, allOf, ...own } = schema;
-  if (typeof $ref === 'string') return { ...unwrap(lookUp($ref, root), root, hops + 1), ...own };
   const { anyOf, oneOf, ...rest } = own;
-  const options = list(allOf ?? anyOf ?? oneOf).filter(
-    (option) => !isObject(option) || option.type !== 'null',
-  );
-  return options.length === 1 ? { ...unwrap(options[0], root, hops + 1), ...rest } : own;
+  const target = typeof $ref === 'string' ? lookUp($ref, root) : {};
+  const options = list(anyOf ?? oneOf).filter((option) => !isObject(option) || option.type !== 'null');
+  const isWrapper = options.length === 1;
+  const parts = [target, ...list(allOf), ...(isWrapper ? options : [])]
+    .map((part) => unwrap(part, root, joined, hops + 1))
+    .concat(isWrapper ? rest : own, target === undefined ? { $ref } : {});
+  return {
+    ...Object.fromEntries(parts.flatMap((part) => Object.entries(part))),
+    properties: Object.fromEntries(parts.flatMap((part) => entries(part.properties))),
+    required: parts.flatMap((part) => list(part.required)),
+  };
 }
 
 function lookUp(reference: string, root: unknown): unknown {
@@ -88,11 +99,35 @@ function choicesOf(schema: JsonObject): Choice[] {
     : [];
 }
 
+/** Whether one of its options, or a reference that leads nowhere, may ask for a field that it does not name. */
+function hasOtherFields(schema: JsonObject): boolean {
+  const named = new Set(entries(schema.properties).map(([name]) => name));
+  const options = [...list(schema.oneOf), ...list(schema.anyOf), schema.then, schema.else].filter(isObject);
+  const adds = (option: JsonObject): boolean =>
+    ['$ref', 'allOf', 'anyOf', 'oneOf'].some((key) => key in option) ||
+    entries(option.properties).some(([name]) => !named.has(name));
+  return '$ref' in schema || options.some(adds);
+}
+
+/** Whether an object that names no properties wants some all the same. */
+function asksForUnnamed({
+  oneOf,
+  anyOf,
+  required,
+  additionalProperties,
+  patternProperties,
+}: JsonObject): boolean {
+  return (
+    [oneOf, anyOf, required].some((items) => list(items).length > 0) ||
+    [additionalProperties, patternProperties].some((rule) => entries(rule).length > 0)
+  );
+}
+
 function controlOf(schema: JsonObject, partOf: (schema: unknown) => Shape, top: boolean): Control {
   const choices = choicesOf(schema);
   if (choices.length > 0) return { kind: 'choice', choices };
   const types = [schema.type].flat().filter((type) => type !== 'null');
-  const properties = Object.entries(isObject(schema.properties) ? schema.properties : {});
+  const properties = entries(schema.properties);
 
   switch (types.length === 1 && (types[0] ?? (properties.length > 0 && 'object'))) {
     case 'string':
@@ -121,8 +156,8 @@ function controlOf(schema: JsonObject, partOf: (schema: unknown) => Shape, top: 
     }
     case 'object': {
       // With no properties named, the top is a tool that takes nothing; further down, it is a free-form map.
-      const isUnion = ['oneOf', 'anyOf', 'allOf'].some((key) => key in schema);
-      if (properties.length === 0 && (!top || isUnion)) return { kind: 'json' };
+      if (hasOtherFields(schema) || (properties.length === 0 && (!top || asksForUnnamed(schema))))
+        return { kind: 'json' };
       const required = list(schema.required);
       return {
         kind: 'object',

@@ -79,6 +79,30 @@ test.each([
   expect(shapeOf({ ...object({ value }), $defs }).properties()[0].shape.kind).toBe(kind);
 });
 
+const [a, b] = ['a', 'b'].map((name) => object({ [name]: { type: 'string' } }, [name]));
+
+test.each([
+  [{}, []],
+  [{ properties: {}, required: [], additionalProperties: false }, []],
+  [{ allOf: [a, { $ref: '#/$defs/b' }] }, ['a', 'b']],
+  [{ ...b, allOf: [a] }, ['a', 'b']],
+  [{ $ref: '#/$defs/b', properties: {} }, ['b']],
+  [{ anyOf: [a, { type: 'null' }] }, ['a']],
+  [{ ...a, oneOf: [{ required: ['a'] }, { maxProperties: 0 }] }, ['a']],
+  [{ allOf: Array.from({ length: 50 }, () => ({ $ref: '#' })) }, []],
+  [{ oneOf: [a, b] }, 'json'],
+  [{ anyOf: [a, b] }, 'json'],
+  [{ allOf: [{ oneOf: [a, b] }, {}] }, 'json'],
+  [{ ...a, oneOf: [a, { $ref: '#/$defs/b' }] }, 'json'],
+  [{ ...a, if: a, then: b }, 'json'],
+  [{ $ref: '#/$defs/gone' }, 'json'],
+  [{ required: ['a'] }, 'json'],
+  [{ additionalProperties: { type: 'string' } }, 'json'],
+])('at the top, %j asks for %j', (schema, expected) => {
+  const shape = shapeOf({ type: 'object', ...schema, $defs: { b } });
+  expect(shape.properties?.().map(({ name }) => name) ?? shape.kind).toEqual(expected);
+});
+
 test('a schema that requires itself, many times over, still gives a small form', () => {
   const names = [...'abcdefghijklmnopqrst'];
   const { mistakes } = untouched(
