@@ -35,32 +35,39 @@ export interface CloseGuard {
   question: { keep: () => void; discard: () => void } | null;
 }
 
-/** The one rule for closing a dialog. `holdsMore` is for what no field holds, such as a token that is shown once. */
-export function useCloseGuard(title: string, holdsMore: boolean, onClose: () => void): CloseGuard {
+/** Counts the fields of a modal that hold unsaved input. While any does, the window asks before it closes. */
+export function useHeldInput(title: string, holdsMore = false): { hold: Hold; isUnsaved: boolean } {
   const id = useId();
-  const isInPage = use(InPage);
   const [fields, setFields] = useState(0);
   const [hold] = useState((): Hold => () => {
     setFields((count) => count + 1);
     return () => setFields((count) => count - 1);
   });
-  const [asked, setAsked] = useState<{ focused: Element | null; next?: () => void } | null>(null);
   const isUnsaved = holdsMore || fields > 0;
+  useEffect(() => {
+    if (!isUnsaved) return;
+    reportUnsaved(id, [() => title]);
+    return () => reportUnsaved(id, []);
+  }, [id, title, isUnsaved]);
+  return { hold, isUnsaved };
+}
+
+/** The one rule for closing a dialog. `holdsMore` is for what no field holds, such as a token that is shown once. */
+export function useCloseGuard(title: string, holdsMore: boolean, onClose: () => void): CloseGuard {
+  const isInPage = use(InPage);
+  const { hold, isUnsaved } = useHeldInput(title, holdsMore);
+  const [asked, setAsked] = useState<{ focused: Element | null; next?: () => void } | null>(null);
   if (asked && !isUnsaved) setAsked(null);
 
   const ask = (next?: () => void): void =>
     setAsked({ focused: asked?.focused ?? document.activeElement, next });
   const askToLeave = useEffectEvent(ask);
   useEffect(() => {
-    if (!isUnsaved) return;
+    if (!isUnsaved || !isInPage) return;
     const own: Ask = (next) => askToLeave(next);
-    reportUnsaved(id, [() => title]);
-    if (isInPage) pageDialogs.push(own);
-    return () => {
-      reportUnsaved(id, []);
-      if (isInPage) pageDialogs.splice(pageDialogs.indexOf(own), 1);
-    };
-  }, [id, title, isUnsaved, isInPage]);
+    pageDialogs.push(own);
+    return () => void pageDialogs.splice(pageDialogs.indexOf(own), 1);
+  }, [isUnsaved, isInPage]);
 
   const keep = (): void => {
     setAsked(null);

@@ -1,5 +1,6 @@
 import { Dialog as Radix } from 'radix-ui';
 import { useEffect, useId, useRef, useState, type ReactNode } from 'react';
+import { HoldInput, useHeldInput } from './close-guard';
 import overlay from './overlay.module.css';
 import { useArmed, useOpenPrompts } from './presses';
 import styles from './prompt.module.css';
@@ -63,6 +64,7 @@ interface PromptProps {
  */
 export function Prompt({ title, shown, answers, children }: PromptProps): ReactNode {
   const isArmed = useArmed(shown);
+  const { hold } = useHeldInput(title);
   const id = useId();
   const body = useRef<HTMLDivElement>(null);
   useEffect(() => body.current?.focus(), [shown]);
@@ -79,7 +81,7 @@ export function Prompt({ title, shown, answers, children }: PromptProps): ReactN
         tabIndex={0}
       >
         <fieldset className={styles.controls} role="none" disabled={!isArmed}>
-          {children}
+          <HoldInput value={hold}>{children}</HoldInput>
         </fieldset>
       </div>
       <div className={overlay.dialogFooter}>

@@ -43,6 +43,21 @@ describe.runIf(process.platform === 'linux')('the system’s own dialogs', () =>
     expect(await page.getByLabel('Command, URL or snippet').inputValue()).toBe('https://example.invalid/mcp');
     await button(page, 'Cancel').click();
 
+    const params = {
+      message: 'Why?',
+      requestedSchema: { type: 'object', properties: { why: { type: 'string' } } },
+    };
+    const argumentsJson = JSON.stringify({ method: 'elicitation/create', params });
+    const reply = app.call('tools.call', { name: 'mcp_lab_ask', argumentsJson });
+    await page.getByRole('textbox', { name: 'why' }).fill('half an answer');
+    await app.call('host.identify');
+    await closeWindow(app);
+    await nativeDialog('^Unsaved input$');
+    await saveScreen(electron, 'unsaved-answer');
+    await answer('Return');
+    await button(page, 'Send').click();
+    expect((await reply).json).toContain('half an answer');
+
     await typeInAsk(app);
     await closeWindow(app);
     await Promise.all([page.waitForEvent('close'), answer('Left', 'Return')]);
