@@ -36,6 +36,7 @@ export const countsAsError = (outcome: CallOutcome): boolean => outcome !== 'ok'
 /** A refusal takes no time, and would make a broken server look fast. */
 export const isTimed = (outcome: CallOutcome): boolean => outcome !== 'refused' && outcome !== 'cancelled';
 
+/** `while-closed` is found at a server's first connection of a run, which for a lazy one may be long after the start. */
 export type RefreshReason = 'list-changed' | 'reconnected' | 'while-closed' | 'new-version';
 
 export interface CallRecord {

@@ -33,7 +33,7 @@ test('a description changed while Talaria was closed is shown with its diff, and
   expect(await app.axe()).toEqual([]);
 
   await button(page, 'Approve send').click();
-  await shows(page.getByRole('main'), 'Changed while Talaria was not running');
+  await shows(page.getByRole('main'), 'Changed since it was last connected');
   await shows(page.locator('del'), 'Sends a message"');
   expect((await call()).outcome).toBe('ok');
 });
