@@ -31,7 +31,7 @@ function AppConnection({ app, choose }: { app: AppView; choose: Choose }): React
           <Row wrap>
             <Text strong>{name}</Text>
             {state !== 'apart' && !installed && <Badge>{t('agents:apps.notInstalled')}</Badge>}
-            {(state === 'stale' || (state === 'connected' && installed)) && (
+            {(state === 'stale' || (state === 'connected' && installed && !problem)) && (
               <Badge tone={state === 'stale' ? 'warning' : 'success'}>{t(`agents:apps.${state}`)}</Badge>
             )}
             {movedServers > 0 && <Badge>{t('agents:apps.moved', { count: movedServers })}</Badge>}
@@ -59,6 +59,7 @@ function AppConnection({ app, choose }: { app: AppView; choose: Choose }): React
         </Callout>
       )}
       {state === 'stale' && <Callout tone="warning">{reasons.map((reason) => t(reason)).join(' ')}</Callout>}
+      {state !== 'apart' && !installed && <Callout>{t('agents:apps.notInstalledHint', { name })}</Callout>}
       {id === 'hermes' && state === 'apart' && ownServers > 0 && (
         <Callout tone="accent">{t('agents:apps.hermesCopies')}</Callout>
       )}
