@@ -1,4 +1,5 @@
 import type { SamplingPolicy } from './config';
+import type { Message } from './message';
 
 export const REFUSAL_REASONS = [
   'rate',
@@ -22,6 +23,8 @@ export interface SamplingRecord {
   tokens: number;
   ms: number;
   error: string | null;
+  /** The error, where the words are Talaria's own. Release 1 recorded none. */
+  problem?: Message;
   /** The first request of this server that was ever passed on. */
   first: boolean;
 }

@@ -46,6 +46,7 @@ export function scrubDetail(scrubber: Scrubber, detail: ActivityDetail): Activit
         ...detail,
         model: detail.model && nameOf(detail.model),
         error: detail.error && scrubber.scrub(detail.error),
+        ...(detail.problem && { problem: mapValues(detail.problem, (text) => scrubber.scrub(text)) }),
       };
     case 'state':
     case 'auth':

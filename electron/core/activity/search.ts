@@ -44,6 +44,7 @@ function tagsOf(event: ActivityEvent): (string | false | undefined)[] {
     'state' in event && `${event.kind}:${event.state}`,
     'event' in event && `${event.kind}:${event.event}`,
     'failure' in event && event.failure?.summary.phrase.id,
+    'problem' in event && event.problem?.phrase.id,
     'finding' in event && event.finding.rule.phrase.id,
     ...changes.map((change) => event.kind === 'refresh' && event[change].length > 0 && `refresh:${change}`),
   ];

@@ -110,7 +110,8 @@ export function modelResponder(
         const result = Payload.parse(standIns.reveal(JSON.stringify(toResult(generated, request))));
         return { answer: { result }, tokens };
       } catch (error) {
-        return { answer: errorAnswer(CODE.internalError, providerError(access, error).message), tokens };
+        const problem = providerError(access, error);
+        return { answer: errorAnswer(CODE.internalError, problem.message), tokens, problem };
       }
     },
   };

@@ -6,9 +6,9 @@ import type { RefusalReason } from '#shared/sampling';
 export class Refusal extends Error {
   constructor(
     readonly reason: RefusalReason,
-    { message }: Message,
+    readonly problem: Message,
     readonly data: JsonObject = {},
   ) {
-    super(message);
+    super(problem.message);
   }
 }

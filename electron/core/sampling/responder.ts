@@ -1,3 +1,4 @@
+import type { Message } from '#shared/message';
 import type { Answer } from '#core/protocol/codec';
 import type { Permit } from './allowance';
 
@@ -5,6 +6,8 @@ export interface Completion {
   answer: Answer;
   /** What it cost, usable or not. */
   tokens: number;
+  /** The answer's error, where the words are Talaria's own. */
+  problem?: Message;
 }
 
 /** Whoever will answer one sampling request. Making one refuses what it could never answer. */

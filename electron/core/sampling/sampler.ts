@@ -1,7 +1,7 @@
 import type { ActivityDetail } from '#shared/activity';
 import type { SamplingPolicy } from '#shared/config';
-import { messageOf } from '#shared/errors';
-import { say } from '#shared/message';
+import { messageOf, TalariaError } from '#shared/errors';
+import { mapValues, say } from '#shared/message';
 import type { SamplingRecord, SamplingView } from '#shared/sampling';
 import type { ActivityLog } from '#core/activity/activity-log';
 import type { Cancel, Clock } from '#core/base/clock';
@@ -35,7 +35,7 @@ export interface SamplerServices {
 const REJECTED = -1;
 const RECORDED_LENGTH = 500;
 
-class TimedOut extends Error {}
+class TimedOut extends TalariaError {}
 
 function refusalAnswer({ reason, message, data }: Refusal): Answer {
   const code = reason === 'invalid' ? CODE.invalidParams : REJECTED;
@@ -89,23 +89,24 @@ export class Sampler {
     };
     const answer = await this.sample(question, record).catch((error: unknown) => {
       if (error instanceof Refusal) {
-        Object.assign(record, { outcome: 'refused', reason: error.reason });
+        Object.assign(record, { outcome: 'refused', reason: error.reason, problem: error.problem });
         this.allowanceOf(server).countRefusal(error.reason);
         return refusalAnswer(error);
       }
       record.outcome = signal.aborted ? 'cancelled' : error instanceof TimedOut ? 'timeout' : 'error';
-      return errorAnswer(
-        CODE.internalError,
-        signal.aborted ? say('errors:cancelled').message : messageOf(error),
-      );
+      if (signal.aborted) record.problem = say('errors:cancelled');
+      else if (error instanceof TalariaError) record.problem = error;
+      return errorAnswer(CODE.internalError, record.problem?.message ?? messageOf(error));
     });
     const error = answer.error && scrubPayload(scrubber, answer.error);
+    const recorded = (text: string): string => scrubber.scrub(text).slice(0, RECORDED_LENGTH);
     const detail: ActivityDetail = {
       kind: 'sampling',
       ...record,
-      model: record.model && scrubber.scrub(record.model).slice(0, RECORDED_LENGTH),
+      model: record.model && recorded(record.model),
       ms: Math.round(clock.elapsed() - startedAt),
       error: error ? String(error.value.message).slice(0, RECORDED_LENGTH) : null,
+      ...(record.problem && { problem: mapValues(record.problem, recorded) }),
     };
     // `max_rpm` bounds the requests that are passed on, and nothing bounds the others.
     if (record.via) activity.record(server, detail);
@@ -127,9 +128,9 @@ export class Sampler {
     Object.assign(record, { via, model, first: permit.first });
     this.changed.emit(server);
 
-    const expired = new TimedOut(say('sampling:timeout', { seconds: policy.timeout }).message);
+    const expired = new TimedOut('failed', say('sampling:timeout', { seconds: policy.timeout }));
     try {
-      const { answer, tokens } = await withTimeLimit(
+      const { answer, tokens, problem } = await withTimeLimit(
         this.services.clock,
         policy.timeout,
         signal,
@@ -137,7 +138,7 @@ export class Sampler {
         (limited) => complete(permit, limited),
       );
       record.tokens = tokens;
-      if (answer.error) record.outcome = 'error';
+      if (answer.error) Object.assign(record, { outcome: 'error' }, problem && { problem });
       else {
         record.model ??= String(answer.result.value.model);
         requireAllowed(policy, record.model);

@@ -22,7 +22,7 @@ const TOOL_NAME = `replace(server, coalesce('@' || project, ''), '') || '_' || t
 const TAGS = [`'kind:' || kind`, `'outcome:' || outcome`];
 const TAGS_IN_DETAIL = [
   `kind || ':' || coalesce(detail ->> 'state', detail ->> 'event')`,
-  `coalesce(detail ->> '$.failure.summary.phrase.id', detail ->> '$.finding.rule.phrase.id')`,
+  `coalesce(detail ->> '$.failure.summary.phrase.id', detail ->> '$.finding.rule.phrase.id', detail ->> '$.problem.phrase.id')`,
   ...['added', 'removed', 'changed'].map(
     (change) => `iif(json_array_length(detail, '$.${change}'), 'refresh:${change}', NULL)`,
   ),

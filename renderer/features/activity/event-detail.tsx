@@ -17,7 +17,7 @@ import { printable } from '../../ui/text';
 import { RefreshDetail } from '../refresh/refresh-detail';
 import { FailureCallout } from '../servers/failure-callout';
 import styles from './activity.module.css';
-import { EventMark, projectOf, summaryOf } from './event-summary';
+import { errorOf, EventMark, projectOf, summaryOf } from './event-summary';
 
 export function EventDetail({ event, onClose }: { event: ActivityEvent; onClose: () => void }): ReactNode {
   const t = useT();
@@ -109,10 +109,10 @@ function Particulars({ event }: { event: ActivityEvent }): ReactNode {
         <CodeBlock label={t(event.finding.rule)} text={event.finding.match} />
       </Section>
     );
-  if (!('error' in event)) return null;
+  const error = errorOf(event, t);
   return (
     <>
-      {event.error && <Block title={t('activity:error')} text={event.error} />}
+      {error && <Block title={t('activity:error')} text={error} />}
       {event.kind === 'call' && <KeptPayloads id={event.id} />}
     </>
   );

@@ -92,7 +92,7 @@ const EventRow = memo(function EventRow({ event }: { event: ActivityEvent }): Re
   const t = useT();
   const format = useFormat();
   const moment = useMoment();
-  const reason = reasonOf(event);
+  const reason = reasonOf(event, t);
   return (
     <span className={styles.row} data-level={event.level}>
       <time dateTime={new Date(event.time).toISOString()}>{moment(event.time)}</time>

@@ -94,14 +94,20 @@ function partsOf(event: ActivityEvent, t: Translate): (string | false | null)[] 
   }
 }
 
+/** Talaria's own words are in the user's language. Anybody else's are as they came. */
+export function errorOf(event: ActivityEvent, t: Translate): string | null {
+  if (event.kind === 'sampling' && event.problem) return t(event.problem);
+  return 'error' in event ? event.error : null;
+}
+
 /** The line that explains a failure: from the server's last output, or from the error's text. */
-export function reasonOf(event: ActivityEvent): string | undefined {
+export function reasonOf(event: ActivityEvent, t: Translate): string | undefined {
   if ('failure' in event)
     return event.failure && TOLD_BY_OUTPUT.includes(event.failure.cause)
       ? tellingLine(event.failure.evidence)
       : undefined;
-  if (!('error' in event) || !event.error) return undefined;
-  const lines = event.error.trim().split('\n');
+  const lines = errorOf(event, t)?.trim().split('\n');
+  if (!lines) return undefined;
   // A message leads with its point, but a traceback buries it.
   return lines.some((line) => /^\s+(at |File ")/.test(line)) ? tellingLine(lines) : lines.join(' ');
 }

@@ -47,10 +47,11 @@ export function RecentRequests({ server }: { server: string }): ReactNode {
 function Request({ event }: { event: SamplingRecord & { time: number } }): ReactNode {
   const t = useT();
   const format = useFormat();
-  const { time, outcome, reason, via, model, tokens, ms, error } = event;
+  const { time, outcome, reason, via, model, tokens, ms, error, problem } = event;
   const answered = via === 'agent' ? t('meters:recent.viaAgent', { model: model ?? '' }) : (model ?? '');
+  const said = problem ? t(problem) : (error ?? answered);
   // A refusal's reason is all there is to say, except where the request itself was at fault.
-  const what = reason && reason !== 'invalid' ? t(`meters:reason.${reason}`) : (error ?? answered);
+  const what = reason && reason !== 'invalid' ? t(`meters:reason.${reason}`) : said;
   return (
     <li className={styles.request}>
       <span className={styles.figure}>
