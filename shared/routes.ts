@@ -13,7 +13,8 @@ export const keyOfPage = (page: PageId): string =>
   page === 'discover' ? 'e' : String(PAGE_IDS.filter((id) => id !== 'discover').indexOf(page) + 1);
 
 /** The tabs of one server. Each is registered in renderer/features/server/tabs.ts. */
-export type ServerTab = 'overview' | 'tools' | 'settings' | 'logs' | 'traffic';
+export const SERVER_TAB_IDS = ['overview', 'tools', 'settings', 'logs', 'traffic'] as const;
+export type ServerTab = (typeof SERVER_TAB_IDS)[number];
 
 /** A place in the window, which the tray and notifications can open too. */
 export type Route =

@@ -1,12 +1,12 @@
 import { createElement, useEffect, useState, type ReactNode } from 'react';
 import { ConfigBanners } from '../features/config-status/config-banners';
+import { ServerPage } from '../features/server/server-page';
 import { followHost, useHost, useIsReady } from '../stores/host';
 import { useLanguage } from '../stores/language';
 import { useRoute } from '../stores/navigation';
 import { perform } from '../stores/perform';
 import { useWindowGuard } from '../stores/unsaved';
 import { InPage, leavePage } from '../ui/close-guard';
-import { onDemand } from '../ui/on-demand';
 import { useShortcut } from '../ui/shortcut';
 import { Boundary, ErrorState, Loading } from '../ui/states';
 import { Toaster } from '../ui/toaster';
@@ -17,8 +17,6 @@ import { Notices } from './notices';
 import { PAGES } from './pages';
 import { Sidebar } from './sidebar';
 import { StatusStrip } from './status-strip';
-
-const ServerPage = onDemand(() => import('../features/server/server-page'));
 
 /** The frame is drawn while the host is still starting, which gets the fonts and the first layout out of the way. */
 export function App(): ReactNode {

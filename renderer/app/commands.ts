@@ -28,8 +28,10 @@ import { controlsOf, type ServerView } from '#shared/server';
 import { folderName, serverId, serverTitle } from '#shared/server-id';
 import { saveSupportBundle } from '../features/activity/support-bundle';
 import { openAddServer, openImport } from '../features/add-server/dialogs';
+import { AddAgent } from '../features/agents/add-agent';
 import { signIn } from '../features/auth/actions';
 import { useChosenProject } from '../features/projects/project-chooser';
+import { ModelDialog } from '../features/sampling/model-dialog';
 import { SERVER_TABS } from '../features/server/tabs';
 import { CONTROLS, reloadConfig, resetBreaker } from '../features/servers/actions';
 import { removeServer } from '../features/switches/remove-server';
@@ -42,17 +44,11 @@ import { useT, type TextKey, type Translate } from '../stores/language';
 import { navigate, openServer } from '../stores/navigation';
 import { perform } from '../stores/perform';
 import { useQuery } from '../stores/use-query';
-import { onDemand } from '../ui/on-demand';
 import { shortcutLabel } from '../ui/shortcut';
 import { printable } from '../ui/text';
 import { openDialog } from '../ui/window-dialog';
 import type { Findable } from './find-commands';
 import { PAGES } from './pages';
-
-const AddAgent = onDemand(async () => ({ default: (await import('../features/agents/add-agent')).AddAgent }));
-const ModelDialog = onDemand(async () => ({
-  default: (await import('../features/sampling/model-dialog')).ModelDialog,
-}));
 
 export interface Command extends Findable {
   /** Tells it from another with the same label. */

@@ -1,11 +1,9 @@
 import type { ReactNode } from 'react';
+import { FixDialog } from '../features/fixes/fix-dialog';
 import { useOpenFix } from '../features/fixes/open-fix';
 import { useSlice } from '../stores/host';
-import { onDemand } from '../ui/on-demand';
 import { WindowDialog } from '../ui/window-dialog';
-
-const PromptQueue = onDemand(() => import('./prompt-queue'));
-const FixDialog = onDemand(() => import('../features/fixes/fix-dialog'));
+import { PromptQueue } from './prompt-queue';
 
 /** What opens over whatever page is shown. */
 export function Dialogs(): ReactNode {

@@ -15,7 +15,7 @@ interface PromptQueueProps {
 }
 
 /** Whatever arrives unasked, one at a time. What expires first comes first, but never replaces the one on show. */
-export default function PromptQueue({ questions, approvals }: PromptQueueProps): ReactNode {
+export function PromptQueue({ questions, approvals }: PromptQueueProps): ReactNode {
   const [hasPaused, setPaused] = useState(false);
   useEffect(() => afterPause(PAUSE_MS, () => setPaused(true)), []);
 

@@ -1,6 +1,5 @@
-import { lazy } from '#shared/lazy';
-import { useLanguage } from '../stores/language';
 import type { Language } from '#shared/language';
+import { useLanguage } from '../stores/language';
 
 export interface Format {
   number: (value: number) => string;
@@ -20,41 +19,35 @@ const MINUTE = 60 * SECOND;
 const HOUR = 60 * MINUTE;
 const DAY = 24 * HOUR;
 
-/** Each formatter is made at first use: that reads its locale's data, which takes longer than drawing a page. */
 function formatFor(language: Language): Format {
-  const plain = lazy(() => new Intl.NumberFormat(language, { maximumFractionDigits: 1 }));
-  const compact = lazy(() => new Intl.NumberFormat(language, { notation: 'compact' }));
-  const time = lazy(() => new Intl.DateTimeFormat(language, { timeStyle: 'medium', hourCycle: 'h23' }));
-  const dateTime = lazy(
-    () =>
-      new Intl.DateTimeFormat(language, {
-        dateStyle: 'medium',
-        timeStyle: 'medium',
-        hourCycle: 'h23',
-      }),
-  );
-  const relative = lazy(() => new Intl.RelativeTimeFormat(language, { numeric: 'auto', style: 'short' }));
+  const plain = new Intl.NumberFormat(language, { maximumFractionDigits: 1 });
+  const compact = new Intl.NumberFormat(language, { notation: 'compact' });
+  const time = new Intl.DateTimeFormat(language, { timeStyle: 'medium', hourCycle: 'h23' });
+  const dateTime = new Intl.DateTimeFormat(language, {
+    dateStyle: 'medium',
+    timeStyle: 'medium',
+    hourCycle: 'h23',
+  });
+  const relative = new Intl.RelativeTimeFormat(language, { numeric: 'auto', style: 'short' });
   return {
-    number: (value) => plain().format(value),
-    compact: (value) => compact().format(value),
+    number: (value) => plain.format(value),
+    compact: (value) => compact.format(value),
     duration: (ms) => {
-      if (ms < SECOND) return `${plain().format(ms < 10 ? ms : Math.round(ms))} ms`;
-      return ms < 2 * MINUTE ? `${plain().format(ms / SECOND)} s` : `${plain().format(ms / MINUTE)} min`;
+      if (ms < SECOND) return `${plain.format(ms < 10 ? ms : Math.round(ms))} ms`;
+      return ms < 2 * MINUTE ? `${plain.format(ms / SECOND)} s` : `${plain.format(ms / MINUTE)} min`;
     },
     bytes: (count) => {
-      if (count < 2 ** 10) return `${plain().format(count)} B`;
-      return count < 2 ** 20
-        ? `${plain().format(count / 2 ** 10)} KB`
-        : `${plain().format(count / 2 ** 20)} MB`;
+      if (count < 2 ** 10) return `${plain.format(count)} B`;
+      return count < 2 ** 20 ? `${plain.format(count / 2 ** 10)} KB` : `${plain.format(count / 2 ** 20)} MB`;
     },
-    time: (moment) => time().format(moment),
-    dateTime: (moment) => dateTime().format(moment),
+    time: (moment) => time.format(moment),
+    dateTime: (moment) => dateTime.format(moment),
     ago: (ms) => {
       if (ms < MINUTE) return null;
-      if (ms < HOUR) return relative().format(-Math.floor(ms / MINUTE), 'minute');
+      if (ms < HOUR) return relative.format(-Math.floor(ms / MINUTE), 'minute');
       return ms < DAY
-        ? relative().format(-Math.floor(ms / HOUR), 'hour')
-        : relative().format(-Math.floor(ms / DAY), 'day');
+        ? relative.format(-Math.floor(ms / HOUR), 'hour')
+        : relative.format(-Math.floor(ms / DAY), 'day');
     },
   };
 }

@@ -20,7 +20,7 @@ import { FilterBar, UntilInput } from './filter-bar';
 import { labelsFor } from './search-labels';
 import { filterOf, keptChoices, VIEWS } from './views';
 
-export default function ActivityPage(): ReactNode {
+export function ActivityPage(): ReactNode {
   const t = useT();
   const { revision } = useSlice('history');
   const language = useLanguage();

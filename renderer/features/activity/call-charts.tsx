@@ -6,14 +6,16 @@ import { useT } from '../../stores/language';
 import { useQuery } from '../../stores/use-query';
 import { useFormat } from '../../ui/format';
 import { Row, Stat, Text } from '../../ui/layout';
+import { onDemand } from '../../ui/on-demand';
 import { Card } from '../../ui/page';
 import { Loaded } from '../../ui/states';
 import { Segmented } from '../../ui/tabs';
 import styles from './charts.module.css';
 import { ServerMemory } from './server-memory';
-import { TimeChart } from './time-chart';
 import { useMoment } from './use-moment';
 import { useRenewal } from './use-usage';
+
+const TimeChart = onDemand(async () => (await import('./time-chart')).TimeChart);
 
 /** A longer range takes longer to add up, and a new call changes it less. */
 const RENEW_MS: Record<ChartRange, number> = { hour: 2000, day: 5000, week: 30_000, month: 30_000 };

@@ -14,7 +14,7 @@ const EXAMPLES = `npx -y @modelcontextprotocol/server-memory
 https://mcp.example.com/mcp
 { "mcpServers": { … } }`;
 
-export default function AddServerDialog({ onClose }: { onClose: () => void }): ReactNode {
+export function AddServerDialog({ onClose }: { onClose: () => void }): ReactNode {
   const t = useT();
   const [text, setText] = useState('');
   // The last reading stays on show during typing, and what is saved is always what is on show.

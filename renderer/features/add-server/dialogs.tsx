@@ -2,12 +2,10 @@ import { Import, Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useT } from '../../stores/language';
 import { Button } from '../../ui/button';
-import { onDemand } from '../../ui/on-demand';
 import { openDialog } from '../../ui/window-dialog';
+import { ImportDialog } from '../import/import-dialog';
+import { AddServerDialog } from './add-server-dialog';
 import { AfterSamples } from './after-samples';
-
-const AddServerDialog = onDemand(() => import('./add-server-dialog'));
-const ImportDialog = onDemand(() => import('../import/import-dialog'));
 
 // They belong to the window, because the first server replaces the page that opened them.
 export const openAddServer = (): void =>

@@ -15,7 +15,7 @@ import { AddAgent } from './add-agent';
 import { AppList } from './app-list';
 import { SessionList } from './session-list';
 
-export default function AgentsPage(): ReactNode {
+export function AgentsPage(): ReactNode {
   const t = useT();
   const gateway = useSlice('gateway');
   const tab = useRoute((route) => (route.page === 'agents' ? route.tab : undefined)) ?? 'agents';

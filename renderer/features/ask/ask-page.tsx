@@ -24,7 +24,7 @@ function startOver(): void {
   toast({ text: 'ask:cleared', action: { label: 'common:undo', run } });
 }
 
-export default function AskPage(): ReactNode {
+export function AskPage(): ReactNode {
   const t = useT();
   const model = useSlice('model');
   const exchanges = useConversation((state) => state.exchanges);

@@ -24,7 +24,7 @@ import { Versions } from './versions';
 
 const NO_TARGET = {};
 
-export default function ConfigPage(): ReactNode {
+export function ConfigPage(): ReactNode {
   const t = useT();
   const { path, version } = useSlice('config');
   const file = useQuery('config.readText', {}, `${path} ${version}`);

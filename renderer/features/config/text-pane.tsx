@@ -8,10 +8,12 @@ import { Button } from '../../ui/button';
 import { Callout } from '../../ui/callout';
 import { Dialog } from '../../ui/dialog';
 import { Diff } from '../../ui/diff';
+import { onDemand } from '../../ui/on-demand';
 import { ProblemsPane } from './problems-pane';
 import { editable, TEXT_DRAFTS } from './text-draft';
 import { useCheck } from './use-check';
-import { YamlEditor } from './yaml-editor';
+
+const YamlEditor = onDemand(async () => (await import('./yaml-editor')).YamlEditor);
 
 /** The editor. It follows the file while it shows the same text, and is never changed under the user's hands. */
 export function TextPane({ file, target }: { file: ConfigText; target: { line?: number } }): ReactNode {

@@ -10,7 +10,7 @@ import { Page, Split, Toolbar } from '../../ui/page';
 import { PickList } from '../../ui/pick-list';
 import { Empty, ErrorState, Loading } from '../../ui/states';
 import { openAddServer } from '../add-server/dialogs';
-import { openInstall } from '../install/open-install';
+import { openInstall } from '../install/install-dialog';
 import { EntryDetail } from './entry-detail';
 import { EntryMarks, PublisherName, titleOf } from './entry-marks';
 import { forgetFailure, refresh, setQuery, SHOWN_RESULTS, startSync, useSearch } from './search-store';
@@ -20,7 +20,7 @@ const nameOf = ({ name }: RegistryResult): string => name;
 const pick = (result: RegistryResult | undefined): void =>
   result && useSearch.setState({ picked: result.name });
 
-export default function DiscoverPage(): ReactNode {
+export function DiscoverPage(): ReactNode {
   const t = useT();
   const { query, picked, answer, error } = useSearch();
   const { version } = useSlice('config');

@@ -15,7 +15,7 @@ import { PageBody, Section } from '../../ui/page';
 import { Loaded } from '../../ui/states';
 import { printable } from '../../ui/text';
 import { describeEntry } from '../add-server/describe-entry';
-import { openInstall } from '../install/open-install';
+import { openInstall } from '../install/install-dialog';
 import styles from './discover.module.css';
 import { EntryMarks, PublisherName, titleOf } from './entry-marks';
 

@@ -5,7 +5,7 @@ import { AllowDialog, PinDialog } from './malware-dialogs';
 import { closeFix, type Fix } from './open-fix';
 import { EndpointDialog, RedirectDialog } from './url-dialogs';
 
-export default function FixDialog({ fix }: { fix: Fix }): ReactNode {
+export function FixDialog({ fix }: { fix: Fix }): ReactNode {
   switch (fix.kind) {
     case 'variable':
       return <SecretDialog name={fix.variable} onSaved={closeFix} onClose={closeFix} />;

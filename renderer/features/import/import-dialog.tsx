@@ -10,7 +10,7 @@ import { Empty, Loaded } from '../../ui/states';
 import { isNew } from '../add-server/choices';
 import { DraftsDialog } from '../add-server/drafts-dialog';
 
-export default function ImportDialog({ onClose }: { onClose: () => void }): ReactNode {
+export function ImportDialog({ onClose }: { onClose: () => void }): ReactNode {
   const t = useT();
   const [path, setPath] = useState<string | null>(null);
   const query = useQuery('import.read', path === null ? { from: 'apps' } : { from: 'file', path });

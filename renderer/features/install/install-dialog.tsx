@@ -9,6 +9,7 @@ import { Dialog } from '../../ui/dialog';
 import { Row, Text } from '../../ui/layout';
 import { ErrorState, Loading } from '../../ui/states';
 import { printable } from '../../ui/text';
+import { openDialog } from '../../ui/window-dialog';
 import { InView } from '../add-server/in-view';
 import { PlaceChoice, placesFrom } from '../add-server/place-choice';
 import { SaveTrouble } from '../add-server/save-trouble';
@@ -37,7 +38,12 @@ function requestOf(json: unknown, { via, name, answers, sandbox, hosts }: Choice
   };
 }
 
-export default function InstallDialog({ name, onClose }: Props): ReactNode {
+/** Opens the form for a server of the MCP registry. */
+export function openInstall(name: string): void {
+  openDialog(({ onClose }) => <InstallDialog name={name} onClose={onClose} />);
+}
+
+function InstallDialog({ name, onClose }: Props): ReactNode {
   const t = useT();
   const read = useQuery('install.read', { name });
   if (read.state === 'ready' && 'json' in read.data)

@@ -23,7 +23,7 @@ const idOf = (refresh: Refresh): number => refresh.id;
 
 const QUERY = new Kept('');
 
-export default function RefreshPage(): ReactNode {
+export function RefreshPage(): ReactNode {
   const t = useT();
   const holding = useServers().filter(({ tools }) => tools.held > 0);
   const [view, setView] = useState<'held' | 'log'>('held');

@@ -20,7 +20,7 @@ import { UsageCard, WindowMeter } from './usage-card';
 const nameOf = ({ name }: ServerView): string => name;
 const isOff = ({ status }: ServerView): boolean => status.state === 'disabled';
 
-export default function SamplingPage(): ReactNode {
+export function SamplingPage(): ReactNode {
   const t = useT();
   const model = useSlice('model');
   const servers = useServers()

@@ -10,7 +10,7 @@ import { LineButton } from '../config/line-button';
 import { DRAFTS, receiveEntry } from './drafts';
 import { EntryForm } from './entry-form';
 
-export default function SettingsTab({ server: { name, project } }: { server: ServerView }): ReactNode {
+export function SettingsTab({ server: { name, project } }: { server: ServerView }): ReactNode {
   const t = useT();
   const config = useSlice('config');
   const { path, version, problems } = useSlice('projects').find((one) => one.path === project) ?? config;

@@ -44,7 +44,7 @@ const RENEW_MS = 2000;
 const QUERY = new Kept('');
 const SOURCE = new Kept<Source | 'all'>('all');
 
-export default function LogsTab({ server }: { server: ServerView }): ReactNode {
+export function LogsTab({ server }: { server: ServerView }): ReactNode {
   const events = useActivity({ server: server.name, kinds: KINDS.all, limit: MOST_LINES });
   return <Loaded query={events}>{(list) => <Log server={server.name} events={list} />}</Loaded>;
 }

@@ -24,7 +24,7 @@ import { TestConnection } from './test-connection';
 
 const goBack = (): void => navigate({ page: 'servers' });
 
-export default function ServerPage({ name, tab }: { name: string; tab: ServerTab }): ReactNode {
+export function ServerPage({ name, tab }: { name: string; tab: ServerTab }): ReactNode {
   const t = useT();
   const server = useServer(name);
   const title = printable(serverTitle(name));

@@ -16,7 +16,7 @@ import { RemoteCard } from './remote-card';
 import { SecretsCard } from './secrets-card';
 import { TokenStoreCard } from './token-store-card';
 
-export default function SettingsPage(): ReactNode {
+export function SettingsPage(): ReactNode {
   const t = useT();
   return (
     <Page title={t('settings:title')}>

@@ -19,7 +19,7 @@ import { CatalogList } from './catalog-list';
 import { exportCatalog } from './export-catalog';
 import { withUse } from './tool-use';
 
-export default function CatalogPage(): ReactNode {
+export function CatalogPage(): ReactNode {
   const t = useT();
   const { folder } = useChosenProject();
   const hasProjects = useSlice('projects').length > 0 || folder !== undefined;

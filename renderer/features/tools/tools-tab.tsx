@@ -33,7 +33,7 @@ const PICKED = new Kept<string | undefined>(undefined);
 const idOf = (entry: Entry): string => entry.id;
 const namesOf = (entry: Entry): string[] => [entry.name, entry.type === 'tool' ? entry.tool.name : entry.id];
 
-export default function ToolsTab({ server }: { server: ServerView }): ReactNode {
+export function ToolsTab({ server }: { server: ServerView }): ReactNode {
   const revision = `${useSlice('catalog').revision} ${server.status.state}`;
   const folder = useFolderFor(server.name);
   const tools = useQuery('catalog.list', { server: server.name, folder }, revision);

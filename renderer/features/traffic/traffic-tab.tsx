@@ -58,7 +58,7 @@ function searchFor(query: string): (exchange: Exchange) => boolean {
   };
 }
 
-export default function TrafficTab({ server }: { server: ServerView }): ReactNode {
+export function TrafficTab({ server }: { server: ServerView }): ReactNode {
   const t = useT();
   const { name } = server;
   const { exchanges, dropped, isKept, failure } = useTraffic();

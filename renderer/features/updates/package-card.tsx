@@ -11,7 +11,7 @@ import { Fact, Facts, Row, Text } from '../../ui/layout';
 import { Card } from '../../ui/page';
 import { RelativeTime } from '../../ui/time';
 import { useFolderFor } from '../projects/project-chooser';
-import { openUpdate } from './open-update';
+import { openUpdate } from './update-dialog';
 import { useVersion } from './versions';
 
 export function PackageCard({ server }: { server: ServerView }): ReactNode {

@@ -9,6 +9,7 @@ import { Button } from '../../ui/button';
 import { Callout } from '../../ui/callout';
 import { Dialog } from '../../ui/dialog';
 import { Stack, Text } from '../../ui/layout';
+import { openDialog } from '../../ui/window-dialog';
 import { useFolderFor } from '../projects/project-chooser';
 import { changesOf } from '../refresh/refresh-detail';
 import { FailureCallout } from '../servers/failure-callout';
@@ -20,12 +21,15 @@ const PORTION = 30;
 interface UpdateDialogProps {
   server: string;
   undo: boolean;
-  onUndo: () => void;
   onClose: () => void;
 }
 
+export function openUpdate(server: string, { undo } = { undo: false }): void {
+  openDialog(({ onClose }) => <UpdateDialog server={server} undo={undo} onClose={onClose} />);
+}
+
 /** Tries the other version as it opens, and switches only when asked. Closing it cancels the try. */
-export default function UpdateDialog({ server, undo, onUndo, onClose }: UpdateDialogProps): ReactNode {
+function UpdateDialog({ server, undo, onClose }: UpdateDialogProps): ReactNode {
   const t = useT();
   const folder = useFolderFor(server);
   const known = useVersionOf(server);
@@ -46,7 +50,7 @@ export default function UpdateDialog({ server, undo, onUndo, onClose }: UpdateDi
     const end = await applying.run({ id, accept: changesOf(changes).length <= shown });
     if (end.state !== 'done' || end.result.kind !== 'switched') return;
     onClose();
-    const goBack = { label: 'common:undo' as const, run: onUndo };
+    const goBack = { label: 'common:undo' as const, run: () => openUpdate(server, { undo: true }) };
     const text = to === null ? 'updates:undone' : 'updates:switched';
     toast({ text, values: { name, version: to ?? '' }, tone: 'success', action: undo ? undefined : goBack });
   };

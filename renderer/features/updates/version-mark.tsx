@@ -5,7 +5,7 @@ import { serverTitle } from '#shared/server-id';
 import { useT } from '../../stores/language';
 import { Badge } from '../../ui/badge';
 import { Text } from '../../ui/layout';
-import { openUpdate } from './open-update';
+import { openUpdate } from './update-dialog';
 import styles from './updates.module.css';
 import { useVersion } from './versions';
 

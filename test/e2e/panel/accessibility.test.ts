@@ -1,8 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { stringify } from 'yaml';
-import { SERVER_TABS } from '../../../renderer/features/server/tabs';
-import { PAGE_IDS } from '../../../shared/routes';
+import { PAGE_IDS, SERVER_TAB_IDS } from '../../../shared/routes';
 import { launchApp } from '../../support/desktop';
 import { clipped, expectFlawless } from '../../support/flawless';
 import { button, command, openTool, region, run, shows, tryTool } from '../../support/panel';
@@ -88,14 +87,11 @@ describe('at 900×600, in both themes and both languages, axe finds nothing and 
 
     test.each(PAGE_IDS)('the %s page', checkPage);
 
-    test.each(Object.keys(SERVER_TABS).map((tab, index) => [tab, index]))(
-      'the %s tab',
-      async (_tab, index) => {
-        await command(page, 'everything');
-        await page.getByRole('tab').nth(index).click();
-        await checkWhenLoaded();
-      },
-    );
+    test.each(SERVER_TAB_IDS.map((tab, index) => [tab, index]))('the %s tab', async (_tab, index) => {
+      await command(page, 'everything');
+      await page.getByRole('tab').nth(index).click();
+      await checkWhenLoaded();
+    });
 
     test.each([
       ['Go to Servers', 'the breaker opened'],

@@ -27,7 +27,7 @@ import { TimelineCard } from './timeline-card';
 
 const MOST_NOTES = 20;
 
-export default function OverviewTab({ server }: { server: ServerView }): ReactNode {
+export function OverviewTab({ server }: { server: ServerView }): ReactNode {
   const t = useT();
   const { notes, status } = server;
   const problems = useProblemsOf(server);
