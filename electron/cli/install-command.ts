@@ -4,7 +4,7 @@ import type { HostClient } from '#shared/contract/client';
 import type { InputOf } from '#shared/contract/index';
 import type { EditEntry, Operation, Saved } from '#shared/edits';
 import { TalariaError } from '#shared/errors';
-import type { Failure } from '#shared/failure';
+import type { Cause, Failure } from '#shared/failure';
 import { isReady, wantsSignIn } from '#shared/install';
 import type { Answers, InstallDraft, InstallField, InstallPlan } from '#shared/install';
 import type { ProjectView } from '#shared/projects';
@@ -109,6 +109,9 @@ function describeChoices({ draft, ways }: InstallPlan, dryRun: boolean): void {
     print(`It also comes as:\n${table(others.map(({ id, target }) => ['', `--via ${id}`, target]))}`);
 }
 
+/** npm fetches outside the sandbox, so going without one would not help. */
+const BEFORE_THE_SANDBOX: Cause[] = ['package-not-found', 'registry-unreachable', 'malware'];
+
 function adviceOnSandbox({ hostRules = [] }: Failure): string {
   const options = hostRules.map((rule) => `--allow ${shellWord(rule)}`).join(' ');
   return options
@@ -208,7 +211,8 @@ export function addInstallCommand(program: Program): void {
           }
           if (!draft) return;
           if (failure) failWith(draft.name, failure);
-          if (failure && draft.entry.sandbox) warn(adviceOnSandbox(failure));
+          if (failure && draft.entry.sandbox && !BEFORE_THE_SANDBOX.includes(failure.cause))
+            warn(adviceOnSandbox(failure));
           if (saved) await warnAfterSaving(client, saved, [draft.name], project);
           if (saved?.hermesStartsToo && draft.entry.sandbox)
             warn('Hermes starts its copy without the sandbox.');

@@ -93,6 +93,12 @@ test('a server that fails its test leaves nothing behind', async () => {
   expect([talaria.saved(), existsSync(join(talaria.hermesHome, '.env'))]).toEqual([{}, false]);
 });
 
+test('a package that cannot be fetched is not blamed on the sandbox', async () => {
+  const { cause, output } = await machineWith(packaged('quill-absent')).install();
+  expect(cause).toBe('package-not-found');
+  expect(output).not.toContain('--no-sandbox');
+});
+
 test('a 401 gets sign-in, unless it answers the user’s own token', async () => {
   const site = await serve((_seen, response) => response.writeHead(401).end());
   const talaria = machineWith(remote(site.url, { headers: [{ name: 'Authorization', isSecret: true }] }));
