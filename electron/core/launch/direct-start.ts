@@ -1,11 +1,12 @@
 // npx stays alive beside its server and asks the registry at every start. This starts the same program without it.
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { basename, delimiter, dirname, join } from 'node:path';
 import type { LocalEndpoint } from '#shared/config';
 import { failure, FailureError } from '#shared/failure';
 import { say } from '#shared/message';
 import type { Start } from '#core/connections/launcher';
 import { readNpxLine, withoutCmd, type NpxLine } from '#core/packages/npx-line';
+import { namesRegistry } from './npmrc';
 import type { Copy } from './store/copies';
 import { manifestIn } from './store/manifest';
 import type { NpmSettings } from './store/npm';
@@ -30,9 +31,6 @@ function hasProgram(folder: string, program: string): boolean {
   return typeof bin === 'string' ? name?.replace(/^@.*\//, '') === program : Object.hasOwn(bin, program);
 }
 
-const namesRegistry = (npmrc: string): boolean =>
-  existsSync(npmrc) && /^\s*(@\S+:)?registry\s*=/m.test(readFileSync(npmrc, 'utf8'));
-
 /** npx prefers what its folder has installed, is itself, or takes from a registry of its own. */
 export function isProvidedIn(cwd: string, userHome: string, { name, written, version }: NpxLine): boolean {
   return foldersUp(cwd).some(
@@ -40,7 +38,7 @@ export function isProvidedIn(cwd: string, userHome: string, { name, written, ver
       fits(join(folder, 'node_modules', name), version) ||
       existsSync(join(folder, 'node_modules', '.bin', written)) ||
       hasProgram(folder, written) ||
-      (folder !== userHome && namesRegistry(join(folder, '.npmrc'))),
+      (folder !== userHome && namesRegistry(folder)),
   );
 }
 

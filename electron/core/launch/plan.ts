@@ -10,7 +10,8 @@ import { spawnerFor, type ConfineRequest, type ConfineServices } from './confine
 import { isGlobal, isProvidedIn, managedEntry, startFrom } from './direct-start';
 import type { Copy } from './store/copies';
 import { Npm } from './store/npm';
-import type { PackageStore, StartOrder } from './store/store';
+import type { StartOrder } from './store/orders';
+import type { PackageStore } from './store/store';
 import {
   fetchingNpm,
   hasForeignSettings,
@@ -81,7 +82,7 @@ async function fromStore(
     signal,
     isConfined: endpoint.sandbox !== null,
     owner: ownerMark(server, endpoint, endpoint.sandbox !== null),
-    npm: fetchingNpm(services, npm, line.name),
+    npm: fetchingNpm(services, npm, line.name, npx.env),
     scripts(folder) {
       const own = { folder, root: folder, shipped: [], installing: true };
       return new Npm(spawnerFor(services, endpoint, request, own), npm, line.name);

@@ -6,6 +6,7 @@ import type { LocalEndpoint } from '#shared/config';
 import { parseServerId } from '#shared/server-id';
 import type { Launcher, Start } from '#core/connections/launcher';
 import { isInside } from '#core/projects/project-folder';
+import { credentialVariablesIn, exportedFrom } from './npmrc';
 import { Npm } from './store/npm';
 
 type Variables = Record<string, string | undefined>;
@@ -21,15 +22,30 @@ const FOR_FETCHING =
   /^(npm_config_(?!.*workspace).+|(https?|no)_proxy|NODE_EXTRA_CA_CERTS|NPM_TOKEN|NODE_AUTH_TOKEN)$/i;
 const CHOOSES_REGISTRY = /^npm_config_(.*registry|userconfig)$/i;
 
-const pick = (variables: Variables, names: RegExp): Record<string, string> =>
+const where = (variables: Variables, keeps: (name: string) => boolean): Record<string, string> =>
   Object.fromEntries(
     Object.entries(variables).flatMap(([name, value]) =>
-      value !== undefined && names.test(name) ? [[name, value]] : [],
+      value !== undefined && keeps(name) ? [[name, value]] : [],
     ),
   );
 
-export const fetchingNpm = ({ launcher, env }: NpmServices, npm: Start, subject: string): Npm =>
-  new Npm(launcher.spawn, { ...npm, env: { ...pick(env, FOR_FETCHING), ...npm.env } }, subject);
+const pick = (variables: Variables, names: RegExp): Record<string, string> =>
+  where(variables, (name) => names.test(name));
+
+/** A Talaria that npm started in a project, as `npx talaria` is, has that project's settings among its variables. */
+function hostSettings({ env, userHome }: NpmServices): Record<string, string> {
+  const { npm_config_local_prefix: project = userHome } = env;
+  const projects = project === userHome ? [] : exportedFrom(project);
+  return where(env, (name) => FOR_FETCHING.test(name) && !projects.includes(name));
+}
+
+/** `given` is what npx would have had. Of that, it takes only the credentials that the user's `.npmrc` asks for. */
+export function fetchingNpm(services: NpmServices, npm: Start, subject: string, given: Variables = {}): Npm {
+  const asked = credentialVariablesIn(services.userHome);
+  const credentials = where({ ...services.env, ...given }, (name) => asked.includes(name));
+  const env = { ...hostSettings(services), ...credentials, ...npm.env };
+  return new Npm(services.launcher.spawn, { ...npm, env }, subject);
+}
 
 /** The entry's own variables, unless a project's file wrote them. */
 const usersVariables = (server: string, { env }: LocalEndpoint): Record<string, string> =>
@@ -43,18 +59,19 @@ export function npmBeside(npx: string): string | null {
 
 /** Whether a project's file or an agent's session would send npx to another npm, or to another registry. */
 export function hasForeignSettings(
-  { env: host, userHome }: NpmServices,
+  services: NpmServices,
   server: string,
   endpoint: LocalEndpoint,
   located: Start & { file: string },
 ): boolean {
-  const own = usersVariables(server, endpoint);
+  const { userHome } = services;
+  const own = { ...hostSettings(services), ...usersVariables(server, endpoint) };
   const choosesNpm =
     isAbsolute(endpoint.command) ||
     Object.keys(endpoint.env).some((name) => /^(npm_config_.*|PATH)$/i.test(name));
   if (choosesNpm && parseServerId(server).project !== null) return true;
   if (!isInside(userHome, located.cwd) && isInside(located.file, located.cwd)) return true;
-  const usual = [join(userHome, '.npmrc'), ...Object.values(pick({ ...host, ...own }, CHOOSES_REGISTRY))];
+  const usual = [join(userHome, '.npmrc'), ...Object.values(pick(own, CHOOSES_REGISTRY))];
   return Object.values(pick(located.env, CHOOSES_REGISTRY)).some((value) => !usual.includes(value));
 }
 

@@ -1,7 +1,7 @@
 // Some servers keep their data beside their code. It must follow them from npx's copy, and from version to version.
 import { createHash } from 'node:crypto';
 import { createReadStream, type Stats } from 'node:fs';
-import { cp, lstat, readdir, rm } from 'node:fs/promises';
+import { cp, lstat, readdir, rm, utimes } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { unlessMissing } from '#core/storage/file-errors';
@@ -21,13 +21,13 @@ export interface Unpacked {
 /** What a server wrote in its sandbox must not become code that runs outside it. */
 const CODE = /(\.([cm]?[jt]s|node|wasm)|(^|[\\/])package\.json)$/i;
 
-/** Everything but folders, less the dependencies. A link is listed and never followed. */
-export async function filesIn(root: string): Promise<Data> {
+/** Everything but folders. A link is listed and never followed. */
+async function listFiles(root: string, leftOut?: string): Promise<Data> {
   const files = new Map<string, Stats>();
   async function visit(folder: string): Promise<void> {
     for (const name of (await unlessMissing(readdir(join(root, folder)))) ?? []) {
       const path = join(folder, name);
-      const stats = name === 'node_modules' ? null : await unlessMissing(lstat(join(root, path)));
+      const stats = name === leftOut ? null : await unlessMissing(lstat(join(root, path)));
       if (stats?.isDirectory()) await visit(path);
       else if (stats) files.set(path, stats);
     }
@@ -35,6 +35,9 @@ export async function filesIn(root: string): Promise<Data> {
   await visit('');
   return { root, files };
 }
+
+/** A package's own files, less its dependencies. */
+export const filesIn = (root: string): Promise<Data> => listFiles(root, 'node_modules');
 
 async function digestOf(path: string, stats: Stats): Promise<string> {
   if (!stats.isFile()) return 'link';
@@ -65,6 +68,19 @@ export async function dataIn({ root, shipped }: Unpacked): Promise<Data> {
   return data;
 }
 
+/** npm writes this file last, so a server wrote whatever is newer. */
+const lastWrittenIn = (folder: string): string => join(folder, 'node_modules', '.package-lock.json');
+
+export async function markInstalled(folder: string): Promise<void> {
+  await unlessMissing(utimes(lastWrittenIn(folder), new Date(), new Date()));
+}
+
+/** The data where nothing lists what was shipped: in one package's `root`, or else anywhere in the install. */
+export async function writtenSinceInstall(folder: string, root?: string): Promise<Data> {
+  const installedAt = (await unlessMissing(lstat(lastWrittenIn(folder))))?.mtimeMs ?? Infinity;
+  return only(await (root ? filesIn(root) : listFiles(folder)), (_, { mtimeMs }) => mtimeMs > installedAt);
+}
+
 export const carriable = (data: Data): Data =>
   only(data, (path, stats) => stats.isFile() && !CODE.test(path));
 
@@ -80,13 +96,14 @@ export async function copyFiles({ root, files }: Data, target: string): Promise<
 /**
  * Makes `data` the data of `target`, and saves in `aside` whatever it displaces. A database is several files that
  * belong together, so all that was there goes. Where another server uses the target, only older files do.
+ * Gives how many files made way.
  */
 export async function carryOver(
   data: Data,
   target: Unpacked,
   aside: string,
   isShared: boolean,
-): Promise<void> {
+): Promise<number> {
   const present = await dataIn(target);
   const isNewer = (path: string, { mtimeMs }: Stats): boolean =>
     Math.round(mtimeMs) > Math.round(present.files.get(path)?.mtimeMs ?? 0);
@@ -96,4 +113,5 @@ export async function carryOver(
   for (const [path, stats] of leaving.files)
     if (!stats.isFile() || !Object.hasOwn(target.shipped, path)) await rm(join(target.root, path));
   await copyFiles(arriving, target.root);
+  return leaving.files.size;
 }

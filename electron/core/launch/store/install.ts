@@ -1,15 +1,14 @@
 import { existsSync } from 'node:fs';
 import { mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import valid from 'semver/functions/valid.js';
 import { z } from 'zod';
 import { failure, FailureError } from '#shared/failure';
 import { say } from '#shared/message';
 import type { NpxLine } from '#core/packages/npx-line';
-import { unlessMissing } from '#core/storage/file-errors';
-import { makeFolder, writeAtomically } from '#core/storage/write';
+import { writeAtomically } from '#core/storage/write';
 import { copyId, type Copies, type Copy } from './copies';
-import { digestsIn } from './data-files';
+import { digestsIn, markInstalled } from './data-files';
 import type { Npm } from './npm';
 
 const LockedPackage = z.object({
@@ -19,6 +18,7 @@ const LockedPackage = z.object({
   resolved: z.string().optional(),
   bin: z.record(z.string(), z.string()).catch({}),
   hasInstallScript: z.boolean().optional(),
+  optional: z.boolean().optional(),
 });
 const LockFile = z.object({ packages: z.record(z.string(), LockedPackage) });
 type Locked = z.infer<typeof LockFile>['packages'];
@@ -64,12 +64,26 @@ function refuseGitDependencies(name: string, locked: Locked): void {
   throw new FailureError({ ...refusal, nextStep: say('failures:install-failed.fromGit') });
 }
 
+/** `npm install` drops an optional package that does not build, where `npm rebuild` would fail altogether. */
+async function runScripts(npm: Npm, folder: string, locked: Locked, signal: AbortSignal): Promise<void> {
+  const scripted = Object.keys(locked).filter(
+    (path) => locked[path]?.hasInstallScript && existsSync(join(folder, path)),
+  );
+  const required = scripted.filter((path) => !locked[path]?.optional);
+  for (const path of scripted.filter((one) => !required.includes(one))) {
+    await npm.runInstallScripts([path], folder, signal).catch(() => {
+      signal.throwIfAborted();
+      return rm(join(folder, path), { recursive: true, force: true });
+    });
+  }
+  if (required.length > 0) await npm.runInstallScripts(required, folder, signal);
+}
+
 /** A killed install leaves its staging folder, and a note of where it had moved it. No server has run from either. */
 export async function clearUnfinished(copies: Copies): Promise<void> {
-  const note = join(copies.folder, 'unfinished');
-  const id = await unlessMissing(readFile(note, 'utf8'));
-  if (id && !copies.ids.includes(id)) await rm(copies.placeOf(id).folder, { recursive: true, force: true });
-  await rm(note, { force: true });
+  const id = copies.unfinished;
+  if (id) await rm(copies.placeOf(id).folder, { recursive: true, force: true });
+  await rm(copies.unfinishedNote, { force: true });
   await rm(join(copies.folder, 'staging'), { recursive: true, force: true });
 }
 
@@ -101,18 +115,12 @@ export async function install(copies: Copies, order: InstallOrder): Promise<Copy
     const tree = treeOf(unpacked);
     await check(tree);
 
-    // A folder that has lost its record may hold data.
-    if (existsSync(place.folder)) {
-      const aside = copies.setAsideFolder(place.id, order.now);
-      await makeFolder(dirname(aside));
-      await rename(place.folder, aside);
-    }
-    await rm(`${place.folder}.json`, { force: true });
+    await copies.setAsideDamaged(place.id, order.now);
     // Scripts run in the final place, since what they build may hold its own path.
-    await writeAtomically(join(copies.folder, 'unfinished'), place.id);
+    await writeAtomically(copies.unfinishedNote, place.id);
     await rename(staging, place.folder);
-    if (Object.values(unpacked).some(({ hasInstallScript }) => hasInstallScript))
-      await order.scripts?.(place.folder).runInstallScripts(place.folder, signal);
+    if (order.scripts) await runScripts(order.scripts(place.folder), place.folder, unpacked, signal);
+    await markInstalled(place.folder);
 
     const shipped = await digestsIn(place.root);
     const copy = { ...place, program: programOf(line.name, own.bin), tree, shipped, hasServed: false };

@@ -80,8 +80,9 @@ export class Npm {
     await this.run(['install', ...flags, ...HERE, ...RECORDED, ...PROMPT], signal, folder);
   }
 
-  async runInstallScripts(folder: string, signal: AbortSignal): Promise<void> {
-    await this.run(['rebuild', ...HERE], signal, folder);
+  /** `paths` are those of packages in `folder`, as its lock file has them. */
+  async runInstallScripts(paths: string[], folder: string, signal: AbortSignal): Promise<void> {
+    await this.run(['rebuild', ...HERE, '--', ...paths.map((path) => `./${path}`)], signal, folder);
   }
 
   private async run(words: string[], signal: AbortSignal, cwd = this.start.cwd): Promise<string> {

@@ -37,11 +37,15 @@ export class Uses {
     return this.all.find((use) => use.server === server && use.name === name);
   }
 
-  set(use: Use): Promise<void> {
-    return this.change((all) => [
-      ...all.filter(({ server, name }) => server !== use.server || name !== use.name),
-      use,
-    ]);
+  /** Entries that are written alike share one copy under npx, and so its data. Here they change copies together. */
+  alike({ name, wanted, current }: Use): Use[] {
+    return this.all.filter((use) => use.name === name && use.wanted === wanted && use.current === current);
+  }
+
+  set(...uses: Use[]): Promise<void> {
+    const stays = ({ server, name }: Use): boolean =>
+      !uses.some((use) => use.server === server && use.name === name);
+    return this.change((all) => [...all.filter(stays), ...uses]);
   }
 
   /** A command may have run a server since the file was read, so it is read again. */
