@@ -16,6 +16,7 @@ import { Peer } from './rpc/peer';
 import { watchForStall } from './stdio/stall-watch';
 import { StdioChannel } from './stdio/stdio-channel';
 import { throttledLog } from './throttled-log';
+import { openRemoteChannel } from './http/remote-channel';
 
 function peerOn(channel: Channel, { listener, onLog, tap, signal }: ConnectOptions): Peer {
   const peer = new Peer(channel, listener, onLog, tap);
@@ -104,7 +105,6 @@ async function openRemote(
   endpoint: RemoteEndpoint,
 ): Promise<Connection> {
   options.onStep('handshake');
-  const { openRemoteChannel } = await import('./http/remote-channel');
   const over = async (transport: RemoteEndpoint['transport']): Promise<Connection> => {
     const channel = await openRemoteChannel({ clock, network }, options, { ...endpoint, transport });
     const connection = await establish(peerOn(channel, options), options, clock);

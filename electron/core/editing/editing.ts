@@ -21,7 +21,7 @@ export interface EditingNeeds extends Pick<FormParts, 'sources' | 'scrubber'> {
   storedSecrets: StoredSecrets;
 }
 
-/** Every way of changing the config, projects' files and their secrets. A host loads this at the first edit. */
+/** Every way of changing the config, projects' files and their secrets. */
 export interface Editing extends FormParts {
   files: ConfigFiles;
   forms: Forms;

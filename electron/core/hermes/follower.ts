@@ -5,7 +5,7 @@ import type { ConnectParts } from '#core/apps/connect/parts';
 import { ConnectionRecords } from '#core/apps/connect/records';
 
 interface FollowedHost extends Pick<ConnectParts, 'config' | 'services'> {
-  connectParts: () => Promise<ConnectParts>;
+  apps: () => Promise<{ updateEntries: (app: 'hermes') => Promise<void> }>;
 }
 
 /** Keeps a connected Hermes's entries in step with the servers of the config, as they were while the two shared a file. */
@@ -33,9 +33,8 @@ export class HermesFollower {
     const wanted = servers.map(
       (server) => `${server} ${writtenIn({ entries }, server)?.enabled === false || !isOn(server)}`,
     );
-    // Most changes add, remove and switch no server, and are not worth loading the editors for.
+    // Most changes add, remove and switch no server, and are not worth loading Connect for.
     if (isDeepStrictEqual(new Set(wired), new Set(wanted))) return;
-    const { updateEntries } = await import('#core/apps/connect/index');
-    await updateEntries('hermes', await this.host.connectParts());
+    await (await this.host.apps()).updateEntries('hermes');
   }
 }

@@ -2,12 +2,9 @@ import { dirname, join } from 'node:path';
 import { lazy } from '#shared/lazy';
 import { ActivityLog } from '#core/activity/activity-log';
 import { History } from '#core/activity/history';
-import type { Machine } from '#shared/contract/connect';
-import type { ConnectParts } from '#core/apps/connect/parts';
 import { HermesFollower } from '#core/hermes/follower';
 import { Auth } from '#core/auth/auth';
 import { drain } from './drain';
-import { editedProjects } from './edited-projects';
 import { GatewayAddress } from './gateway-address';
 import { followFleet } from './follow-fleet';
 import { Approvals } from '#core/call-path/approvals';
@@ -20,7 +17,6 @@ import { profileOf } from '#core/config/locate';
 import type { LoadedConfig } from '#core/config/loaded-config';
 import { ConfigStore } from '#core/config/store';
 import { openConnection } from '#core/connections/open';
-import type { Editing } from '#core/editing/editing';
 import { Agents } from '#core/agents/agents';
 import { Gateway } from '#core/gateway/gateway';
 import type { HostOptions, HostServices } from './host-services';
@@ -45,6 +41,7 @@ import { SettingsStore } from '#core/storage/settings-store';
 import { TrafficRecorder } from '#core/traffic/recorder';
 import { PackageStore } from '#core/launch/store/store';
 import { packageNamedBy } from '#core/servers/package-of';
+import type { OtherApps } from './other-apps';
 
 /** Everything that Talaria does, behind no particular face. It connects nothing until `start`. */
 export class Host {
@@ -243,13 +240,8 @@ export class Host {
     return drain(this.fleet, this.services.clock);
   }
 
-  readonly editing = lazy(async (): Promise<Editing> =>
-    (await import('#core/editing/editing')).createEditing(this, editedProjects(this.projects)),
-  );
-
-  async connectParts(machine?: Machine): Promise<ConnectParts> {
-    return (await import('./connect-parts')).connectParts(this, machine);
-  }
+  /** Loaded at first use: import and Connect bring a TOML parser, and most hosts never need them. */
+  readonly apps = lazy(async (): Promise<OtherApps> => new (await import('./other-apps')).OtherApps(this));
 
   /** Reads the config because the user asked, and so also asks a keychain that has just refused. */
   async reload(): Promise<LoadedConfig> {

@@ -9,12 +9,13 @@ import { UpdateRecords } from '#core/updates/update-records';
 import { Updater } from '#core/updates/updater';
 import { VersionChecks } from '#core/updates/version-checks';
 import type { Host } from './host';
+import { editingOf } from './editing';
 
 const TELL_AFTER_MS = 50;
 /** Servers that are starting come first. */
 const CHECK_AFTER_MS = 5000;
 
-/** Versions and updates, joined to a host. It loads this when one is first asked for. */
+/** Versions and updates, joined to a host. */
 export class UpdateParts {
   readonly checks: VersionChecks;
   readonly updater: Updater;
@@ -33,7 +34,7 @@ export class UpdateParts {
       services: host.serverServices,
       checks: this.checks,
       records,
-      forms: async () => (await host.editing()).forms,
+      forms: editingOf(host).forms,
       reread: (id) => host.reload().then(() => this.get(id)),
     });
   }

@@ -10,6 +10,7 @@ const LOCK_PATIENCE_MS = 60_000;
 const LOCK_POLL_MS = 40;
 
 async function acquire(path: string, clock: Clock): Promise<() => Promise<void>> {
+  // Loaded late, because it hooks into `fs` and the process's exit as it loads.
   const { lock } = await import('proper-lockfile');
   const deadline = clock.elapsed() + LOCK_PATIENCE_MS;
   while (clock.elapsed() < deadline) {

@@ -30,7 +30,7 @@ export interface UpdaterParts {
   services: ServerServices;
   checks: VersionChecks;
   records: UpdateRecords;
-  forms: () => Promise<Forms>;
+  forms: Forms;
   /** Reads the files again, and gives the server as it is then. */
   reread: (id: string) => Promise<Packaged>;
 }
@@ -93,7 +93,7 @@ export class Updater {
       if (accepts) await approve(server.listing, preview.changes);
       const { package: name, from, to } = preview;
       const word = wordOf(packaged).text;
-      const forms = await this.parts.forms();
+      const { forms } = this.parts;
       await writeVersion(forms, packaged, target);
       const failure = await this.failureAtStart(server);
       if (failure) {
@@ -119,7 +119,7 @@ export class Updater {
     const byHand = whyByHand(packaged);
     if (byHand) throw new TalariaError('invalid', byHand);
     const version = packaged.current ?? (await this.findRunning(packaged, asker));
-    await writeVersion(await this.parts.forms(), packaged, { version });
+    await writeVersion(this.parts.forms, packaged, { version });
     return { package: name, version, changed: true };
   }
 

@@ -31,7 +31,7 @@ export async function planMoveBack(
     else operations.push({ op: 'remove', server });
   }
   async function apply(): Promise<void> {
-    if (operations.length > 0) await (await parts.editing()).writer.apply({ operations });
+    if (operations.length > 0) await parts.editing.writer.apply({ operations });
   }
   return {
     document: restored,

@@ -18,7 +18,7 @@ export async function previewOf(
   operations: Operation[],
 ): Promise<FileChange[]> {
   if (operations.length === 0) return [];
-  const excerpt = await (await editing()).forms.preview({ operations, secrets: [] });
+  const excerpt = await editing.forms.preview({ operations, secrets: [] });
   return [{ path: config.current.location.path, ...excerpt }];
 }
 
@@ -88,7 +88,7 @@ export class MoveDraft {
     const known = [...routes.map(([entry]) => entry), ...stayed.map(({ name }) => name)];
     const unknown = this.share.find(({ name }) => !known.includes(name));
     if (unknown) throw new TalariaError('invalid', say('connect:notMoving', { name: unknown.name }));
-    const { writer } = await parts.editing();
+    const { writer } = parts.editing;
     if (writer.isSharedFile && operations.some(({ op }) => op === 'add'))
       notes.push(say('connect:notes.hermesStartsToo'));
     const files = await previewOf(parts, operations);
@@ -98,7 +98,7 @@ export class MoveDraft {
   private async apply(): Promise<Partial<ConnectionRecord>> {
     const { record, operations, parts } = this;
     if (operations.length > 0) {
-      const { forms } = await parts.editing();
+      const { forms } = parts.editing;
       const { kind } = await orNoKeychain(forms.submit({ operations, secrets: [] }));
       if (kind === 'no-keychain') await forms.submit({ operations, secrets: [], place: 'env-file' });
     }

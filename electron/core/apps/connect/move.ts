@@ -118,7 +118,7 @@ export async function moveServers(document: AppDocument, draft: MoveDraft): Prom
       draft.stayed.push({ name, reason: problem });
   }
   if (!hasSecrets) return;
-  const { writer } = await draft.parts.editing();
+  const { writer } = draft.parts.editing;
   draft.notes.push(
     say(writer.isSharedFile ? 'connect:notes.secretsToFile' : 'connect:notes.secretsToKeychain'),
   );

@@ -23,7 +23,7 @@ export interface ConnectParts {
   config: ConfigStore;
   sources: ConfigSources;
   scrubber: Scrubber;
-  editing: () => Promise<Editing>;
+  editing: Editing;
   relocate: () => Promise<void>;
   /** The gateway's address, or `null` if an app could not count on finding Talaria there. */
   dependableUrl: string | null;

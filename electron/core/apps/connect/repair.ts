@@ -71,7 +71,7 @@ function secondEntry([name, first]: Route, entry: JsonObject, draft: MoveDraft):
 export async function repairMoves(document: AppDocument, draft: MoveDraft): Promise<void> {
   const { unscoped } = routesOf(document, draft.record, draft.parts);
   if (unscoped.length === 0) return;
-  const { text } = await (await draft.parts.editing()).writer.editor.read();
+  const { text } = await draft.parts.editing.writer.editor.read();
   for (const route of unscoped) {
     const [name, first] = route;
     const scope = draft.chosen(name) ?? 'session';

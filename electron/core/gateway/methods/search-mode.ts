@@ -11,14 +11,14 @@ import { EMPTY_PAYLOAD, Payload } from '#core/base/payload';
 import type { Answer } from '#core/protocol/codec';
 import type { Via } from '#core/call-path/passage';
 import { introduced } from '#core/catalog/instructions';
+import { ToolSearch } from '#core/catalog/search/search';
 import { settledView, textParam, type Job } from '../job';
 import type { Session } from '../session';
 import type { View } from '../view/view';
 import { callTool } from './tools';
 
 // A view lasts until the catalog or the agent's rights change, and so does its index.
-const searchOf = byIdentity(async ({ access }: View) => {
-  const { ToolSearch } = await import('#core/catalog/search/search');
+const searchOf = byIdentity(({ access }: View) => {
   return new ToolSearch(
     access.tools().filter(({ withheld }) => !withheld),
     (server) => access.reach.about(server),
@@ -43,7 +43,7 @@ async function searchTools({ session, options }: Job, args: Payload): Promise<An
     throw new TalariaError('invalid', say('calls:search.badLimit', SEARCH_LIMIT));
   session.services.agents.touch(session.name);
   const view = await settledView(session, options.signal);
-  const search = await searchOf(view);
+  const search = searchOf(view);
   const found = search.find(query, Math.min(limit, SEARCH_LIMIT.most));
   const structuredContent = toolList(
     found.map(({ name, definition }) => ({

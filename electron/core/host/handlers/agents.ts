@@ -19,8 +19,7 @@ export function agentHandlers(host: Host): Handlers<typeof agentMethods> {
     'agents.add': async (agent) => accessOf(agent.name, await agents.add(agent)),
     'agents.update': ({ name, ...rights }) => agents.update(name, rights),
     'agents.newToken': async ({ name }) => accessOf(name, await agents.renew(name)),
-    'agents.remove': async ({ name }) =>
-      (await import('#core/apps/connect/index')).revokeAgent(name, await host.connectParts()),
+    'agents.remove': async ({ name }) => (await host.apps()).revokeAgent(name),
     'agents.bridge': ({ name }) => bridgeLaunch(host.services.talariaCommand(), name),
   };
 }

@@ -7,6 +7,7 @@ import { say } from '#shared/message';
 import { usesOAuth } from '#core/auth/auth';
 import type { Host } from '../host';
 import { onAbort } from '#core/base/signal';
+import { editingOf } from '../editing';
 
 function inWords(error: unknown): never {
   if (!(error instanceof FailureError)) throw error;
@@ -30,7 +31,7 @@ export function authHandlers(host: Host): Handlers<typeof authMethods> {
   }
 
   async function turnOnOAuth(server: string): Promise<void> {
-    const { forms } = await host.editing();
+    const { forms } = editingOf(host);
     await forms.apply({ operations: [{ op: 'set', server, path: ['auth'], value: 'oauth' }] });
   }
 

@@ -9,17 +9,17 @@ import { problemsIn } from '#core/config/parse';
 import type { FormParts } from '#core/editing/config-files';
 import type { Editing } from '#core/editing/editing';
 import { orNoKeychain, orRefused } from '#core/editing/outcomes';
-import { withActiveProfile } from '#core/hermes/profile';
 import type { Host } from '../host';
 import { tryConnection } from '#core/servers/trial';
+import { editingOf } from '../editing';
 
 const asPreview = (texts: EditPreview): EditPreview & { kind: 'preview' } => ({ kind: 'preview', ...texts });
 
 export function editingHandlers(
   host: Host,
-  editing: () => Promise<Editing>,
 ): Handlers<typeof editingMethods & typeof secretMethods & typeof importMethods> {
   const { fleet, scrubber } = host;
+  const editing = editingOf(host);
   const reachingProjects = <Result>(change: Promise<Result>): Promise<Result> =>
     change.finally(() => host.projects.load());
   /** The samples' file is rewritten at each run, so a new server goes into the user's own config. */
@@ -29,7 +29,7 @@ export function editingHandlers(
       host.choice.useSamples = false;
       await host.relocate();
     }
-    return (await editing()).forms;
+    return editing.forms;
   };
 
   /** Each switch is worked out from the filter that the one before it left, or that a hand edit did. */
@@ -43,14 +43,14 @@ export function editingHandlers(
     });
     return { base, operations };
   }
-  const fileOf = async ({ switches }: Toggles): Promise<FormParts> =>
-    (await editing()).files.ofServers(switches.map(({ server }) => server));
+  const fileOf = ({ switches }: Toggles): Promise<FormParts> =>
+    editing.files.ofServers(switches.map(({ server }) => server));
 
   async function toggle(toggles: Toggles): Promise<Saved> {
     const parts = await fileOf(toggles);
     return parts.inTurn(async () => {
       const edit = await planToggles(parts, toggles);
-      const { operations } = await (await editing()).files.ofOperations(edit.operations);
+      const { operations } = await editing.files.ofOperations(edit.operations);
       return parts.writer.apply({ ...edit, operations });
     });
   }
@@ -60,13 +60,13 @@ export function editingHandlers(
     'config.toggleTool': ({ server, tool, on }) => toggle({ switches: [{ server, tools: [tool] }], on }),
     'config.toggleTools': toggle,
     'config.planToggles': async (toggles) => planToggles(await fileOf(toggles), toggles),
-    'config.undo': async ({ id, project }) => (await (await editing()).files.of(project)).writer.undo(id),
+    'config.undo': async ({ id, project }) => (await editing.files.of(project)).writer.undo(id),
 
-    'config.entry': async ({ name }) => (await editing()).forms.read(name),
-    'config.preview': async (form) => orRefused((await editing()).forms.preview(form).then(asPreview)),
+    'config.entry': ({ name }) => editing.forms.read(name),
+    'config.preview': (form) => orRefused(editing.forms.preview(form).then(asPreview)),
     async 'config.test'({ server, folder, env, ...form }, context) {
       const { report, signal } = context;
-      const entry = await orRefused((await editing()).forms.expand(server, form));
+      const entry = await orRefused(editing.forms.expand(server, form));
       if ('kind' in entry) return entry;
       const session = await host.clients.of(context, {
         folder: parseServerId(server).project ?? folder,
@@ -80,31 +80,21 @@ export function editingHandlers(
     },
     'config.submit': async (form) => orRefused(orNoKeychain((await formsFor(form)).submit(form))),
 
-    'config.readText': async () => (await editing()).writer.editor.read(),
+    'config.readText': () => editing.writer.editor.read(),
     'config.checkText': ({ text }) => host.services.aside(problemsIn, text),
-    'config.previewText': async (edit) =>
-      orRefused((await editing()).writer.editor.preview(edit).then(asPreview)),
-    'config.saveText': async (edit) => orRefused((await editing()).writer.replaceText(edit)),
-    'config.versions': async () => (await editing()).writer.editor.versions(),
-    'config.readVersion': async ({ id }) => (await editing()).writer.editor.readVersion(id),
-    'config.restore': async ({ id }) => (await editing()).writer.restore(id),
+    'config.previewText': (edit) => orRefused(editing.writer.editor.preview(edit).then(asPreview)),
+    'config.saveText': (edit) => orRefused(editing.writer.replaceText(edit)),
+    'config.versions': () => editing.writer.editor.versions(),
+    'config.readVersion': ({ id }) => editing.writer.editor.readVersion(id),
+    'config.restore': ({ id }) => editing.writer.restore(id),
 
-    'secrets.overview': async () => (await editing()).secrets.overview(),
-    'secrets.values': async ({ server }) => (await editing()).marks.values(server),
-    'secrets.mark': async ({ server, name, secret }) => (await editing()).marks.mark(server, name, secret),
-    'secrets.set': async ({ place, ...secret }) =>
-      reachingProjects((await editing()).secrets.set(secret, place)),
-    'secrets.remove': async ({ name }) => reachingProjects((await editing()).secrets.remove(name)),
-    'secrets.moveOut': async ({ purge, place }) =>
-      orNoKeychain((await editing()).secrets.moveOut(purge, place)),
+    'secrets.overview': () => editing.secrets.overview(),
+    'secrets.values': ({ server }) => editing.marks.values(server),
+    'secrets.mark': ({ server, name, secret }) => editing.marks.mark(server, name, secret),
+    'secrets.set': ({ place, ...secret }) => reachingProjects(editing.secrets.set(secret, place)),
+    'secrets.remove': ({ name }) => reachingProjects(editing.secrets.remove(name)),
+    'secrets.moveOut': ({ purge, place }) => orNoKeychain(editing.secrets.moveOut(purge, place)),
 
-    async 'import.read'(source) {
-      const { previewImport } = await import('#core/apps/import/import-preview');
-      return previewImport(
-        source,
-        withActiveProfile(host.services),
-        await (await editing()).files.of(source.project),
-      );
-    },
+    'import.read': async (source) => (await host.apps()).previewImport(source),
   };
 }

@@ -4,12 +4,13 @@ import { TalariaError } from '#shared/errors';
 import type { Allowance } from '#shared/fixes';
 import { say } from '#shared/message';
 import { isAvoidable, type Advisory, type ServerState } from '#shared/server';
-import type { Proposals } from '#core/fixes/proposals';
+import { Proposals } from '#core/fixes/proposals';
 import type { Host } from '../host';
 import { allowanceFor } from '#core/malware/allowances';
 import { packagesOf } from '#core/packages/command-line';
 import type { ServerDefinition } from '#core/servers/definition';
 import { tryConnection } from '#core/servers/trial';
+import { editingOf } from '../editing';
 
 function avoidableAdvisory({ name, malware }: ServerDefinition, id: string): Advisory {
   const blocking = malware?.result === 'malware' ? malware.advisories : [];
@@ -27,12 +28,11 @@ const concerns = ({ entry: { config } }: ServerDefinition, { ecosystem, name }: 
 export function fixHandlers(host: Host): Handlers<typeof fixMethods> {
   const { fleet, malware, allowances, scrubber } = host;
 
-  async function proposals(): Promise<Proposals> {
-    const [{ Proposals }, { forms }] = await Promise.all([import('#core/fixes/proposals'), host.editing()]);
+  function proposals(): Proposals {
     // A sign-in belongs to one URL, so a guess goes without it.
     const services = { ...host.serverServices, credentials: (): undefined => undefined };
     return new Proposals({
-      forms,
+      forms: editingOf(host).forms,
       malware,
       scrubber,
       tryEntry: (name, entry, signal) => tryConnection(services, name, entry, () => undefined, signal),
@@ -48,13 +48,13 @@ export function fixHandlers(host: Host): Handlers<typeof fixMethods> {
   }
 
   return {
-    'fixes.findEndpoint': async ({ name }, { report, signal }) =>
-      (await proposals()).endpoint(fleet.get(name), report, signal),
-    'fixes.redirectTarget': async ({ name }) => (await proposals()).redirectTarget(fleet.get(name)),
-    async 'fixes.pinnedArgs'({ name, advisory, version }, { signal }) {
+    'fixes.findEndpoint': ({ name }, { report, signal }) =>
+      proposals().endpoint(fleet.get(name), report, signal),
+    'fixes.redirectTarget': ({ name }) => proposals().redirectTarget(fleet.get(name)),
+    'fixes.pinnedArgs'({ name, advisory, version }, { signal }) {
       const server = fleet.get(name);
       const subject = avoidableAdvisory(server, advisory).package;
-      return (await proposals()).pinnedArgs(server, subject, version, signal);
+      return proposals().pinnedArgs(server, subject, version, signal);
     },
     'malware.allowances': async ({ name }) =>
       (await allowances.list()).filter((allowance) => concerns(fleet.get(name), allowance)),

@@ -3,6 +3,8 @@ import type { desktopMethods } from '#shared/contract/desktop';
 import type { historyMethods } from '#shared/contract/history';
 import { reportForSharing } from '#core/config/report';
 import type { ServerInstance } from '#core/servers/instance';
+import { exportToFile } from '#core/activity/export-file';
+import { supportBundle } from '#core/activity/support-bundle';
 import type { Host } from '../host';
 
 export function historyHandlers(
@@ -24,13 +26,11 @@ export function historyHandlers(
       const file = { name: `talaria-activity.${format}`, text: '' };
       const path = await desktop['desktop.saveFile'](file, context);
       if (path === null) return null;
-      const { exportToFile } = await import('#core/activity/export-file');
       return { path, count: await exportToFile(history, { path, filter, format, signal, report }) };
     },
     'history.clear': ({ undoable }) => history.clear(undoable),
     'history.undoClear': () => history.undoClear(),
-    async 'support.bundle'(_, { signal }) {
-      const { supportBundle } = await import('#core/activity/support-bundle');
+    'support.bundle'(_, { signal }) {
       const { report: config, withheld } = reportForSharing(host.config.current);
       const state = { snapshot: host.feed.snapshot(), config, withheld };
       return supportBundle(

@@ -62,7 +62,7 @@ export function createHandlers(
     ...serverHandlers(host),
     ...inspectorHandlers(host),
     ...updateHandlers(host),
-    ...editingHandlers(host, () => host.editing()),
+    ...editingHandlers(host),
     ...installHandlers(host),
     ...projectHandlers(host),
     ...registryHandlers(host),

@@ -1,14 +1,14 @@
 import type { Handlers } from '#shared/contract/declare';
 import type { registryMethods } from '#shared/contract/registry';
+import { namesBySource } from '#core/registry/installed';
 import type { Host } from '../host';
 
 export function registryHandlers({ registry, fleet }: Host): Handlers<typeof registryMethods> {
   // Every key that is typed is a search, and the config changes far less often.
-  let installed: Promise<Map<string, string>> | undefined;
+  let installed: Map<string, string> | undefined;
   fleet.reconciled.on(() => (installed = undefined));
 
-  async function readConfig(): Promise<Map<string, string>> {
-    const { namesBySource } = await import('#core/registry/installed');
+  function readConfig(): Map<string, string> {
     const entries = fleet.ids.flatMap((id) => {
       const entry = fleet.entryOf(id);
       return entry ? [[id, entry] as const] : [];
@@ -19,7 +19,7 @@ export function registryHandlers({ registry, fleet }: Host): Handlers<typeof reg
   return {
     async 'registry.search'({ query, limit }) {
       const { hits, index } = await registry.search(query, limit);
-      const ids = await (installed ??= readConfig());
+      const ids = (installed ??= readConfig());
       return {
         results: hits.map(({ sources, ...hit }) => ({
           ...hit,

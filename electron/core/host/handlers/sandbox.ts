@@ -8,12 +8,13 @@ import { allowHosts, setRules } from '#core/sandbox/edits';
 import { proposeRules } from '#core/sandbox/propose';
 import type { Host } from '../host';
 import { bypassOf } from '../state/sandbox-view';
+import { editingOf } from '../editing';
 
 export function sandboxHandlers(host: Host): Handlers<typeof sandboxMethods> {
   const { fleet, services, scrubber } = host;
   return {
     async 'sandbox.draft'({ name }) {
-      const { version, config: inFile } = await (await host.editing()).forms.read(name);
+      const { version, config: inFile } = await editingOf(host).forms.read(name);
       const server = fleet.get(name);
       const { written, config } = server.entry;
       if (config.transport !== 'stdio') throw new TalariaError('invalid', say('sandbox:notLocal', { name }));
@@ -28,10 +29,10 @@ export function sandboxHandlers(host: Host): Handlers<typeof sandboxMethods> {
     },
     async 'sandbox.save'({ name, rules, base }) {
       const operations = [setRules(name, rules, services)];
-      return (await host.editing()).forms.submit({ base, operations, secrets: [] });
+      return editingOf(host).forms.submit({ base, operations, secrets: [] });
     },
     async 'sandbox.allow'({ name: id, hosts }) {
-      const { files, forms } = await host.editing();
+      const { files, forms } = editingOf(host);
       const { parts, name } = await files.ofServer(id);
       // Each click builds on the rules that the one before it left, or that a hand edit did.
       return parts.inTurn(async () => {

@@ -5,9 +5,10 @@ import type { UpdateStep } from '#shared/updates';
 import type { Packaged } from '#core/updates/packaged';
 import type { Asker, Updater } from '#core/updates/updater';
 import type { Host } from '../host';
+import { UpdateParts } from '../update-parts';
 
 export function updateHandlers(host: Host): Handlers<typeof updateMethods> {
-  const parts = lazy(async () => new (await import('../update-parts')).UpdateParts(host));
+  const parts = lazy(() => new UpdateParts(host));
 
   /** A project's own server is taken in its project. */
   async function open(
@@ -15,16 +16,19 @@ export function updateHandlers(host: Host): Handlers<typeof updateMethods> {
     context: Omit<HandlerContext<never>, 'report'>,
     onStep: (step: UpdateStep) => void,
   ): Promise<{ updater: Updater; packaged: Packaged; asker: Asker }> {
-    const session = await host.clients.of(context, { folder: host.fleet.find(name)?.origin.project ?? folder, env });
-    const updates = await parts();
+    const session = await host.clients.of(context, {
+      folder: host.fleet.find(name)?.origin.project ?? folder,
+      env,
+    });
+    const updates = parts();
     const asker = { session, onStep, signal: context.signal };
     return { updater: updates.updater, packaged: updates.get(name, session.project), asker };
   }
 
   return {
-    'updates.watch': async (_, { report, signal }) => (await parts()).watch(report, signal),
+    'updates.watch': (_, { report, signal }) => parts().watch(report, signal),
     async 'updates.check'({ names }, { signal }) {
-      const { all, checks } = await parts();
+      const { all, checks } = parts();
       const chosen = all.filter(({ server }) => names.includes(server.id));
       await checks.check(chosen, signal);
       return checks.views(chosen);
@@ -33,7 +37,7 @@ export function updateHandlers(host: Host): Handlers<typeof updateMethods> {
       const { updater, packaged, asker } = await open(server, context, context.report);
       return undo ? updater.previewUndo(packaged, asker) : updater.preview(packaged, to, asker);
     },
-    'updates.apply': async ({ id, accept }) => (await parts()).updater.apply(id, accept),
+    'updates.apply': ({ id, accept }) => parts().updater.apply(id, accept),
     async 'updates.pin'(server, context) {
       const { updater, packaged, asker } = await open(server, context, () => undefined);
       return updater.pin(packaged, asker);

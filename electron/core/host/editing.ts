@@ -4,9 +4,11 @@ import { fileOf, requireEditable, writtenEntries } from '#core/projects/project-
 import type { Projects } from '#core/projects/projects';
 import type { ConfigLocation } from '#shared/config';
 import { serverId } from '#shared/server-id';
+import { byIdentity } from '#core/base/memo';
+import { createEditing, type EditingNeeds } from '#core/editing/editing';
 
 /** Projects' files, as editing takes them. */
-export function editedProjects(projects: Projects): EditedProjects {
+function editedProjects(projects: Projects): EditedProjects {
   return {
     async open(folder) {
       const path = await projects.find(folder);
@@ -35,3 +37,10 @@ export function editedProjects(projects: Projects): EditedProjects {
       ),
   };
 }
+
+export type EditingHost = EditingNeeds & { projects: Projects };
+
+/** A host's one `Editing`. Agents edit nothing, so the host starts without this module, and the handlers bring it. */
+export const editingOf = byIdentity((host: EditingHost) =>
+  createEditing(host, editedProjects(host.projects)),
+);
