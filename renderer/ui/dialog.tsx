@@ -5,6 +5,7 @@ import { useT } from '../stores/language';
 import { Button } from './button';
 import { HoldInput, useCloseGuard } from './close-guard';
 import styles from './overlay.module.css';
+import { onMissedEscape } from './presses';
 
 interface ModalProps {
   title: string;
@@ -29,6 +30,7 @@ export function Modal({ title, wide, onClose, children }: ModalProps): ReactNode
           className={styles.dialog}
           data-wide={wide}
           aria-describedby={undefined}
+          onKeyDown={onMissedEscape(onClose)}
           onCloseAutoFocus={restoreFocus}
         >
           <Radix.Title hidden>{title}</Radix.Title>

@@ -1,13 +1,14 @@
-import { useEffect, useState, type FocusEvent } from 'react';
+import { useEffect, useState, type FocusEvent, type KeyboardEventHandler } from 'react';
 import { create } from 'zustand';
 
 // The rules that keep a key or a click from acting on something that it was not meant for.
 
 let lastPressAt = -Infinity;
 
-/** Holding Enter or Space would press a button again and again. In text it only types. */
+/** Holding Enter or Space would press a button again and again, and Escape would close one thing after another. */
 function repeatsPress({ repeat, key, ctrlKey, metaKey, target }: KeyboardEvent): boolean {
   if (!repeat || !(target instanceof HTMLElement)) return false;
+  if (key === 'Escape') return true;
   if (key === ' ') return target.matches('button');
   const isText = target.isContentEditable || target.matches('textarea');
   return key === 'Enter' && (!isText || ctrlKey || metaKey);
@@ -23,6 +24,11 @@ function landsOnWhatFirstOpened(first: PointerEvent | undefined, second: Pointer
     second.timeStamp - first.timeStamp < DOUBLE_CLICK.ms &&
     Math.hypot(second.x - first.x, second.y - first.y) <= DOUBLE_CLICK.pixels
   );
+}
+
+/** `data-repeats` marks a control that people press several times on purpose, and that does no harm. */
+function repeatsClick({ detail, target }: MouseEvent): boolean {
+  return detail > 1 && !(target instanceof Element && target.closest('[data-repeats]'));
 }
 
 function drop(event: Event): void {
@@ -47,8 +53,20 @@ export function watchPresses(): void {
     },
     true,
   );
-  window.addEventListener('click', (event) => event.detail > 1 && drop(event), true);
+  window.addEventListener('click', (event) => repeatsClick(event) && drop(event), true);
   window.addEventListener('keydown', (event) => repeatsPress(event) && drop(event), true);
+}
+
+/**
+ * An `onKeyDown` for a dialog or a menu. Radix gives Escape only to the layer that came last, which may be a toast.
+ * Every other layer marks the key as handled.
+ */
+export function onMissedEscape(close: (() => void) | undefined): KeyboardEventHandler {
+  return (event) => {
+    if (event.key !== 'Escape' || event.defaultPrevented || event.nativeEvent.isComposing) return;
+    event.preventDefault();
+    close?.();
+  };
 }
 
 /** Runs once no key or button has been pressed for `ms`. Answers a function that calls it off. */

@@ -2,7 +2,7 @@ import { Dialog as Radix } from 'radix-ui';
 import { useEffect, useId, useRef, useState, type ReactNode } from 'react';
 import { HoldInput, useHeldInput } from './close-guard';
 import overlay from './overlay.module.css';
-import { useArmed, useOpenPrompts } from './presses';
+import { onMissedEscape, useArmed, useOpenPrompts } from './presses';
 import styles from './prompt.module.css';
 
 interface PromptFrameProps {
@@ -31,6 +31,7 @@ export function PromptFrame({ wide, onEscape, children }: PromptFrameProps): Rea
           data-wide={wide}
           aria-describedby={undefined}
           onEscapeKeyDown={onEscape}
+          onKeyDown={onMissedEscape(onEscape)}
           onOpenAutoFocus={(event) => {
             event.preventDefault();
             frame.current?.querySelector<HTMLElement>('[tabindex="0"]')?.focus();

@@ -47,6 +47,7 @@ export function SortButton<Column>({
       className={styles.sort}
       title={about}
       aria-label={t(`common:sort.${order}`, { column: children })}
+      data-repeats
       data-order={order}
       onClick={() => onSort(descending === false ? null : { column, descending: descending === null })}
     >

@@ -1,6 +1,6 @@
 import { X } from 'lucide-react';
 import { Toast } from 'radix-ui';
-import type { ReactNode } from 'react';
+import { useRef, type ReactNode } from 'react';
 import { useT } from '../stores/language';
 import { dismissToast, useToasts } from '../stores/toasts';
 import { Button } from './button';
@@ -11,6 +11,16 @@ import { TONE_ICONS } from './tone';
 export function Toaster(): ReactNode {
   const t = useT();
   const { toasts } = useToasts();
+  // An Escape that is meant for a dialog, a menu or a field must not take an Undo away.
+  const isStrayEscape = useRef(false);
+  const noteEscape = ({ target }: KeyboardEvent): void => {
+    isStrayEscape.current =
+      target instanceof Element && target.closest('[role=dialog], [role=menu], input') !== null;
+  };
+  const close = (id: number): void => {
+    if (!isStrayEscape.current) dismissToast(id);
+    isStrayEscape.current = false;
+  };
   return (
     <Toast.Provider label={t('common:notification')}>
       {toasts.map(({ id, text, values, tone = 'success', action }) => {
@@ -21,7 +31,9 @@ export function Toaster(): ReactNode {
             className={styles.toast}
             data-tone={tone}
             duration={action || tone === 'danger' ? 12_000 : 4000}
-            onOpenChange={() => dismissToast(id)}
+            open
+            onEscapeKeyDown={noteEscape}
+            onOpenChange={() => close(id)}
           >
             <Icon />
             <Toast.Description>{t(text, values)}</Toast.Description>

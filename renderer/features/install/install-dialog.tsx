@@ -7,6 +7,7 @@ import { Button } from '../../ui/button';
 import { Callout } from '../../ui/callout';
 import { Dialog } from '../../ui/dialog';
 import { Row, Text } from '../../ui/layout';
+import { useArmed } from '../../ui/presses';
 import { ErrorState, Loading } from '../../ui/states';
 import { printable } from '../../ui/text';
 import { openDialog } from '../../ui/window-dialog';
@@ -76,6 +77,9 @@ function ReadDialog({ name, json, onClose }: Props & { json: unknown }): ReactNo
     wanting.flatMap((selector) => form.current?.querySelector<HTMLElement>(selector) ?? [])[0]?.focus();
   }, [hasForm, refusals]);
 
+  // Enter opens this form from a search, and a second Enter would run a program that nobody has seen.
+  const isArmed = useArmed(String(hasForm));
+
   async function install(): Promise<void> {
     const { scope } = choices;
     const end = await run({ scope, place, folder: draft && needsProject(draft.entry) ? folder : undefined });
@@ -102,9 +106,9 @@ function ReadDialog({ name, json, onClose }: Props & { json: unknown }): ReactNo
       {draft?.fields.some(({ secret }) => secret) && (
         <PlaceChoice places={placesFrom(draft.place)} value={place ?? draft.place} onChange={setPlace} />
       )}
-      <Button onClick={isTesting ? stop : onClose}>
-        {t(isTesting ? 'addServer:stopTest' : 'common:cancel')}
-      </Button>
+      {/* A button of its own: a test that ends just before the click would turn a shared one into Cancel. */}
+      {isTesting && <Button onClick={stop}>{t('addServer:stopTest')}</Button>}
+      <Button onClick={onClose}>{t('common:cancel')}</Button>
       <Button
         variant="primary"
         ref={submit}
@@ -112,6 +116,7 @@ function ReadDialog({ name, json, onClose }: Props & { json: unknown }): ReactNo
         form={formId}
         busy={isBusy}
         disabled={
+          !isArmed ||
           !draft ||
           draft.isPresent ||
           plan.problems.some(({ key, severity }) => key === 'command' && severity === 'error')

@@ -191,7 +191,12 @@ function Group(props: FieldProps): ReactNode {
             </div>
           );
         })}
-        <Button small icon={Plus} onClick={() => setItems([...items, startDraft(shape.item(), true)])}>
+        <Button
+          small
+          data-repeats
+          icon={Plus}
+          onClick={() => setItems([...items, startDraft(shape.item(), true)])}
+        >
           {t('common:form.addItem')}
         </Button>
       </>
