@@ -1,16 +1,17 @@
 /** The pages, as the sidebar and the Go menu group them. Each is registered in renderer/app/pages.ts. */
 export const PAGE_GROUPS = [
-  ['servers', 'tools', 'agents', 'ask', 'discover'],
+  ['servers', 'tools', 'agents', 'ask'],
   ['activity', 'refresh', 'sampling'],
   ['config', 'settings'],
 ] as const;
 
-export const PAGE_IDS = PAGE_GROUPS.flat();
+/** Discover is a way to add a server, so it lies under Servers and not in the sidebar. */
+export const PAGE_IDS = [...PAGE_GROUPS.flat(), 'discover'] as const;
 export type PageId = (typeof PAGE_IDS)[number];
 
 /** What opens a page together with Ctrl or Cmd. There are only nine digits, and the config's editor has D. */
 export const keyOfPage = (page: PageId): string =>
-  page === 'discover' ? 'e' : String(PAGE_IDS.filter((id) => id !== 'discover').indexOf(page) + 1);
+  page === 'discover' ? 'e' : String(PAGE_IDS.indexOf(page) + 1);
 
 /** The tabs of one server. Each is registered in renderer/features/server/tabs.ts. */
 export const SERVER_TAB_IDS = ['overview', 'tools', 'settings', 'logs', 'traffic'] as const;

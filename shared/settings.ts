@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { TOKEN_STORES } from './auth';
 import { LANGUAGE_CHOICES } from './language';
+import { COST_COLUMNS } from './usage';
 
 export const settingsSchema = z.object({
   configPath: z.string().min(1).nullable(),
@@ -19,6 +20,7 @@ export const settingsSchema = z.object({
   checkForUpdates: z.boolean(),
   theme: z.enum(['system', 'light', 'dark']),
   language: z.enum(LANGUAGE_CHOICES),
+  serverSort: z.object({ column: z.enum(COST_COLUMNS), descending: z.boolean() }).nullable(),
 });
 
 export type Settings = z.infer<typeof settingsSchema>;
@@ -36,4 +38,5 @@ export const DEFAULT_SETTINGS: Settings = {
   checkForUpdates: true,
   theme: 'system',
   language: 'system',
+  serverSort: null,
 };

@@ -37,3 +37,7 @@ export interface Usage {
 /** An hour short counts as a whole day, because old events are removed by the hour. */
 export const daysBetween = (since: number, until: number): number =>
   Math.floor((until - since) / DAY_MS + 1 / 24);
+
+/** The figures that Servers shows for each server, and sorts by. */
+export const COST_COLUMNS = ['tokens', 'calls', 'errors', 'p95', 'memory'] as const;
+export type CostColumn = (typeof COST_COLUMNS)[number];

@@ -53,7 +53,7 @@ export function setAppMenu(words: Translate, run: RunCommand): void {
     { role: 'zoomIn', accelerator: 'CmdOrCtrl+=', visible: false },
     ...items('zoomIn', 'zoomOut', 'resetZoom', '-', 'minimize', 'togglefullscreen', '-', 'toggleDevTools'),
   ];
-  const go = PAGE_GROUPS.flatMap((pages, index) => [
+  const go = [...PAGE_GROUPS, ['discover'] as const].flatMap((pages, index) => [
     ...(index > 0 ? items('-') : []),
     ...pages.map((page) => link(words(`desktop:pages.${page}`), keyOfPage(page).toUpperCase(), { page })),
   ]);

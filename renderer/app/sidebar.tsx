@@ -1,17 +1,25 @@
 import { Search } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { keyOfPage, PAGE_GROUPS, type PageId } from '#shared/routes';
+import { keyOfPage, PAGE_GROUPS, type PageId, type Route } from '#shared/routes';
 import { useIsReady } from '../stores/host';
 import { useT } from '../stores/language';
 import { navigate, useRoute } from '../stores/navigation';
 import { Kbd } from '../ui/badge';
+import { leavePage } from '../ui/close-guard';
 import { Logo } from '../ui/logo';
 import { shortcutLabel, useShortcut } from '../ui/shortcut';
 import { PAGES } from './pages';
 import styles from './sidebar.module.css';
 
+const sectionOf = ({ page }: Route): PageId => (page === 'server' || page === 'discover' ? 'servers' : page);
+
+function usePageShortcut(page: PageId): void {
+  useShortcut(keyOfPage(page), () => leavePage(() => navigate({ page })));
+}
+
 export function Sidebar({ onSearch }: { onSearch: () => void }): ReactNode {
   const t = useT();
+  usePageShortcut('discover');
   return (
     <nav className={styles.sidebar} aria-label={t('shell:pages')}>
       <div className={styles.brand}>
@@ -36,10 +44,10 @@ export function Sidebar({ onSearch }: { onSearch: () => void }): ReactNode {
 
 function PageLink({ page }: { page: PageId }): ReactNode {
   const t = useT();
-  const current = useRoute((route) => (route.page === 'server' ? 'servers' : route.page)) === page;
+  const current = useRoute(sectionOf) === page;
   const isReady = useIsReady();
   const { title, icon: Icon, Badge } = PAGES[page];
-  useShortcut(keyOfPage(page), () => navigate({ page }));
+  usePageShortcut(page);
   return (
     <button
       type="button"

@@ -62,5 +62,5 @@ export function ActionButton({
       .catch(toastError)
       .finally(() => setBusy(false));
   };
-  return <Button busy={busy} onClick={run} {...rest} />;
+  return <Button {...rest} busy={busy} onClick={run} />;
 }

@@ -13,22 +13,26 @@ export function clipped() {
     .map((pane) => pane.outerHTML.slice(0, 200));
 }
 
-/** In both themes and both languages, axe finds nothing and nothing clips. */
-export async function expectFlawless(app) {
+// Each list ends on the look that tests go on in.
+const EACH_ONCE = [
+  ['dark', 'zh-CN'],
+  ['light', 'en'],
+];
+export const EVERY_LOOK = [['dark', 'en'], ['light', 'zh-CN'], ...EACH_ONCE];
+
+/** In both themes and both languages, axe finds nothing and nothing clips. `EVERY_LOOK` has all four pairs. */
+export async function expectFlawless(app, looks = EACH_ONCE) {
   const { page } = app;
   // A prompt that is armed halfway through the check would have its dimmed buttons measured.
   await page.locator('[role=dialog] fieldset:disabled').first().waitFor({ state: 'detached' });
-  for (const [theme, language] of [
-    ['dark', 'zh-CN'],
-    ['light', 'en'],
-  ]) {
+  for (const [theme, language] of looks) {
     await app.call('settings.update', { theme, language });
     await page.waitForFunction(
       ([theme, language]) =>
         matchMedia(`(prefers-color-scheme: ${theme})`).matches && document.documentElement.lang === language,
       [theme, language],
     );
-    expect.soft(await app.axe(), theme).toEqual([]);
-    expect.soft(await page.evaluate(clipped), language).toEqual([]);
+    expect.soft(await app.axe(), `${theme}, ${language}`).toEqual([]);
+    expect.soft(await page.evaluate(clipped), `${theme}, ${language}`).toEqual([]);
   }
 }

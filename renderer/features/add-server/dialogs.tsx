@@ -1,6 +1,7 @@
-import { Import, Plus } from 'lucide-react';
+import { Compass, Import, Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useT } from '../../stores/language';
+import { navigate } from '../../stores/navigation';
 import { Button } from '../../ui/button';
 import { openDialog } from '../../ui/window-dialog';
 import { ImportDialog } from '../import/import-dialog';
@@ -27,6 +28,9 @@ export function AddButtons(): ReactNode {
     <>
       <Button icon={Import} onClick={openImport}>
         {t('addServer:import.open')}
+      </Button>
+      <Button icon={Compass} onClick={() => navigate({ page: 'discover' })}>
+        {t('discover:title')}
       </Button>
       <Button variant="primary" icon={Plus} onClick={openAddServer}>
         {t('addServer:open')}

@@ -11,6 +11,7 @@ import { PickList } from '../../ui/pick-list';
 import { Empty, ErrorState, Loading } from '../../ui/states';
 import { openAddServer } from '../add-server/dialogs';
 import { openInstall } from '../install/install-dialog';
+import { BackToServers } from '../servers/back-button';
 import { EntryDetail } from './entry-detail';
 import { EntryMarks, PublisherName, titleOf } from './entry-marks';
 import { forgetFailure, refresh, setQuery, SHOWN_RESULTS, startSync, useSearch } from './search-store';
@@ -44,6 +45,7 @@ export function DiscoverPage(): ReactNode {
   return (
     <Page
       title={t('discover:title')}
+      before={<BackToServers />}
       summary={answer && <IndexSummary index={answer.index} />}
       actions={<SyncProgress />}
     >

@@ -1,4 +1,4 @@
-import { ChevronLeft, ServerOff, ZapOff } from 'lucide-react';
+import { ServerOff, ZapOff } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { conditionOf } from '#shared/health';
 import { keysOf } from '#shared/keys-of';
@@ -9,20 +9,19 @@ import { useServer } from '../../stores/host';
 import { useT } from '../../stores/language';
 import { navigate, openServer } from '../../stores/navigation';
 import { Badge } from '../../ui/badge';
-import { ActionButton, Button, IconButton } from '../../ui/button';
+import { ActionButton, Button } from '../../ui/button';
 import { Page } from '../../ui/page';
 import { Boundary, Empty } from '../../ui/states';
 import { Tabs } from '../../ui/tabs';
 import { printable } from '../../ui/text';
 import { CONTROLS } from '../servers/actions';
+import { BackToServers } from '../servers/back-button';
 import { BREAKER_TONES, StateIndicator } from '../servers/indicators';
 import { LifespanHint } from '../servers/lifespan-hint';
 import { ServerMenu } from '../servers/server-menu';
 import { ServerSwitch } from '../switches/server-switch';
 import { SERVER_TABS } from './tabs';
 import { TestConnection } from './test-connection';
-
-const goBack = (): void => navigate({ page: 'servers' });
 
 export function ServerPage({ name, tab }: { name: string; tab: ServerTab }): ReactNode {
   const t = useT();
@@ -32,7 +31,7 @@ export function ServerPage({ name, tab }: { name: string; tab: ServerTab }): Rea
     return (
       <Page title={title}>
         <Empty icon={ServerOff} title={t('server:gone')}>
-          <Button onClick={goBack}>{t('server:back')}</Button>
+          <Button onClick={() => navigate({ page: 'servers' })}>{t('server:back')}</Button>
         </Empty>
       </Page>
     );
@@ -43,9 +42,7 @@ export function ServerPage({ name, tab }: { name: string; tab: ServerTab }): Rea
   return (
     <Page
       title={title}
-      before={
-        <IconButton icon={ChevronLeft} label={t('server:back')} style={{ marginLeft: -8 }} onClick={goBack} />
-      }
+      before={<BackToServers />}
       summary={
         <>
           <StateIndicator state={conditionOf(server).status.state} isInstalling={server.isInstalling} />

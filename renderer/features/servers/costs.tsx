@@ -1,14 +1,11 @@
 import { Archive } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { ServerView } from '#shared/server';
-import { DAYS_TO_JUDGE, daysBetween, type Usage } from '#shared/usage';
+import { COST_COLUMNS, DAYS_TO_JUDGE, daysBetween, type CostColumn, type Usage } from '#shared/usage';
 import { useT } from '../../stores/language';
 import { useFormat } from '../../ui/format';
 import { Text } from '../../ui/layout';
 import styles from './server-row.module.css';
-
-export const COST_COLUMNS = ['tokens', 'calls', 'errors', 'p95', 'memory'] as const;
-export type CostColumn = (typeof COST_COLUMNS)[number];
 
 /** One row's figures. All are plain values, so that a row is drawn again only when one of its own changes. */
 export interface Costs extends Record<CostColumn, number | null> {

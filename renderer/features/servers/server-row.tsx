@@ -4,6 +4,7 @@ import { conditionOf, healthIn, inTrouble, worstBreaker } from '#shared/health';
 import { keysOf } from '#shared/keys-of';
 import { controlsOf, type ServerView } from '#shared/server';
 import { folderName, serverTitle } from '#shared/server-id';
+import { COST_COLUMNS, type CostColumn } from '#shared/usage';
 import { useT } from '../../stores/language';
 import { openServer } from '../../stores/navigation';
 import { Badge } from '../../ui/badge';
@@ -20,7 +21,7 @@ import { BlockedCallout, hasBlockedHost, SandboxMark } from '../sandbox/sandbox-
 import { SERVER_TABS } from '../server/tabs';
 import { ServerSwitch, switchServer } from '../switches/server-switch';
 import { VersionMark } from '../updates/version-mark';
-import { COST_COLUMNS, CostCells, type CostColumn, type Costs } from './costs';
+import { CostCells, type Costs } from './costs';
 import { BreakerMark, hasNews, StateIndicator } from './indicators';
 import { LifespanHint } from './lifespan-hint';
 import { ServerMenu } from './server-menu';

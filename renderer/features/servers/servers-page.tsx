@@ -3,9 +3,10 @@ import { useState, type PointerEvent, type ReactNode } from 'react';
 import { conditionOf, healthOf, inTrouble, troubleFirst, type Health } from '#shared/health';
 import { keysOf } from '#shared/keys-of';
 import type { ServerView } from '#shared/server';
-import { useServers } from '../../stores/host';
-import { Kept, useKept } from '../../stores/kept';
+import type { CostColumn } from '#shared/usage';
+import { useServers, useSlice } from '../../stores/host';
 import { useT } from '../../stores/language';
+import { perform } from '../../stores/perform';
 import { Indicator } from '../../ui/badge';
 import { ActionButton, Button } from '../../ui/button';
 import { SearchInput } from '../../ui/field';
@@ -15,6 +16,7 @@ import { sortedBy, type Sort } from '../../ui/sort-button';
 import { NoMatches } from '../../ui/states';
 import { Segmented } from '../../ui/tabs';
 import { matcher } from '../../ui/text';
+import { Tooltip } from '../../ui/tooltip';
 import { VirtualList } from '../../ui/virtual-list';
 import { PeriodNote } from '../activity/period-note';
 import { useMemoryOf } from '../activity/server-memory';
@@ -24,7 +26,7 @@ import { FirstRun } from '../first-run/first-run';
 import { MoveSecretsButton } from '../move-secrets/move-secrets';
 import { showUnusedTools } from '../tools/catalog-filter';
 import { reloadConfig } from './actions';
-import { costsOf, type CostColumn, type Costs } from './costs';
+import { costsOf, type Costs } from './costs';
 import { ServerColumns, ServerRow } from './server-row';
 import styles from './server-row.module.css';
 
@@ -40,8 +42,6 @@ const SCOPES = {
   unused: ({ server, calls }) => calls === 0 && server.status.state !== 'disabled',
 } satisfies Record<string, (row: Listed) => boolean>;
 
-const keptSort = new Kept<Sort<CostColumn>>(null);
-
 export function ServersPage(): ReactNode {
   const servers = useServers();
   return servers.length === 0 ? <FirstRun /> : <ServerTable servers={servers} />;
@@ -53,7 +53,7 @@ function ServerTable({ servers }: { servers: ServerView[] }): ReactNode {
   const memory = useMemoryOf(servers);
   const [query, setQuery] = useState('');
   const [scope, setScope] = useState<keyof typeof SCOPES>('all');
-  const [sort, setSort] = useKept(keptSort);
+  const sort = useSlice('settings').serverSort;
   // Figures change by themselves. Sorted rows hold still under the pointer, or a click could switch the wrong server.
   const [held, setHeld] = useState<string[] | null>(null);
 
@@ -85,7 +85,7 @@ function ServerTable({ servers }: { servers: ServerView[] }): ReactNode {
   };
   const onSort = (next: Sort<CostColumn>): void => {
     setHeld(null);
-    setSort(next);
+    void perform('settings.update', { serverSort: next });
   };
 
   return (
@@ -98,9 +98,14 @@ function ServerTable({ servers }: { servers: ServerView[] }): ReactNode {
       }
       actions={
         <>
-          <ActionButton icon={RefreshCw} action={reloadConfig}>
-            {t('shell:reloadConfig')}
-          </ActionButton>
+          <Tooltip text={t('shell:reloadConfig')}>
+            <ActionButton
+              variant="ghost"
+              icon={RefreshCw}
+              aria-label={t('shell:reloadConfig')}
+              action={reloadConfig}
+            />
+          </Tooltip>
           <AddButtons />
         </>
       }

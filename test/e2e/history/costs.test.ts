@@ -64,10 +64,14 @@ test(
     await shows(cell(first.page, 'linear', 'Calls'), /^391$/);
     await shows(cell(first.page, 'linear', 'Memory'), /^\d+ MB$/);
     agent.child.stdin.end();
+    await button(first.page, 'Sort by Calls').dblclick({ delay: 150 });
+    await shows(first.page.getByRole('article').first(), /^figma/);
     await first.electron.close();
 
     const { page, main, look, configPath, call } = await launch(home);
     const top = page.getByRole('article').first();
+    await shows(top, /^figma/);
+    await page.locator('[data-order=ascending]').click();
     await shows(cell(page, 'linear', 'Calls'), /^391$/);
     await shows(cell(page, 'linear', 'Memory'), /^\d+ MB\s+last run$/);
     await shows(main, 'over the last 30 days');

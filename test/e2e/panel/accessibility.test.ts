@@ -1,9 +1,10 @@
 import { writeFileSync } from 'node:fs';
-import { beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { stringify } from 'yaml';
-import { PAGE_IDS, SERVER_TAB_IDS } from '../../../shared/routes';
+import { keyOfPage, PAGE_GROUPS, PAGE_IDS, SERVER_TAB_IDS } from '../../../shared/routes';
 import { launchApp } from '../../support/desktop';
-import { clipped, expectFlawless } from '../../support/flawless';
+import { clipped, EVERY_LOOK, expectFlawless } from '../../support/flawless';
+import { serverJson, startMcpRegistry } from '../../support/mcp-registry';
 import { button, command, openTool, region, run, shows, tryTool } from '../../support/panel';
 import { everythingServer, fixture } from '../../support/servers';
 
@@ -24,13 +25,15 @@ const form = {
   },
 };
 
-let app, page;
+let app, page, registry;
 
 beforeAll(async () => {
-  app = await launchApp({ config: '' });
+  registry = await startMcpRegistry([serverJson('com.quill/notes')]);
+  app = await launchApp({ config: '', env: { TALARIA_REGISTRY_URL: registry.url } });
   page = app.page;
   await app.resize(900, 600);
 });
+afterAll(() => registry.close());
 
 const sidebarLinks = () => page.getByRole('navigation').getByRole('button').filter({ hasNotText: 'Search' });
 
@@ -38,15 +41,23 @@ async function checkWhenLoaded() {
   await page.getByRole('heading', { level: 1 }).waitFor();
   await expect.poll(() => page.getByRole('status', { name: 'Loading', includeHidden: true }).count()).toBe(0);
   expect(await button(page, 'Try again').count()).toBe(0);
-  await expectFlawless(app);
+  await expectFlawless(app, EVERY_LOOK);
 }
 
+const titles = new Map();
+
+/** Checks a page, and each further tab that it has. */
 async function checkPage(id) {
-  const link = sidebarLinks().nth(PAGE_IDS.indexOf(id));
-  await link.click();
-  expect(await link.getAttribute('aria-current')).toBe('page');
-  expect(await sidebarLinks().count()).toBe(PAGE_IDS.length);
+  const left = await page.getByRole('heading', { level: 1 }).elementHandle();
+  const wasThere = id === PAGE_IDS[0] && titles.size === 0;
+  await page.keyboard.press(`ControlOrMeta+${keyOfPage(id)}`);
+  if (!wasThere) await left.waitForElementState('hidden');
   await checkWhenLoaded();
+  titles.set(id, await page.getByRole('heading', { level: 1 }).innerText());
+  for (const tab of (await page.getByRole('tab').all()).slice(1)) {
+    await tab.click();
+    await checkWhenLoaded();
+  }
 }
 
 test('the two checks do catch a planted fault', async () => {
@@ -87,9 +98,37 @@ describe('at 900×600, in both themes and both languages, axe finds nothing and 
 
     test.each(PAGE_IDS)('the %s page', checkPage);
 
+    test('the walk has been to every page that the sidebar or the palette leads to', async () => {
+      const walked = [...titles.values()];
+      const links = await sidebarLinks().all();
+      expect(links).toHaveLength(PAGE_GROUPS.flat().length);
+      for (const [index, link] of links.entries()) {
+        await link.click();
+        expect(await link.getAttribute('aria-current')).toBe('page');
+        await shows(page.getByRole('heading', { level: 1 }), walked[index]);
+      }
+      await page.keyboard.press('ControlOrMeta+k');
+      const offered = page.getByRole('option', { name: /^Go to / });
+      await offered.first().waitFor();
+      expect((await offered.allInnerTexts()).map((text) => text.split('\n')[0])).toEqual(
+        walked.map((title) => `Go to ${title}`),
+      );
+      await page.keyboard.press('Escape');
+    });
+
+    test('Discover with a result, which lies under Servers', async () => {
+      await command(page, 'Go to Servers');
+      await button(page, 'Discover').click();
+      await page.getByRole('searchbox', { name: /product/ }).fill('notes');
+      await button(page, 'Install…').waitFor();
+      await shows(page.locator('[aria-current=page]'), /^Servers/);
+      await checkWhenLoaded();
+    });
+
     test.each(SERVER_TAB_IDS.map((tab, index) => [tab, index]))('the %s tab', async (_tab, index) => {
       await command(page, 'everything');
       await page.getByRole('tab').nth(index).click();
+      expect(await page.getByRole('tab').count()).toBe(SERVER_TAB_IDS.length);
       await checkWhenLoaded();
     });
 
