@@ -27,7 +27,7 @@ export function StatusStrip(): ReactNode {
       <Gateway />
       {servers.length > 0 && (
         <>
-          {troubled > 0 && <Indicator tone="warning">{t('shell:troubled', { troubled })}</Indicator>}
+          {troubled > 0 && <Indicator tone="warning">{t('shell:troubled', { count: troubled })}</Indicator>}
           <span>{t('shell:connected', { connected, total: servers.length })}</span>
           {idle > 0 && <span>{t('shell:idle', { idle })}</span>}
           {tools > 0 && <span>{t('tools:count', { count: tools })}</span>}

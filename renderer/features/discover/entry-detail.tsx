@@ -129,8 +129,12 @@ function Asked({ field: { name, description, required, secret } }: { field: Inst
     <li>
       <Row gap={6} wrap>
         <Text mono>{printable(name)}</Text>
-        {required && <Badge>{t('common:required')}</Badge>}
-        {secret && <Badge icon={KeyRound}>{t('discover:asks.secret')}</Badge>}
+        {required && (
+          <Text small tone="neutral">
+            {t('common:required')}
+          </Text>
+        )}
+        {secret && <Badge icon={KeyRound}>{t('installServer:secret')}</Badge>}
       </Row>
       <Text small tone="neutral">
         {printable(description.slice(0, 500))}

@@ -1,4 +1,4 @@
-import { FolderOpen } from 'lucide-react';
+import { FolderOpen, KeyRound } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Answers, InstallDraft, InstallField } from '#shared/install';
 import { client } from '../../stores/client';
@@ -93,7 +93,7 @@ export function InstallFields({ draft, answers, marksMissing, onChange }: Props)
             key={field.name}
             label={field.name}
             required={field.required}
-            marks={field.secret && <Badge>{t('installServer:secret')}</Badge>}
+            marks={field.secret && <Badge icon={KeyRound}>{t('installServer:secret')}</Badge>}
             hint={hintOf(field)}
             error={errorOf(field.name)}
           >

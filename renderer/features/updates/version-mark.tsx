@@ -16,9 +16,11 @@ export function VersionMark({ server }: { server: ServerView }): ReactNode {
   if (!current) return null;
   return (
     <>
-      <Text small truncate tone="neutral">
-        {current}
-      </Text>
+      <span className={styles.current}>
+        <Text small truncate tone="neutral">
+          {current}
+        </Text>
+      </span>
       {isBehind && latest && (
         <button
           type="button"

@@ -44,7 +44,7 @@ test('sessions and instances show by project, with the failing one named', async
     for (const name of ['git', 'db']) await agent.call(`mcp_${name}_pid`, {});
 
   await shows(serverRow(page, 'git'), /One per project[^]*Failed[^]*In blog: /);
-  await shows(page.getByRole('contentinfo'), '1 in trouble');
+  await shows(page.getByRole('contentinfo'), '1 needs attention');
   await shows(serverRow(page, 'db'), 'These projects share one copy: shop, blog');
   await look('servers');
   await button(page, 'Keep shared').click();

@@ -96,7 +96,7 @@ test('the maker comes first, with what would run and what it asks for', async ()
   await box().fill('quill');
   await shows(rows().first(), /^Quill\s+quill.com\s+Publisher matches/);
   await shows(region(page, 'What would run'), /npx -y @quill\/mcp@2.1.0/);
-  await shows(region(page, 'What it asks for'), /QUILL_TOKEN\s+required\s+secret[^]*QUILL_SPACE/);
+  await shows(region(page, 'What it asks for'), /QUILL_TOKEN\s+required\s+Secret[^]*QUILL_SPACE/);
   await look('results');
 });
 

@@ -54,18 +54,18 @@ export function OverviewTab({ server }: { server: ServerView }): ReactNode {
       )}
       <LoosenedChecks server={server} />
       <SignInCard server={server} />
-      <SandboxCard server={server} />
       <InstancesCard server={server} />
       <CallCharts server={server} />
+      <SandboxCard server={server} />
       <Columns>
+        <Stack>
+          <ConnectionCard server={server} />
+          <AlwaysAllowedCard server={server} />
+        </Stack>
         <Stack>
           <PackageCard server={server} />
           <BreakerCard server={server} />
           <TimelineCard name={server.name} />
-        </Stack>
-        <Stack>
-          <ConnectionCard server={server} />
-          <AlwaysAllowedCard server={server} />
         </Stack>
       </Columns>
       <DescriptionCards server={server} />
