@@ -15,7 +15,7 @@ export default {
   ],
   project: ['{build,electron,renderer,shared,test}/**/*.{ts,tsx,js,mjs}'],
   ignoreExportsUsedInFile: { interface: true, type: true },
-  ignoreBinaries: ['gio', 'openssl', 'taskkill.exe', 'unshare', 'xdotool'],
+  ignoreBinaries: ['gio', 'openssl', 'pngquant', 'taskkill.exe', 'unshare', 'xdotool'],
   // Other processes load these by their path.
   ignoreDependencies: [
     'keytar',

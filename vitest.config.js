@@ -25,6 +25,13 @@ const APART = {
       globalSetup: ['test/agents/support/setup.ts'],
     }),
   ],
+  screenshots: [
+    project('screenshots', 1, {
+      ...onDesktop(600_000),
+      provide: { usesOwnNpm: true },
+      globalSetup: ['test/agents/support/setup.ts', 'test/support/run/desktop-setup.ts'],
+    }),
+  ],
 };
 
 export default defineConfig(({ mode }) => ({
