@@ -1,6 +1,6 @@
 import type { JsonObject } from './json';
 
-/** Each is a way in which a model API refuses a tool's input schema. docs/inspector.md has the rules. */
+/** Each is a way in which a model API refuses a tool's input schema, as its users have reported it. */
 export type SchemaRule =
   | 'topLevelChoice'
   | 'topLevelEnum'

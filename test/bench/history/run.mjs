@@ -1,4 +1,4 @@
-// What a large history costs, as ratios to a small one in the same run. See docs/history.md.
+// What a large history costs, as ratios to a small one in the same run. See docs/performance.md.
 //
 //   npm run build && npm run bench:history -- [calls] [window] [usage]
 import { rmSync } from 'node:fs';

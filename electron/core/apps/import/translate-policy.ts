@@ -44,6 +44,7 @@ export function translatePolicy(
     connect_timeout:
       typed('connect_timeout', foreign.take('startup_timeout_sec')) ??
       (typeof startupMs === 'number' ? startupMs / 1000 : startupMs),
+    // Other apps let a server's calls overlap.
     supports_parallel_tool_calls: true,
     tools: tools.include ? { include: tools.include } : tools,
   };
