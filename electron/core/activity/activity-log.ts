@@ -6,7 +6,29 @@ import type { Scrubber } from '#core/secrets/scrubber';
 import type { CallPayloads } from './payloads';
 import { RecentEvents } from './recent-events';
 import { scrubDetail } from './scrub-event';
-import { Throttle } from './throttle';
+
+const LINES_PER_SECOND = 1000;
+
+/** Lets a server log a fixed number of lines each second, and reports how many more it wrote. */
+class Throttle {
+  private seen = 0;
+
+  constructor(
+    private readonly clock: Clock,
+    private readonly onDropped: (count: number) => void,
+    private readonly perSecond = LINES_PER_SECOND,
+  ) {}
+
+  admits(): boolean {
+    if (this.seen === 0) this.clock.after(1000, () => this.endSecond());
+    return ++this.seen <= this.perSecond;
+  }
+
+  private endSecond(): void {
+    if (this.seen > this.perSecond) this.onDropped(this.seen - this.perSecond);
+    this.seen = 0;
+  }
+}
 
 const REFUSALS_PER_SECOND = 20;
 

@@ -12,10 +12,23 @@ import { credentialsOf } from './credentials';
 import { deleteTokenFiles, FileStore } from './file-store';
 import { accountOf, keychainStore } from './keychain-store';
 import { KnownSignIns } from './known-sign-ins';
-import { OfferLine } from './offer-line';
 import type { SignInServices } from './flow';
 import type { SignIn } from './sign-in';
 import type { TokenStore } from './stored-grant';
+
+/** Lets the browser open unasked for one server at a time. */
+class OfferLine {
+  private last: Promise<boolean> | undefined;
+
+  /** Runs `offer` after those before it. Once the user lets one go (`false`), the rest wait for a click. */
+  join(offer: () => Promise<boolean>): void {
+    const turn = (this.last ?? Promise.resolve(true)).then((goesOn) => goesOn && offer()).catch(() => false);
+    this.last = turn;
+    void turn.then(() => {
+      if (this.last === turn) this.last = undefined;
+    });
+  }
+}
 
 /** Only the desktop app has one. */
 export interface Browser {

@@ -3,11 +3,8 @@ import type { RemoteEndpoint } from '#shared/config';
 import { failure, FailureError, type Failure } from '#shared/failure';
 import { failureIn, hasCause } from '#core/connections/failures';
 import { within } from '#core/base/waiting';
-import { freshnessOf } from './expiry';
-import type { AuthProvider } from './provider';
-import type { ProviderServices } from './provider-fetch';
-import { covers, unite } from './scopes';
 import {
+  freshnessOf,
   NO_GRANT,
   revocablesOf,
   type RegisteredClient,
@@ -15,6 +12,9 @@ import {
   type Revocable,
   type StoredGrant,
 } from './stored-grant';
+import type { AuthProvider } from './provider';
+import type { ProviderServices } from './provider-fetch';
+import { covers, unite } from './scopes';
 import { unlessDamaged, type Vault } from './vault';
 
 /** How long a call waits for an early refresh before it goes ahead with the token that is still good. */

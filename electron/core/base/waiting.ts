@@ -1,4 +1,5 @@
 import type { Clock } from './clock';
+import { onAbort } from './signal';
 
 /** What `work` gives, or `undefined` if it takes longer than `ms`. */
 export function within<T>(clock: Clock, ms: number, work: Promise<T>): Promise<T | undefined> {
@@ -8,11 +9,26 @@ export function within<T>(clock: Clock, ms: number, work: Promise<T>): Promise<T
   });
 }
 
-/** A stream that lasted this long did not fail, however it ended. */
-export const HEALTHY_STREAM_MS = 10_000;
-const FIRST_REOPEN_MS = 1000;
-const LONGEST_REOPEN_MS = 30_000;
-
-/** The wait before a stream is opened again, after so many tries that came to nothing. */
-export const reopenDelay = (failures: number): number =>
-  Math.min(FIRST_REOPEN_MS * 2 ** failures, LONGEST_REOPEN_MS);
+/**
+ * Gives `work` a signal that aborts with `outer` or after `seconds`. It then rejects at once, with `expired`
+ * if time ran out, whether or not the work heeds the signal.
+ */
+export function withTimeLimit<Result>(
+  clock: Clock,
+  seconds: number,
+  outer: AbortSignal,
+  expired: Error,
+  work: (signal: AbortSignal) => Promise<Result>,
+): Promise<Result> {
+  const controller = new AbortController();
+  const { signal } = controller;
+  const stopListening = onAbort(outer, () => controller.abort());
+  const cancel = clock.after(seconds * 1000, () => controller.abort(expired));
+  return new Promise<Result>((resolve, reject) => {
+    onAbort(signal, () => reject(signal.reason instanceof Error ? signal.reason : expired));
+    if (!signal.aborted) work(signal).then(resolve, reject);
+  }).finally(() => {
+    cancel();
+    stopListening();
+  });
+}

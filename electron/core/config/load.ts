@@ -4,7 +4,7 @@ import type { ConfigLocation, Problem } from '#shared/config';
 import { say } from '#shared/message';
 import { readEnvFiles } from './env-file';
 import { Expander, type Expansion } from './expander';
-import type { ConfigSources, LoadedConfig, Outline } from './loaded-config';
+import { type ConfigSources, type LoadedConfig, type Outline, versionOf } from './loaded-config';
 import { profileNameOf } from './locate';
 import { isOwnGateway } from './own-gateway';
 import { outlineOf, unparsed } from './parse';
@@ -12,7 +12,6 @@ import { byLine, problemOf, UnreadableError } from './problems';
 import { readTextFile } from './text-file';
 import { treeOf } from './tree';
 import { withSandboxesAwaited } from './unparsed-sandboxes';
-import { versionOf } from './version';
 
 export type { ConfigSources };
 

@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import type { ConfigLocation, ModelBlock, Problem, ServerConfig, ToolsetLists } from '#shared/config';
 import type { Address } from '#shared/remote-access';
 import type { Field, Tree } from './tree';
@@ -84,4 +85,9 @@ export interface Entries {
 export function writtenIn({ entries }: Entries, name: string): ServerConfig | undefined {
   const entry = entries.get(name);
   return entry && 'written' in entry ? entry.written : undefined;
+}
+
+/** Names a text, so that an edit can say which one it was made against. */
+export function versionOf(text: string): string {
+  return createHash('sha256').update(text).digest('hex').slice(0, 16);
 }

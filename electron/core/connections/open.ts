@@ -16,7 +16,20 @@ import { Peer } from './rpc/peer';
 import { watchForStall } from './stdio/stall-watch';
 import { StdioChannel } from './stdio/stdio-channel';
 import { throttledLog } from './throttled-log';
-import { openRemoteChannel } from './http/remote-channel';
+import { HttpClient } from './http/http-client';
+import { Pause } from './http/retry-after';
+import { SseChannel } from './http/sse-channel';
+import { StreamableChannel } from './http/streamable-channel';
+
+async function openRemoteChannel(
+  { clock, network }: Pick<ConnectServices, 'clock' | 'network'>,
+  { config, credentials, onLog }: ConnectOptions,
+  endpoint: RemoteEndpoint,
+): Promise<Channel> {
+  const pause = new Pause(clock, Math.min(config.connect_timeout, config.timeout) * 1000);
+  const client = await HttpClient.open(network, endpoint, credentials, pause);
+  return endpoint.transport === 'sse' ? new SseChannel(client) : new StreamableChannel(client, clock, onLog);
+}
 
 function peerOn(channel: Channel, { listener, onLog, tap, signal }: ConnectOptions): Peer {
   const peer = new Peer(channel, listener, onLog, tap);

@@ -6,7 +6,7 @@ import { unlessMissing } from '#core/storage/file-errors';
 import { BACKUP_INDEX } from '#core/storage/formats';
 import { SET_ASIDE, StoredFile } from '#core/storage/stored-file';
 import { makeFolder, writeAtomically } from '#core/storage/write';
-import { versionOf } from '#core/config/version';
+import { versionOf } from '#core/config/loaded-config';
 
 const INDEX = 'index.json';
 const MOST_BACKUPS = 50;

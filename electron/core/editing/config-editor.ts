@@ -14,12 +14,11 @@ import type {
 } from '#shared/edits';
 import { TalariaError } from '#shared/errors';
 import { say } from '#shared/message';
-import { versionOf } from '#core/config/version';
+import { versionOf } from '#core/config/loaded-config';
 import { Backups } from './backups';
 import { explained } from '#core/storage/file-errors';
 import { withLock } from '#core/storage/lock';
-import { targetOf } from '#core/storage/paths';
-import { requireWritable } from '#core/storage/write';
+import { targetOf, requireWritable } from '#core/storage/write';
 import { mergeTexts } from './yaml/merge';
 import { pathOf } from './yaml/operations';
 import { nameOf } from './yaml/reading';

@@ -6,7 +6,7 @@ import { say } from '#shared/message';
 import type { SecretPlace, TypedSecret } from '#shared/secrets';
 import type { ConfigFiles, FormParts } from './config-files';
 import { entryIn, viewEntry, writtenEntryIn } from './entry-view';
-import { InvalidEditError } from './invalid-edit';
+import { InvalidEditError } from './outcomes';
 import { divertSecrets, inlineSecrets } from './secrets/divert-secrets';
 import { excerptOf } from './secrets/excerpt';
 import { surveyOf, type Survey } from './secrets/literal-secrets';

@@ -1,7 +1,21 @@
 import type { Refused } from '#shared/edits';
-import { isAbout } from '#shared/errors';
+import { isAbout, TalariaError } from '#shared/errors';
 import type { NoKeychain } from '#shared/secrets';
-import { InvalidEditError } from './invalid-edit';
+import type { Problem } from '#shared/config';
+import { say } from '#shared/message';
+
+/** An edit that would put errors in the file. A form shows each problem beside the field it names. */
+export class InvalidEditError extends TalariaError {
+  constructor(readonly problems: [Problem, ...Problem[]]) {
+    const [reason] = problems;
+    const { server, key, line } = reason;
+    const name = [server, key].filter((part) => part !== null).join('.');
+    super(
+      'invalid',
+      name ? say('editing:invalid', { key: name, reason }) : say('editing:invalidLine', { line, reason }),
+    );
+  }
+}
 
 /** An invalid value is an answer, so that a form can show each problem beside its field. */
 export async function orRefused<Result>(work: Promise<Result>): Promise<Result | Refused> {

@@ -1,6 +1,6 @@
 import { serversNamed } from '#core/catalog/toolsets';
 import { applyChanges } from '#core/editing/yaml/apply-operations';
-import { targetOf } from '#core/storage/paths';
+import { targetOf } from '#core/storage/write';
 import type { Change } from '#core/editing/yaml/operations';
 import { same, SERVERS } from '#core/editing/yaml/reading';
 import { Source } from '#core/editing/yaml/source';

@@ -1,12 +1,11 @@
 import { stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { envPathOf, parseEnv, readEnvText } from '#core/config/env-file';
-import type { LoadedConfig } from '#core/config/loaded-config';
+import { type LoadedConfig, versionOf } from '#core/config/loaded-config';
 import { parseConfig, unparsed, type ParsedConfig } from '#core/config/parse';
 import { problemOf, Problems, UnreadableError } from '#core/config/problems';
 import { readTextFile } from '#core/config/text-file';
-import { versionOf } from '#core/config/version';
-import { targetOf } from '#core/storage/paths';
+import { targetOf } from '#core/storage/write';
 import type { Problem, ServerConfig } from '#shared/config';
 import { TalariaError } from '#shared/errors';
 import { say } from '#shared/message';

@@ -2,7 +2,7 @@ import type { ConfigSources, LoadedConfig } from '#core/config/loaded-config';
 import type { WrittenEntry } from '#core/config/parse';
 import { flagOf } from '#core/config/scalars';
 import { REDACTED } from '#core/secrets/scrubber';
-import { targetOf } from '#core/storage/paths';
+import { targetOf } from '#core/storage/write';
 import { say } from '#shared/message';
 import type { ProjectReview, ReviewedServer, ReviewedVariable } from '#shared/projects';
 import { digestOf, isToken, type Claim, type ClaimedVariable } from './claims';

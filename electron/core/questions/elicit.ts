@@ -3,7 +3,7 @@ import { say } from '#shared/message';
 import type { Elicitation } from '#shared/questions';
 import type { Clock } from '#core/base/clock';
 import { Payload } from '#core/base/payload';
-import { withTimeLimit } from '#core/base/time-limit';
+import { withTimeLimit } from '#core/base/waiting';
 import { digitsIn } from '#core/catalog/listing/long-integers';
 import { errorAnswer, type Answer } from '#core/protocol/codec';
 import { CODE } from '#core/protocol/codes';

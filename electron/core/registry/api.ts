@@ -4,7 +4,7 @@ import { LIMITS } from '#shared/limits';
 import { say, type Message } from '#shared/message';
 import { sleep, type Clock } from '#core/base/clock';
 import type { Fetch } from '#core/base/network';
-import { withTimeLimit } from '#core/base/time-limit';
+import { withTimeLimit } from '#core/base/waiting';
 import { askedWait } from '#core/connections/http/retry-after';
 import { readListing, type RegistryListing } from './listing';
 

@@ -10,7 +10,7 @@ import { Payload } from '#core/base/payload';
 import type { Network } from '#core/base/network';
 import type { Question } from '#core/questions/question';
 import { scrubPayload, type Scrubber } from '#core/secrets/scrubber';
-import { withTimeLimit } from '#core/base/time-limit';
+import { withTimeLimit } from '#core/base/waiting';
 import { errorAnswer, type Answer } from '#core/protocol/codec';
 import { CODE } from '#core/protocol/codes';
 import { agentResponder } from './agent-responder';

@@ -1,6 +1,17 @@
 import { randomUUID } from 'node:crypto';
-import { access, constants, mkdir, open, readdir, rename, rm, stat } from 'node:fs/promises';
-import { basename, dirname, join } from 'node:path';
+import {
+  access,
+  constants,
+  mkdir,
+  open,
+  readdir,
+  rename,
+  rm,
+  stat,
+  readlink,
+  realpath,
+} from 'node:fs/promises';
+import { basename, dirname, join, resolve } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { systemCodeOf, TalariaError } from '#shared/errors';
 import { say } from '#shared/message';
@@ -77,4 +88,13 @@ export async function removeUnfinishedWrites(path: string): Promise<void> {
   for (const name of await readdir(folder)) {
     if (name.startsWith(temporaryPrefix(path))) await rm(join(folder, name), { force: true });
   }
+}
+
+/** Where `path` leads, even if that file or its folder does not exist yet. */
+export async function targetOf(path: string): Promise<string> {
+  const existing = await unlessMissing(realpath(path));
+  if (existing !== null) return existing;
+  const folder = await targetOf(dirname(resolve(path)));
+  const link = await unlessMissing(readlink(path));
+  return link === null ? join(folder, basename(path)) : targetOf(resolve(folder, link));
 }

@@ -3,7 +3,7 @@ import { Worker } from 'node:worker_threads';
 import pLimit from 'p-limit';
 import { inPlace, type Aside } from '#core/base/aside';
 import type { Cancel, Clock } from '#core/base/clock';
-import { InvalidEditError } from '#core/editing/invalid-edit';
+import { InvalidEditError } from '#core/editing/outcomes';
 import { TalariaError, type ErrorValue } from '#shared/errors';
 import { wasReplaced } from '../install/own-files';
 

@@ -1,6 +1,6 @@
 // The program of the thread that `TextThread` starts.
 import { parentPort } from 'node:worker_threads';
-import { InvalidEditError } from '#core/editing/invalid-edit';
+import { InvalidEditError } from '#core/editing/outcomes';
 import { TEXT_JOBS } from '#core/editing/text-jobs';
 import { TalariaError } from '#shared/errors';
 import type { JobReply, JobRequest } from './text-thread';

@@ -2,7 +2,7 @@ import { dirname, join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { outlineOf, problemsIn } from '#core/config/parse';
 import { entryIn, writtenEntryIn } from '#core/editing/entry-view';
-import { InvalidEditError } from '#core/editing/invalid-edit';
+import { InvalidEditError } from '#core/editing/outcomes';
 import { surveyOf } from '#core/editing/secrets/literal-secrets';
 import { replaceSecrets } from '#core/editing/secrets/replace-secrets';
 import { TEXT_JOBS } from '#core/editing/text-jobs';

@@ -1,8 +1,7 @@
 import { describe, expect, it } from 'vitest';
-import { freshnessOf } from '#core/auth/expiry';
+import { freshnessOf, NO_GRANT } from '#core/auth/stored-grant';
 import { stillServes } from '#core/auth/registration';
 import { scopesToAsk } from '#core/auth/scopes';
-import { NO_GRANT } from '#core/auth/stored-grant';
 
 describe('a token', () => {
   it.each([

@@ -3,8 +3,7 @@ import { rm, rmdir, stat } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { EditableFile } from '#core/editing/editable-file';
 import { explained, unlessMissing } from '#core/storage/file-errors';
-import { targetOf } from '#core/storage/paths';
-import { makeFolder, requireWritable } from '#core/storage/write';
+import { targetOf, makeFolder, requireWritable } from '#core/storage/write';
 import { pathsOf, type App, type AppContext } from '../apps';
 import { AppDocument } from './app-document';
 

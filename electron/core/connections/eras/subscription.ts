@@ -4,7 +4,8 @@ import { Payload } from '#core/base/payload';
 import { onAbort } from '#core/base/signal';
 import type { Listener } from '../connection';
 import type { Peer } from '../rpc/peer';
-import { HEALTHY_STREAM_MS, reopenDelay, within } from '#core/base/waiting';
+import { within } from '#core/base/waiting';
+import { HEALTHY_STREAM_MS, reopenDelay } from '../reopening';
 import { CODE } from '#core/protocol/codes';
 import type { Envelope } from '#core/protocol/meta';
 

@@ -1,4 +1,4 @@
-import { reopenDelay } from '#core/base/waiting';
+import { reopenDelay } from '../reopening';
 import { carriesMessage, readEvents } from './bodies';
 
 // A server that asks for no wait at all would be polled in a tight loop.

@@ -2,7 +2,7 @@ import { sleep, type Clock } from '#core/base/clock';
 import { hasCause } from '../failures';
 import type { Receiver } from '../rpc/channel';
 import { parseMessages } from '../rpc/messages';
-import { HEALTHY_STREAM_MS } from '#core/base/waiting';
+import { HEALTHY_STREAM_MS } from '../reopening';
 import { isEventStream, readErrorText } from './bodies';
 import { EventCursor } from './event-cursor';
 import type { HttpClient } from './http-client';

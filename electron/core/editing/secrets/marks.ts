@@ -7,7 +7,7 @@ import { readEntry } from '#core/config/entry';
 import { valuesOf } from '#core/config/secret-values';
 import type { ConfigFiles, FormParts } from '../config-files';
 import { entryIn } from '../entry-view';
-import { InvalidEditError } from '../invalid-edit';
+import { InvalidEditError } from '../outcomes';
 import { judgedValues, literalSecrets } from './literal-secrets';
 
 async function writtenIn({ aside }: FormParts, text: string, server: string): Promise<ServerConfig> {

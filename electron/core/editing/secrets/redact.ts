@@ -1,6 +1,6 @@
 import { Scalar, visit } from 'yaml';
 import { replaceSecret } from '#core/config/secret-values';
-import { parseYaml } from '#core/config/yaml-documents';
+import { parseYaml } from '#core/config/yaml-tree';
 import { renderString } from '../yaml/scalars';
 import { applySplices, type Splice } from '../yaml/splice';
 

@@ -1,5 +1,5 @@
 import { type Alias, isAlias, isMap, isScalar, isSeq, type ParsedNode, type YAMLMap } from 'yaml';
-import { parseYaml } from '#core/config/yaml-documents';
+import { parseYaml } from '#core/config/yaml-tree';
 import { isMapReading, Literal, type Path, type Reading, type ReadingMap, textOf } from './reading';
 import { looksTyped } from './scalars';
 import { isBlank, isMergeKey, type Slot, slotOfPair } from './slots';

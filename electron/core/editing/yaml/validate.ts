@@ -4,7 +4,7 @@ import type { Operation } from '#shared/edits';
 import { say } from '#shared/message';
 import { parseConfig } from '#core/config/parse';
 import { isError } from '#core/config/problems';
-import { InvalidEditError } from '../invalid-edit';
+import { InvalidEditError } from '../outcomes';
 import type { Reading } from './reading';
 import { Source, unlessUnsplicable } from './source';
 

@@ -5,7 +5,7 @@ import { say } from '#shared/message';
 import type { ModelTest, Provider } from '#shared/model';
 import type { Clock } from '#core/base/clock';
 import type { Network } from '#core/base/network';
-import { withTimeLimit } from '#core/base/time-limit';
+import { withTimeLimit } from '#core/base/waiting';
 import { modelOptions } from './language-model';
 import type { Access } from './model-store';
 import { describeStatus, providerError } from './provider-error';

@@ -1,4 +1,5 @@
-import type { Path, Reading } from '#core/editing/yaml/reading';
+import { type Path, type Reading, Literal } from '#core/editing/yaml/reading';
+import { isNothing, type Tree } from '#core/config/tree';
 
 /** `null` removes the key. */
 export interface KeyChange {
@@ -12,4 +13,12 @@ export interface EditableFormat {
   /** Throws `UnreadableError`. */
   read: (text: string) => Reading;
   change: (text: string, change: KeyChange) => string;
+}
+
+export function readingOfTree(tree: Tree): Reading {
+  if (tree.kind === 'list') return tree.items.map(readingOfTree);
+  if (tree.kind === 'block')
+    return new Map([...tree.fields].map(([key, { value }]) => [key, readingOfTree(value)]));
+  if (isNothing(tree)) return null;
+  return tree.bare ? new Literal(tree.text) : tree.text;
 }

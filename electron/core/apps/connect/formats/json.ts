@@ -10,8 +10,7 @@ import {
   type Splice,
 } from '#core/editing/yaml/splice';
 import { readJsonTree } from '#core/config/json-tree';
-import type { EditableFormat, KeyChange } from './format';
-import { readingOfTree } from './tree-reading';
+import { type EditableFormat, type KeyChange, readingOfTree } from './format';
 
 // Not jsonc-parser's `modify`: it reformats the neighbouring line, and moves that line's comment to the new key.
 

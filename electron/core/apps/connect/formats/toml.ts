@@ -1,3 +1,4 @@
+import { getStaticTOMLValue, parseTOML, type AST } from 'toml-eslint-parser';
 import {
   isMapReading,
   Literal,
@@ -6,13 +7,51 @@ import {
   type Path,
   type Reading,
 } from '#core/editing/yaml/reading';
-import { applySplices, deletion, insertion, lineBreakOf, type Splice } from '#core/editing/yaml/splice';
+import {
+  applySplices,
+  deletion,
+  insertion,
+  lineBreakOf,
+  type Splice,
+  lineStart,
+  nextLine,
+} from '#core/editing/yaml/splice';
 import { UnreadableError } from '#core/config/problems';
 import { say } from '#shared/message';
 import { readTomlTree } from '../../import/toml-tree';
-import type { EditableFormat, KeyChange } from './format';
-import { statementsOf, type Statement } from './toml-statements';
-import { readingOfTree } from './tree-reading';
+import { type EditableFormat, type KeyChange, readingOfTree } from './format';
+
+/** A table's header, or a key with its value. It takes whole lines, from `start` to `end`. */
+interface Statement {
+  start: number;
+  end: number;
+  /** The table that it opens or stands in. */
+  table: Path;
+  /** From the root. For a header this is `table`. */
+  path: Path;
+  /** Where the value is written. `null` for a header. */
+  value: { start: number; end: number } | null;
+}
+
+/** `text` is valid TOML. */
+function statementsOf(text: string): Statement[] {
+  const linesOf = ({ range: [start, end] }: AST.TOMLNode): Pick<Statement, 'start' | 'end'> => ({
+    start: lineStart(text, start),
+    end: nextLine(text, end),
+  });
+  const assignment = (node: AST.TOMLKeyValue, table: Path): Statement => {
+    const [start, end] = node.value.range;
+    const path = [...table, ...getStaticTOMLValue(node.key)];
+    return { ...linesOf(node), table, path, value: { start, end } };
+  };
+  const [root] = parseTOML(text, { tomlVersion: '1.1' }).body;
+  return root.body.flatMap((node) => {
+    if (node.type === 'TOMLKeyValue') return [assignment(node, [])];
+    const table = getStaticTOMLValue(node.key);
+    const header: Statement = { ...linesOf(node.key), table, path: table, value: null };
+    return [header, ...node.body.map((inner) => assignment(inner, table))];
+  });
+}
 
 function read(text: string): Reading {
   // An import can make sense of such a file, but it is not TOML, and its app does not read it.

@@ -2,8 +2,7 @@ import { applyChanges } from '#core/editing/yaml/apply-operations';
 import { readingOf } from '#core/editing/yaml/validate';
 import { lineBreakOf } from '#core/editing/yaml/splice';
 import { readYamlTree } from '#core/config/yaml-tree';
-import type { EditableFormat } from './format';
-import { readingOfTree } from './tree-reading';
+import { type EditableFormat, readingOfTree } from './format';
 
 export const yaml: EditableFormat = {
   name: 'yaml',
