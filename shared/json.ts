@@ -8,3 +8,8 @@ export function isObject(value: unknown): value is JsonObject {
 export function isList(value: unknown): value is unknown[] {
   return Array.isArray(value);
 }
+
+/** What lies at the end of a path of keys, or `undefined` if the path leads nowhere. */
+export function valueAt(data: unknown, path: readonly string[]): unknown {
+  return path.reduce((outer, key) => (isObject(outer) ? outer[key] : undefined), data);
+}

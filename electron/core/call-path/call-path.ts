@@ -2,12 +2,12 @@ import { TalariaError } from '#shared/errors';
 import { say } from '#shared/message';
 import type { Payload } from '#core/base/payload';
 import { Call, Unanswered, type CallOptions, type Reply } from '#core/calls/call';
-import { toFailure } from '#core/servers/attempt';
+import { failureIn } from '#core/connections/failures';
 import type { EntitledCaller, Feature } from './access';
 import { concludeAnswered, concludeUnanswered, withNote, type Verdict } from './conclude';
 import type { CallServices, Denial, Passage, Target, Via, Wanted } from './passage';
 import { callFailed } from './refusals';
-import { STEPS } from './steps';
+import { STEPS, tenths } from './steps';
 import { visible, type VisibleTarget } from './visible';
 
 /** Clients give up after a minute, long before the default `timeout`. A hung server must not hide behind that. */
@@ -133,7 +133,7 @@ export class CallPath {
     { server, instance, call }: Target,
     error: unknown,
   ): Verdict {
-    let unanswered = error instanceof Unanswered ? error : callFailed(server.name, toFailure(error));
+    let unanswered = error instanceof Unanswered ? error : callFailed(server.name, failureIn(error));
     if (sentAt !== null && call.signal.aborted && instance.queue.atServer.includes(call)) {
       instance.relay.abandon(call);
       const { silentMs } = call.deadline;
@@ -159,6 +159,6 @@ export class CallPath {
     target.call.end();
     // In reverse, so that the call is on record before what it leads to, such as an open breaker.
     for (let index = STEPS.length; index-- > 0;) STEPS[index]?.after?.(passage, target, conclusion);
-    return { answer, outcome, ms: Math.round(ms * 10) / 10, server: target.server.name };
+    return { answer, outcome, ms: tenths(ms), server: target.server.name };
   }
 }

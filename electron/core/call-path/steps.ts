@@ -7,7 +7,7 @@ import type { Step } from './passage';
 import { notConnected, refusalFor } from './refusals';
 import { sendRequest, sendTool } from './send';
 
-const tenths = (ms: number): number => Math.round(ms * 10) / 10;
+export const tenths = (ms: number): number => Math.round(ms * 10) / 10;
 
 const breaker: Step = {
   before(_, { server, instance, call }) {

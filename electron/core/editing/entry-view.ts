@@ -3,7 +3,7 @@ import type { EntryView } from '#shared/edits';
 import { TalariaError } from '#shared/errors';
 import { LIMITS } from '#shared/limits';
 import { say } from '#shared/message';
-import { SERVERS } from './yaml/reading';
+import { SERVERS_KEY } from '#core/config/layout';
 import { Source, unlessUnsplicable } from './yaml/source';
 import { readEntry, readPlainEntry } from '#core/config/entry';
 import { parseConfig } from '#core/config/parse';
@@ -20,7 +20,7 @@ export function entryIn(text: string, server: string): Field {
   if (!parses && problem) {
     throw new TalariaError('invalid', say('editing:unreadable', { line: problem.line, reason: problem }));
   }
-  const field = fieldAt(readYamlTree(text), SERVERS, server);
+  const field = fieldAt(readYamlTree(text), SERVERS_KEY, server);
   if (!field) throw new TalariaError('not-found', say('editing:noSuchServer', { server }));
   if (expandedSize(field.value) > LIMITS.configBytes)
     throw new TalariaError('invalid', say('config:file.aliases'));
@@ -40,7 +40,7 @@ export function writtenEntryIn(text: string, server: string): WrittenEntry {
   for (const key of KEY_NAMES) {
     const path = key.split('.');
     if (!fieldAt(field.value, ...path)) continue;
-    keys[key] = !source || source.slotAt([SERVERS, server, ...path]) ? 'own' : 'inherited';
+    keys[key] = !source || source.slotAt([SERVERS_KEY, server, ...path]) ? 'own' : 'inherited';
   }
   return { field, keys };
 }

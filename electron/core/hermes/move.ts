@@ -2,7 +2,8 @@ import { serversNamed } from '#core/catalog/toolsets';
 import { applyChanges } from '#core/editing/yaml/apply-operations';
 import { targetOf } from '#core/storage/write';
 import type { Change } from '#core/editing/yaml/operations';
-import { same, SERVERS } from '#core/editing/yaml/reading';
+import { same } from '#core/editing/yaml/reading';
+import { SERVERS_KEY } from '#core/config/layout';
 import { Source } from '#core/editing/yaml/source';
 import { lineBreakOf, lineStart, nextLine } from '#core/editing/yaml/splice';
 import { isOwnGateway } from '#core/config/own-gateway';
@@ -27,7 +28,7 @@ import { shownChange } from '#core/apps/connect/shown-change';
 /** `own` with Hermes's whole section as it is written, comments and all, if that says the same as `wanted`. */
 function withSectionCopied(own: AppDocument, hermes: AppDocument, wanted: AppDocument): AppDocument {
   const { text } = hermes;
-  const slot = own.text === '' && own !== wanted ? new Source(text).slotAt([SERVERS]) : undefined;
+  const slot = own.text === '' && own !== wanted ? new Source(text).slotAt([SERVERS_KEY]) : undefined;
   const section = slot && text.slice(lineStart(text, slot.start), nextLine(text, slot.end - 1));
   const copied = section ? own.ifParses(section.trimEnd() + lineBreakOf(text)) : undefined;
   return copied && same(copied.reading, wanted.reading) ? copied : wanted;

@@ -4,6 +4,7 @@ import { flagOf } from '#core/config/scalars';
 import { fieldAt, textAt, textsAt } from '#core/config/tree';
 import type { ConfigLocation, ServerConfig } from '#shared/config';
 import { say, type Message } from '#shared/message';
+import { SERVERS_KEY } from '#core/config/layout';
 
 /** Says so if Hermes starts this server of the user's itself, which it does without reading `sandbox`. */
 export function whyUnconfinedInHermes(
@@ -12,7 +13,7 @@ export function whyUnconfinedInHermes(
   name: string,
   written: ServerConfig,
 ): Message | null {
-  const entry = fieldAt(root, 'mcp_servers', name)?.value;
+  const entry = fieldAt(root, SERVERS_KEY, name)?.value;
   if (written.transport !== 'stdio' || flagOf(textAt(entry, 'enabled') ?? '') === false) return null;
   if (location.takenFrom === undefined) return isShared(location) ? say('sandbox:hermes.shared') : null;
   // Once Hermes is connected, its entry of this name runs Talaria's bridge, unless the move left it alone.

@@ -1,6 +1,7 @@
 import { readTextList } from '#core/config/json-tree';
 import { fieldAt, textsAt, type Tree } from '#core/config/tree';
 import { say, type Message } from '#shared/message';
+import { SERVERS_KEY } from '#core/config/layout';
 
 /** `hermes config set` stores a list as one text. */
 function namesAt(root: Tree | undefined, key: string): string[] {
@@ -9,7 +10,7 @@ function namesAt(root: Tree | undefined, key: string): string[] {
 
 /** Says so if Hermes's own toolset lists keep this server from its command line. `root` is Hermes's config. */
 export function whyOffInHermes(root: Tree | undefined, server: string): Message | null {
-  const entryOf = (name: string): unknown => fieldAt(root, 'mcp_servers', name);
+  const entryOf = (name: string): unknown => fieldAt(root, SERVERS_KEY, name);
   const offBy = (key: string): Message => say('connect:offInHermes', { key });
   if (!entryOf(server)) return null;
   const isNamed = (toolset: string): boolean => toolset === server || toolset === `mcp-${server}`;

@@ -58,3 +58,6 @@ export const CREDENTIALS: CredentialPattern[] = [
     confirms: isKnownToken,
   },
 ];
+
+/** Whoever shortens a text before it is scrubbed ends it so. The scrubber then knows the start of a secret. */
+export const CUT = '…';

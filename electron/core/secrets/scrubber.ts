@@ -1,15 +1,14 @@
 import { Payload } from '#core/base/payload';
 import { isSecretByName } from './judge';
-import { CREDENTIALS, REFERENCE, SHORTEST_SECRET, type CredentialPattern } from './scrub-patterns';
+import { CREDENTIALS, REFERENCE, SHORTEST_SECRET, type CredentialPattern, CUT } from './scrub-patterns';
 import { mapStrings } from './scrub-strings';
+import { inJson } from './json-spellings';
 
 export const REDACTED = '[REDACTED]';
 
 // Replacing one credential can bring another into view, so passes repeat until nothing changes.
 const MOST_PASSES = 5;
 
-// Whoever shortens a text before it is scrubbed ends it so.
-const CUT = '…';
 const SHORTEST_START = 4;
 
 /** Replaces credentials in text: those with a well-known shape, and the secrets it was told about. */
@@ -108,15 +107,6 @@ export function scrubPayload(scrubber: Scrubber, payload: Payload): Payload {
 export function scrubKnownInPayload(scrubber: Scrubber, payload: Payload): Payload {
   const text = mapStrings(payload, (value) => scrubber.scrubKnown(value));
   return text === payload.text ? payload : Payload.parse(text);
-}
-
-const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
-
-/** As JavaScript, Python, PHP and Go write it in a JSON string. */
-function inJson(secret: string): string[] {
-  const plain = JSON.stringify(secret).slice(1, -1);
-  const ascii = plain.replace(/[\u0080-\uffff]/g, escaped);
-  return [plain, ascii, ascii.replaceAll('/', '\\/'), plain.replace(/[&<>]/g, escaped)];
 }
 
 /** The ways a secret turns up in output: whole or line by line, and plain, in JSON or in a URL. */

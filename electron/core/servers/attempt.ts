@@ -1,5 +1,4 @@
 import type { Offering } from '#shared/catalog';
-import { messageOf } from '#shared/errors';
 import { failure, FailureError, type Cause, type Failure } from '#shared/failure';
 import { say } from '#shared/message';
 import type { AttemptStep } from '#shared/server';
@@ -9,6 +8,7 @@ import type { ServerEntry } from '#core/config/loaded-config';
 import type { Connect, Connection, ConnectOptions } from '#core/connections/connection';
 import { planLaunch, type LaunchRequest, type LaunchServices } from '#core/launch/plan';
 import type { ListName } from '#core/protocol/methods';
+import { failureIn } from '#core/connections/failures';
 
 export interface AttemptServices extends LaunchServices {
   clock: Clock;
@@ -47,10 +47,6 @@ const SYMPTOMS_OF_AN_UNSET_VARIABLE = new Set<Cause>([
   'endpoint-not-found',
   'unexpected',
 ]);
-
-export function toFailure(error: unknown): Failure {
-  return error instanceof FailureError ? error.failure : failure('unexpected', { reason: messageOf(error) });
-}
 
 function diagnose(symptom: Failure, { unset }: ServerEntry): Failure {
   if (unset.length === 0 || !SYMPTOMS_OF_AN_UNSET_VARIABLE.has(symptom.cause)) return symptom;
@@ -143,7 +139,7 @@ export async function attempt(services: AttemptServices, options: AttemptOptions
   } catch (error) {
     givenUp.abort(error);
     await connection?.released;
-    const cause = diagnose(toFailure(givenUp.signal.reason), entry);
+    const cause = diagnose(failureIn(givenUp.signal.reason), entry);
     throw new FailureError(options.gate.explainStart(cause, startedAt));
   }
 }

@@ -6,7 +6,8 @@ import type { Clock } from '#core/base/clock';
 import type { Connection } from '#core/connections/connection';
 import { listChangedMethod, LISTS, type ListName } from '#core/protocol/methods';
 import { offers } from '#core/connections/eras/greeting';
-import { toFailure, type Established } from './attempt';
+import type { Established } from './attempt';
+import { failureIn } from '#core/connections/failures';
 import { Refresher } from './refresher';
 
 const CHANGED_LIST = new Map(LISTS.map((list) => [listChangedMethod(list), list]));
@@ -100,7 +101,7 @@ export class ListWatch {
       onListed(this.latest, 'list-changed');
     } catch (error) {
       if (ended.aborted) return;
-      log(say('calls:refreshFailed', { reason: toFailure(error).summary.message }).message);
+      log(say('calls:refreshFailed', { reason: failureIn(error).summary.message }).message);
       // The server will not announce the same change again.
       if (this.retries++ < MOST_RETRIES) for (const name of names) this.refresher?.markStale(name);
       else this.retries = 0;

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { ServerConfig } from '#shared/config';
 import { CONFIG_KEYS, KEY_NAMES, type KeySpec } from '#shared/config-keys';
-import { isObject } from '#shared/json';
+import { valueAt } from '#shared/json';
 
 const RESTARTING = KEY_NAMES.filter((key) => {
   const spec: KeySpec = CONFIG_KEYS[key];
@@ -17,9 +17,7 @@ const withoutNetwork = (config: ServerConfig): ServerConfig =>
 function connectionSettings(whole: ServerConfig): unknown[] {
   const config = withoutNetwork(whole);
   // `sse_fallback` is what becomes of leaving `transport` out.
-  return [...RESTARTING, 'sse_fallback'].map((key) =>
-    key.split('.').reduce<unknown>((block, name) => (isObject(block) ? block[name] : undefined), config),
-  );
+  return [...RESTARTING, 'sse_fallback'].map((key) => valueAt(config, key.split('.')));
 }
 
 /** Whether an edit changed the connection itself. A filter or a limit applies to the running one. */

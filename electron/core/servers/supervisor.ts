@@ -3,7 +3,7 @@ import { failure, type Failure } from '#shared/failure';
 import { failureOf, type Retry, type ServerStatus } from '#shared/server';
 import { sleep, type Cancel, type Clock } from '#core/base/clock';
 import type { Connection } from '#core/connections/connection';
-import { toFailure } from './attempt';
+import { failureIn } from '#core/connections/failures';
 import { KeepAlive } from './keep-alive';
 import { isWorthRetrying, MENDED_BY_SIGNING_IN, RetryBudget } from './retry-budget';
 
@@ -107,7 +107,7 @@ export class Supervisor {
       .then(() => this.keepConnected(signal))
       // Every later run and every stop waits on this promise, so a fault must not stay in it.
       .catch((error: unknown) => {
-        if (!signal.aborted) this.giveUp(toFailure(error));
+        if (!signal.aborted) this.giveUp(failureIn(error));
       });
   }
 
@@ -156,7 +156,7 @@ export class Supervisor {
       budget.connectionEnded(clock.elapsed() - since);
       return { cause, released: connection.released };
     } catch (error) {
-      return { cause: toFailure(error) };
+      return { cause: failureIn(error) };
     } finally {
       this.connection = null;
       this.keepAlive?.stop();

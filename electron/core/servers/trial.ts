@@ -8,7 +8,8 @@ import type { CallerSession } from '#core/calls/call';
 import type { ServerEntry } from '#core/config/loaded-config';
 import { METHOD_NOT_FOUND } from '#core/questions/question';
 import { NetworkGate } from '#core/sandbox/network-gate';
-import { attempt, toFailure } from './attempt';
+import { attempt } from './attempt';
+import { failureIn } from '#core/connections/failures';
 import type { ServerServices } from './instance';
 import { placeEntry, type Place } from './placement';
 import { Roots } from './roots';
@@ -88,7 +89,7 @@ export async function runTrial(
     return { report, offering };
   } catch (error) {
     endStep(false);
-    report.failure = scrubFailure(scrubber, toFailure(error));
+    report.failure = scrubFailure(scrubber, failureIn(error));
     return { report, offering: null, failure: report.failure };
   }
 }

@@ -4,29 +4,17 @@ import type { TrafficEntry } from '#shared/traffic';
 import { Payload } from '#core/base/payload';
 import { stringEnd } from '#core/base/spans';
 import type { Scrubber } from '#core/secrets/scrubber';
+import { scrubEscaped } from '#core/secrets/json-spellings';
+import { CUT } from '#core/secrets/scrub-patterns';
 import type { Recorded } from './recording';
 
-const CUT = '…';
 const LONGEST_SUBJECT = 200;
 const HALF_A_CHARACTER = /[\ud800-\udbff\ufffd]$/;
-const ESCAPE = /(\\u[\da-fA-F]{4})+|\\[\\/]/g;
-const HALF_AN_ESCAPE = /(\\ud[89ab][\da-f]{2})?(\\(u[\da-f]{0,3})?)?…$/i;
 
 type Scrub = (text: string) => string;
 
 /** The scrubber knows the start of a secret by the mark that follows it. */
 const marked = (start: string): string => start.replace(HALF_A_CHARACTER, '') + CUT;
-
-/** A text may itself hold JSON, in which PHP, Go and Python escape characters that JavaScript leaves alone. */
-function scrubEscaped(text: string, scrub: Scrub): string {
-  const scrubbed = scrub(text);
-  if (!scrubbed.includes('\\')) return scrubbed;
-  const respelled = scrubbed
-    .replace(ESCAPE, (escape) => JSON.stringify(JSON.parse(`"${escape}"`)).slice(1, -1))
-    .replace(HALF_AN_ESCAPE, CUT);
-  const again = scrub(respelled);
-  return again === respelled ? scrubbed : again;
-}
 
 /** Where the string at `start` has its closing quote, or else where its last whole character ends. */
 function endOfString(head: string, start: number): number {

@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import { writtenIn, type Entries } from '#core/config/loaded-config';
 import type { ServerConfig } from '#shared/config';
 import { CONFIG_KEYS, KEY_NAMES, type ConfigKey } from '#shared/config-keys';
-import { isObject } from '#shared/json';
+import { valueAt } from '#shared/json';
 import type { ConnectionRecord } from './records';
 
 /** Release 1 stored hashes of exactly these fields, in this order. A group lists its own after a colon. */
@@ -23,15 +23,12 @@ const FIRST_FIELDS = [
 const FIRST_KEYS = FIRST_FIELDS.flatMap(({ name, inner }) => inner?.map((key) => `${name}.${key}`) ?? name);
 const LATER_KEYS = KEY_NAMES.filter((key) => !FIRST_KEYS.includes(key)).toSorted();
 
-const valueAt = (data: unknown, key: string): unknown =>
-  key.split('.').reduce((outer, name) => (isObject(outer) ? outer[name] : undefined), data);
-
 function firstFieldsOf(config: ServerConfig): object {
   const fields = FIRST_FIELDS.map(({ name, inner }): [string, unknown] => {
-    const value = valueAt(config, name);
+    const value = valueAt(config, [name]);
     return [
       name,
-      inner && value ? Object.fromEntries(inner.map((key) => [key, valueAt(value, key)])) : value,
+      inner && value ? Object.fromEntries(inner.map((key) => [key, valueAt(value, [key])])) : value,
     ];
   });
   return Object.fromEntries(fields);
@@ -39,7 +36,7 @@ function firstFieldsOf(config: ServerConfig): object {
 
 function isSet(config: ServerConfig, key: ConfigKey): boolean {
   if (key === 'scope') return !config.scope_inferred;
-  const value = valueAt(config, key) ?? null;
+  const value = valueAt(config, key.split('.')) ?? null;
   if (value === null || value === CONFIG_KEYS[key].default) return false;
   return typeof value !== 'object' || Object.keys(value).length > 0;
 }
@@ -48,7 +45,10 @@ function isSet(config: ServerConfig, key: ConfigKey): boolean {
 export function fingerprint(entries: Entries, name: string): string {
   const config = writtenIn(entries, name);
   if (!config) return hash('sha256', 'null');
-  const later = LATER_KEYS.filter((key) => isSet(config, key)).map((key) => [key, valueAt(config, key)]);
+  const later = LATER_KEYS.filter((key) => isSet(config, key)).map((key) => [
+    key,
+    valueAt(config, key.split('.')),
+  ]);
   return hash('sha256', [firstFieldsOf(config), ...later].map((part) => JSON.stringify(part)).join(''));
 }
 

@@ -1,5 +1,5 @@
 import { Buffer } from 'node:buffer';
-import { isObject } from '#shared/json';
+import { valueAt } from '#shared/json';
 import type { Payload } from '#core/base/payload';
 import { factsOf } from '#core/protocol/methods';
 import { headerParameters } from '../header-parameters';
@@ -12,7 +12,7 @@ function encode(value: string): string {
 
 function argumentText(params: Payload, path: string[]): string | undefined {
   const keys = ['arguments', ...path];
-  const value = keys.reduce<unknown>((at, key) => (isObject(at) ? at[key] : undefined), params.value);
+  const value = valueAt(params.value, keys);
   if (typeof value === 'string') return value;
   if (typeof value === 'boolean') return String(value);
   if (typeof value !== 'number') return undefined;

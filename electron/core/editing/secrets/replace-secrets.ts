@@ -2,7 +2,8 @@ import { isAlias, isMap, isScalar, isSeq, Scalar, type ParsedNode } from 'yaml';
 import { TalariaError } from '#shared/errors';
 import { say } from '#shared/message';
 import { replaceSecret } from '#core/config/secret-values';
-import { SERVERS, textOf } from '../yaml/reading';
+import { textOf } from '../yaml/reading';
+import { SERVERS_KEY } from '#core/config/layout';
 import { renderString } from '../yaml/scalars';
 import { isMergeKey } from '../yaml/slots';
 import { Source, unlessUnsplicable } from '../yaml/source';
@@ -22,7 +23,7 @@ export interface Replacement {
  */
 export function replaceSecrets(text: string, replacements: Replacement[]): string {
   const source = unlessUnsplicable(() => new Source(text));
-  if (!source) throw new TalariaError('failed', say('editing:unsafe', { key: SERVERS }));
+  if (!source) throw new TalariaError('failed', say('editing:unsafe', { key: SERVERS_KEY }));
   const targets = new Map<ParsedNode, ParsedNode>(
     [...source.aliases].flatMap(([target, aliases]) => aliases.map((alias) => [alias, target])),
   );
@@ -41,7 +42,7 @@ export function replaceSecrets(text: string, replacements: Replacement[]): strin
 
   const changed = new Map<Scalar.Parsed, string>();
   for (const { server, key, value, reference } of replacements) {
-    for (const scalar of scalarsAt(source.root, [SERVERS, server, ...key.split('.')])) {
+    for (const scalar of scalarsAt(source.root, [SERVERS_KEY, server, ...key.split('.')])) {
       const replaced = replaceSecret(changed.get(scalar) ?? scalar.source, value, reference);
       if (replaced !== scalar.source) changed.set(scalar, replaced);
     }

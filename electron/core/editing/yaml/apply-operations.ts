@@ -4,17 +4,8 @@ import { say } from '#shared/message';
 import { isMap, isSeq, type ParsedNode } from 'yaml';
 import { Draft } from './draft';
 import { type Change, changesFor } from './operations';
-import {
-  isMapReading,
-  keysOf,
-  nameOf,
-  type Path,
-  readAt,
-  type Reading,
-  replacedAt,
-  same,
-  SERVERS,
-} from './reading';
+import { isMapReading, keysOf, nameOf, type Path, readAt, type Reading, replacedAt, same } from './reading';
+import { SERVERS_KEY } from '#core/config/layout';
 import { isBlockScalar } from './slots';
 import { Source, unlessUnsplicable } from './source';
 import { lineBreakOf } from './splice';
@@ -63,7 +54,7 @@ function intendedReading(root: Reading, change: Change): Reading {
   if (change.kind === 'set') return replacedAt(root, change.path, change.value);
   if (change.kind === 'append')
     return change.pairs.reduce((last, [key, value]) => replacedAt(last, [...change.path, key], value), root);
-  return replacedAt(replacedAt(root, change.path, null), [SERVERS, change.to], readAt(root, change.path));
+  return replacedAt(replacedAt(root, change.path, null), [SERVERS_KEY, change.to], readAt(root, change.path));
 }
 
 function applyChange(source: Source, style: Style, change: Change): Source {
@@ -72,7 +63,7 @@ function applyChange(source: Source, style: Style, change: Change): Source {
     unlessUnsplicable(() => {
       const start = source.root
         ? source
-        : new Source(source.text + renderPair(SERVERS, new Map(), style, ''));
+        : new Source(source.text + renderPair(SERVERS_KEY, new Map(), style, ''));
       const draft = new Draft(start, style, movesAnchors);
       carryOut(draft, change, intended);
       // The last guard: the whole file, Hermes's part included, must read as intended.
@@ -91,7 +82,7 @@ function endsInBlockScalar(node: ParsedNode | null | undefined): boolean {
 
 /** Each change costs a parse of the file, so an import's servers are written together once the first is in. */
 function together(root: Reading, additions: Operation[]): Change[] {
-  const written = keysOf(readAt(root, [SERVERS]));
+  const written = keysOf(readAt(root, [SERVERS_KEY]));
   const single: Change[] = [];
   const pairs: [string, Reading][] = [];
   let reading = root;
@@ -102,7 +93,7 @@ function together(root: Reading, additions: Operation[]): Change[] {
       else pairs.push([addition.server, readAt(reading, change.path)]);
     }
   }
-  return pairs.length > 0 ? [...single, { kind: 'append', path: [SERVERS], pairs }] : single;
+  return pairs.length > 0 ? [...single, { kind: 'append', path: [SERVERS_KEY], pairs }] : single;
 }
 
 /** `text` with the operations applied in order. Bytes that they do not concern stay as they are. */
@@ -122,7 +113,7 @@ export function applyChanges(text: string, steps: ((root: Reading) => Change[])[
   const addedBreak = body === '' || body.endsWith('\n') ? '' : lineBreakOf(body);
 
   const original = unlessUnsplicable(() => new Source(body + addedBreak));
-  if (!original) throw new TalariaError('failed', say('editing:unsafe', { key: SERVERS }));
+  if (!original) throw new TalariaError('failed', say('editing:unsafe', { key: SERVERS_KEY }));
   const style = styleOf(original);
   let source = original;
   for (const step of steps) {

@@ -3,7 +3,8 @@ import { diffArrays } from 'diff';
 import { handOverAnchor, slotsWithin } from './anchors';
 import { clearInBlock, insertInBlock, removeFromBlock, replaceInBlock } from './block';
 import { insertInFlow, removeFromFlow, replaceInFlow, spreadBeside } from './flow';
-import { isMapReading, keysOf, type Path, readAt, type Reading, same, SERVERS } from './reading';
+import { isMapReading, keysOf, type Path, readAt, type Reading, same } from './reading';
+import { SERVERS_KEY } from '#core/config/layout';
 import { renderString } from './scalars';
 import { type Collection, isMergeKey, type Slot, slotsOf } from './slots';
 import { Source, UnsplicableError } from './source';
@@ -170,7 +171,7 @@ export class Draft {
 
   /** A bare key is the same as none, so it would not hide an earlier duplicate, nor keep an entry. */
   #mayBeBare(path: Path): boolean {
-    return path.length === 1 && this.source.named(this.#map([]), SERVERS).length === 1;
+    return path.length === 1 && this.source.named(this.#map([]), SERVERS_KEY).length === 1;
   }
 
   #removal(collection: Collection, run: Slot[]): Splice[] {

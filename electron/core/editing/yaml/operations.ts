@@ -11,10 +11,10 @@ import {
   type Reading,
   replacedAt,
   same,
-  SERVERS,
   textOf,
   toReading,
 } from './reading';
+import { SERVERS_KEY } from '#core/config/layout';
 
 /** What an operation comes down to. Setting `null` removes the key. */
 export type Change =
@@ -23,7 +23,7 @@ export type Change =
   | { kind: 'append'; path: Path; pairs: [string, Reading][] };
 
 export function pathOf(operation: Operation): Path {
-  return [SERVERS, operation.server, ...('path' in operation ? operation.path : [])];
+  return [SERVERS_KEY, operation.server, ...('path' in operation ? operation.path : [])];
 }
 
 function itemsAt(root: Reading, path: Path): Reading[] {
@@ -58,7 +58,7 @@ function withoutBlanks(value: Reading, path: Path): Reading {
 }
 
 function requireFree(root: Reading, server: string): void {
-  if (readAt(root, [SERVERS, server]) !== null) {
+  if (readAt(root, [SERVERS_KEY, server]) !== null) {
     throw new TalariaError('invalid', say('editing:serverExists', { server }));
   }
 }
@@ -68,7 +68,7 @@ function requireFree(root: Reading, server: string): void {
  * where any other would be removed, which would leave the server unconfined.
  */
 function keepingSandbox(root: Reading, server: string, change: Change): Change {
-  const path = [SERVERS, server, 'sandbox'];
+  const path = [SERVERS_KEY, server, 'sandbox'];
   const isConcerned = change.path.every((step, depth) => step === (path[depth] ?? step));
   if (change.kind !== 'set' || !isConcerned) return change;
   const rules = readAt(replacedAt(root, change.path, change.value), path);
@@ -90,7 +90,7 @@ function plainChangesFor(root: Reading, operation: Operation): Change[] {
   const path = pathOf(operation);
   const current = readAt(root, path);
   const set = (value: Reading): Change[] => [{ kind: 'set', path, value }];
-  if (operation.op !== 'add' && readAt(root, [SERVERS, server]) === null) {
+  if (operation.op !== 'add' && readAt(root, [SERVERS_KEY, server]) === null) {
     throw new TalariaError('not-found', say('editing:noSuchServer', { server }));
   }
   switch (operation.op) {

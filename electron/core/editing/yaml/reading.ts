@@ -1,4 +1,5 @@
 import type { EditValue } from '#shared/edits';
+import { SERVERS_KEY } from '#core/config/layout';
 
 /** A scalar that YAML 1.1 reads as something other than a string, as it was typed: `30`, `no`, `2026-01-05`. */
 export class Literal {
@@ -9,8 +10,6 @@ export class Literal {
 export type Reading = null | string | Literal | Reading[] | ReadingMap;
 export type ReadingMap = Map<string, Reading>;
 export type Path = readonly string[];
-
-export const SERVERS = 'mcp_servers';
 
 export function isMapReading(reading: Reading): reading is ReadingMap {
   return reading instanceof Map;
@@ -74,5 +73,5 @@ function compare(a: Reading, b: Reading): boolean {
 
 /** A path as the user knows it, such as `github.timeout`. */
 export function nameOf(path: Path): string {
-  return (path[0] === SERVERS && path.length > 1 ? path.slice(1) : path).join('.');
+  return (path[0] === SERVERS_KEY && path.length > 1 ? path.slice(1) : path).join('.');
 }

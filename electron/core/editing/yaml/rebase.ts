@@ -2,17 +2,8 @@ import type { EditValue, Operation } from '#shared/edits';
 import { TalariaError } from '#shared/errors';
 import { say } from '#shared/message';
 import { pathOf } from './operations';
-import {
-  isMapReading,
-  keysOf,
-  nameOf,
-  type Path,
-  readAt,
-  type Reading,
-  same,
-  SERVERS,
-  toReading,
-} from './reading';
+import { isMapReading, keysOf, nameOf, type Path, readAt, type Reading, same, toReading } from './reading';
+import { SERVERS_KEY } from '#core/config/layout';
 
 export function conflictAt(path: Path): TalariaError {
   const key = nameOf(path);
@@ -40,7 +31,7 @@ function narrowed(base: Reading, operation: Operation): Operation[] {
 
 function clashOf(base: Reading, current: Reading, operation: Operation): Path | undefined {
   const changed = (path: Path): boolean => !same(readAt(base, path), readAt(current, path));
-  const entry = [SERVERS, operation.server];
+  const entry = [SERVERS_KEY, operation.server];
   if (changed(entry) && readAt(current, entry) === null) return entry;
   const path = pathOf(operation);
   switch (operation.op) {
@@ -48,7 +39,7 @@ function clashOf(base: Reading, current: Reading, operation: Operation): Path | 
     case 'remove':
       return changed(path) ? path : undefined;
     case 'rename':
-      return changed([SERVERS, operation.to]) ? [SERVERS, operation.to] : undefined;
+      return changed([SERVERS_KEY, operation.to]) ? [SERVERS_KEY, operation.to] : undefined;
     case 'set':
     case 'unset': {
       const wanted = operation.op === 'set' ? toReading(operation.value) : null;
@@ -68,7 +59,7 @@ export function rebase(base: Reading, current: Reading, operations: Operation[])
     const path = pathOf(operation);
     // After an earlier operation on the same key, `base` no longer tells what this one changes.
     const follows = touched.some((other) => other.every((key, depth) => (path[depth] ?? key) === key));
-    touched.push(operation.op === 'rename' ? [SERVERS, operation.to] : path);
+    touched.push(operation.op === 'rename' ? [SERVERS_KEY, operation.to] : path);
     const parts = follows ? [operation] : narrowed(base, operation);
     const clash = parts.map((part) => clashOf(base, current, part)).find(Boolean);
     if (clash) throw conflictAt(clash);

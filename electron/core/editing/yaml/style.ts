@@ -1,6 +1,7 @@
 import { isMap, isScalar, isSeq, type ParsedNode, Scalar, type YAMLSeq } from 'yaml';
 import { LIMITS } from '#shared/limits';
-import { isMapReading, Literal, type Reading, SERVERS, textOf } from './reading';
+import { isMapReading, Literal, type Reading, textOf } from './reading';
+import { SERVERS_KEY } from '#core/config/layout';
 import { renderString } from './scalars';
 import { isBlock } from './slots';
 import { type Source, UnsplicableError } from './source';
@@ -31,7 +32,7 @@ function* nested(text: string, node: ParsedNode | null): Generator<[ParsedNode, 
 
 export function styleOf(source: Source): Style {
   const { text, root } = source;
-  const samples = [...nested(text, source.mapAt([SERVERS]) ?? null), ...nested(text, root)];
+  const samples = [...nested(text, source.mapAt([SERVERS_KEY]) ?? null), ...nested(text, root)];
   const list = samples.find(([node]) => isSeq(node) && node.items.length > 0);
   return {
     lineBreak: lineBreakOf(text),

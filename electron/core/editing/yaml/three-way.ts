@@ -1,17 +1,8 @@
 // What two changes to one config mean together, whatever their text.
 import { CONFIG_KEYS, isConfigKey, type KeySpec } from '#shared/config-keys';
 import type { Change } from './operations';
-import {
-  isMapReading,
-  keysOf,
-  type Path,
-  readAt,
-  type Reading,
-  replacedAt,
-  same,
-  SERVERS,
-  textOf,
-} from './reading';
+import { isMapReading, keysOf, type Path, readAt, type Reading, replacedAt, same, textOf } from './reading';
+import { SERVERS_KEY } from '#core/config/layout';
 
 /** What one key reads as before both changes, and after each. */
 export type Sides = [base: Reading, ours: Reading, theirs: Reading];
@@ -25,7 +16,8 @@ const below = ([base, ours, theirs]: Sides, key: string): Sides => [
 /** The names in a list such as `tools.exclude` come and go one by one. `undefined` for any other value. */
 function mergedNames([section, , ...steps]: Path, sides: Sides): Reading | undefined {
   const key = steps.join('.');
-  const spec: KeySpec | undefined = section === SERVERS && isConfigKey(key) ? CONFIG_KEYS[key] : undefined;
+  const spec: KeySpec | undefined =
+    section === SERVERS_KEY && isConfigKey(key) ? CONFIG_KEYS[key] : undefined;
   if (spec?.kind !== 'names') return undefined;
   // No `tools.include` means every tool, and an empty one means none.
   const unset = spec.emptyIfUnset || key === 'tools.exclude' ? [] : null;
@@ -73,8 +65,8 @@ export function keyChanges(sides: Sides, path: Path = []): Change[] {
 
 /** `base` and `other` as if they had the names that `renamer` gave to servers that it left alone otherwise. */
 export function withRenames(base: Reading, other: Reading, renamer: Reading): [Reading, Reading] {
-  const entry = (root: Reading, name: string): Reading => readAt(root, [SERVERS, name]);
-  const names = keysOf(readAt(base, [SERVERS]), readAt(renamer, [SERVERS]));
+  const entry = (root: Reading, name: string): Reading => readAt(root, [SERVERS_KEY, name]);
+  const names = keysOf(readAt(base, [SERVERS_KEY]), readAt(renamer, [SERVERS_KEY]));
   const fresh = names.filter((name) => entry(base, name) === null && entry(other, name) === null);
   const gone = names.filter((name) => entry(renamer, name) === null && entry(other, name) !== null);
   return gone.reduce<[Reading, Reading]>(
@@ -82,7 +74,7 @@ export function withRenames(base: Reading, other: Reading, renamer: Reading): [R
       const [to, twin] = fresh.filter((name) => same(entry(renamer, name), entry(base, from)));
       if (to === undefined || twin !== undefined || entry(before, to) !== null) return [before, changed];
       const moved = (root: Reading): Reading =>
-        replacedAt(replacedAt(root, [SERVERS, to], entry(root, from)), [SERVERS, from], null);
+        replacedAt(replacedAt(root, [SERVERS_KEY, to], entry(root, from)), [SERVERS_KEY, from], null);
       return [moved(before), moved(changed)];
     },
     [base, other],

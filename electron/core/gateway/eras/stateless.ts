@@ -12,7 +12,7 @@ import { settledView, type Job, type OpenRequest } from '../job';
 import { DONE, refusal, unknownMethod, type AgentRequest } from '../messages';
 import { METHODS } from '../methods/index';
 import type { Session } from '../session';
-import { callAllowingTask, detailsOf, EXTENSION_TASK_METHODS, tasksAmong } from '../tasks/extension-tasks';
+import { callAllowingTask, detailsOf, EXTENSION_TASK_METHODS } from '../tasks/extension-tasks';
 import { greetingOf } from '../view/greeting';
 import { Watch } from '../watch';
 import { ParkedCalls } from './parked-calls';
@@ -102,7 +102,8 @@ export class StatelessEra {
     const tag = { [META.subscription]: subscriptionId };
 
     const watch = new Watch(this.session, lists, tag);
-    const tasks = tasksAmong(this.session, isList(asked.taskIds) ? asked.taskIds : []);
+    const taskIds = isList(asked.taskIds) ? asked.taskIds : [];
+    const tasks = taskIds.flatMap((taskId) => this.session.tasks.find(this.session, taskId) ?? []);
     const following = tasks.map((task) =>
       task.changed.on(() => watch.announce('notifications/tasks', detailsOf(task))),
     );

@@ -3,7 +3,6 @@ import { EMPTY_PAYLOAD, Payload } from '#core/base/payload';
 import type { Answer } from '#core/protocol/codec';
 import type { Job } from '../job';
 import { DONE } from '../messages';
-import type { Session } from '../session';
 import { AgentTask } from './agent-task';
 
 export function detailsOf({ state, questions, answer }: AgentTask): Payload {
@@ -47,14 +46,3 @@ export const EXTENSION_TASK_METHODS = new Map<string, (task: AgentTask, params: 
   ],
   ['tasks/cancel', (task) => task.cancel().then(() => DONE)],
 ]);
-
-/** Those of the ids that are the agent's tasks. */
-export function tasksAmong(session: Session, ids: unknown[]): AgentTask[] {
-  return ids.flatMap((id) => {
-    try {
-      return [session.tasks.get(session, id)];
-    } catch {
-      return [];
-    }
-  });
-}

@@ -59,9 +59,14 @@ export class TaskTable {
     });
   }
 
-  get(session: TaskOwner, taskId: unknown): AgentTask {
+  find(session: TaskOwner, taskId: unknown): AgentTask | undefined {
     const task = this.tasks.get(taskId);
-    if (task && isVisibleTo(session, task)) return task;
+    return task && isVisibleTo(session, task) ? task : undefined;
+  }
+
+  get(session: TaskOwner, taskId: unknown): AgentTask {
+    const task = this.find(session, taskId);
+    if (task) return task;
     throw new TalariaError('not-found', say('gateway:unknownTask', { taskId: String(taskId).slice(0, 100) }));
   }
 
