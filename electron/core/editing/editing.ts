@@ -17,7 +17,6 @@ import { SecretPlaces } from './secrets/secret-places';
 export interface EditingNeeds extends Pick<FormParts, 'sources' | 'scrubber'> {
   config: ConfigStore;
   services: { home: string; clock: Clock; aside: Aside };
-  choice: { isShared: (location: ConfigLocation) => boolean };
   storedSecrets: StoredSecrets;
 }
 
@@ -29,8 +28,13 @@ export interface Editing extends FormParts {
   marks: SecretMarks;
 }
 
-export function createEditing(needs: EditingNeeds, projects: EditedProjects): Editing {
-  const { sources, scrubber, services, choice, storedSecrets } = needs;
+/** `isShared` says whether another program starts servers from a file too. */
+export function createEditing(
+  needs: EditingNeeds,
+  projects: EditedProjects,
+  isShared: (location: ConfigLocation) => boolean,
+): Editing {
+  const { sources, scrubber, services, storedSecrets } = needs;
   const everyEntry = (): LoadedConfig['entries'] =>
     new Map([...needs.config.current.entries, ...projects.entries()]);
   const common = {
@@ -43,7 +47,7 @@ export function createEditing(needs: EditingNeeds, projects: EditedProjects): Ed
   };
 
   function partsFor(config: EditedConfig): FormParts {
-    const writer = new ConfigWriter(config, (at) => choice.isShared(at), services);
+    const writer = new ConfigWriter(config, isShared, services);
     const places = (): SecretPlaces => {
       const usual = writer.isSharedFile ? 'env-file' : 'keychain';
       return new SecretPlaces(config.current.location, usual, storedSecrets, sources, services.clock);

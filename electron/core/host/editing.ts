@@ -6,6 +6,7 @@ import type { ConfigLocation } from '#shared/config';
 import { serverId } from '#shared/server-id';
 import { byIdentity } from '#core/base/memo';
 import { createEditing, type EditingNeeds } from '#core/editing/editing';
+import type { ConfigChoice } from './config-choice';
 
 /** Projects' files, as editing takes them. */
 function editedProjects(projects: Projects): EditedProjects {
@@ -38,9 +39,9 @@ function editedProjects(projects: Projects): EditedProjects {
   };
 }
 
-export type EditingHost = EditingNeeds & { projects: Projects };
+export type EditingHost = EditingNeeds & { projects: Projects; choice: ConfigChoice };
 
 /** A host's one `Editing`. Agents edit nothing, so the host starts without this module, and the handlers bring it. */
 export const editingOf = byIdentity((host: EditingHost) =>
-  createEditing(host, editedProjects(host.projects)),
+  createEditing(host, editedProjects(host.projects), (location) => host.choice.hermes.isShared(location)),
 );

@@ -31,7 +31,7 @@ export function hostHandlers(host: Host, handOver: HandOver): Handlers<typeof ho
       host: identityOf(host),
       gateway: host.address.view,
       configPath: config.current.location.path,
-      otherProfile: host.choice.otherProfile(config.current.location),
+      otherProfile: host.choice.hermes.otherProfile(config.current.location),
       isOutdated: host.services.wasReplaced(),
     }),
     'host.handOver': ({ toUpgrade }) => handOver(toUpgrade ? 'upgrade' : 'hand-over'),

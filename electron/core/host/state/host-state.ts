@@ -24,7 +24,7 @@ export function identityOf(host: StateSources): Slices['host'] {
 function slicesOf(host: StateSources): Slices {
   const { fleet } = host;
   const { location, exists, version, parses, problems } = host.config.current;
-  const active = host.choice.hermesPath;
+  const active = host.choice.hermes.activePath;
   const hermesPath = active === profileOf(location) ? null : active;
   const reach = fleet.reachIn(null);
   const { exposed } = reach.catalog;
@@ -40,7 +40,7 @@ function slicesOf(host: StateSources): Slices {
       parses,
       problems,
       hermesPath,
-      otherProfile: host.choice.otherProfile(location),
+      otherProfile: host.choice.hermes.otherProfile(location),
     },
     serverNames,
     catalog: {

@@ -12,7 +12,12 @@ export function bypassOf(
   { config, choice }: StateSources,
 ): Message | null {
   if (origin.project !== null) return null;
-  return whyUnconfinedInHermes(config.current, (location) => choice.isShared(location), name, entry.written);
+  return whyUnconfinedInHermes(
+    config.current,
+    (location) => choice.hermes.isShared(location),
+    name,
+    entry.written,
+  );
 }
 
 export function sandboxViewOf(server: ServerDefinition, sources: StateSources): SandboxView | null {
