@@ -1,4 +1,5 @@
 import type { Program } from './command';
+import { startDetachedHost } from './detached-host';
 
 export function addBridgeCommands(program: Program): void {
   // A well-formed `talaria stdio` never gets here (see index.ts). This gives it help and usage errors.
@@ -18,7 +19,6 @@ export function addBridgeCommands(program: Program): void {
     .description('start a host that outlives this command, unless one runs')
     .option('--port <number>', 'the gateway’s port', Number)
     .action(async ({ port }) => {
-      const { startDetachedHost } = await import('./detached-host');
       await startDetachedHost({ config: program.opts().config, port });
     });
 }

@@ -148,6 +148,7 @@ export function addEditCommands(program: Program): void {
     // A value may start with a dash.
     .allowUnknownOption()
     .action(async (server, key, value, { project }) => {
+      // Loaded late, because it brings the YAML parser.
       const { setFromYaml } = await import('#core/editing/set-from-yaml');
       const operation = setFromYaml(server, key, value);
       await edit(project, `${operation.op === 'set' ? 'Set' : 'Removed'} ${server}.${key}`, () => operation);

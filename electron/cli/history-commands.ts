@@ -6,6 +6,7 @@ import { projectOf } from '#core/projects/project-folder';
 import { ACTIVITY_KINDS, CALL_OUTCOMES, type ActivityKind } from '#shared/activity';
 import { RETENTION } from '#shared/history';
 import type { Program } from './command';
+import { printLogs } from './logs';
 import { print, printJson, warn } from './output';
 import { parseFolder } from './project-option';
 import { withHost } from './session';
@@ -69,7 +70,6 @@ export function addHistoryCommands(program: Program): void {
     .addOption(new Option('--csv', 'print CSV'))
     .action(async (name, { kind: kinds, search: text, limit, follow, csv, ...rest }, command) => {
       if (csv && program.opts().json) command.error('error: choose either --csv or --json');
-      const { printLogs } = await import('./logs');
       await printLogs(program.opts(), { filter: { name, kinds, text, ...rest }, limit, follow, csv });
     });
 

@@ -1,4 +1,5 @@
 import { parsePort, type Program } from './command';
+import { openApp } from './open-app';
 import { warn } from './output';
 import type { ServeOptions } from './serve';
 import { didYouMean } from './typos';
@@ -8,6 +9,7 @@ const DEMO_HELP = 'run the reference servers in a throwaway home';
 
 const collect = (value: string, earlier: string[] | undefined): string[] => [...(earlier ?? []), value];
 
+/** Loaded late, because it brings the whole host, and most commands only talk to one. */
 async function serve(options: ServeOptions): Promise<void> {
   await (await import('./serve')).serve(options);
 }
@@ -26,7 +28,6 @@ export function addHostCommands(program: Program): void {
       if (unknown !== undefined)
         command.error(`error: unknown command '${unknown}'.${didYouMean(unknown, names)}`);
       const common = program.opts();
-      const { openApp } = await import('./open-app');
       const outcome = await openApp({ hidden, demo, port, config: common.config });
       if (outcome.opened) {
         process.exitCode = outcome.exitCode;

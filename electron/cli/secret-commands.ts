@@ -1,3 +1,4 @@
+import { createInterface } from 'node:readline/promises';
 import { Writable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { isAbout, TalariaError } from '#shared/errors';
@@ -13,7 +14,6 @@ const ENV_FILE_HELP = 'use the .env beside the config, not the keychain';
 
 async function readValue(name: string): Promise<string> {
   if (!process.stdin.isTTY) return (await text(process.stdin)).replace(/\r?\n$/, '');
-  const { createInterface } = await import('node:readline/promises');
   const unseen = new Writable({ write: (_chunk, _encoding, done) => done() });
   const prompt = createInterface({ input: process.stdin, output: unseen, terminal: true });
   process.stderr.write(`Value for ${name} (not shown): `);

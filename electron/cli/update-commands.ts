@@ -1,3 +1,4 @@
+import { createInterface } from 'node:readline/promises';
 import { Option } from '@commander-js/extra-typings';
 import type { ToolChanges } from '#shared/catalog';
 import type { HostClient } from '#shared/contract/client';
@@ -20,7 +21,6 @@ function updateFields(name: string, outcome: PreviewOutcome): object {
 }
 
 async function confirm(question: string): Promise<boolean> {
-  const { createInterface } = await import('node:readline/promises');
   const prompt = createInterface({ input: process.stdin, output: process.stderr });
   try {
     return /^y(es)?$/i.test((await prompt.question(`${question} [y/N] `)).trim());

@@ -28,8 +28,8 @@ async function start(): Promise<void> {
   tellLauncher();
   securePanelSession();
   const panel = new PanelWindow();
-  // Once it has its files, the page starts in its own process while this one loads the host.
   if (!options.hidden) await panel.prepare();
+  // The host is most of the app's code. It is loaded here, from the code cache, while the page starts in its own process.
   const { runDesktop } = await import('./desktop');
   await runDesktop(panel, options, env);
   // Otherwise the new entries stay in memory until the app quits.

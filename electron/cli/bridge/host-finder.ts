@@ -71,6 +71,7 @@ export class HostFinder {
     }
     if (link) return link;
     if (this.lostAt !== undefined && wasQuit(this.home)) throw new Error(words.quit);
+    // Loaded late, because most bridges find a host and never start a process.
     const { requestHost } = await import('./request-host');
     await requestHost(this.home, this.flags);
     link = await this.find();

@@ -22,6 +22,8 @@ import { setStartAtLogin } from '../install/login-item/login-item';
 import { createLoginShellEnv } from '../processes/login-shell';
 import { createLauncher } from '../processes/launcher';
 import { memoryOfTrees } from '../processes/memory';
+import { IndexProcess } from '../registry/index-process';
+import { whyNotPort } from './gateway-port';
 import { systemClock as clock } from './system-clock';
 import { TextThread } from './text-thread';
 
@@ -39,6 +41,7 @@ export interface LocalHost {
   stop: () => Promise<void>;
 }
 
+/** A host with only local servers may never need TLS or the HTTP client. */
 function networkAtFirstUse(env: NodeJS.ProcessEnv): Network {
   const network = lazy(async () => (await import('../network/network')).createNetwork(env));
   return {
@@ -48,6 +51,7 @@ function networkAtFirstUse(env: NodeJS.ProcessEnv): Network {
   };
 }
 
+/** The sandbox's library is large, and only a server with `sandbox` needs it. */
 function sandboxAtFirstUse(home: string, env: NodeJS.ProcessEnv): Sandbox {
   const sandbox = lazy(async () =>
     (await import('../sandbox/sandbox')).createSandbox({ home, env, userHome: homedir() }),
@@ -113,7 +117,7 @@ export async function createLocalHost(
       network: networkAtFirstUse(env),
       addresses: () =>
         Object.values(networkInterfaces()).flatMap((list = []) => list.map(({ address }) => address)),
-      whyNotPort: async (port) => (await import('./gateway-port')).whyNotPort(port),
+      whyNotPort,
       browser: surroundings.browser,
       keychain: createKeychain(home, { env }),
       historyStore: createHistoryStore(home),
@@ -121,7 +125,7 @@ export async function createLocalHost(
       openRegistry: async (source) =>
         options.mode === 'command'
           ? (await import('../registry/open-index')).openIndex(home, source, env)
-          : new (await import('../registry/index-process')).IndexProcess(home, source, env, clock),
+          : new IndexProcess(home, source, env, clock),
       memoryOfTrees,
       home,
       version,
