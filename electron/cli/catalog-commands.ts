@@ -6,9 +6,8 @@ import type { CallProgress } from '#shared/contract/servers';
 import { isAbout, TalariaError } from '#shared/errors';
 import { isList, isObject } from '#shared/json';
 import { failureOf } from '#shared/server';
-import { fail, type Program } from './command';
+import { didYouMean, fail, type Program } from './command';
 import { describeProblem, firstLine, print, printJson, printJsonText, table, warn } from './output';
-import { didYouMean } from './typos';
 import { inProjectOption, serversIn, warnOfProject, withHostIn, type PlacedSession } from './workplace';
 
 function describeBlock(block: unknown): string {

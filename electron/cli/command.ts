@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import { Command, InvalidArgumentError } from '@commander-js/extra-typings';
+import { closest, distance } from 'fastest-levenshtein';
 import type { Failure } from '#shared/failure';
 import { description, version } from '../../package.json';
 import { describeFailure, warn } from './output';
@@ -35,4 +36,16 @@ export function fail(): void {
 export function failWith(server: string, failure: Failure): void {
   warn(`${server}: ${describeFailure(failure)}`);
   fail();
+}
+
+const MOST_SLIPS = 2;
+const MOST_SUGGESTIONS = 3;
+
+/** A sentence to add to an error: the names that end in what was typed, else the nearest. Empty if none is near. */
+export function didYouMean(typed: string, names: string[]): string {
+  if (names.length === 0 || names.includes(typed)) return '';
+  const completed = names.filter((name) => name.endsWith(`_${typed}`)).slice(0, MOST_SUGGESTIONS);
+  const nearest = [closest(typed, names)].filter((name) => distance(typed, name) <= MOST_SLIPS);
+  const meant = completed.length > 0 ? completed : nearest;
+  return meant.length > 0 ? ` Did you mean ${meant.join(' or ')}?` : '';
 }

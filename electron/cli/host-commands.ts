@@ -1,8 +1,7 @@
-import { parsePort, type Program } from './command';
+import { didYouMean, parsePort, type Program } from './command';
 import { openApp } from './open-app';
 import { warn } from './output';
 import type { ServeOptions } from './serve';
-import { didYouMean } from './typos';
 
 const PORT_HELP = 'the gateway’s port; 0 picks a free one';
 const DEMO_HELP = 'run the reference servers in a throwaway home';

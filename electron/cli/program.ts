@@ -1,8 +1,6 @@
 import { CommanderError } from '@commander-js/extra-typings';
 import { messageOf } from '#shared/errors';
 import { addAgentCommands } from './agent-commands';
-import { addAllowCommand } from './allow-command';
-import { addApproveCommand } from './approve-command';
 import { addAskCommand } from './ask-command';
 import { addAuthCommands } from './auth-commands';
 import { addBridgeCommands } from './bridge-commands';
@@ -16,6 +14,7 @@ import { addHostCommands } from './host-commands';
 import { addImportCommand } from './import-command';
 import { addInstallCommand } from './install-command';
 import { warn } from './output';
+import { addPermissionCommands } from './permission-commands';
 import { addProjectCommands } from './project-commands';
 import { addSearchCommand } from './search-command';
 import { addSecretCommands } from './secret-commands';
@@ -31,8 +30,7 @@ export async function run(argv: string[]): Promise<number> {
   addHostCommands(program);
   addServerCommands(program);
   addCatalogCommands(program);
-  addApproveCommand(program);
-  addAllowCommand(program);
+  addPermissionCommands(program);
   addConfigCommands(program);
   addHistoryCommands(program);
   addTrafficCommand(program);

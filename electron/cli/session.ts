@@ -1,8 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { noticesOf } from '#core/storage/notices';
-import { connectToHost, type HostSession } from '#node/sockets/control-socket';
 import { talariaHome } from '#node/host/home';
-import { otherConfigError } from '#node/sockets/other-config';
+import { connectToHost, otherConfigError, type HostSession } from '#node/sockets/control-socket';
 import type { HostClient } from '#shared/contract/client';
 import { TalariaError } from '#shared/errors';
 import { say } from '#shared/message';

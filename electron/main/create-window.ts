@@ -1,8 +1,9 @@
 import { join } from 'node:path';
-import { app, BrowserWindow, nativeTheme } from 'electron';
+import { app, BrowserWindow, nativeTheme, type WebContents } from 'electron';
 import type { RunningHost } from '#node/host/start-host';
+import type { HostMessage, HostPort } from '#shared/contract/port';
+import { CHANNELS } from '../preload/channels';
 import { icon } from './icons';
-import { connectPanel } from './panel-ipc';
 import { confine, PANEL_ORIGIN } from './panel-session';
 
 export const MINIMUM_SIZE = { width: 900, height: 600 };
@@ -41,4 +42,25 @@ export function createWindow(host: Promise<RunningHost>): BrowserWindow {
   // Loading is cut short, and rejects, when the window closes first.
   window.loadURL(`${PANEL_ORIGIN}/index.html`).catch(() => undefined);
   return window;
+}
+
+/** Gives each page that `contents` loads a port of its own, so that a reload cancels the old page's calls. */
+function connectPanel(contents: WebContents, host: Promise<RunningHost>): void {
+  let port: Promise<HostPort> | undefined;
+  const reply = (message: HostMessage): void => {
+    if (!contents.isDestroyed()) contents.send(CHANNELS.toPanel, message);
+  };
+  const disconnect = (): void => {
+    void port?.then((open) => open.close());
+    port = undefined;
+  };
+
+  contents.ipc.on(CHANNELS.toHost, ({ senderFrame }, message: unknown) => {
+    if (senderFrame !== contents.mainFrame || senderFrame.origin !== PANEL_ORIGIN) return;
+    port ??= host.then((started) => started.connect(reply, 'panel'));
+    void port.then((open) => open.receive(message));
+  });
+  contents.on('did-navigate', disconnect);
+  contents.on('render-process-gone', disconnect);
+  contents.on('destroyed', disconnect);
 }

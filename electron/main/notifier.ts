@@ -2,12 +2,10 @@ import { BrowserWindow, Notification } from 'electron';
 import type { ActivityEvent } from '#shared/activity';
 import type { Translate } from '#shared/message';
 import type { Snapshot } from '#shared/state';
-import { ApprovalNotices } from './approval-notices';
 import type { RunCommand } from './commands';
 import { icon } from './icons';
 import { condense, IncidentTracker, type Incident, type Notice } from './incidents';
-import { RequestNotices } from './request-notices';
-import { SandboxNotices } from './sandbox-notices';
+import { ApprovalNotices, RequestNotices, SandboxNotices } from './request-notices';
 
 /** How long an incident waits for others with the same cause. */
 const GATHER_MS = 1500;

@@ -1,11 +1,27 @@
 import { existsSync, renameSync, rmSync, statSync, truncateSync, writeFileSync } from 'node:fs';
-import { setTimeout as delay } from 'node:timers/promises';
+import { setImmediate as nextTurn, setTimeout as delay } from 'node:timers/promises';
 import { StoreError, type StoreFault } from '#core/activity/history-store';
 import { Emitter } from '#core/base/emitter';
 import { messageOf } from '#shared/errors';
 import { Database } from './database';
-import { Pace } from './pace';
 import { migrate } from './schema';
+
+const REST_MS = 4;
+
+/** A call needs the thread several times, and would wait out a scan's turn each time. So while calls come, scans rest. */
+class Pace {
+  private hasSeenCall = false;
+
+  noteCall(): void {
+    this.hasSeenCall = true;
+  }
+
+  async makeWay(): Promise<void> {
+    const { hasSeenCall } = this;
+    this.hasSeenCall = false;
+    await (hasSeenCall ? delay(REST_MS) : nextTurn());
+  }
+}
 
 type Sqlite = typeof import('@photostructure/sqlite');
 

@@ -1,20 +1,26 @@
 import { once } from 'node:events';
 import type { Server, Socket } from 'node:net';
 import type { Browser } from '#core/auth/auth';
+import type { Cancel } from '#core/base/clock';
 import { Emitter } from '#core/base/emitter';
 import type { DesktopHandlers } from '#core/host/handlers/index';
 import type { HandOver } from '#core/host/handlers/host';
+import type { Scrubber } from '#core/secrets/scrubber';
 import { watchForWake } from '#core/servers/wake-watch';
-import { TalariaError } from '#shared/errors';
+import { messageOf, TalariaError } from '#shared/errors';
 import type { RemoteChoice } from '#shared/remote-access';
 import { openBridgeSocket } from '../sockets/bridge-socket';
-import { connectToHost, CONTROL_SOCKET, serveSocket, type HostSession } from '../sockets/control-socket';
+import {
+  connectToHost,
+  CONTROL_SOCKET,
+  otherConfigError,
+  serveSocket,
+  type HostSession,
+} from '../sockets/control-socket';
 import { holdGatewayPort } from './gateway-port';
 import { talariaHome } from './home';
 import { createLocalHost, type LocalHost } from './local-host';
-import { otherConfigError } from '../sockets/other-config';
 import { claim } from '../sockets/private-socket';
-import { surviveFaults } from './survive-faults';
 import { systemClock } from './system-clock';
 
 export interface StartOptions {
@@ -142,4 +148,23 @@ export async function startHost(options: StartOptions): Promise<Started> {
     session.close();
     throw error;
   }
+}
+
+/** A fault that repeats is reported once, and so many different ones at most. */
+const MOST_REPORTS = 100;
+
+/**
+ * Keeps a fault in the handling of one server or agent from taking down all the others. Left alone, Node
+ * would exit and Electron would stop at a dialog, and both would show the error unscrubbed.
+ */
+function surviveFaults(scrubber: Scrubber): Cancel {
+  const reported = new Set<string>();
+  const report = (error: unknown): void => {
+    const text = scrubber.scrub((error instanceof Error && error.stack) || messageOf(error));
+    if (reported.has(text) || reported.size >= MOST_REPORTS) return;
+    reported.add(text);
+    console.error(`Talaria carries on after an unexpected error. Please report it:\n${text}`);
+  };
+  process.on('uncaughtException', report).on('unhandledRejection', report);
+  return () => process.off('uncaughtException', report).off('unhandledRejection', report);
 }

@@ -6,7 +6,7 @@ import type { HostClient } from '#shared/contract/client';
 import { say, type Message } from '#shared/message';
 import { BRIDGE_SOCKET, BRIDGE_VERSION, quitMarker, type Welcome } from './bridge-protocol';
 import { rememberDesktopSession } from '../host/desktop-session';
-import { otherConfigError } from './other-config';
+import { otherConfigError } from './control-socket';
 import { claim } from './private-socket';
 
 const LONGEST_HELLO = 4 * 1024 * 1024;

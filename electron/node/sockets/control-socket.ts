@@ -1,11 +1,12 @@
+import { realpath } from 'node:fs/promises';
 import type { Socket } from 'node:net';
 import { HostClient } from '#shared/contract/client';
 import { typed } from '#shared/contract/declare';
 import type { HostMessage, HostPort } from '#shared/contract/port';
 import { TalariaError } from '#shared/errors';
 import { LIMITS } from '#shared/limits';
-import { say } from '#shared/message';
 import { readLines } from '#core/protocol/lines';
+import { say } from '#shared/message';
 import { dial } from './private-socket';
 
 // The contract as one JSON message per line. JSON text inside a message doubles in size at worst.
@@ -79,4 +80,17 @@ export async function connectToHost(home: string): Promise<HostSession | null> {
   );
   watchForSilence(socket, client);
   return { client, closed, close: () => socket.destroy() };
+}
+
+const real = (path: string): Promise<string> => realpath(path).catch(() => path);
+
+/** The error for a `--config` that is not the file of the running host, if it is not. */
+export async function otherConfigError(
+  client: HostClient,
+  asked: string | undefined,
+): Promise<TalariaError | null> {
+  if (asked === undefined) return null;
+  const { configPath: running } = await client.call('host.identify', {});
+  if ((await real(running)) === (await real(asked))) return null;
+  return new TalariaError('unavailable', say('errors:otherConfig', { running, asked }));
 }

@@ -1,8 +1,10 @@
 import { ChevronDown, ChevronRight, Ellipsis, FileCode, KeyRound, ShieldOff } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import type { AgentView } from '#shared/agents';
+import type { AgentView, Rights } from '#shared/agents';
+import { client } from '../../stores/client';
 import { useServers } from '../../stores/host';
 import { useT } from '../../stores/language';
+import { toastError } from '../../stores/toasts';
 import { Badge } from '../../ui/badge';
 import { Button } from '../../ui/button';
 import { Row, Stack, Text } from '../../ui/layout';
@@ -12,7 +14,6 @@ import { NewToken, Revoke } from './agent-dialogs';
 import { AgentSettings } from './agent-settings';
 import styles from './agents.module.css';
 import { ModeSelect, NameLengthField, RuleFields, ToolsetsField } from './rights-fields';
-import { useRights } from './use-rights';
 
 const DIALOGS = { settings: AgentSettings, token: NewToken, revoke: Revoke };
 
@@ -119,4 +120,26 @@ export function AgentAccess({ agent, isNamed }: AccessProps): ReactNode {
       {Dialog && <Dialog name={name} onClose={() => setDialog(null)} />}
     </>
   );
+}
+
+const spelt = (rights: Rights): string =>
+  JSON.stringify({ ...rights, toolsets: rights.toolsets?.toSorted() });
+
+/** An agent's rights, and how to change them. A change shows at once, so that a quick second click builds on it. */
+function useRights(agent: AgentView): [Rights, (changes: Partial<Rights>) => void] {
+  const { name, mode, max_name_length, allow, deny, read_only, projects } = agent;
+  const toolsets = agent.toolsets && [...agent.servers, ...agent.unknownToolsets];
+  const stored = { toolsets, mode, max_name_length, allow, deny, read_only, projects };
+  const [wanted, setWanted] = useState<Rights | null>(null);
+  if (wanted && spelt(wanted) === spelt(stored)) setWanted(null);
+  const rights = wanted ?? stored;
+
+  const update = (changes: Partial<Rights>): void => {
+    setWanted({ ...rights, ...changes });
+    client.call('agents.update', { name, ...changes }).catch((error: unknown) => {
+      setWanted(null);
+      toastError(error);
+    });
+  };
+  return [rights, update];
 }

@@ -1,7 +1,7 @@
-import type { ReactNode } from 'react';
+import { useState, type ReactNode } from 'react';
 import { useT } from '../../stores/language';
 import { perform } from '../../stores/perform';
-import { ActionButton } from '../../ui/button';
+import { ActionButton, Button } from '../../ui/button';
 import { Callout } from '../../ui/callout';
 import { Dialog } from '../../ui/dialog';
 
@@ -21,5 +21,19 @@ export function FileStoreDialog({ onClose }: { onClose: () => void }): ReactNode
       <p>{t('signIn:fileStore.plain')}</p>
       <Callout tone="warning">{t('signIn:fileStore.shared')}</Callout>
     </Dialog>
+  );
+}
+
+/** For a machine with no keychain. */
+export function FileStoreOffer(): ReactNode {
+  const t = useT();
+  const [asking, setAsking] = useState(false);
+  return (
+    <>
+      <Button small onClick={() => setAsking(true)}>
+        {t('signIn:fileStore.offer')}
+      </Button>
+      {asking && <FileStoreDialog onClose={() => setAsking(false)} />}
+    </>
   );
 }

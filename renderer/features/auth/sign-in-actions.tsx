@@ -6,7 +6,7 @@ import { openServer } from '../../stores/navigation';
 import { Badge } from '../../ui/badge';
 import { ActionButton, Button } from '../../ui/button';
 import { cancelSignIn, signIn, turnOnOAuth } from './actions';
-import { FileStoreOffer } from './file-store-offer';
+import { FileStoreOffer } from './file-store-dialog';
 
 /** Signing in is all that this server lacks, so trying again without it leads nowhere. */
 export const isSignedOut = ({ status }: ServerView): boolean => failureOf(status)?.cause === 'sign-in-needed';

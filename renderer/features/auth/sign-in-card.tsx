@@ -11,7 +11,7 @@ import { Card } from '../../ui/page';
 import { printable } from '../../ui/text';
 import { FailureCallout } from '../servers/failure-callout';
 import { cancelSignIn, signIn, signOut } from './actions';
-import { FileStoreOffer } from './file-store-offer';
+import { FileStoreOffer } from './file-store-dialog';
 import { GrantFacts } from './grant-facts';
 import { PendingSignIn } from './pending-sign-in';
 import { Remedies } from './remedies';

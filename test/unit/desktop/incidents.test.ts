@@ -1,7 +1,6 @@
 import { expect, test } from 'vitest';
-import { ApprovalNotices } from '../../../electron/main/approval-notices';
 import { condense, IncidentTracker } from '../../../electron/main/incidents';
-import { RequestNotices } from '../../../electron/main/request-notices';
+import { ApprovalNotices, RequestNotices } from '../../../electron/main/request-notices';
 import { server, someFailure } from './views';
 
 /** The titles shown while one server passes through `steps`, each a state and perhaps its breaker's. */

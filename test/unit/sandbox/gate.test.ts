@@ -5,7 +5,7 @@ import { HostLog } from '#core/sandbox/host-log';
 import { NetworkGate } from '#core/sandbox/network-gate';
 import { Scrubber } from '#core/secrets/scrubber';
 import { failure } from '#shared/failure';
-import { SandboxNotices } from '../../../electron/main/sandbox-notices';
+import { SandboxNotices } from '../../../electron/main/request-notices';
 import { FakeClock } from '../../support/fake-clock';
 
 function setUp(network: string[] = []) {

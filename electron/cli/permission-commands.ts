@@ -1,7 +1,9 @@
 import type { HeldTool } from '#shared/catalog';
 import { TalariaError } from '#shared/errors';
 import { say } from '#shared/message';
+import { parseServerId } from '#shared/server-id';
 import type { Program } from './command';
+import { fileAt, printSaved } from './edit-output';
 import { print, printJson } from './output';
 import { findServer, inProjectOption, withHostIn } from './workplace';
 
@@ -15,7 +17,12 @@ function describe({ before, after }: HeldTool): string {
   ].join('\n');
 }
 
-export function addApproveCommand(program: Program): void {
+export function addPermissionCommands(program: Program): void {
+  addApproveCommand(program);
+  addAllowCommand(program);
+}
+
+function addApproveCommand(program: Program): void {
   program
     .command('approve')
     .description('release a server’s held command, or else its tools that are held as new or changed')
@@ -43,6 +50,26 @@ export function addApproveCommand(program: Program): void {
         await client.call('approvals.release', { name: id, pins: chosen.map(({ pin }) => pin) });
         if (program.opts().json) printJson({ name, approved: chosen.map(({ after }) => after.name) });
         else print(chosen.length > 0 ? chosen.map(describe).join('\n') : `No tool of ${name} is held.`);
+      }),
+    );
+}
+
+function addAllowCommand(program: Program): void {
+  program
+    .command('allow')
+    .description('let a server in a sandbox connect to more hosts, without a restart')
+    .argument('<name>', 'a server of the config')
+    .argument('<hosts...>', 'such as api.example.com, "*.example.com" or localhost:5432')
+    .addOption(inProjectOption)
+    .action((server, hosts, { project }) =>
+      withHostIn(program.opts(), project, async ({ client }) => {
+        const name = await findServer(client, server, project);
+        const saved = await client.call('sandbox.allow', { name, hosts });
+        const { path } = await fileAt(client, parseServerId(name).project ?? undefined);
+        printSaved(path, program.opts(), saved, `Allowed ${hosts.join(', ')} for ${server}`, {
+          server,
+          hosts,
+        });
       }),
     );
 }
