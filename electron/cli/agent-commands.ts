@@ -8,7 +8,7 @@ import type { HostClient } from '#shared/contract/client';
 import { say } from '#shared/message';
 import type { Common, Program } from './command';
 import { print, printJson, table, warn } from './output';
-import { changeHome, withHost } from './session';
+import { changeHome, withHost } from './with-host';
 
 /** A list with commas between, in an option that may be repeated. */
 const listOf =

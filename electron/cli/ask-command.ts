@@ -12,7 +12,7 @@ import { say } from '#shared/message';
 import { failureOf } from '#shared/server';
 import { fail, type Program } from './command';
 import { counted, describeProblem, firstLine, print, printJson, printPart, table, warn } from './output';
-import { inProjectOption, serversIn, warnOfProject, withHostIn, type PlacedSession } from './workplace';
+import { inProjectOption, serversIn, warnOfProject, withHostIn, type PlacedHost } from './workplace';
 
 interface AskOptions {
   server?: string[];
@@ -27,7 +27,7 @@ function parseRounds(text: string): number {
 
 /** A model that is not offered a server's tools would answer as if they did not exist. */
 async function gatherTools(
-  { client, place, project }: PlacedSession,
+  { client, place, project }: PlacedHost,
   only: string[] | undefined,
 ): Promise<void> {
   await Promise.all(
@@ -40,14 +40,14 @@ async function gatherTools(
   }
 }
 
-async function reload({ client }: PlacedSession): Promise<void> {
+async function reload({ client }: PlacedHost): Promise<void> {
   const { problems } = await client.call('config.reload', {});
   const { configPath } = await client.call('host.identify', {});
   for (const problem of problems) warn(describeProblem(configPath, problem));
   if (problems.some(({ severity }) => severity === 'error')) fail();
 }
 
-async function listTools(session: PlacedSession, { server: only, json }: AskOptions): Promise<void> {
+async function listTools(session: PlacedHost, { server: only, json }: AskOptions): Promise<void> {
   await gatherTools(session, only);
   const all = await session.client.call('catalog.list', session.place);
   const tools = all.filter(({ withheld, server }) => !withheld && (only?.includes(server) ?? true));
@@ -56,7 +56,7 @@ async function listTools(session: PlacedSession, { server: only, json }: AskOpti
   else print([table(rows), counted(tools.length, 'tool')].join('\n').trimStart());
 }
 
-async function converse(session: PlacedSession, prompt: string, options: AskOptions): Promise<void> {
+async function converse(session: PlacedHost, prompt: string, options: AskOptions): Promise<void> {
   const { server: servers, rounds, json } = options;
   const { model } = (await session.client.call('state.snapshot', {})).slices;
   if (model.source === 'none') throw new TalariaError('unavailable', model.reason);

@@ -10,7 +10,7 @@ import { say } from '#shared/message';
 import { parseServerId } from '#shared/server-id';
 import { failWith, type Common, type Program } from './command';
 import { failureFields, print, printJson, shellWord, warn } from './output';
-import { withHost } from './session';
+import { withHost } from './with-host';
 import { findServer, inProjectOption } from './workplace';
 
 /** A sign-in that takes this long may have ended on the provider's own error page. */

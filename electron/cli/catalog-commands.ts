@@ -8,7 +8,7 @@ import { isList, isObject } from '#shared/json';
 import { failureOf } from '#shared/server';
 import { didYouMean, fail, type Program } from './command';
 import { describeProblem, firstLine, print, printJson, printJsonText, table, warn } from './output';
-import { inProjectOption, serversIn, warnOfProject, withHostIn, type PlacedSession } from './workplace';
+import { inProjectOption, serversIn, warnOfProject, withHostIn, type PlacedHost } from './workplace';
 
 function describeBlock(block: unknown): string {
   if (!isObject(block)) return JSON.stringify(block);
@@ -34,7 +34,7 @@ function showProgress({ progress, total, message }: CallProgress): void {
 
 /** A running host has its machine-wide servers listed already. The others start only when they are asked for. */
 async function completeCatalog(
-  { client, temporary, place, project }: PlacedSession,
+  { client, temporary, place, project }: PlacedHost,
   only: string | undefined,
 ): Promise<void> {
   if (temporary) return client.call('catalog.complete', { ...place, server: only });
@@ -47,10 +47,7 @@ async function completeCatalog(
 }
 
 /** Says which servers are missing from a list of tools. Answers whether any is. */
-async function warnOfUnlisted(
-  { client, project }: PlacedSession,
-  only: string | undefined,
-): Promise<boolean> {
+async function warnOfUnlisted({ client, project }: PlacedHost, only: string | undefined): Promise<boolean> {
   const { servers, slices } = await client.call('state.snapshot', {});
   const { parses, problems, path } = slices.config;
   if (!parses) for (const problem of problems) warn(describeProblem(path, problem));

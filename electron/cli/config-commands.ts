@@ -4,7 +4,7 @@ import { say } from '#shared/message';
 import { fail, type Common, type Program } from './command';
 import { counted, describeProblem, print, printJson, warn } from './output';
 import { inFileOption, warnIfUntrusted } from './project-option';
-import { withHost, withRunningHost, type Session } from './session';
+import { withHost, withRunningHost, type CommandHost } from './with-host';
 import { projectAt } from './workplace';
 
 function printReport(path: string, report: ConfigReport, { json }: Common): void {
@@ -29,7 +29,7 @@ function printReport(path: string, report: ConfigReport, { json }: Common): void
 export function addConfigCommands(program: Program): void {
   const readWith =
     (method: 'config.check' | 'config.reload') =>
-    async ({ client }: Session): Promise<void> => {
+    async ({ client }: CommandHost): Promise<void> => {
       const { configPath, otherProfile } = await client.call('host.identify', {});
       printReport(configPath, await client.call(method, {}), program.opts());
       const here = await projectAt(client, undefined);
@@ -40,7 +40,7 @@ export function addConfigCommands(program: Program): void {
 
   const checkProject =
     (folder: string) =>
-    async ({ client }: Session): Promise<void> => {
+    async ({ client }: CommandHost): Promise<void> => {
       const project = await client.call('projects.find', { folder });
       printReport(project.file, await client.call('projects.check', { folder }), program.opts());
       warnIfUntrusted(project);

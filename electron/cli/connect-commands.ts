@@ -10,7 +10,7 @@ import { say, type PhraseId } from '#shared/message';
 import { changeAgents } from './agent-commands';
 import type { Common, Program } from './command';
 import { print, printJson, table } from './output';
-import { withHost } from './session';
+import { withHost } from './with-host';
 
 const appArgument = new Argument('<app>', 'which app').choices(APP_IDS);
 const DRY_RUN_HELP = 'show the change, and make none';

@@ -10,7 +10,7 @@ import type { Program } from './command';
 import { fileAt, pointToOtherFile, printSaved, warnAfterSaving } from './edit-output';
 import { warn } from './output';
 import { inFileOption, requireScopeFits, scopeOption, warnIfUntrusted } from './project-option';
-import { withHost } from './session';
+import { withHost } from './with-host';
 
 type Pairs = Record<string, string>;
 

@@ -9,7 +9,7 @@ import type { Program } from './command';
 import { printLogs } from './logs';
 import { print, printJson, warn } from './output';
 import { parseFolder } from './project-option';
-import { withHost } from './session';
+import { withHost } from './with-host';
 
 const UNIT_MS = new Map([
   ['s', 1000],

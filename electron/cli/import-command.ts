@@ -11,7 +11,7 @@ import { fail, type Program } from './command';
 import { fileAt, warnAfterSaving } from './edit-output';
 import { counted, describeProblem, firstLine, print, printJson, table, warn } from './output';
 import { inFileOption, requireScopeFits, scopeOption } from './project-option';
-import { withHost } from './session';
+import { withHost } from './with-host';
 
 function rowOf({ name, config, origins }: ImportDraft): string[] {
   const target = config.transport === 'stdio' ? [config.command, ...config.args].join(' ') : config.url;

@@ -14,8 +14,8 @@ import { fail, failWith, type Program } from './command';
 import { fileAt, warnAfterSaving } from './edit-output';
 import { counted, failureFields, firstLine, print, printJson, shellWord, table, warn } from './output';
 import { inFileOption, requireScopeFits, scopeOption } from './project-option';
-import { withHost } from './session';
-import { workingFolder } from './workplace';
+import { withHost } from './with-host';
+import { currentFolder } from './workplace';
 
 interface Outcome {
   saved?: Saved;
@@ -54,7 +54,7 @@ async function testAndSave(
   });
   const tested = await client.call(
     'config.test',
-    { ...adding(draft.entry), server, folder: workingFolder() },
+    { ...adding(draft.entry), server, folder: currentFolder() },
     { onProgress: (step) => process.stderr.isTTY && warn(`${step}…`) },
   );
   if (tested.kind !== 'tested') throw new TalariaError('failed', tested.reason);
@@ -153,7 +153,7 @@ export function addInstallCommand(program: Program): void {
                   ...read,
                   ...choices,
                   project: folder,
-                  folder: workingFolder(),
+                  folder: currentFolder(),
                 });
           const { draft } = plan;
           const {

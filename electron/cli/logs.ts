@@ -9,7 +9,7 @@ import { say } from '#shared/message';
 import { parseServerId } from '#shared/server-id';
 import type { Common } from './command';
 import { plain, warn } from './output';
-import { withHost } from './session';
+import { withHost } from './with-host';
 
 const POLL_MS = 250;
 const PAGE_EVENTS = 1000;

@@ -3,8 +3,8 @@ import type { ProjectReview, ProjectView, ReviewedServer, ReviewedVariable } fro
 import type { Program } from './command';
 import { counted, describeProblem, print, printJson, shellWord, table, warn } from './output';
 import { parseFolder } from './project-option';
-import { changeHome, withHost } from './session';
-import { workingFolder } from './workplace';
+import { changeHome, withHost } from './with-host';
+import { currentFolder } from './workplace';
 
 /** Quoted unless it is plain, so that nothing from the file can pass for a line or a word of Talaria's. */
 const quoted = (text: string): string =>
@@ -53,7 +53,7 @@ export function addProjectCommands(program: Program): void {
     .action(async () => {
       const options = program.opts();
       const projects = await withHost(options, ({ client }) =>
-        client.call('projects.list', { folder: workingFolder() }),
+        client.call('projects.list', { folder: currentFolder() }),
       );
       const rows = projects.map(({ path, trust, servers, sessions }) => [
         path,

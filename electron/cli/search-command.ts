@@ -5,7 +5,7 @@ import { TalariaError } from '#shared/errors';
 import { MOST_RESULTS, type IndexState, type RegistryResult, type SyncOutcome } from '#shared/registry';
 import type { Program } from './command';
 import { counted, firstLine, print, printJson, table, warn } from './output';
-import { withHost } from './session';
+import { withHost } from './with-host';
 
 const CLEAR_LINE = '\r\x1b[K';
 

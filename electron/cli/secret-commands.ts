@@ -5,7 +5,7 @@ import { isAbout, TalariaError } from '#shared/errors';
 import type { SecretChange, SecretPlace } from '#shared/secrets';
 import type { Program } from './command';
 import { counted, print, printJson, table, warn } from './output';
-import { withHost, withRunningHost, type Session } from './session';
+import { withHost, withRunningHost, type CommandHost } from './with-host';
 
 const PLACES: Record<SecretPlace, string> = { keychain: 'the keychain', 'env-file': '.env' };
 const OR_ENV_FILE = 'To use the .env beside the config instead, add --dotenv.';
@@ -30,7 +30,7 @@ function offerEnvFile(error: unknown): never {
 }
 
 /** The keychain serves every config, so a host that runs another one has servers to reload too. */
-async function reloadOtherHost({ temporary }: Session): Promise<void> {
+async function reloadOtherHost({ temporary }: CommandHost): Promise<void> {
   if (!temporary) return;
   await withRunningHost({}, ({ client }) => client.call('config.reload', {})).catch((error: unknown) => {
     if (!(error instanceof TalariaError && error.code === 'unavailable')) throw error;

@@ -1,8 +1,8 @@
 import { failureOf, type TestReport } from '#shared/server';
 import { failWith, type Program } from './command';
 import { counted, failureFields, firstLine, print, printJson, table } from './output';
-import { withRunningHost } from './session';
 import { printStatus, statusFields } from './status';
+import { withRunningHost } from './with-host';
 import { findServer, inProjectOption, projectAt, withHostIn } from './workplace';
 
 function printTest({ steps, malware, connection, tools, failure }: TestReport): void {

@@ -6,7 +6,7 @@ import { escapeControls } from '#shared/inert';
 import { trafficLine, type TrafficBatch, type TrafficEntry } from '#shared/traffic';
 import type { Program } from './command';
 import { counted, warn } from './output';
-import { withRunningHost } from './session';
+import { withRunningHost } from './with-host';
 import { findServer, inProjectOption } from './workplace';
 
 /** For people: what it is, then the message. It is one line, so that nothing from a server can pass for another. */

@@ -9,10 +9,10 @@ import { serverId } from '#shared/server-id';
 import type { Common } from './command';
 import { describeProblem, warn } from './output';
 import { awaitsTrust, parseFolder, warnIfUntrusted } from './project-option';
-import { withHost, type Session } from './session';
+import { withHost, type CommandHost } from './with-host';
 
-/** A command as a session in one folder. */
-export interface PlacedSession extends Session {
+/** The host of a command, and the folder in which the command works. */
+export interface PlacedHost extends CommandHost {
   /** For the methods that list or call. */
   place: Workplace;
   project: ProjectView | null;
@@ -25,7 +25,7 @@ export const inProjectOption = new Option(
 ).argParser(parseFolder);
 
 /** `undefined` where the working folder has been removed. */
-export function workingFolder(): string | undefined {
+export function currentFolder(): string | undefined {
   try {
     return process.cwd();
   } catch {
@@ -36,20 +36,20 @@ export function workingFolder(): string | undefined {
 /** The project of `--project`, which must be one, or else that of the working folder if it has one. */
 export async function projectAt(client: HostClient, named: string | undefined): Promise<ProjectView | null> {
   if (named !== undefined) return client.call('projects.find', { folder: named });
-  const folder = workingFolder();
+  const folder = currentFolder();
   return folder === undefined ? null : client.call('projects.find', { folder }).catch(() => null);
 }
 
 export function withHostIn<Result>(
   options: Common,
   named: string | undefined,
-  work: (session: PlacedSession) => Promise<Result>,
+  work: (host: PlacedHost) => Promise<Result>,
 ): Promise<Result> {
   const env: Record<string, string> = {};
   for (const [name, value] of Object.entries(process.env)) if (value !== undefined) env[name] = value;
-  return withHost(options, async (session) => {
-    const project = await projectAt(session.client, named);
-    return work({ ...session, project, place: { folder: named ?? workingFolder(), env } });
+  return withHost(options, async (host) => {
+    const project = await projectAt(host.client, named);
+    return work({ ...host, project, place: { folder: named ?? currentFolder(), env } });
   });
 }
 

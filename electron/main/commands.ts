@@ -6,7 +6,7 @@ import type { Route } from '#shared/routes';
 import type { PanelWindow } from './panel-window';
 
 /** What a menu item or a notification does. It is data, so that menus can be compared and tested. */
-export type Command =
+export type DesktopCommand =
   | { type: 'open'; route?: Route }
   | { type: 'sign-in' | 'cancel-sign-in' | 'sign-out'; name: string }
   | { type: 'start' | 'restart' | 'stop'; name: string }
@@ -15,10 +15,10 @@ export type Command =
   | { type: 'allow-host'; name: string; rule: string }
   | { type: 'reload' | 'open-config' | 'quit' };
 
-export type RunCommand = (command: Command) => void;
+export type RunCommand = (command: DesktopCommand) => void;
 
 export function commandRunner(client: HostClient, panel: PanelWindow): RunCommand {
-  async function run(command: Command): Promise<unknown> {
+  async function run(command: DesktopCommand): Promise<unknown> {
     switch (command.type) {
       case 'open':
         return panel.show(command.route);

@@ -4,7 +4,7 @@ import { say, type Message } from '#shared/message';
 import type { PageId, Route } from '#shared/routes';
 import type { ServerView } from '#shared/server';
 import { serverId, serverTitle } from '#shared/server-id';
-import type { Command } from './commands';
+import type { DesktopCommand } from './commands';
 
 /** A notification, and the page that it opens. */
 export interface Notice {
@@ -12,7 +12,7 @@ export interface Notice {
   body: Message;
   route: Route;
   /** A button, on the systems whose notifications have them. */
-  action?: { label: Message; command: Command };
+  action?: { label: Message; command: DesktopCommand };
 }
 
 /** Something worth one notification. */

@@ -10,7 +10,7 @@ import type { WindowSize } from './window-size';
 /** The first window gets a head start on other work, but a page that is stuck holds nothing up for long. */
 const HEAD_START_MS = 1000;
 
-interface Attachment {
+interface WindowParts {
   host: RunningHost;
   size: WindowSize;
   guard: LossGuard;
@@ -19,8 +19,8 @@ interface Attachment {
 /** The one window. Closing destroys it, and `show` makes a new one. */
 export class PanelWindow {
   /** Gives it what it waits for. The host needs the window's handlers to start, so it cannot come first. */
-  attach: (attachment: Attachment) => void = () => undefined;
-  private readonly attached = new Promise<Attachment>((resolve) => (this.attach = resolve));
+  attach: (attachment: WindowParts) => void = () => undefined;
+  private readonly attached = new Promise<WindowParts>((resolve) => (this.attach = resolve));
   readonly host = this.attached.then(({ host }) => host);
   onTextMenu: ((target: ContextMenuParams) => void) | undefined;
   /** The page calls this when it has drawn the host's state. */

@@ -5,7 +5,7 @@ import type { Route } from '#shared/routes';
 import { controlsOf, failureOf, type ServerState, type ServerView } from '#shared/server';
 import { serverTitle } from '#shared/server-id';
 import type { Snapshot } from '#shared/state';
-import type { Command } from './commands';
+import type { DesktopCommand } from './commands';
 import type { Notice } from './incidents';
 
 /** From worst to best. Each has an icon with a shape and a colour of its own. */
@@ -14,7 +14,7 @@ type Health = (typeof HEALTHS)[number];
 
 /** An item with neither a command nor a submenu is only there to be read. */
 export type TrayItem =
-  'separator' | { label: string; health?: Health; command?: Command; submenu?: TrayItem[] };
+  'separator' | { label: string; health?: Health; command?: DesktopCommand; submenu?: TrayItem[] };
 
 export interface TrayModel {
   health: Health;
@@ -40,7 +40,7 @@ const STATE_HEALTH: Record<ServerState, Health> = {
 /** What the tray shows. It holds nothing that changes with every call, so the menu is seldom rebuilt. */
 export function trayModel(snapshot: Snapshot, words: Translate, unseen: Notice[] = []): TrayModel {
   const { servers } = snapshot;
-  const openServers: Command = { type: 'open', route: { page: 'servers' } };
+  const openServers: DesktopCommand = { type: 'open', route: { page: 'servers' } };
   const notices = [
     ...unseen.map(({ title, route }): TrayItem => ({
       label: oneLine(words(title), LONGEST_REMARK),
@@ -111,7 +111,7 @@ function serverItem(server: ServerView, words: Translate): TrayItem {
   const { name, status, breaker } = server;
   const condition = conditionOf(server);
   const state = words(`desktop:states.${isTripped(condition) ? 'tripped' : condition.status.state}`);
-  const open = (tab: 'overview' | 'logs'): Command => {
+  const open = (tab: 'overview' | 'logs'): DesktopCommand => {
     const route: Route = { page: 'server', name, tab };
     return { type: 'open', route };
   };

@@ -2,17 +2,17 @@ import { createStore, useStore, type StoreApi } from 'zustand';
 import { reportUnsaved, type UnsavedName } from './unsaved';
 
 /** Which of several values is meant. What belongs to a server follows it through a rename. */
-export interface Place {
+export interface KeptKey {
   server?: string;
   part?: string;
 }
 
 interface Held<Value> {
-  place: Place;
+  place: KeptKey;
   value: Value;
 }
 
-const keyOf = ({ server, part }: Place): string => JSON.stringify([server, part]);
+const keyOf = ({ server, part }: KeptKey): string => JSON.stringify([server, part]);
 
 const everything = new Set<{ rename: (from: string, to: string) => void }>();
 
@@ -23,7 +23,7 @@ export class Kept<Value> {
   /** `unsavedName` names a value that is not to be lost unasked, and answers nothing for any other. */
   constructor(
     private readonly initial: Value,
-    unsavedName?: (value: Value, place: Place) => UnsavedName | undefined,
+    unsavedName?: (value: Value, place: KeptKey) => UnsavedName | undefined,
   ) {
     everything.add(this);
     if (!unsavedName) return;
@@ -35,12 +35,12 @@ export class Kept<Value> {
     );
   }
 
-  get(place: Place = {}): Value {
+  get(place: KeptKey = {}): Value {
     const held = this.store.getState().get(keyOf(place));
     return held ? held.value : this.initial;
   }
 
-  set(value: Value, place: Place = {}): void {
+  set(value: Value, place: KeptKey = {}): void {
     const next = new Map(this.store.getState());
     next.delete(keyOf(place));
     this.store.setState(next.set(keyOf(place), { place, value }), true);
@@ -61,7 +61,7 @@ export class Kept<Value> {
 }
 
 /** `useState` for a value that is still there when the user comes back to the page. */
-export function useKept<Value>(kept: Kept<Value>, place?: Place): [Value, (value: Value) => void] {
+export function useKept<Value>(kept: Kept<Value>, place?: KeptKey): [Value, (value: Value) => void] {
   return [useStore(kept.store, () => kept.get(place)), (value) => kept.set(value, place)];
 }
 

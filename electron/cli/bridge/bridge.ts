@@ -5,25 +5,25 @@ import { LIMITS } from '#shared/limits';
 import { idAtEitherEnd } from '#core/protocol/codec';
 import { CODE } from '#core/protocol/codes';
 import words from '../../../shared/locales/en/bridge.json';
-import { Conversation } from './conversation';
-import { envelopesIn, errorLine, type Envelope } from './envelopes';
-import { Refusal, type HostFinder, type HostLink } from './host-finder';
+import { BridgeRefused, type HostFinder, type HostLink } from './host-finder';
 import { linesOf, send, type Line } from './lines';
+import { headsIn, errorLine, type MessageHead } from './message-heads';
+import { SessionRecord } from './session-record';
 
 const LOOK_AGAIN_MS = 1000;
 const READER_CHECK_MS = 1000;
 
 /** A host is started for work, not for a sign of life or for what the next host is told anyway. */
-const needsHost = ({ id, method }: Envelope): boolean =>
+const needsHost = ({ id, method }: MessageHead): boolean =>
   id !== undefined && method !== undefined && method !== 'ping';
 
 /** Carries one agent's lines to the host and back, through any number of hosts. */
 export class Bridge {
-  private readonly conversation = new Conversation();
+  private readonly session = new SessionRecord();
   private link: HostLink | undefined;
   private readonly inTurn = pLimit(1);
   private inputEnded = false;
-  private finish: (refusal?: Refusal) => void = () => undefined;
+  private finish: (refusal?: BridgeRefused) => void = () => undefined;
 
   constructor(
     private readonly finder: HostFinder,
@@ -43,29 +43,29 @@ export class Bridge {
     for await (const line of linesOf(input, LIMITS.messageBytes)) await this.forward(line);
     this.inputEnded = true;
     // Only a failed write tells an agent that has died from one that awaits its answers. JSON may start with spaces.
-    setInterval(() => this.conversation.awaitsAnswers && this.output.write(' '), READER_CHECK_MS).unref();
+    setInterval(() => this.session.awaitsAnswers && this.output.write(' '), READER_CHECK_MS).unref();
     this.windDown();
   }
 
   private async forward({ bytes, tooLong, ended }: Line): Promise<void> {
     if (tooLong)
       return send(this.output, errorLine(idAtEitherEnd(tooLong), words.tooLarge, CODE.invalidRequest));
-    const envelopes = envelopesIn(bytes);
+    const heads = headsIn(bytes);
     let failure: unknown = words.hostLost;
-    if (!this.link && envelopes.some(needsHost))
+    if (!this.link && heads.some(needsHost))
       await this.attach(() => this.finder.findOrStart()).catch((error: unknown) => (failure = error));
 
-    const stale = envelopes.filter((envelope) => !this.conversation.fromAgent(envelope));
-    if (!this.link) await send(this.output, this.conversation.abandon(messageOf(failure)));
-    else if (stale.length === 0 || stale.length < envelopes.length)
+    const stale = heads.filter((head) => !this.session.fromAgent(head));
+    if (!this.link) await send(this.output, this.session.abandon(messageOf(failure)));
+    else if (stale.length === 0 || stale.length < heads.length)
       await send(this.link.socket, ended ? bytes : `${bytes.toString()}\n`);
-    if (failure instanceof Refusal) this.finish(failure);
+    if (failure instanceof BridgeRefused) this.finish(failure);
   }
 
   private async deliver({ bytes, ended }: Line): Promise<void> {
     // Half a line from a host that was killed would spoil the agent's next one.
     if (!ended) return;
-    const own = envelopesIn(bytes).filter((envelope) => !this.conversation.fromHost(envelope));
+    const own = headsIn(bytes).filter((head) => !this.session.fromHost(head));
     if (own.length === 0) await send(this.output, bytes);
     this.windDown();
   }
@@ -75,7 +75,7 @@ export class Bridge {
     socket.destroy();
     this.link = undefined;
     this.finder.lost();
-    this.output.write(this.conversation.abandon(words.hostLost));
+    this.output.write(this.session.abandon(words.hostLost));
     this.windDown();
     this.watchForHost();
   }
@@ -84,7 +84,7 @@ export class Bridge {
   private watchForHost(): void {
     setTimeout(() => {
       this.attach(() => this.finder.find())
-        .catch((error: unknown) => error instanceof Refusal && this.finish(error))
+        .catch((error: unknown) => error instanceof BridgeRefused && this.finish(error))
         .finally(() => this.link ?? this.watchForHost());
     }, LOOK_AGAIN_MS);
   }
@@ -94,8 +94,8 @@ export class Bridge {
     return this.inTurn(async () => {
       const link = this.link ? undefined : await find();
       if (!link || !(await this.greet(link))) return;
-      link.socket.write(this.conversation.setup());
-      this.output.write(this.conversation.listsChanged());
+      link.socket.write(this.session.setup());
+      this.output.write(this.session.listsChanged());
       this.link = link;
       void this.readHost(link);
     });
@@ -103,7 +103,7 @@ export class Bridge {
 
   /** Opens the agent's session on a new host. Answers `false` if that host has gone too. */
   private async greet({ socket, lines }: HostLink): Promise<boolean> {
-    const greeting = this.conversation.greeting();
+    const greeting = this.session.greeting();
     if (greeting === undefined) return true;
     socket.write(greeting);
     return !(await lines.next()).done;
@@ -111,8 +111,7 @@ export class Bridge {
 
   private windDown(): void {
     if (!this.inputEnded) return;
-    if (this.conversation.awaitsAnswers)
-      this.link?.socket.write(this.conversation.declineQuestions(words.agentGone));
+    if (this.session.awaitsAnswers) this.link?.socket.write(this.session.declineQuestions(words.agentGone));
     else this.finish();
   }
 }

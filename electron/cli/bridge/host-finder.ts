@@ -18,7 +18,7 @@ export interface HostLink {
 }
 
 /** The host will not have this bridge, and asking again would change nothing. */
-export class Refusal extends Error {}
+export class BridgeRefused extends Error {}
 
 /** Finds a home's host for one bridge, and decides when to start one. */
 export class HostFinder {
@@ -54,7 +54,7 @@ export class HostFinder {
     const welcome: unknown = first?.ended && JSON.parse(first.bytes.toString());
     if (!isObject(welcome)) return undefined;
     const { refused, config, port } = welcome;
-    if (typeof refused === 'string') throw new Refusal(refused);
+    if (typeof refused === 'string') throw new BridgeRefused(refused);
     this.flags = {
       config: typeof config === 'string' ? config : this.hello.config,
       port: typeof port === 'number' ? port : undefined,

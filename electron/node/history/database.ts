@@ -1,12 +1,12 @@
 import type { DatabaseSyncInstance, StatementSyncInstance } from '@photostructure/sqlite';
 
-export type Value = string | number | null;
+export type SqlValue = string | number | null;
 
 // A filter's words shape its statement, so their number has no end.
 const MOST_STATEMENTS = 64;
 
 // The library would end a text at its first NUL.
-const bindable = (value: Value): Value =>
+const bindable = (value: SqlValue): SqlValue =>
   typeof value === 'string' && value.includes('\0') ? value.replaceAll('\0', '␀') : value;
 
 /** An open database, with typed rows and statements that are prepared once. */
@@ -20,17 +20,17 @@ export class Database {
   }
 
   /** Answers how many rows it changed. */
-  run(sql: string, ...values: Value[]): number {
+  run(sql: string, ...values: SqlValue[]): number {
     return this.prepared(sql).run(...values.map(bindable)).changes;
   }
 
   /** Rows are read as the loop asks for them. End the loop before anything is awaited. */
-  rows<Row>(sql: string, ...values: Value[]): Iterable<Row> {
+  rows<Row>(sql: string, ...values: SqlValue[]): Iterable<Row> {
     return this.prepared(sql).iterate(...values.map(bindable));
   }
 
   /** The first column of the first row. */
-  number(sql: string, ...values: Value[]): number | null {
+  number(sql: string, ...values: SqlValue[]): number | null {
     const [row] = this.rows<Record<string, number | null>>(sql, ...values);
     return (row && Object.values(row)[0]) ?? null;
   }

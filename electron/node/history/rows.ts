@@ -2,7 +2,7 @@ import type { ActivityEvent, ActivityKind, CallOutcome } from '#shared/activity'
 import { fieldsOf } from '#core/activity/event-fields';
 import { typed } from '#shared/contract/declare';
 import type { HistoryEvent } from '#shared/history';
-import type { Database, Value } from './database';
+import type { Database, SqlValue } from './database';
 
 export const HOUR_MS = 3_600_000;
 export const EVENT_COLUMNS =
@@ -66,7 +66,7 @@ const NOTE_NAMES = ['server', 'agent'].map(
     ON CONFLICT DO UPDATE SET last_id = excluded.last_id`,
 );
 
-function valuesOf(event: HistoryEvent): Value[] {
+function valuesOf(event: HistoryEvent): SqlValue[] {
   const { id, time, server, kind, level, payloads } = event;
   const { agent, tool, outcome, ms, text, project } = fieldsOf(event);
   const detail = kind === 'call' || 'text' in event ? null : JSON.stringify(event);
@@ -97,7 +97,7 @@ export function insertEvents(database: Database, events: HistoryEvent[]): boolea
     if (firstId <= lastIdIn(database)) return false;
     for (let at = 0; at < events.length;) {
       const rows = events.length - at >= ROWS_AT_ONCE ? ROWS_AT_ONCE : 1;
-      const values: Value[] = [];
+      const values: SqlValue[] = [];
       for (const event of events.slice(at, (at += rows))) values.push(...valuesOf(event));
       database.run(rows === 1 ? INSERT_ONE : INSERT_MANY, ...values);
     }

@@ -1,6 +1,6 @@
 import { ALWAYS_NOTABLE, termsOf, type Term } from '#core/activity/search';
 import type { HistoryQuery } from '#shared/history';
-import type { Database, Value } from './database';
+import type { Database, SqlValue } from './database';
 import type { DatabaseFile } from './database-file';
 import { HOUR_MS, lastIdIn } from './rows';
 
@@ -14,7 +14,7 @@ export type Selection = Omit<HistoryQuery, 'limit'>;
 /** `FROM … WHERE …` for the selected events among one slice of ids, and the values to run it with. */
 export interface Slice {
   clause: string;
-  values: Value[];
+  values: SqlValue[];
 }
 
 const SEARCHED = `concat_ws(' ', server, agent, tool, text, project, detail ->> '$.failure.evidence', detail ->> 'model')`;
@@ -29,7 +29,7 @@ const TAGS_IN_DETAIL = [
 ];
 
 /** SQL in which each `?` stands for the one value beside it. */
-type Test = [sql: string, value: Value | undefined];
+type Test = [sql: string, value: SqlValue | undefined];
 
 /** Any one of these finds the term. */
 function testsFor({ word, toolNames, tags }: Term): Test[] {

@@ -15,7 +15,7 @@ import {
   CONTROL_SOCKET,
   otherConfigError,
   serveSocket,
-  type HostSession,
+  type HostConnection,
 } from '../sockets/control-socket';
 import { holdGatewayPort } from './gateway-port';
 import { talariaHome } from './home';
@@ -47,7 +47,7 @@ export interface RunningHost extends Pick<LocalHost, 'core' | 'connect' | 'clien
   stopped: Promise<Ending>;
 }
 
-export type Started = { role: 'host'; host: RunningHost } | ({ role: 'guest' } & HostSession);
+export type Started = { role: 'host'; host: RunningHost } | ({ role: 'guest' } & HostConnection);
 
 async function run(
   home: string,
@@ -114,8 +114,8 @@ async function run(
   return { ...local, home, wake, stop, handOver, stopped };
 }
 
-/** Whether the host behind `session` stays. A windowless one makes way for the app. */
-async function stays({ client, closed }: HostSession, { desktop }: StartOptions): Promise<boolean> {
+/** Whether the host behind `connection` stays. A windowless one makes way for the app. */
+async function stays({ client, closed }: HostConnection, { desktop }: StartOptions): Promise<boolean> {
   try {
     const { host } = await client.call('host.identify', {});
     if (!desktop || host.desktop) return true;
@@ -141,11 +141,11 @@ export async function startHost(options: StartOptions): Promise<Started> {
         throw error;
       }
     }
-    const session = await connectToHost(home);
-    if (!session || !(await stays(session, options))) continue;
-    const error = await otherConfigError(session.client, options.config);
-    if (!error) return { role: 'guest', ...session };
-    session.close();
+    const connection = await connectToHost(home);
+    if (!connection || !(await stays(connection, options))) continue;
+    const error = await otherConfigError(connection.client, options.config);
+    if (!error) return { role: 'guest', ...connection };
+    connection.close();
     throw error;
   }
 }

@@ -1,8 +1,9 @@
 import type { Fetch, Network } from '#core/base/network';
 import type { TlsSettings } from '#shared/config';
+import type { Environment } from '../processes/environment';
 import { postJsonDirectly } from './post-json';
 import { proxyFor } from './proxy-choice';
-import { createTrust, type Environment, type TlsOptions } from './trust';
+import { createTrust, type TlsOptions } from './trust';
 
 const CONNECT_TIMEOUT_MS = 60_000;
 const DEFAULT_TLS: TlsSettings = {

@@ -4,8 +4,9 @@ import { once } from 'node:events';
 import { buildConnector, Pool, ProxyAgent, type Dispatcher } from 'undici';
 import { messageOf } from '#shared/errors';
 import { onAbort } from '#core/base/signal';
+import type { Environment } from '../processes/environment';
 import { hostOf, portOf, proxyFor } from './proxy-choice';
-import type { Environment, TlsOptions } from './trust';
+import type { TlsOptions } from './trust';
 
 /** Under the five seconds after which many servers close an idle socket, perhaps just as a call is written to it. */
 const IDLE_SOCKET_MS = 4000;

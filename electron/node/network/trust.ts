@@ -4,8 +4,7 @@ import tls, { type SecureContext } from 'node:tls';
 import type { TlsSettings } from '#shared/config';
 import { messageOf } from '#shared/errors';
 import { failure, FailureError } from '#shared/failure';
-
-export type Environment = Record<string, string | undefined>;
+import type { Environment } from '../processes/environment';
 
 export interface TlsOptions {
   secureContext?: SecureContext;

@@ -3,7 +3,7 @@ import { accessSync, closeSync, constants, openSync, readSync, statSync, type St
 import { basename, resolve } from 'node:path';
 import { foldersOf } from './environment';
 
-export type Program =
+export type FoundProgram =
   | { state: 'runnable'; file: string }
   | { state: 'missing' }
   | { state: 'unusable'; code: 'EACCES' | 'EISDIR' };
@@ -19,10 +19,10 @@ export function entryAt(path: string): Stats | undefined {
 }
 
 /** Looks a command up as the system will, so that a failure can be named before anything is started. */
-export function findProgram(command: string, env: Record<string, string>, cwd: string): Program {
+export function findProgram(command: string, env: Record<string, string>, cwd: string): FoundProgram {
   const isPath = basename(command) !== command;
   const extensions = process.platform === 'win32' ? foldersOf(env.PATHEXT ?? '.COM;.EXE;.BAT;.CMD') : [];
-  let best: Program = { state: 'missing' };
+  let best: FoundProgram = { state: 'missing' };
   for (const folder of isPath ? [cwd] : foldersOf(env.PATH)) {
     for (const extension of [...extensions, '']) {
       const file = resolve(cwd, folder, command + extension);

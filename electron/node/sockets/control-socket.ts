@@ -47,7 +47,7 @@ export function serveSocket(
   socket.on('close', port.close);
 }
 
-export interface HostSession {
+export interface HostConnection {
   client: HostClient;
   /** Resolves when the host has hung up. */
   closed: Promise<void>;
@@ -68,7 +68,7 @@ function watchForSilence(socket: Socket, client: HostClient): void {
 }
 
 /** A client of the host that runs for this home, or `null` when none does. */
-export async function connectToHost(home: string): Promise<HostSession | null> {
+export async function connectToHost(home: string): Promise<HostConnection | null> {
   const socket = await dial(home, CONTROL_SOCKET);
   if (!socket) return null;
   const client = new HostClient({

@@ -17,7 +17,7 @@ import { printable } from '../../ui/text';
 import { RefreshDetail } from '../refresh/refresh-detail';
 import { FailureCallout } from '../servers/failure-callout';
 import styles from './activity.module.css';
-import { errorOf, EventMark, projectOf, summaryOf } from './event-summary';
+import { errorOf, EventMark, projectOfEvent, summaryOf } from './event-summary';
 
 export function EventDetail({ event, onClose }: { event: ActivityEvent; onClose: () => void }): ReactNode {
   const t = useT();
@@ -50,7 +50,7 @@ export function EventDetail({ event, onClose }: { event: ActivityEvent; onClose:
 function EventFacts({ event }: { event: ActivityEvent }): ReactNode {
   const t = useT();
   const format = useFormat();
-  const project = projectOf(event);
+  const project = projectOfEvent(event);
   return (
     <Facts>
       <Fact label={t('activity:column.time')}>{format.dateTime(event.time)}</Fact>

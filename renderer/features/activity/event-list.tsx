@@ -9,7 +9,7 @@ import { PickList } from '../../ui/pick-list';
 import { printable } from '../../ui/text';
 import styles from './activity.module.css';
 import { MOST_ROWS, type EventPages, type EventPagesView } from './event-pages';
-import { EventMark, projectOf, reasonOf, summaryOf } from './event-summary';
+import { EventMark, projectOfEvent, reasonOfEvent, summaryOf } from './event-summary';
 import { useMoment } from './use-moment';
 
 const ROW_HEIGHT = 33;
@@ -92,11 +92,11 @@ const EventRow = memo(function EventRow({ event }: { event: ActivityEvent }): Re
   const t = useT();
   const format = useFormat();
   const moment = useMoment();
-  const reason = reasonOf(event, t);
+  const reason = reasonOfEvent(event, t);
   return (
     <span className={styles.row} data-level={event.level}>
       <time dateTime={new Date(event.time).toISOString()}>{moment(event.time)}</time>
-      <span>{printable(serverTitle(event.server, projectOf(event)))}</span>
+      <span>{printable(serverTitle(event.server, projectOfEvent(event)))}</span>
       <EventMark event={event} />
       <span data-mono={'text' in event}>{printable(summaryOf(event, t).slice(0, LONGEST_SUMMARY))}</span>
       {'ms' in event && (

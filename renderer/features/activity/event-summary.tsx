@@ -101,7 +101,7 @@ export function errorOf(event: ActivityEvent, t: Translate): string | null {
 }
 
 /** The line that explains a failure: from the server's last output, or from the error's text. */
-export function reasonOf(event: ActivityEvent, t: Translate): string | undefined {
+export function reasonOfEvent(event: ActivityEvent, t: Translate): string | undefined {
   if ('failure' in event)
     return event.failure && TOLD_BY_OUTPUT.includes(event.failure.cause)
       ? tellingLine(event.failure.evidence)
@@ -113,7 +113,7 @@ export function reasonOf(event: ActivityEvent, t: Translate): string | undefined
 }
 
 /** The project in which it happened, or whose own server it happened to. */
-export const projectOf = (event: ActivityEvent): string | null =>
+export const projectOfEvent = (event: ActivityEvent): string | null =>
   ('project' in event ? event.project : null) ?? parseServerId(event.server).project;
 
 export const summaryOf = (event: ActivityEvent, t: Translate): string =>

@@ -9,7 +9,7 @@ import { Input, SearchInput, Select } from '../../ui/field';
 import { Toolbar } from '../../ui/page';
 import { projectLabel } from '../projects/project-chooser';
 import styles from './activity.module.css';
-import { VIEWS, type Choices } from './views';
+import { VIEWS, type ActivityChoices } from './views';
 
 const MINUTE_MS = 60_000;
 
@@ -48,15 +48,15 @@ export function FilterBar({
   choices,
   onChange,
 }: {
-  choices: Choices;
-  onChange: (choices: Choices) => void;
+  choices: ActivityChoices;
+  onChange: (choices: ActivityChoices) => void;
 }): ReactNode {
   const t = useT();
   const summary = useQuery('history.summary', {}, useSlice('history').revision);
   const { servers, agents } = summary.state === 'ready' ? summary.data : { servers: [], agents: [] };
   const configured = useSlice('serverNames');
   const projects = useSlice('projects').map(({ path }) => path);
-  const change = (changes: Partial<Choices>): void => onChange({ ...choices, ...changes });
+  const change = (changes: Partial<ActivityChoices>): void => onChange({ ...choices, ...changes });
   const hasCalls = choices.view !== 'output';
   return (
     <Toolbar>

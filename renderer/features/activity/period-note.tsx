@@ -3,12 +3,12 @@ import { daysBetween, KEPT_DAYS, type Usage } from '#shared/usage';
 import { useT, type Translate } from '../../stores/language';
 import { Text } from '../../ui/layout';
 import styles from './period-note.module.css';
-import { spanOf } from './use-usage';
+import { periodText } from './use-usage';
 
 function periodOf(t: Translate, usage: Usage | null | undefined): string {
   if (!usage) return t(usage === null ? 'servers:period.unknown' : 'servers:period.counting');
   const { since, until } = usage;
-  const span = spanOf(t, since, until);
+  const span = periodText(t, since, until);
   return t(daysBetween(since, until) < KEPT_DAYS ? 'servers:period.short' : 'servers:period.whole', { span });
 }
 

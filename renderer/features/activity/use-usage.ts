@@ -31,7 +31,7 @@ export function useUsage(): Usage | null | undefined {
 }
 
 /** "30 days", or "less than a day". */
-export function spanOf(t: Translate, since: number, until: number): string {
+export function periodText(t: Translate, since: number, until: number): string {
   const count = daysBetween(since, until);
   return count === 0 ? t('activity:span.short') : t('activity:span.days', { count });
 }

@@ -12,7 +12,7 @@ export const VIEWS = {
 } satisfies Record<string, { filter: HistoryFilter; kinds: readonly ActivityKind[] }>;
 
 /** What the page's controls are set to. */
-export interface Choices extends Pick<
+export interface ActivityChoices extends Pick<
   HistoryFilter,
   'server' | 'project' | 'agent' | 'outcome' | 'text' | 'until'
 > {
@@ -20,9 +20,9 @@ export interface Choices extends Pick<
   kind?: ActivityKind;
 }
 
-export const keptChoices = new Kept<Choices>({ view: 'notable' });
+export const keptChoices = new Kept<ActivityChoices>({ view: 'notable' });
 
-export const filterOf = ({ view, kind, ...rest }: Choices): HistoryFilter => ({
+export const filterOf = ({ view, kind, ...rest }: ActivityChoices): HistoryFilter => ({
   ...rest,
   ...(kind ? { kinds: [kind] } : VIEWS[view].filter),
 });

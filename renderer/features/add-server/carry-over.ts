@@ -1,11 +1,15 @@
 import type { ImportDraft } from '#shared/import';
-import { NO_CHOICES, openingsOf, type Choices } from './choices';
+import { NO_CHOICES, openingsOf, type DraftChoices } from './choices';
 
 /**
  * The choices made about `before`, for the drafts that an edited paste reads as. A draft inherits only from one with
  * the same program, so that a secret typed for one server never goes to another that is pasted over it.
  */
-export function carryOver(choices: Choices, before: ImportDraft[], now: ImportDraft[]): Choices {
+export function carryChoicesOver(
+  choices: DraftChoices,
+  before: ImportDraft[],
+  now: ImportDraft[],
+): DraftChoices {
   const pairs = now.flatMap((draft) => {
     const alike = before.filter(({ program }) => program === draft.program);
     const renamed = alike.filter(({ name }) => !now.some((other) => other.name === name));

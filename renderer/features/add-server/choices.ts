@@ -10,7 +10,7 @@ import { suggestScope } from './suggest-scope';
 export type NewDraft = ImportDraft & { entry: EditEntry };
 
 /** What the user changed about the drafts, each of which is known by the name that it came with. */
-export interface Choices {
+export interface DraftChoices {
   leftOut: ReadonlySet<string>;
   names: ReadonlyMap<string, string>;
   scopes: ReadonlyMap<string, Scope>;
@@ -20,7 +20,7 @@ export interface Choices {
   marks: ReadonlyMap<string, MarkLists>;
 }
 
-export const NO_CHOICES: Choices = {
+export const NO_CHOICES: DraftChoices = {
   leftOut: new Set(),
   names: new Map(),
   scopes: new Map(),
@@ -30,7 +30,7 @@ export const NO_CHOICES: Choices = {
 
 export const isNew = (draft: ImportDraft): draft is NewDraft => draft.entry !== null;
 
-export const nameOf = (draft: ImportDraft, { names }: Choices): string =>
+export const chosenName = (draft: ImportDraft, { names }: DraftChoices): string =>
   (names.get(draft.name) ?? draft.name).trim();
 
 /** A value that the user can supply. One with a `variable` is kept as a secret under that name. */
@@ -44,21 +44,21 @@ interface Opening {
   ifEmpty: 'required' | 'left-out' | 'unset';
 }
 
-function openingOf(draft: ImportDraft, { path, text, label, secret }: Blank, choices: Choices): Opening {
+function openingOf(draft: ImportDraft, { path, text, label, secret }: Blank, choices: DraftChoices): Opening {
   const isAlone = draft.blanks.filter((other) => other.path.join() === path.join()).length === 1;
   const canBeLeftOut = isAlone && (path[0] === 'env' || path[0] === 'headers');
   return {
     id: JSON.stringify(secret ? [draft.name, variableFor('', label)] : [draft.name, path, text]),
     label,
     example: text,
-    variable: secret ? variableFor(nameOf(draft, choices), label) : null,
+    variable: secret ? variableFor(chosenName(draft, choices), label) : null,
     scheme: schemeBefore(text, draft.entry),
     ifEmpty: canBeLeftOut ? 'left-out' : 'required',
   };
 }
 
 /** Each placeholder, and each variable that has no value. */
-export function openingsOf(draft: ImportDraft, choices: Choices): Opening[] {
+export function openingsOf(draft: ImportDraft, choices: DraftChoices): Opening[] {
   const unset = draft.variables.filter(({ source }) => source === null);
   const openings: Opening[] = [
     ...draft.blanks.map((blank) => openingOf(draft, blank, choices)),
@@ -74,7 +74,7 @@ export function openingsOf(draft: ImportDraft, choices: Choices): Opening[] {
 }
 
 /** The draft's values, as the user has marked them. */
-export function valuesOf(draft: ImportDraft, { marks }: Choices): JudgedValue[] {
+export function markedValues(draft: ImportDraft, { marks }: DraftChoices): JudgedValue[] {
   const { secret_values: secret = [], plain_values: plain = [] } = marks.get(draft.name) ?? {};
   return draft.values.map((value) => ({
     ...value,
@@ -83,7 +83,12 @@ export function valuesOf(draft: ImportDraft, { marks }: Choices): JudgedValue[] 
 }
 
 /** A mark that only repeats what Talaria thought is not written. */
-export function markValue(draft: ImportDraft, choices: Choices, name: string, secret: boolean): Choices {
+export function markValue(
+  draft: ImportDraft,
+  choices: DraftChoices,
+  name: string,
+  secret: boolean,
+): DraftChoices {
   const repeats = draft.values.some(
     (value) => value.name === name && value.secret === secret && !value.marked,
   );
@@ -98,15 +103,15 @@ function withMarks(entry: EditEntry, lists: MarkLists | undefined): EditEntry {
   return { ...rest, ...Object.fromEntries(written.map((key) => [key, lists[key]])) };
 }
 
-export const hasSecrets = (draft: ImportDraft, choices: Choices): boolean =>
-  valuesOf(draft, choices).some(({ secret }) => secret) ||
+export const hasSecrets = (draft: ImportDraft, choices: DraftChoices): boolean =>
+  markedValues(draft, choices).some(({ secret }) => secret) ||
   openingsOf(draft, NO_CHOICES).some(({ variable }) => variable !== null);
 
-const typedFor = ({ id, scheme }: Opening, { values }: Choices): string =>
+const typedFor = ({ id, scheme }: Opening, { values }: DraftChoices): string =>
   withoutScheme(trimValue(values.get(id) ?? ''), scheme);
 
 /** The entry with its blanks filled in. A secret is there only by its `${NAME}`. */
-export function entryOf(draft: NewDraft, choices: Choices): EditEntry {
+export function chosenEntry(draft: NewDraft, choices: DraftChoices): EditEntry {
   return draft.blanks.reduce((entry, blank) => {
     const opening = openingOf(draft, blank, choices);
     const value = typedFor(opening, choices);
@@ -115,12 +120,12 @@ export function entryOf(draft: NewDraft, choices: Choices): EditEntry {
 }
 
 /** No placeholder is saved as if it were a value. */
-export const isComplete = (draft: NewDraft, choices: Choices): boolean =>
+export const isComplete = (draft: NewDraft, choices: DraftChoices): boolean =>
   openingsOf(draft, choices).every(
     (opening) => opening.ifEmpty !== 'required' || typedFor(opening, choices) !== '',
   );
 
-function withoutEmptyBlanks(draft: NewDraft, choices: Choices): EditEntry {
+function withoutEmptyBlanks(draft: NewDraft, choices: DraftChoices): EditEntry {
   return draft.blanks.reduce(
     (entry, blank) => {
       const opening = openingOf(draft, blank, choices);
@@ -128,29 +133,29 @@ function withoutEmptyBlanks(draft: NewDraft, choices: Choices): EditEntry {
         ? withoutValue(entry, blank)
         : entry;
     },
-    entryOf(draft, choices),
+    chosenEntry(draft, choices),
   );
 }
 
 /** Until the user chooses, it follows what they fill in. */
-export const scopeOf = (draft: NewDraft, choices: Choices): Scope =>
-  choices.scopes.get(draft.name) ?? suggestScope(draft.name, entryOf(draft, choices));
+export const chosenScope = (draft: NewDraft, choices: DraftChoices): Scope =>
+  choices.scopes.get(draft.name) ?? suggestScope(draft.name, chosenEntry(draft, choices));
 
-function scopedEntryOf(draft: NewDraft, choices: Choices): EditEntry {
+function scopedEntryOf(draft: NewDraft, choices: DraftChoices): EditEntry {
   // `shared` is the older way to say the same.
   const { scope: written, shared, ...entry } = withoutEmptyBlanks(draft, choices);
-  const scope = scopeOf(draft, choices);
+  const scope = chosenScope(draft, choices);
   return 'url' in entry && scope === 'machine' ? entry : { ...entry, scope };
 }
 
 export function editOf(
   drafts: NewDraft[],
-  choices: Choices,
+  choices: DraftChoices,
 ): { operations: Operation[]; secrets: TypedSecret[] } {
   return {
     operations: drafts.map((draft) => ({
       op: 'add',
-      server: nameOf(draft, choices),
+      server: chosenName(draft, choices),
       entry: withMarks(scopedEntryOf(draft, choices), choices.marks.get(draft.name)),
     })),
     secrets: drafts

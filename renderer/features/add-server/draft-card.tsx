@@ -6,16 +6,16 @@ import { Button } from '../../ui/button';
 import { Callout } from '../../ui/callout';
 import { Input } from '../../ui/field';
 import { Row, Spacer, Text } from '../../ui/layout';
-import { SecretMarks } from '../move-secrets/secret-marks';
+import { SecretMarkList } from '../move-secrets/secret-marks';
 import { TestResult } from '../server/test-result';
 import {
   editOf,
-  entryOf,
+  chosenEntry,
   isComplete,
   markValue,
-  nameOf,
-  valuesOf,
-  type Choices,
+  chosenName,
+  markedValues,
+  type DraftChoices,
   type NewDraft,
 } from './choices';
 import { describeEntry } from './describe-entry';
@@ -32,8 +32,8 @@ interface Props {
   /** It is one of several, so it can be left out. */
   optional: boolean;
   nameError: string | undefined;
-  choices: Choices;
-  onChange: (choices: Choices) => void;
+  choices: DraftChoices;
+  onChange: (choices: DraftChoices) => void;
 }
 
 /** One server that would be added: what it runs and what it is given, before anything is started. */
@@ -43,7 +43,7 @@ export function DraftCard({ draft, foundIn, optional, nameError, choices, onChan
   const [testedEdit, setTestedEdit] = useState('');
   const chosen = !choices.leftOut.has(draft.name);
   const edit = editOf([draft], choices);
-  const { target, details } = describeEntry(entryOf(draft, choices));
+  const { target, details } = describeEntry(chosenEntry(draft, choices));
   const received = draft.variables.flatMap(({ name, source }) =>
     source ? [t('addServer:receives.item', { name, source: t(`addServer:receives.${source}`) })] : [],
   );
@@ -54,7 +54,7 @@ export function DraftCard({ draft, foundIn, optional, nameError, choices, onChan
   };
   const test = (): void => {
     setTestedEdit(JSON.stringify(edit));
-    void run({ ...edit, server: nameOf(draft, choices) });
+    void run({ ...edit, server: chosenName(draft, choices) });
   };
   const running = status.state === 'running';
 
@@ -127,8 +127,8 @@ export function DraftCard({ draft, foundIn, optional, nameError, choices, onChan
       {chosen && <DraftFields draft={draft} choices={choices} onChange={onChange} />}
       {chosen && <ScopeChoice draft={draft} choices={choices} onChange={onChange} />}
       {chosen && (
-        <SecretMarks
-          values={valuesOf(draft, choices)}
+        <SecretMarkList
+          values={markedValues(draft, choices)}
           onMark={(name, secret) => onChange(markValue(draft, choices, name, secret))}
         />
       )}

@@ -3,13 +3,13 @@ import type { ImportDraft } from '#shared/import';
 import { useT } from '../../stores/language';
 import { Field } from '../../ui/field';
 import { ValueField } from '../../ui/value-field';
-import { openingsOf, type Choices } from './choices';
+import { openingsOf, type DraftChoices } from './choices';
 import styles from './drafts.module.css';
 
 interface Props {
   draft: ImportDraft;
-  choices: Choices;
-  onChange: (choices: Choices) => void;
+  choices: DraftChoices;
+  onChange: (choices: DraftChoices) => void;
 }
 
 export function DraftFields({ draft, choices, onChange }: Props): ReactNode {

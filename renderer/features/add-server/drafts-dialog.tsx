@@ -8,12 +8,12 @@ import { Button } from '../../ui/button';
 import { Callout } from '../../ui/callout';
 import { Dialog } from '../../ui/dialog';
 import { announceAdded } from './announce-added';
-import { carryOver } from './carry-over';
-import { editOf, hasSecrets, isComplete, isNew, nameOf, NO_CHOICES, type Choices } from './choices';
+import { carryChoicesOver } from './carry-over';
+import { editOf, hasSecrets, isComplete, isNew, chosenName, NO_CHOICES, type DraftChoices } from './choices';
 import { DraftCard } from './draft-card';
 import styles from './drafts.module.css';
 import { ImportNotes } from './import-notes';
-import { PlaceChoice, placesFrom, type Place } from './place-choice';
+import { PlaceChoice, placesFrom, type ValuePlace } from './place-choice';
 import { SaveTrouble } from './save-trouble';
 
 interface Props {
@@ -30,24 +30,25 @@ export function DraftsDialog({ title, preview, onClose, children }: Props): Reac
   const t = useT();
   const existing = useSlice('serverNames');
   const { status, run } = useAction('config.submit');
-  const [chosenPlace, setPlace] = useState<Place>();
-  const [made, setMade] = useState<{ about: ImportDraft[]; choices: Choices }>({
+  const [chosenPlace, setPlace] = useState<ValuePlace>();
+  const [made, setMade] = useState<{ about: ImportDraft[]; choices: DraftChoices }>({
     about: [],
     choices: NO_CHOICES,
   });
   const about = preview?.drafts ?? [];
-  const choices = made.about === about ? made.choices : carryOver(made.choices, made.about, about);
-  const setChoices = (next: Choices): void => setMade({ about, choices: next });
+  const choices = made.about === about ? made.choices : carryChoicesOver(made.choices, made.about, about);
+  const setChoices = (next: DraftChoices): void => setMade({ about, choices: next });
 
   const drafts = preview?.drafts.filter(isNew) ?? [];
   const chosen = drafts.filter(({ name }) => !choices.leftOut.has(name));
   const saving = status.state === 'running';
   const nameErrorOf = (draft: ImportDraft): string | undefined => {
-    const name = nameOf(draft, choices);
+    const name = chosenName(draft, choices);
     if (saving || choices.leftOut.has(draft.name)) return undefined;
     if (name === '') return t('addServer:name.missing');
     const isTaken =
-      existing.includes(name) || chosen.some((other) => other !== draft && nameOf(other, choices) === name);
+      existing.includes(name) ||
+      chosen.some((other) => other !== draft && chosenName(other, choices) === name);
     return isTaken ? t('addServer:name.taken') : undefined;
   };
   const appsOf = ({ origins }: ImportDraft): string =>
@@ -69,7 +70,7 @@ export function DraftsDialog({ title, preview, onClose, children }: Props): Reac
   const footer = (
     <>
       {preview && chosen.some((draft) => hasSecrets(draft, choices)) && (
-        <PlaceChoice<Place>
+        <PlaceChoice<ValuePlace>
           places={[...placesFrom(preview.place), 'config']}
           value={chosenPlace ?? preview.place}
           onChange={setPlace}

@@ -4,18 +4,18 @@ import { useT } from '../../stores/language';
 import { Select } from '../../ui/field';
 import styles from './drafts.module.css';
 
-export type Place = SecretPlace | 'config';
+export type ValuePlace = SecretPlace | 'config';
 
-interface Props<Value extends Place> {
+interface Props<Value extends ValuePlace> {
   places: Value[];
   value: Value;
   onChange: (place: Value) => void;
 }
 
 /** Where secrets are kept, for the start of a dialog's footer. */
-export function PlaceChoice<Value extends Place>({ places, value, onChange }: Props<Value>): ReactNode {
+export function PlaceChoice<Value extends ValuePlace>({ places, value, onChange }: Props<Value>): ReactNode {
   const t = useT();
-  const labelOf = (place: Place): string => t(`addServer:place.${place}`);
+  const labelOf = (place: ValuePlace): string => t(`addServer:place.${place}`);
   return (
     <label className={styles.place}>
       {t('addServer:place.label')}

@@ -2,19 +2,19 @@ import type { ReactNode } from 'react';
 import type { Scope } from '#shared/config';
 import { useT } from '../../stores/language';
 import { Field, Select } from '../../ui/field';
-import { scopeOf, type Choices, type NewDraft } from './choices';
+import { chosenScope, type DraftChoices, type NewDraft } from './choices';
 import { scopesFor } from './suggest-scope';
 
 interface Props {
   draft: NewDraft;
-  choices: Choices;
-  onChange: (choices: Choices) => void;
+  choices: DraftChoices;
+  onChange: (choices: DraftChoices) => void;
 }
 
 /** Who shares the server, and what follows from that. */
 export function ScopeChoice({ draft, choices, onChange }: Props): ReactNode {
   const t = useT();
-  const scope = scopeOf(draft, choices);
+  const scope = chosenScope(draft, choices);
   const side = 'url' in draft.entry ? 'remote' : 'local';
   const choose = (chosen: Scope): void =>
     onChange({ ...choices, scopes: new Map(choices.scopes).set(draft.name, chosen) });

@@ -64,7 +64,7 @@ function Summary({ agent, isNamed }: AccessProps): ReactNode {
 }
 
 /** What an agent may use, and what that costs. */
-export function AgentAccess({ agent, isNamed }: AccessProps): ReactNode {
+export function AgentRights({ agent, isNamed }: AccessProps): ReactNode {
   const t = useT();
   const [rights, update] = useRights(agent);
   const [open, setOpen] = useState(false);

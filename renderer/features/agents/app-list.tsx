@@ -12,7 +12,7 @@ import { Disclosure } from '../../ui/disclosure';
 import { Row, Stack, Text } from '../../ui/layout';
 import { Section } from '../../ui/page';
 import { Empty, ErrorState, Loading } from '../../ui/states';
-import { AgentAccess } from './agent-access';
+import { AgentRights } from './agent-access';
 import styles from './agents.module.css';
 import { ConnectDialog, type Intent } from './connect-dialog';
 
@@ -76,7 +76,7 @@ function Apps({ apps, choose }: { apps: AppView[]; choose: Choose }): ReactNode 
     <li key={app?.id ?? name}>
       <article className={styles.row} aria-label={name}>
         {app && <AppConnection app={app} choose={choose} />}
-        {agent && <AgentAccess agent={agent} isNamed={!app} />}
+        {agent && <AgentRights agent={agent} isNamed={!app} />}
       </article>
     </li>
   );

@@ -11,10 +11,10 @@ import { ProjectChooser, useChosenProject, useServersIn } from '../projects/proj
 import { ChooseModelButton, ModelName } from '../sampling/model-name';
 import { whyNoModel } from '../sampling/no-model';
 import { Composer } from './composer';
-import { COMMANDS, send, useConversation, type Exchange } from './conversation';
+import { COMMANDS, send, useConversation, type AskTurn } from './conversation';
 import { ExchangeView } from './exchange-view';
 
-const idOf = ({ id }: Exchange): number => id;
+const idOf = ({ id }: AskTurn): number => id;
 
 function startOver(): void {
   const { exchanges } = useConversation.getState();

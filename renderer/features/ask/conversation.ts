@@ -18,7 +18,7 @@ interface Note {
 }
 
 /** One prompt and all that came of it. */
-export interface Exchange {
+export interface AskTurn {
   id: number;
   prompt: string;
   entries: AskEntry[];
@@ -26,7 +26,7 @@ export interface Exchange {
 }
 
 interface Conversation {
-  exchanges: Exchange[];
+  exchanges: AskTurn[];
   running: AbortController | null;
   /** The one server whose tools are offered, or `''` for all. */
   server: string;
@@ -43,7 +43,7 @@ export const PROMPT = new Kept('', (text) => (text.trim() ? (t) => t('ask:unsent
 
 let lastId = 0;
 
-function changeLast(change: (last: Exchange) => Partial<Exchange>): void {
+function changeLast(change: (last: AskTurn) => Partial<AskTurn>): void {
   useConversation.setState(({ exchanges }) => {
     const last = exchanges.at(-1);
     return last ? { exchanges: exchanges.with(-1, { ...last, ...change(last) }) } : {};
@@ -73,7 +73,7 @@ async function runCommand(command: string, offer: Offer, signal: AbortSignal): P
 
 async function runPrompt(
   prompt: string,
-  earlier: Exchange[],
+  earlier: AskTurn[],
   offer: Offer,
   signal: AbortSignal,
 ): Promise<Note | null> {

@@ -11,11 +11,11 @@ import { Row, Spacer, Stack, Text } from '../../ui/layout';
 import { printable } from '../../ui/text';
 import { CallResult } from '../tools/call-result';
 import styles from './ask.module.css';
-import type { Exchange } from './conversation';
+import type { AskTurn } from './conversation';
 
 const PREVIEW_LENGTH = 200;
 
-export function ExchangeView({ exchange, isRunning }: { exchange: Exchange; isRunning: boolean }): ReactNode {
+export function ExchangeView({ exchange, isRunning }: { exchange: AskTurn; isRunning: boolean }): ReactNode {
   const t = useT();
   const { prompt, entries, note } = exchange;
   const last = entries.at(-1);

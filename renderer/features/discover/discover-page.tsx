@@ -15,7 +15,7 @@ import { BackToServers } from '../servers/back-button';
 import { EntryDetail } from './entry-detail';
 import { EntryMarks, PublisherName, titleOf } from './entry-marks';
 import { forgetFailure, refresh, setQuery, SHOWN_RESULTS, startSync, useSearch } from './search-store';
-import { IndexSummary, SyncNotice, SyncProgress } from './sync-status';
+import { IndexSummary, SyncNotice, SyncControls } from './sync-status';
 
 const nameOf = ({ name }: RegistryResult): string => name;
 const pick = (result: RegistryResult | undefined): void =>
@@ -47,7 +47,7 @@ export function DiscoverPage(): ReactNode {
       title={t('discover:title')}
       before={<BackToServers />}
       summary={answer && <IndexSummary index={answer.index} />}
-      actions={<SyncProgress />}
+      actions={<SyncControls />}
     >
       <Toolbar>
         <SearchInput

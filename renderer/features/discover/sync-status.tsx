@@ -26,7 +26,7 @@ export function IndexSummary({ index: { entries, syncedAt } }: { index: IndexSta
 }
 
 /** A running sync and its Stop, or else the button that starts one early. */
-export function SyncProgress(): ReactNode {
+export function SyncControls(): ReactNode {
   const t = useT();
   const { sync, answer } = useSearch();
   if (sync.state === 'running')

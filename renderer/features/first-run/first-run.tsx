@@ -19,7 +19,7 @@ import { ProblemList } from '../config-status/problems';
 import { DiscoverButton } from '../discover/discover-button';
 import styles from './first-run.module.css';
 import { FoundServers } from './found-servers';
-import { Way } from './way';
+import { WayToStart } from './way';
 
 /** The other origins outrank a file chosen here, so choosing one would change nothing. */
 const REPLACEABLE: ConfigOrigin[] = ['settings', 'hermes', 'talaria'];
@@ -71,7 +71,7 @@ export function FirstRun(): ReactNode {
       )}
       <ul className={styles.ways}>
         {offeredHermes !== null && (
-          <Way
+          <WayToStart
             icon={FileCheck}
             title={t('firstRun:hermes.title')}
             action={
@@ -81,10 +81,10 @@ export function FirstRun(): ReactNode {
             }
           >
             <Text mono>{offeredHermes}</Text>
-          </Way>
+          </WayToStart>
         )}
         {found && <FoundServers preview={found} primary={offeredHermes === null} />}
-        <Way
+        <WayToStart
           icon={Plus}
           title={t('addServer:title')}
           action={
@@ -100,11 +100,11 @@ export function FirstRun(): ReactNode {
           }
         >
           {t('firstRun:add')}
-        </Way>
-        <Way icon={Compass} title={t('discover:way')} action={<DiscoverButton />}>
+        </WayToStart>
+        <WayToStart icon={Compass} title={t('discover:way')} action={<DiscoverButton />}>
           {t('discover:offer')}
-        </Way>
-        <Way
+        </WayToStart>
+        <WayToStart
           icon={FlaskConical}
           title={t('firstRun:samples.title')}
           action={
@@ -114,8 +114,8 @@ export function FirstRun(): ReactNode {
           }
         >
           {t('firstRun:samples.text')}
-        </Way>
-        <Way
+        </WayToStart>
+        <WayToStart
           icon={FileText}
           title={t('firstRun:own.title')}
           action={
@@ -130,15 +130,15 @@ export function FirstRun(): ReactNode {
           <Disclosure label={t('firstRun:own.example')}>
             <CodeBlock label={t('firstRun:own.example')} text={EXAMPLE} />
           </Disclosure>
-        </Way>
+        </WayToStart>
         {canChoose && (
-          <Way
+          <WayToStart
             icon={FolderOpen}
             title={t('firstRun:choose.title')}
             action={<ActionButton action={choose}>{t('firstRun:choose.action')}</ActionButton>}
           >
             {t('firstRun:choose.text')}
-          </Way>
+          </WayToStart>
         )}
       </ul>
     </PageBody>

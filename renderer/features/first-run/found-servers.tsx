@@ -11,7 +11,7 @@ import { announceAdded } from '../add-server/announce-added';
 import { editOf, isNew, NO_CHOICES } from '../add-server/choices';
 import { openImport } from '../add-server/dialogs';
 import { ImportNotes, notesOf } from '../add-server/import-notes';
-import { Way } from './way';
+import { WayToStart } from './way';
 
 /** The servers that the user's other apps already run, with one button to take them all. */
 export function FoundServers({ preview, primary }: { preview: ImportPreview; primary: boolean }): ReactNode {
@@ -39,7 +39,7 @@ export function FoundServers({ preview, primary }: { preview: ImportPreview; pri
   }
 
   return (
-    <Way
+    <WayToStart
       icon={Import}
       title={t('firstRun:found.title', { count, apps: [...apps].join(', ') })}
       action={
@@ -61,6 +61,6 @@ export function FoundServers({ preview, primary }: { preview: ImportPreview; pri
           <ImportNotes preview={preview} />
         </Disclosure>
       )}
-    </Way>
+    </WayToStart>
   );
 }

@@ -11,7 +11,7 @@ interface WayProps {
 }
 
 /** One way to get a first server. */
-export function Way({ icon: Icon, title, action, children }: WayProps): ReactNode {
+export function WayToStart({ icon: Icon, title, action, children }: WayProps): ReactNode {
   return (
     <li className={styles.way}>
       <span className={styles.icon}>

@@ -12,7 +12,7 @@ interface Props {
 }
 
 /** Lets the user overrule Talaria on which values of an entry are secrets. */
-export function SecretMarks({ values, onMark }: Props): ReactNode {
+export function SecretMarkList({ values, onMark }: Props): ReactNode {
   const t = useT();
   if (values.length === 0) return null;
   const count = values.filter(({ secret }) => secret).length;

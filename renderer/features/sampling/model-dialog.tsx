@@ -12,8 +12,8 @@ import { Callout } from '../../ui/callout';
 import { Dialog } from '../../ui/dialog';
 import { Field, Input, Select } from '../../ui/field';
 import { Row, Spacer, Stack } from '../../ui/layout';
-import { draftOf, mistakesOf, presetOf, settingOf, startFrom, type ModelDraft } from './model-draft';
-import { TestButton, TestOutcome } from './model-test';
+import { draftOf, mistakesOf, presetOf, settingOf, draftOfPreset, type ModelDraft } from './model-draft';
+import { ModelTestButton, TestOutcome } from './model-test';
 import styles from './sampling.module.css';
 
 const PRESETS = [...keysOf(PROVIDERS), 'other'] as const;
@@ -63,7 +63,7 @@ export function ModelDialog({ onClose }: { onClose: () => void }): ReactNode {
         </ActionButton>
       )}
       <Spacer />
-      <TestButton
+      <ModelTestButton
         test={test}
         onRun={() => {
           if (passes('baseUrl', 'key', 'model')) void test.run({ draft: settingOf(draft) });
@@ -96,7 +96,7 @@ export function ModelDialog({ onClose }: { onClose: () => void }): ReactNode {
               <Select
                 options={PRESETS.map((value) => ({ value, label: t(`model:preset.${value}`) }))}
                 value={presetOf(draft)}
-                onChange={(preset) => change(startFrom(preset))}
+                onChange={(preset) => change(draftOfPreset(preset))}
               />
             </Field>
             <Field label={t('model:baseUrl')} error={errorOf('baseUrl')}>

@@ -31,7 +31,7 @@ export function presetOf({ api, baseUrl }: ModelDraft): Preset {
 }
 
 /** A key typed for one provider is not carried over to the next. */
-export function startFrom(preset: Preset): ModelDraft {
+export function draftOfPreset(preset: Preset): ModelDraft {
   const provider = preset === 'other' ? ({ api: 'openai', baseUrl: '' } as const) : PROVIDERS[preset];
   return { ...provider, model: '', otherModels: '', key: '' };
 }

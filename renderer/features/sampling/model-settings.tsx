@@ -7,7 +7,7 @@ import { Row, Spacer, Stack, Text } from '../../ui/layout';
 import { Card } from '../../ui/page';
 import { ModelDialog } from './model-dialog';
 import { ModelName } from './model-name';
-import { TestButton, TestOutcome } from './model-test';
+import { ModelTestButton, TestOutcome } from './model-test';
 import { whyNoModel } from './no-model';
 
 /** The Settings page's section for the model that sampling and Ask use. */
@@ -36,7 +36,7 @@ export function ModelSettings(): ReactNode {
           </Stack>
         )}
         <Spacer />
-        {view.source !== 'none' && <TestButton test={test} onRun={() => void test.run({})} />}
+        {view.source !== 'none' && <ModelTestButton test={test} onRun={() => void test.run({})} />}
         <Button onClick={edit}>{t(view.source === 'none' ? 'model:choose' : 'model:change')}</Button>
       </Row>
       <TestOutcome test={test} />

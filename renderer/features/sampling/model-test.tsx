@@ -5,7 +5,13 @@ import { Button } from '../../ui/button';
 import { Callout } from '../../ui/callout';
 import { useFormat } from '../../ui/format';
 
-export function TestButton({ test, onRun }: { test: Action<'model.test'>; onRun: () => void }): ReactNode {
+export function ModelTestButton({
+  test,
+  onRun,
+}: {
+  test: Action<'model.test'>;
+  onRun: () => void;
+}): ReactNode {
   const t = useT();
   const isRunning = test.status.state === 'running';
   return (

@@ -4,7 +4,7 @@ import { CONFIG_KEYS, FORM_GROUPS, KEY_NAMES } from '#shared/config-keys';
 import type { Problem } from '#shared/config';
 import type { FormEdit } from '#shared/edits';
 import { parseServerId } from '#shared/server-id';
-import type { Place } from '../../stores/kept';
+import type { KeptKey } from '../../stores/kept';
 import { useT } from '../../stores/language';
 import { toast } from '../../stores/toasts';
 import { Button } from '../../ui/button';
@@ -17,7 +17,7 @@ import { NoMatches } from '../../ui/states';
 import { matcher } from '../../ui/text';
 import { LineButton } from '../config/line-button';
 import { NoKeychainDialog } from '../settings/no-keychain-dialog';
-import { shownValue, sideOf, updateDraft, type Draft } from './drafts';
+import { shownValue, sideOf, updateDraft, type EntryDraft } from './drafts';
 import { ReviewDialog, TestDraft } from './form-dialogs';
 import styles from './form.module.css';
 import { KeyGroup } from './key-group';
@@ -26,9 +26,9 @@ import { partsOf, specOf } from './values';
 import { VariablesCard } from './variables-card';
 
 interface EntryFormProps {
-  id: Place;
+  id: KeptKey;
   server: string;
-  draft: Draft;
+  draft: EntryDraft;
   reload: () => void;
 }
 
@@ -38,7 +38,7 @@ export function EntryForm({ id, server, draft, reload }: EntryFormProps): ReactN
   const [query, setQuery] = useState('');
   const [reviewing, setReviewing] = useState(false);
   const body = useRef<HTMLDivElement>(null);
-  const update = (change: (draft: Draft) => Draft): void => updateDraft(id, change);
+  const update = (change: (draft: EntryDraft) => EntryDraft): void => updateDraft(id, change);
   const count = form.edit.operations.length;
   const side = sideOf(draft);
   const { project } = parseServerId(server);

@@ -9,17 +9,17 @@ import { Callout } from '../../ui/callout';
 import { Field } from '../../ui/field';
 import { Text } from '../../ui/layout';
 import { SandboxField } from '../sandbox/rules-editor';
-import { clashesOf, operationsOf, settle, type Change } from './changes';
-import { shownValue, withChange, withValue, type Draft } from './drafts';
+import { clashesOf, operationsOf, settle, type FieldChange } from './changes';
+import { shownValue, withChange, withValue, type EntryDraft } from './drafts';
 import styles from './form.module.css';
 import { dotted } from './masked-text';
 import { ListEditor, PairsEditor } from './row-editors';
 import { ScalarControl } from './scalar-control';
-import { mistakeIn, partsOf, specOf, unsetValue, valueIn, type Value } from './values';
+import { mistakeIn, partsOf, specOf, unsetValue, valueIn, type FieldValue } from './values';
 
 export interface FormState {
-  draft: Draft;
-  update: (change: (draft: Draft) => Draft) => void;
+  draft: EntryDraft;
+  update: (change: (draft: EntryDraft) => EntryDraft) => void;
 }
 
 interface KeyFieldProps extends FormState {
@@ -30,7 +30,7 @@ interface KeyFieldProps extends FormState {
 }
 
 /** The scope of an entry that names none. A project's own server is never machine-wide. */
-function defaultScope({ view: { config } }: Draft, project: string | null): Scope | undefined {
+function defaultScope({ view: { config } }: EntryDraft, project: string | null): Scope | undefined {
   return project !== null && config?.scope === 'machine' ? 'project' : config?.scope;
 }
 
@@ -42,7 +42,7 @@ export function KeyField({ name, problems, project, draft, update }: KeyFieldPro
   const change = draft.changes.get(name);
   const isEdited = change !== undefined && operationsOf('', name, change).length > 0;
   const isSet = partsOf(name, value).size > 0;
-  const set = (to: Value): void => update((latest) => withValue(latest, name, to));
+  const set = (to: FieldValue): void => update((latest) => withValue(latest, name, to));
 
   const mistake = mistakeIn(value);
   const refusal = problems.find(({ severity }) => severity === 'error');
@@ -157,7 +157,12 @@ export function KeyField({ name, problems, project, draft, update }: KeyFieldPro
 }
 
 /** Shown when a hand edit changed the same value as the form. */
-function Clash({ name, change, draft, update }: FormState & { name: ConfigKey; change: Change }): ReactNode {
+function Clash({
+  name,
+  change,
+  draft,
+  update,
+}: FormState & { name: ConfigKey; change: FieldChange }): ReactNode {
   const t = useT();
   const current = valueIn(draft.view, name);
   const clashes = clashesOf(name, change, current);

@@ -4,19 +4,19 @@ import type { Edit, FormEdit, Saved } from '#shared/edits';
 import type { Message } from '#shared/message';
 import { parseServerId, serverTitle } from '#shared/server-id';
 import { client } from '../../stores/client';
-import type { Place } from '../../stores/kept';
+import type { KeptKey } from '../../stores/kept';
 import { sentenceOf } from '../../stores/language';
 import type { Toast } from '../../stores/toasts';
 import { useCheck } from '../config/use-check';
 import { offerUndo } from '../switches/undo';
 import { clashesOf, operationsOf } from './changes';
-import { updateDraft, type Draft } from './drafts';
+import { updateDraft, type EntryDraft } from './drafts';
 import { mistakeIn, valueIn } from './values';
 
 type Saving =
   { state: 'idle' | 'running' } | { state: 'failed' | 'refused' | 'no-keychain'; reason: Message };
 
-export interface EntryForm {
+export interface EntryFormState {
   edit: Edit;
   /** What the file has to say about untouched keys, and what the host would refuse. */
   problems: Problem[];
@@ -33,7 +33,7 @@ function savedNotice(name: string, { kept }: Saved): Pick<Toast, 'text' | 'value
   return { text: `serverSettings:saved.${kept[0]?.place ?? 'plain'}`, values: { name, names } };
 }
 
-export function useEntryForm(id: Place, server: string, { view, changes }: Draft): EntryForm {
+export function useEntryForm(id: KeptKey, server: string, { view, changes }: EntryDraft): EntryFormState {
   const [saving, setSaving] = useState<Saving>({ state: 'idle' });
   const edit = useMemo(
     () => ({

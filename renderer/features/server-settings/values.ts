@@ -9,7 +9,7 @@ export interface Pair {
 }
 
 /** What one field holds. Empty text, `items: null` and no pairs all mean that the key is not set. */
-export type Value =
+export type FieldValue =
   | { shape: 'text'; text: string }
   | { shape: 'list'; items: string[] | null }
   | { shape: 'pairs'; pairs: Pair[] }
@@ -19,7 +19,7 @@ export function specOf(key: ConfigKey): KeySpec {
   return CONFIG_KEYS[key];
 }
 
-export function unsetValue(key: ConfigKey): Value {
+export function unsetValue(key: ConfigKey): FieldValue {
   const { kind } = specOf(key);
   if (kind === 'rules') return { shape: 'rules', rules: null };
   if (kind === 'names' || kind === 'arguments') return { shape: 'list', items: null };
@@ -40,7 +40,7 @@ function rulesIn(found: EditValue): SandboxRules | null {
 }
 
 /** `key` as the file has it. A value of the wrong shape comes as text, so that it can be seen and replaced. */
-export function valueIn({ written, config }: EntryView, key: ConfigKey): Value {
+export function valueIn({ written, config }: EntryView, key: ConfigKey): FieldValue {
   const found = key
     .split('.')
     .reduce<EditValue | undefined>((block, step) => (isBlock(block) ? block[step] : undefined), written);
@@ -75,7 +75,7 @@ function scalarOf(spec: KeySpec, text: string): EditValue {
 export const WHOLE = '';
 
 /** What to write, in the parts that change on their own: each pair by its name, and anything else whole. */
-export function partsOf(key: ConfigKey, value: Value): Map<string, EditValue> {
+export function partsOf(key: ConfigKey, value: FieldValue): Map<string, EditValue> {
   const spec = specOf(key);
   if (value.shape === 'pairs')
     return new Map(value.pairs.flatMap(({ name, value }) => (name.trim() ? [[name.trim(), value]] : [])));
@@ -93,7 +93,7 @@ export function partsOf(key: ConfigKey, value: Value): Map<string, EditValue> {
 }
 
 /** What would silently lose one of the pairs. */
-export function mistakeIn(value: Value): 'nameless' | 'twice' | undefined {
+export function mistakeIn(value: FieldValue): 'nameless' | 'twice' | undefined {
   if (value.shape !== 'pairs') return undefined;
   if (value.pairs.some((pair) => !pair.name.trim() && pair.value)) return 'nameless';
   const names = value.pairs.map(({ name }) => name.trim()).filter(Boolean);

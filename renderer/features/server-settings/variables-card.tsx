@@ -8,7 +8,7 @@ import { Indicator } from '../../ui/badge';
 import { Button } from '../../ui/button';
 import { Row, Spacer, Text } from '../../ui/layout';
 import { Card } from '../../ui/page';
-import { SecretMarks } from '../move-secrets/secret-marks';
+import { SecretMarkList } from '../move-secrets/secret-marks';
 import { SecretDialog } from '../settings/secret-dialog';
 
 /** Where a typed secret goes, and where each `${NAME}` of the entry gets its value. */
@@ -48,7 +48,7 @@ export function VariablesCard({
         </Row>
       ))}
       {values.state === 'ready' && (
-        <SecretMarks
+        <SecretMarkList
           values={values.data}
           onMark={(name, secret) => void mark(name, secret).catch(toastError)}
         />

@@ -15,7 +15,7 @@ import { PickList } from '../../ui/pick-list';
 import { SortButton, sortedBy } from '../../ui/sort-button';
 import { Loading, NoMatches } from '../../ui/states';
 import { matcher, printable } from '../../ui/text';
-import { spanOf } from '../activity/use-usage';
+import { periodText } from '../activity/use-usage';
 import { GroupSwitch, ToolSwitch } from '../switches/tool-switch';
 import { catalogFilter, NO_FILTER, type CatalogFilter } from './catalog-filter';
 import styles from './catalog.module.css';
@@ -175,7 +175,7 @@ function Figures({ tools, tokens }: { tools: UsedTool[]; tokens: number }): Reac
           : latest > 0
             ? (format.ago(first.until - latest) ?? t('common:justNow'))
             : tools.some(hadTime)
-              ? t('tools:notIn', { span: spanOf(t, since, first.until) })
+              ? t('tools:notIn', { span: periodText(t, since, first.until) })
               : t('tools:notYet')}
       </Text>
     </>

@@ -1,5 +1,5 @@
 import type { CallReply } from '#shared/contract/servers';
-import { Kept, type Place } from '../../stores/kept';
+import { Kept, type KeptKey } from '../../stores/kept';
 
 /** The result of a run, and the project that it ran in. */
 interface Run {
@@ -14,7 +14,7 @@ export const LAST_RUNS = new Kept<Run | undefined>(undefined);
 /** Of all results together. Past it, the oldest go. */
 const MOST_CHARACTERS = 32 * 2 ** 20;
 
-export function keepRun(run: Run, at: Place): void {
+export function keepRun(run: Run, at: KeptKey): void {
   LAST_RUNS.set(run, at);
   let length = run.reply.json.length;
   for (const { place, value } of LAST_RUNS.all().reverse().slice(1)) {

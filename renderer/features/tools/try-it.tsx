@@ -4,7 +4,7 @@ import type { InputOf } from '#shared/contract/index';
 import type { CallProgress } from '#shared/contract/servers';
 import type { JsonObject } from '#shared/json';
 import { folderName } from '#shared/server-id';
-import type { Place } from '../../stores/kept';
+import type { KeptKey } from '../../stores/kept';
 import { sentenceOf, useT } from '../../stores/language';
 import { useAction, type ActionStatus } from '../../stores/use-action';
 import { Button } from '../../ui/button';
@@ -28,7 +28,7 @@ type TriedMethod = 'tools.call' | 'servers.request';
 
 /** A run that is under way or has ended. Before the first, it is the last one that was kept. */
 interface OpenTrial {
-  place: Place;
+  place: KeptKey;
   status: ActionStatus<TriedMethod>;
   /** It was made before this form was opened. */
   isEarlier: boolean;
@@ -36,7 +36,7 @@ interface OpenTrial {
 }
 
 export function useTrial<Name extends TriedMethod>(
-  place: Place,
+  place: KeptKey,
   method: Name,
 ): OpenTrial & { run: (input: InputOf<Name>) => void } {
   const { status, run, cancel } = useAction<TriedMethod>(method);

@@ -16,7 +16,7 @@ import { Row, Spacer, Text } from '../../ui/layout';
 import { Loaded } from '../../ui/states';
 import { Segmented } from '../../ui/tabs';
 import { printable } from '../../ui/text';
-import { spanOf } from '../activity/use-usage';
+import { periodText } from '../activity/use-usage';
 import { withUndo } from '../switches/undo';
 import styles from './catalog.module.css';
 import { byServer, hadTime, isUnused, tokensOf, type UsedTool } from './tool-use';
@@ -116,7 +116,7 @@ function UnusedDialog({ unused, sure, usage, onClose }: DialogProps): ReactNode 
       }
     >
       <Text tone="neutral">
-        {isShort && `${t('tools:unused.short', { span: spanOf(t, usage.since, usage.until) })} `}
+        {isShort && `${t('tools:unused.short', { span: periodText(t, usage.since, usage.until) })} `}
         {t('tools:unused.about', { days: DAYS_TO_JUDGE })}
       </Text>
       <Row>
@@ -194,7 +194,7 @@ function ServerChoice({ name, tools, ticked, tick }: ChoiceProps): ReactNode {
         </Checkbox>
         <Text small tone={isSure ? 'neutral' : 'warning'}>
           {t(isSure ? 'tools:unused.for' : 'tools:unused.onlyFor', {
-            span: spanOf(t, since, uses[0]?.until ?? since),
+            span: periodText(t, since, uses[0]?.until ?? since),
           })}
         </Text>
         <span>

@@ -17,19 +17,19 @@ import { useChosenProject } from '../projects/project-chooser';
 import { ownToolId } from '../tools/entries';
 import { readResult } from '../tools/read-result';
 import { LAST_RUNS, TRIED_VALUES } from '../tools/trials';
-import { hasFailed, isRefusedProbe, isWaiting, type Exchange } from './exchanges';
+import { hasFailed, isRefusedProbe, isWaiting, type TrafficExchange } from './exchanges';
 import styles from './traffic.module.css';
 
 const LONGEST_TITLE = 200;
 const LONGEST_CAUSE = 400;
 
-export function useTitleOf({ first: { kind, method, subject, text } }: Exchange): string {
+export function useTitleOf({ first: { kind, method, subject, text } }: TrafficExchange): string {
   const t = useT();
   if (kind === 'junk') return printable(text.slice(0, LONGEST_TITLE));
   return printable([method ?? t('traffic:stray'), subject].filter(Boolean).join(' '));
 }
 
-export function ExchangeOutcome({ exchange }: { exchange: Exchange }): ReactNode {
+export function ExchangeOutcome({ exchange }: { exchange: TrafficExchange }): ReactNode {
   const t = useT();
   const format = useFormat();
   const { first, answer } = exchange;
@@ -57,7 +57,13 @@ function runAgain(server: ServerView, { text, project }: TrafficMessage): void {
   openServer(server.name, 'tools', id);
 }
 
-export function ExchangeDetail({ server, exchange }: { server: ServerView; exchange: Exchange }): ReactNode {
+export function ExchangeDetail({
+  server,
+  exchange,
+}: {
+  server: ServerView;
+  exchange: TrafficExchange;
+}): ReactNode {
   const t = useT();
   const format = useFormat();
   const title = useTitleOf(exchange);

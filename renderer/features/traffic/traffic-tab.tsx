@@ -29,7 +29,7 @@ import { PickList } from '../../ui/pick-list';
 import { Boundary, Empty, ErrorState, Loading, NoMatches } from '../../ui/states';
 import { matcher, printable } from '../../ui/text';
 import { ExchangeDetail, ExchangeOutcome, useTitleOf } from './exchange-detail';
-import { hasFailed, messagesOf, numberOf, type Exchange } from './exchanges';
+import { hasFailed, messagesOf, exchangeNumber, type TrafficExchange } from './exchanges';
 import styles from './traffic.module.css';
 import { clearTraffic, useTraffic, watchTraffic } from './watch';
 
@@ -39,16 +39,16 @@ const VIEWS = {
   failures: hasFailed,
   notifications: ({ first }) => first.kind === 'notification',
   fromServer: ({ first }) => first.direction === 'from-server',
-} satisfies Record<string, (exchange: Exchange) => boolean>;
+} satisfies Record<string, (exchange: TrafficExchange) => boolean>;
 type View = keyof typeof VIEWS;
 
 const QUERY = new Kept('');
 const VIEW = new Kept<View>('all');
 
 /** Each row is searched once, however many batches come. */
-function searchFor(query: string): (exchange: Exchange) => boolean {
+function searchFor(query: string): (exchange: TrafficExchange) => boolean {
   const matches = matcher(query);
-  const known = new WeakMap<Exchange, boolean>();
+  const known = new WeakMap<TrafficExchange, boolean>();
   return (exchange) => {
     const { first, answer, receipt } = exchange;
     const texts = [first.text, answer?.text, receipt?.failure ?? '', first.agent ?? '', first.project ?? ''];
@@ -96,18 +96,18 @@ export function TrafficTab({ server }: { server: ServerView }): ReactNode {
   );
 }
 
-function Browser({ server, live }: { server: ServerView; live: Exchange[] }): ReactNode {
+function Browser({ server, live }: { server: ServerView; live: TrafficExchange[] }): ReactNode {
   const t = useT();
   const [query, setQuery] = useKept(QUERY, { server: server.name });
   const [view, setView] = useKept(VIEW, { server: server.name });
   const [picked, setPicked] = useState<number>();
   // While the user reads, the list stops following. It also holds still once a flood would push its rows out.
-  const [held, setHeld] = useState<Exchange[] | null>(null);
+  const [held, setHeld] = useState<TrafficExchange[] | null>(null);
   const rows = held?.[0] && held[0].first !== live[0]?.first ? held : live;
   const searched = useDeferredValue(query);
   const matches = useMemo(() => searchFor(searched), [searched]);
   const shown = useMemo(() => rows.filter(VIEWS[view]).filter(matches), [rows, view, matches]);
-  const selected = shown.find((exchange) => numberOf(exchange) === picked);
+  const selected = shown.find((exchange) => exchangeNumber(exchange) === picked);
 
   const follow = (): void => {
     setHeld(null);
@@ -118,8 +118,8 @@ function Browser({ server, live }: { server: ServerView; live: Exchange[] }): Re
     setView(nextView);
     follow();
   };
-  const pick = (exchange: Exchange): void => {
-    setPicked(numberOf(exchange));
+  const pick = (exchange: TrafficExchange): void => {
+    setPicked(exchangeNumber(exchange));
     setHeld(rows);
   };
   const asLines = (): string =>
@@ -134,7 +134,7 @@ function Browser({ server, live }: { server: ServerView; live: Exchange[] }): Re
       <PickList
         label={t('server:tab.traffic')}
         items={shown}
-        keyOf={numberOf}
+        keyOf={exchangeNumber}
         rowHeight={52}
         selected={selected}
         onPick={pick}
@@ -199,7 +199,7 @@ function Browser({ server, live }: { server: ServerView; live: Exchange[] }): Re
   );
 }
 
-function ExchangeRow({ exchange }: { exchange: Exchange }): ReactNode {
+function ExchangeRow({ exchange }: { exchange: TrafficExchange }): ReactNode {
   const t = useT();
   const format = useFormat();
   const title = useTitleOf(exchange);

@@ -3,10 +3,10 @@ import { followTraffic } from '#shared/contract/follow-traffic';
 import type { TrafficBatch } from '#shared/traffic';
 import { client } from '../../stores/client';
 import { useRoute } from '../../stores/navigation';
-import { withEntries, type Exchange } from './exchanges';
+import { withEntries, type TrafficExchange } from './exchanges';
 
 interface Watched {
-  exchanges: Exchange[];
+  exchanges: TrafficExchange[];
   /** Messages that came faster than the window took them. */
   dropped: number;
   /** `null` until recording is on. */

@@ -9,7 +9,7 @@ import { Card } from '../../ui/page';
 import { printable } from '../../ui/text';
 import { RelativeTime, useNow } from '../../ui/time';
 import { CHANGE_TONES, changesOf, DefinitionDiff } from '../refresh/refresh-detail';
-import { Verdict } from '../server/overview/connection-card';
+import { MalwareBadge } from '../server/overview/connection-card';
 
 /** Most malware is found and reported within its first days. */
 const YOUNG_MS = 3 * 24 * 3_600_000;
@@ -38,7 +38,7 @@ export function PreviewSummary(preview: UpdatePreview): ReactNode {
         )}
         {malware && (
           <Fact label={t('server:malware.title')}>
-            <Verdict verdict={malware} />
+            <MalwareBadge verdict={malware} />
           </Fact>
         )}
         <Fact label={t('servers:column.tools')}>
@@ -77,7 +77,12 @@ export function ToolDifferences({
           actions={<Badge tone={CHANGE_TONES[kind]}>{t(`refresh:kind.${kind}`)}</Badge>}
         >
           {after ? (
-            <DefinitionDiff name={name} before={before} after={after} findings={findings.filter(({ tool }) => tool === name)} />
+            <DefinitionDiff
+              name={name}
+              before={before}
+              after={after}
+              findings={findings.filter(({ tool }) => tool === name)}
+            />
           ) : (
             <Text truncate tone="neutral">
               {printable(before?.description?.slice(0, 500) ?? '')}

@@ -4,7 +4,7 @@ import { exactJson } from '#shared/long-integers';
 import { useT } from '../../stores/language';
 import { Button, IconButton } from '../button';
 import { Checkbox, Field, FieldGroup, Input, Select, Switch, Textarea } from '../field';
-import { emptiedDraft, startDraft, type Draft } from './draft';
+import { emptiedDraft, startDraft, type FormDraft } from './draft';
 import styles from './schema-form.module.css';
 import type { Shape } from './shape';
 import { Suggested } from './suggestions';
@@ -12,11 +12,11 @@ import { pathTo } from './write';
 
 interface PartProps {
   shape: Shape;
-  draft: Draft;
+  draft: FormDraft;
   path: string;
   /** What is wrong with each field, by its path. */
   mistakes: Map<string, string>;
-  onChange: (draft: Draft) => void;
+  onChange: (draft: FormDraft) => void;
 }
 
 type FieldProps = PartProps & { label: string; required: boolean };
@@ -34,10 +34,10 @@ interface PropertiesProps extends PartProps {
 
 /** A field for each property of an object. */
 export function Properties({ shape, draft, path, mistakes, onChange, suggest }: PropertiesProps): ReactNode {
-  const values = draft instanceof Map ? draft : new Map<string, Draft>();
+  const values = draft instanceof Map ? draft : new Map<string, FormDraft>();
   return (shape.kind === 'object' ? shape.properties() : []).map(({ name, required, shape: part }) => {
     const value = values.get(name);
-    const set = (next: Draft): void => onChange(new Map(values).set(name, next));
+    const set = (next: FormDraft): void => onChange(new Map(values).set(name, next));
     const field = (
       <ShapeField
         key={name}
@@ -145,7 +145,7 @@ function Group(props: FieldProps): ReactNode {
   const t = useT();
   const { shape, draft, label, required, path, mistakes, onChange } = props;
   const items = Array.isArray(draft) ? draft : [];
-  const setItems = (next: Draft[]): void =>
+  const setItems = (next: FormDraft[]): void =>
     onChange(next.length === 0 ? emptiedDraft(shape, required) : next);
 
   if (shape.kind === 'choices')

@@ -8,7 +8,7 @@ import { Field, Textarea } from '../field';
 import { indentJson } from '../json-text';
 import { Row, Spacer, Text } from '../layout';
 import { Segmented } from '../tabs';
-import { readDraft, startDraft, type Draft } from './draft';
+import { readDraft, startDraft, type FormDraft } from './draft';
 import { Properties } from './fields';
 import styles from './schema-form.module.css';
 import { shapeOf, type Shape } from './shape';
@@ -35,7 +35,8 @@ interface SchemaFormProps {
   children?: ReactNode;
 }
 
-type Entry = { mode: 'form'; draft: Draft; checked: boolean } | { mode: 'raw'; text: string; error?: string };
+type Entry =
+  { mode: 'form'; draft: FormDraft; checked: boolean } | { mode: 'raw'; text: string; error?: string };
 
 function focusMistake(form: HTMLFormElement | null): void {
   form?.querySelector<HTMLElement>('[aria-invalid="true"]')?.focus();
@@ -64,7 +65,7 @@ export function SchemaForm(props: SchemaFormProps): ReactNode {
   const element = useRef<HTMLFormElement>(null);
   useEffect(() => focusMistake(element.current), [problems]);
 
-  const mistakesIn = (draft: Draft): Map<string, string> => {
+  const mistakesIn = (draft: FormDraft): Map<string, string> => {
     const mistakes = new Map(problems?.map((problem) => [pathTo('', problem.field), t(problem)]));
     for (const [path, { rule, limit = '' }] of writeDraft(shape, draft).mistakes)
       mistakes.set(path, t(`common:form.mistake.${rule}`, { limit: String(limit) }));

@@ -1,6 +1,6 @@
 import { isIntegerText } from '#shared/long-integers';
 import { isJson } from '../json-text';
-import type { Draft } from './draft';
+import type { FormDraft } from './draft';
 import type { Shape } from './shape';
 
 interface Mistake {
@@ -32,10 +32,10 @@ export function pathTo(parent: string, step: string | number): string {
 }
 
 /** Writes a draft as JSON text, without ever turning its numbers into JavaScript's. */
-export function writeDraft(top: Shape, whole: Draft): Written {
+export function writeDraft(top: Shape, whole: FormDraft): Written {
   const mistakes = new Map<string, Mistake>();
 
-  const write = (shape: Shape, draft: Draft, path: string, required: boolean): string | undefined => {
+  const write = (shape: Shape, draft: FormDraft, path: string, required: boolean): string | undefined => {
     const bound = (
       size: number | bigint,
       [low, least]: [Mistake['rule'], number | bigint],

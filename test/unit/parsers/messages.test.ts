@@ -10,8 +10,8 @@ import { prepend, readMessages } from '#core/gateway/messages';
 import { mapStrings } from '#core/secrets/scrub-strings';
 import { readLines } from '#core/protocol/lines';
 import { idAtEitherEnd } from '#core/protocol/codec';
-import { envelopesIn, errorLine } from '../../../electron/cli/bridge/envelopes';
 import { linesOf } from '../../../electron/cli/bridge/lines';
+import { headsIn, errorLine } from '../../../electron/cli/bridge/message-heads';
 import { damaged, json, likeAMessage, madeOf, request, SEEDED } from './texts';
 
 const endsOf = (line) => ({ head: line.slice(0, 16_384), tail: line.slice(-256) });
@@ -63,7 +63,7 @@ describe('envelopes', () => {
       ];
       expectSame([readMessages(text)].flat().map(read), sent);
       expectSame(parseMessages(text).map(read), sent);
-      const envelopes = envelopesIn(Buffer.from(text));
+      const envelopes = headsIn(Buffer.from(text));
       expectSame(envelopes.map(read), sent);
       // The bridge matches answers to requests by this text.
       expect(envelopes.map(({ id }) => id)).toEqual([readMessages(text)].flat().map(({ id }) => id));
@@ -74,7 +74,7 @@ describe('envelopes', () => {
     holds(fc.oneof(odd, damaged(odd), damaged(request)), (text) => {
       for (const { id, reply } of [readMessages(text)].flat()) JSON.parse(reply ?? id ?? 'null');
       for (const message of parseMessages(text)) if (message.kind === 'request') JSON.parse(message.id);
-      for (const { id = 'null' } of envelopesIn(Buffer.from(text))) JSON.parse(id);
+      for (const { id = 'null' } of headsIn(Buffer.from(text))) JSON.parse(id);
       expect(weightOf(text)).toBeGreaterThanOrEqual(text.length);
     });
   });
@@ -101,7 +101,7 @@ describe('envelopes', () => {
     const flood = unit.repeat(1_000_000 / unit.length);
     const deep = `${'['.repeat(100_000)}${']'.repeat(100_000)}`;
     const valid = `{"jsonrpc":"2.0","params":{"a":${JSON.stringify(flood)},"b":${deep}},"method":"m","id":1e30}`;
-    for (const read of [readMessages, parseMessages, (text) => envelopesIn(Buffer.from(text))]) {
+    for (const read of [readMessages, parseMessages, (text) => headsIn(Buffer.from(text))]) {
       expect([read(valid)].flat()[0].id).toBe('1e30');
       for (const text of [flood, `x${flood}`, `{"a":"${flood}`])
         expect([read(text)].flat()[0]?.method).toBeUndefined();

@@ -64,7 +64,7 @@ export function ConnectionCard({ server }: { server: ServerView }): ReactNode {
         )}
         {malware && (
           <Fact label={t('server:malware.title')}>
-            <Verdict verdict={malware} />
+            <MalwareBadge verdict={malware} />
           </Fact>
         )}
         {connection && connection.variables.length > 0 && (
@@ -83,7 +83,7 @@ export function ConnectionCard({ server }: { server: ServerView }): ReactNode {
   );
 }
 
-export function Verdict({ verdict }: { verdict: MalwareVerdict }): ReactNode {
+export function MalwareBadge({ verdict }: { verdict: MalwareVerdict }): ReactNode {
   const t = useT();
   switch (verdict.result) {
     case 'clean':

@@ -1,7 +1,7 @@
 import { isObject, type JsonObject } from '#shared/json';
 import { META } from '#core/protocol/meta';
 import { factsOf, LISTS } from '#core/protocol/methods';
-import { errorLine, idText, notificationLine, resultLine, type Envelope } from './envelopes';
+import { errorLine, idText, notificationLine, resultLine, type MessageHead } from './message-heads';
 
 const LISTEN = 'subscriptions/listen';
 const REPLAY_ID = 'talaria-bridge-replay-';
@@ -23,7 +23,7 @@ interface Listen {
 const objectOf = (value: unknown): JsonObject => (isObject(value) ? value : {});
 
 /** What an agent and the host have said to each other, as far as it matters when another host takes over. */
-export class Conversation {
+export class SessionRecord {
   private readonly pending = new Map<string, Pending>();
   /** The ids of the host's requests that the agent has yet to answer. */
   private readonly questions = new Set<string>();
@@ -37,7 +37,7 @@ export class Conversation {
   }
 
   /** Takes note of a message from the agent, and says whether it is for the present host. */
-  fromAgent({ id, method, params, text }: Envelope): boolean {
+  fromAgent({ id, method, params, text }: MessageHead): boolean {
     if (method === undefined) return id === undefined || this.questions.delete(id);
     if (id === undefined) {
       const cancelled = method === 'notifications/cancelled' ? idText(params.requestId) : undefined;
@@ -52,7 +52,7 @@ export class Conversation {
   }
 
   /** Takes note of a message from the host, and says whether it is for the agent. */
-  fromHost({ id, method, params, result }: Envelope): boolean {
+  fromHost({ id, method, params, result }: MessageHead): boolean {
     if (method === 'notifications/subscriptions/acknowledged') return this.acknowledge(params);
     if (method === 'notifications/cancelled') this.questions.delete(idText(params.requestId) ?? '');
     if (id === undefined) return true;

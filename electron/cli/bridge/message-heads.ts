@@ -4,7 +4,7 @@ import { answerText, decode, errorAnswer, notificationText, type RpcMessage } fr
 import { CODE } from '#core/protocol/codes';
 
 /** What the bridge reads of a message. What it passes on is always the bytes themselves. */
-export interface Envelope {
+export interface MessageHead {
   /** As JSON text, so that a 19-digit id goes back as it came. */
   id: string | undefined;
   method: string | undefined;
@@ -14,7 +14,7 @@ export interface Envelope {
   text: string;
 }
 
-function envelopeOf({ id, method, whole: { value, text } }: RpcMessage): Envelope {
+function headOf({ id, method, whole: { value, text } }: RpcMessage): MessageHead {
   const { params, result } = value;
   return {
     id,
@@ -30,11 +30,11 @@ export function idText(id: unknown): string | undefined {
 }
 
 /** The one message of a line, the several of a batch, or none if it is not JSON. */
-export function envelopesIn(bytes: Buffer): Envelope[] {
+export function headsIn(bytes: Buffer): MessageHead[] {
   try {
     return [decode(bytes.toString())]
       .flat()
-      .flatMap((message) => (typeof message === 'string' ? [] : envelopeOf(message)));
+      .flatMap((message) => (typeof message === 'string' ? [] : headOf(message)));
   } catch {
     return [];
   }

@@ -1,14 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { noticesOf } from '#core/storage/notices';
 import { talariaHome } from '#node/host/home';
-import { connectToHost, otherConfigError, type HostSession } from '#node/sockets/control-socket';
+import { connectToHost, otherConfigError, type HostConnection } from '#node/sockets/control-socket';
 import type { HostClient } from '#shared/contract/client';
 import { TalariaError } from '#shared/errors';
 import { say } from '#shared/message';
 import type { Common } from './command';
 import { warn } from './output';
 
-export interface Session {
+/** The host that a command talks to. */
+export interface CommandHost {
   client: HostClient;
   /** This host was built for the command, and has connected nothing yet. */
   temporary: boolean;
@@ -17,14 +18,14 @@ export interface Session {
 const SUCCESSOR = { tries: 100, everyMs: 100 };
 
 /** A windowless host whose files were replaced can no longer load all its code, so it makes way for the new version. */
-async function connectToCurrentHost(home: string): Promise<HostSession | null> {
-  const session = await connectToHost(home);
-  if (!session) return null;
-  const { host, isOutdated } = await session.client.call('host.identify', {});
-  if (!isOutdated || host.desktop) return session;
+async function connectToCurrentHost(home: string): Promise<HostConnection | null> {
+  const connection = await connectToHost(home);
+  if (!connection) return null;
+  const { host, isOutdated } = await connection.client.call('host.identify', {});
+  if (!isOutdated || host.desktop) return connection;
   // It may hang up before it has answered.
-  await session.client.call('host.handOver', { toUpgrade: true }).catch(() => undefined);
-  await session.closed;
+  await connection.client.call('host.handOver', { toUpgrade: true }).catch(() => undefined);
+  await connection.closed;
   for (let tries = 0; tries < SUCCESSOR.tries; tries++) {
     const successor = await connectToHost(home);
     if (successor) return successor;
@@ -33,12 +34,12 @@ async function connectToCurrentHost(home: string): Promise<HostSession | null> {
   return null;
 }
 
-async function findHost(options: Common): Promise<HostSession | TalariaError> {
-  const session = await connectToCurrentHost(talariaHome(process.env));
-  if (!session) return new TalariaError('unavailable', say('errors:notRunning'));
-  const error = await otherConfigError(session.client, options.config);
-  if (error) session.close();
-  return error ?? session;
+async function findHost(options: Common): Promise<HostConnection | TalariaError> {
+  const connection = await connectToCurrentHost(talariaHome(process.env));
+  if (!connection) return new TalariaError('unavailable', say('errors:notRunning'));
+  const error = await otherConfigError(connection.client, options.config);
+  if (error) connection.close();
+  return error ?? connection;
 }
 
 function warnOfStoredFiles(): void {
@@ -46,8 +47,8 @@ function warnOfStoredFiles(): void {
 }
 
 async function using<Result>(
-  { client, close }: HostSession,
-  work: (session: Session) => Promise<Result>,
+  { client, close }: HostConnection,
+  work: (host: CommandHost) => Promise<Result>,
 ): Promise<Result> {
   try {
     return await work({ client, temporary: false });
@@ -60,7 +61,7 @@ async function using<Result>(
 /** For the commands that only make sense against a running host. */
 export async function withRunningHost<Result>(
   options: Common,
-  work: (session: Session) => Promise<Result>,
+  work: (host: CommandHost) => Promise<Result>,
 ): Promise<Result> {
   const found = await findHost(options);
   if (found instanceof TalariaError) throw found;
@@ -70,7 +71,7 @@ export async function withRunningHost<Result>(
 /** Uses the running host if it has this config, and otherwise a host that ends with the command. */
 export async function withHost<Result>(
   options: Common,
-  work: (session: Session) => Promise<Result>,
+  work: (host: CommandHost) => Promise<Result>,
 ): Promise<Result> {
   const found = await findHost(options);
   if (!(found instanceof TalariaError)) return using(found, work);
