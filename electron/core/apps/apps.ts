@@ -12,7 +12,7 @@ export interface AppContext {
 
 interface Folders {
   env: AppContext['env'];
-  home: string;
+  userHome: string;
   /** The platform's folder for application data. */
   data: string;
   /** `~/.config`, which some apps use on every platform. */
@@ -47,7 +47,7 @@ export const APPS: readonly App[] = [
   {
     id: 'hermes',
     name: 'Hermes',
-    paths: ({ env, home }) => [`${env.HERMES_HOME || `${home}/.hermes`}/config.yaml`],
+    paths: ({ env, userHome }) => [`${env.HERMES_HOME || `${userHome}/.hermes`}/config.yaml`],
     file: /[./]hermes\/(profiles\/[^/]+\/)?config\.yaml$/,
     serversKey: 'mcp_servers',
     dialect: HERMES,
@@ -57,8 +57,8 @@ export const APPS: readonly App[] = [
   {
     id: 'claude-desktop',
     name: 'Claude Desktop',
-    paths: ({ env, home, data, windows }) => {
-      const store = `${env.LOCALAPPDATA || `${home}/AppData/Local`}/Packages/Claude_pzs8sxrjxfjjc/LocalCache/Roaming`;
+    paths: ({ env, userHome, data, windows }) => {
+      const store = `${env.LOCALAPPDATA || `${userHome}/AppData/Local`}/Packages/Claude_pzs8sxrjxfjjc/LocalCache/Roaming`;
       return (windows ? [data, store] : [data]).map(
         (folder) => `${folder}/Claude/claude_desktop_config.json`,
       );
@@ -72,7 +72,7 @@ export const APPS: readonly App[] = [
   {
     id: 'claude-code',
     name: 'Claude Code',
-    paths: ({ env, home }) => [`${env.CLAUDE_CONFIG_DIR || home}/.claude.json`],
+    paths: ({ env, userHome }) => [`${env.CLAUDE_CONFIG_DIR || userHome}/.claude.json`],
     file: /\/\.(claude|mcp)\.json$/,
     serversKey: 'mcpServers',
     dialect: IN_MILLISECONDS,
@@ -84,7 +84,7 @@ export const APPS: readonly App[] = [
   {
     id: 'cursor',
     name: 'Cursor',
-    paths: ({ home }) => [`${home}/.cursor/mcp.json`],
+    paths: ({ userHome }) => [`${userHome}/.cursor/mcp.json`],
     file: /\.cursor\/mcp\.json$/,
     serversKey: 'mcpServers',
     dialect: UNKNOWN,
@@ -105,7 +105,7 @@ export const APPS: readonly App[] = [
   {
     id: 'codex',
     name: 'Codex',
-    paths: ({ env, home }) => [`${env.CODEX_HOME || `${home}/.codex`}/config.toml`],
+    paths: ({ env, userHome }) => [`${env.CODEX_HOME || `${userHome}/.codex`}/config.toml`],
     file: /\.codex\/config\.toml$/,
     serversKey: 'mcp_servers',
     dialect: IN_SECONDS,
@@ -115,7 +115,7 @@ export const APPS: readonly App[] = [
   {
     id: 'gemini',
     name: 'Gemini CLI',
-    paths: ({ env, home }) => [`${env.GEMINI_CLI_HOME || home}/.gemini/settings.json`],
+    paths: ({ env, userHome }) => [`${env.GEMINI_CLI_HOME || userHome}/.gemini/settings.json`],
     file: /gemini([/_.-]settings|-extension)\.json$/,
     serversKey: 'mcpServers',
     dialect: GEMINI,
@@ -127,8 +127,8 @@ export const APPS: readonly App[] = [
   {
     id: 'windsurf',
     name: 'Devin Desktop (Windsurf)',
-    paths: ({ home, data, xdg, windows }) => [
-      `${home}/.codeium/windsurf/mcp_config.json`,
+    paths: ({ userHome, data, xdg, windows }) => [
+      `${userHome}/.codeium/windsurf/mcp_config.json`,
       `${windows ? data : xdg}/devin/mcp_config.json`,
     ],
     file: /(windsurf|devin)\/mcp_config\.json$/,
@@ -149,9 +149,9 @@ export const APPS: readonly App[] = [
   {
     id: 'cline',
     name: 'Cline',
-    paths: ({ env, home, data }) => {
+    paths: ({ env, userHome, data }) => {
       if (env.CLINE_MCP_SETTINGS_PATH) return [env.CLINE_MCP_SETTINGS_PATH];
-      const own = env.CLINE_DATA_DIR || `${env.CLINE_DIR || `${home}/.cline`}/data`;
+      const own = env.CLINE_DATA_DIR || `${env.CLINE_DIR || `${userHome}/.cline`}/data`;
       return [`${data}/Code/User/globalStorage/saoudrizwan.claude-dev`, own].map(
         (folder) => `${folder}/settings/cline_mcp_settings.json`,
       );
@@ -186,13 +186,13 @@ export const APPS: readonly App[] = [
   },
 ];
 
-export function pathsOf(app: App, { env, userHome: home, platform }: AppContext): string[] {
+export function pathsOf(app: App, { env, userHome, platform }: AppContext): string[] {
   const windows = platform === 'win32';
-  const xdg = env.XDG_CONFIG_HOME || `${home}/.config`;
-  const unix = platform === 'darwin' ? `${home}/Library/Application Support` : xdg;
-  const data = windows ? env.APPDATA || `${home}/AppData/Roaming` : unix;
+  const xdg = env.XDG_CONFIG_HOME || `${userHome}/.config`;
+  const unix = platform === 'darwin' ? `${userHome}/Library/Application Support` : xdg;
+  const data = windows ? env.APPDATA || `${userHome}/AppData/Roaming` : unix;
   return app
-    .paths({ env, home, data, xdg, windows })
+    .paths({ env, userHome, data, xdg, windows })
     .map((path) => (windows ? win32 : posix).normalize(path));
 }
 

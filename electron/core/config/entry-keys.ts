@@ -94,11 +94,11 @@ function explainUnknown(group: string, written: string, value: Tree): Message {
   if (looksLikeServer(value)) return say('config:indent.serverTooDeep', { name });
   if (group && isEntryKey(name)) return say('config:indent.keyTooDeep', { name, group });
   // A bare `name` or `value` is another app's label, not a part of `identity_header` that has slipped.
-  const home = ACCEPTED_KEYS.find(
+  const rightKey = ACCEPTED_KEYS.find(
     (key) => key === name || (key.endsWith(`.${name}`) && !/^(name|value)$/.test(name)),
   );
-  if (home) {
-    const [parent = '', child = ''] = home.split('.');
+  if (rightKey) {
+    const [parent = '', child = ''] = rightKey.split('.');
     return say('config:indent.belongsUnder', { name, group: parent, child });
   }
   const spelling = name.toLowerCase();

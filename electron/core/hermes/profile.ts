@@ -12,7 +12,7 @@ function plainHome({ env, userHome }: AppContext): string {
   return resolve(expandHome(env.HERMES_HOME || '~/.hermes', userHome));
 }
 
-function homeOf(machine: AppContext): string {
+function hermesHomeOf(machine: AppContext): string {
   const { env, userHome, platform } = machine;
   const plain = plainHome(machine);
   if (env.HERMES_HOME || platform !== 'win32') return plain;
@@ -24,20 +24,20 @@ function homeOf(machine: AppContext): string {
 const isProfile = (folder: string): boolean => basename(dirname(folder)) === PROFILES;
 
 /** What `hermes profile use` chose. As in Hermes, a name that leads nowhere means the default profile. */
-function activeIn(home: string): string {
+function activeIn(hermesHome: string): string {
   try {
-    const name = readFileSync(join(home, 'active_profile'), 'utf8').trim().toLowerCase();
-    const folder = join(home, PROFILES, name);
-    return name !== 'default' && PROFILE_NAME.test(name) && existsSync(folder) ? folder : home;
+    const name = readFileSync(join(hermesHome, 'active_profile'), 'utf8').trim().toLowerCase();
+    const folder = join(hermesHome, PROFILES, name);
+    return name !== 'default' && PROFILE_NAME.test(name) && existsSync(folder) ? folder : hermesHome;
   } catch {
-    return home;
+    return hermesHome;
   }
 }
 
 /** The config that Hermes reads when it is started on this machine. */
 export function activeConfigPath(machine: AppContext): string {
-  const home = homeOf(machine);
-  return join(isProfile(home) ? home : activeIn(home), FILE_NAME);
+  const hermesHome = hermesHomeOf(machine);
+  return join(isProfile(hermesHome) ? hermesHome : activeIn(hermesHome), FILE_NAME);
 }
 
 /** Where release 1 looked, which knew neither of profiles nor of Windows. */
@@ -46,7 +46,7 @@ export const plainConfigPath = (machine: AppContext): string => join(plainHome(m
 /** Whether the file is the config of Hermes's home, or of a profile in it. */
 export function isHermesConfig(path: string, machine: AppContext): boolean {
   const folder = dirname(path);
-  const homes = [homeOf(machine), plainHome(machine)];
+  const homes = [hermesHomeOf(machine), plainHome(machine)];
   return (
     basename(path) === FILE_NAME &&
     (homes.includes(folder) || (isProfile(folder) && homes.includes(dirname(dirname(folder)))))

@@ -33,12 +33,12 @@ export const isAppFolder = (folder: string): boolean =>
   APP_FOLDERS.some((pattern) => pattern.test(folder)) || existsSync(join(folder, 'resources.pak'));
 
 /**
- * The nearest folder upward, below the home, that has a project file or `.git`; else the folder itself.
- * The home, what lies above it and an app's own folder are in no project.
+ * The nearest folder upward, below the user's home, that has a project file or `.git`; else the folder itself.
+ * The user's home, what lies above it and an app's own folder are in no project.
  */
 export function projectOf(folder: string, userHome: string): string | null {
-  const [start, home] = [realFolder(folder), realFolder(userHome)];
-  const isTooHigh = (path: string): boolean => isInside(home, path) || path === dirname(path);
+  const [start, realUserHome] = [realFolder(folder), realFolder(userHome)];
+  const isTooHigh = (path: string): boolean => isInside(realUserHome, path) || path === dirname(path);
   for (let path = start; !isTooHigh(path); path = dirname(path)) {
     if (isThere(join(path, PROJECT_FILE)) || isThere(join(path, '.git'))) return path;
   }
