@@ -12,7 +12,7 @@ import { Emitter } from '#core/base/emitter';
 import { homeFile, type StoredFile } from '#core/storage/stored-file';
 import { LastCalls } from './last-calls';
 
-/** Commands change agents through the host, at once. Only what another process writes waits for a look. */
+/** A change made through the host applies at once. One that another process writes is noticed this late. */
 const POLL_MS = 1000;
 /** It is typed after `--agent`, where a leading hyphen would make it an option. */
 const VALID_NAME = /^(?![-\s])\P{C}{1,64}(?<!\s)$/u;

@@ -19,7 +19,7 @@ export function toolRights({ allow, deny, read_only, max_name_length }: Rights):
     const full = fullName(server, definition.name);
     const names = [name, shortenName(name, max_name_length)];
     if ([...names, full].some(isDenied) || (read_only && !isReadOnly(definition))) return false;
-    // The name that a rival has won allows only the rival.
+    // Where two tools collide, a rule for the contested name allows only the tool that got it.
     const isOwn = name === exposedName(server, definition.name);
     return !isAllowed || [...names, ...(isOwn ? [full] : [])].some(isAllowed);
   };

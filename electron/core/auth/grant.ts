@@ -68,7 +68,7 @@ export class Grant {
     return (this.renewing = this.replace(endpoint, stale).finally(() => (this.renewing = undefined)));
   }
 
-  /** Notes scopes for the next sign-in. Answers `false` if the last one asked for them already, in vain. */
+  /** Notes scopes for the next sign-in. Answers `false` if the last one asked for them and did not get them. */
   async lacks(scopes: string[], cause: Failure): Promise<boolean> {
     const { notes } = this.vault.held ?? NO_GRANT;
     if (covers(notes.askedScopes, scopes)) return false;

@@ -126,7 +126,7 @@ export class Access {
       .sort((a, b) => Number(b.policy.enabled) - Number(a.policy.enabled) || b.name.length - a.name.length);
   }
 
-  /** Those of them that may have it though they have not listed it, and that the caller may have started to see. */
+  /** The possible owners that have not listed their tools yet, and that the caller may start to find out. */
   unlistedOwnersOf(tool: string, session: CallerSession): ServerDefinition[] {
     return this.possibleOwnersOf(tool).filter(
       (server) => this.sees(server.name) && this.reach.isOn(server.name) && server.isUnlistedFor(session),

@@ -93,7 +93,7 @@ export class CallPath {
       return (passage.target = { server, instance, call: earlier.call, tool });
     }
     if (earlier) this.withdraw(earlier);
-    // An approval is for one server's tool, not for a like one that has taken its place.
+    // An approval does not carry over to another server's tool, even an identical one.
     if (earlier?.server !== server) passage.approvedPin = null;
     options.onAimed?.(server.name);
     const call = new Call(this.services.clock, caller, label, server.policy.timeout, options);
@@ -106,7 +106,7 @@ export class CallPath {
     instance.queue.leave(call);
   }
 
-  /** A tool that was there when the call began, and no longer is, makes an answer. Any other makes an error. */
+  /** If the tool went away while the call waited, the caller gets a failed result. If it never saw one, this throws. */
   private deny(passage: Passage, { server, label, reason, told }: Denial): Reply {
     const { caller, target } = passage;
     if (target?.tool) {

@@ -136,7 +136,7 @@ async function sendInRounds(
   }
 
   let answer = await completeInputRounds(withoutTask(params), sendRound, ask);
-  // A caller that knows no tasks gets what the server does without them. If it does nothing, Talaria follows the task.
+  // Tasks were not offered, since the caller knows none. If the server insists on one, Talaria follows it instead.
   if (!onTask && method === 'tools/call' && needsTasks(answer)) {
     options.capabilities = allowingTasks();
     answer = await completeInputRounds(withoutTask(params), sendRound, ask);

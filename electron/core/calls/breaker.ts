@@ -62,7 +62,7 @@ export class Breaker {
     this.moveTo({ state: 'closed' });
   }
 
-  /** Its instance is ending. That is no recovery, so it is not reported as a move. */
+  /** Closes the breaker of an instance that is ending, without reporting that as a recovery. */
   end(): void {
     if (this.current.state === 'open') this.current.cancelCooldown();
     this.current = { state: 'closed' };

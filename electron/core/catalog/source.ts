@@ -19,7 +19,7 @@ export interface CatalogSource {
   held?: ReadonlySet<string>;
 }
 
-/** An agent that waits for its list needs neither. All tools share the getters, which makes each a third the size. */
+/** Worked out on demand, since listing tools needs neither. Sharing the getters makes each tool a third the size. */
 const FIGURES: PropertyDescriptorMap = {
   tokens: {
     enumerable: true,

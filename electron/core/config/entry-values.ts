@@ -37,7 +37,7 @@ export class EntryValues {
   constructor(
     private readonly entry: Block,
     private readonly problems: Problems,
-    /** Without it, a value that holds a variable cannot be judged yet. */
+    /** If this is missing, values that hold a variable are not validated. */
     private readonly expand: Expand | undefined,
     /** Is shown each text that is read, as it is written. */
     private readonly onText: (text: string) => void,

@@ -44,7 +44,7 @@ export interface Outline {
 export interface LoadedConfig {
   location: ConfigLocation;
   exists: boolean;
-  /** Of the file's text, whether or not it parses. */
+  /** The version of the file's text, whether or not it parses. */
   version: string;
   /** When `false`, `problems` say why and everything else is from the last reading that parsed. */
   parses: boolean;
@@ -55,7 +55,7 @@ export interface LoadedConfig {
   model: ModelBlock | null;
   /** The whole of this file, or of the one that it took over, for the settings of the program that reads it. */
   root?: Tree;
-  /** Of the texts that were read, by their versions, so that the next reading parses only what has changed. */
+  /** The outline of each text that was read, by its version, so that the next reading parses only what has changed. */
   outlines: Map<string, Outline>;
   problems: Problem[];
   /** The exact values to scrub. */

@@ -17,7 +17,7 @@ import { refuseOverStream, serveOverStream } from './stream';
 import { TaskTable } from './tasks/task-table';
 import { Views } from './view/view';
 
-/** Servers that come up together make one announcement. */
+/** Changes that come within this time are announced once. */
 const COALESCE_MS = 25;
 
 /** Whoever can open the private socket is the user, and needs no token. */

@@ -32,7 +32,7 @@ export interface Arrival {
   appPid?: number;
   /** It comes over the bridge, and so may take its project from its roots. */
   isBridge: boolean;
-  /** Requests without a session of their own share one, and may come from several processes. */
+  /** `false` for the session that stateless requests share, since those may come from several processes. */
   isOneProgram: boolean;
 }
 

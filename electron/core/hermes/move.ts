@@ -44,7 +44,7 @@ function withToolsetLists(own: AppDocument, hermes: AppDocument): AppDocument {
   return changes.length > 0 ? own.withText(applyChanges(own.text, [() => changes])) : own;
 }
 
-/** What becomes of the config in use. Refuses to set it aside while another app's entries lead to its servers. */
+/** Notes on what becomes of the config in use. Refuses to set it aside while another app's entries lead to its servers. */
 function notesOnSwitch(own: AppDocument, wasInUse: boolean, parts: ConnectParts): Message[] {
   const { origin, path, takenFrom } = parts.config.current.location;
   if (origin === 'flag') return [say('connect:notes.flagOutranks', { path: own.path })];

@@ -6,7 +6,7 @@ import type { Fleet } from '#core/servers/fleet';
 const POLL_MS = 50;
 const LULL_PATIENCE_MS = 30_000;
 
-/** Resolves when the calls of this moment have ended, at the next lull or when none has come for a while. */
+/** Waits for the calls that run now, and then up to 30 s more for a moment when none is running. */
 export async function drain(fleet: Fleet, clock: Clock): Promise<void> {
   const queues = (): CallQueue[] => fleet.all.flatMap(({ instances }) => instances).map(({ queue }) => queue);
   const calls = (): Call[] => queues().flatMap(({ all }) => all);

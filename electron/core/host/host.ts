@@ -43,7 +43,7 @@ import { PackageStore } from '#core/launch/store/store';
 import { packageNamedBy } from '#core/servers/package-of';
 import type { OtherApps } from './other-apps';
 
-/** Everything that Talaria does, behind no particular face. It connects nothing until `start`. */
+/** Builds and joins all parts, the same for the app, `serve` and a command. It connects nothing until `start`. */
 export class Host {
   readonly scrubber = new Scrubber();
   readonly serverServices: ServerServices;

@@ -25,7 +25,7 @@ function withPathsIn(project: string, config: ServerConfig): ServerConfig {
   };
 }
 
-/** What Talaria reads otherwise in a project's file than in the user's. */
+/** Warns of `scope: machine`, which in a project's file is read as `project`. */
 export function scopeWarnings({ parsed }: ProjectFile): Problem[] {
   return [...parsed.entries].flatMap(([name, entry]) => {
     if (!('written' in entry) || entry.written.scope !== 'machine' || entry.written.scope_inferred) return [];
@@ -75,7 +75,7 @@ function stricterSampling(own: SamplingPolicy, users: SamplingPolicy): SamplingP
   };
 }
 
-/** The project's own rules were shown when it was trusted. Saying nothing is not leave to run unconfined. */
+/** The project's own rules were shown when it was trusted. With none, it gets the user's sandbox. */
 function withSandboxOf(users: ServerConfig, own: ServerConfig): ServerConfig {
   if (own.transport !== 'stdio' || users.transport !== 'stdio') return own;
   return { ...own, sandbox: own.sandbox ?? users.sandbox };

@@ -16,10 +16,10 @@ import { isInside, PROJECT_FILE } from './project-folder';
 /** A project's file and its `.env` at one moment. What is shown, trusted and run all comes from one of these. */
 export interface ProjectFile {
   exists: boolean;
-  /** Of the file's text. */
+  /** The version of the file's text. */
   version: string;
   parsed: ParsedConfig;
-  /** Kept only if it does not parse. */
+  /** The file's text if it does not parse, and otherwise empty. */
   unparsedText: string;
   /** The text of the project's `.env`. Empty unless the file uses a variable. */
   envText: string;

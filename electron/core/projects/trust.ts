@@ -10,7 +10,7 @@ import type { ProjectFile } from './project-file';
 const MOST_FORMER = 50;
 
 const grantSchema = z.object({
-  /** Of the file's text, by which a worktree's file is known to be identical. */
+  /** The version of the file's text, which shows whether a worktree's file is identical. */
   version: z.string(),
   servers: z.array(z.object({ name: z.string(), digest: z.string() })),
   /** Digests that an edit through Talaria replaced, and that an undo may bring back. */
@@ -104,7 +104,7 @@ export function grantAfterEdit(
       variables.flatMap(({ name, value, isCredential }) => (value === null || isCredential ? [] : name)),
     ),
   );
-  // Typing `${PATH}` is not seeing what the project's `.env` makes of it.
+  // A user who types `${PATH}` has not seen the value that the project's `.env` gives it.
   const takesNothingUnseen = ({ variables }: Claim): boolean =>
     variables.every(({ name, value, isCredential }) => value === null || shown.has(name) || isCredential);
 

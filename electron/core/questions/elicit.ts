@@ -22,7 +22,7 @@ const DECLINED: Answer = { result: Payload.of({ action: 'decline' }) };
 const UNANSWERED: Answer = { result: Payload.of({ action: 'cancel' }) };
 const EXPIRED = new Error('The question was not answered in time');
 
-/** An agent from before there were modes announces none, and answers forms. */
+/** An older agent announces no modes, and can answer forms. */
 function answersMode(capability: unknown, mode: unknown): boolean {
   if (!isObject(capability)) return false;
   return mode === 'url' ? 'url' in capability : 'form' in capability || !('url' in capability);

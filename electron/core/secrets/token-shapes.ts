@@ -65,7 +65,7 @@ export function isUuid(text: string): boolean {
   return /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i.test(text);
 }
 
-/** Whether a machine made this up. So it does ids, which only a name can tell from tokens. */
+/** Whether the text looks generated. Ids do too, and only their names tell them from tokens. */
 export function looksRandom(text: string): boolean {
   if (text.length < SHORTEST_TOKEN || !TOKEN_CHARACTERS.test(text) || isUuid(text)) return false;
   if (/^(?:[a-z]{2,8}[_-]|0x)?(?=\d*[a-f])(?=[a-f]*\d)[\da-f]{32,}$/i.test(text)) return true;

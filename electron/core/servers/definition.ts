@@ -182,7 +182,7 @@ export class ServerDefinition {
       .close({ state: this.isOff ? 'disabled' : 'idle' })
       .finally(() => this.closing.delete(closed));
     this.closing.add(closed);
-    // Nobody is left to see the lists of a session that has ended, though held tools are counted from them.
+    // The lists of a session that has ended are shown to nobody, so losing them is not announced.
     if (hadOwnLists && (typeof key === 'string' || !key.ended.aborted)) this.events.onCatalogChange();
   }
 

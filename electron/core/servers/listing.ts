@@ -160,7 +160,7 @@ export class Listing {
     this.file();
   }
 
-  /** Tools that differ in the same way in two projects show that the server itself has changed. */
+  /** Makes these the usual tools if a second project lists them too, since then the server itself has changed. */
   adoptIfCommon({ project }: Audience, offering: Offering): void {
     const tools = this.pinned(offering);
     if (!this.offering || !diffTools(this.pinned(this.offering), tools)) return;
@@ -252,7 +252,7 @@ export class Listing {
     });
   }
 
-  /** Remembered from its arrival: by the time it is stored, its secrets may have left the config. */
+  /** An offering without known secrets. It is worked out on arrival, as they may leave the config before it is stored. */
   private readonly concealed = byIdentity((offering: Offering): Offering => {
     const { scrubber } = this.options;
     const { capabilities, serverInfo, instructions, tools, resources, templates, prompts } = offering;

@@ -26,7 +26,7 @@ export interface Placed {
 
 const SCREEN = /^(DISPLAY|WAYLAND_DISPLAY|XAUTHORITY|XDG_RUNTIME_DIR|XDG_SESSION_TYPE)$/;
 const SCRIPT = /\.([cm]?[jt]s|py|sh|rb|php|pl|jar|ps1)$/i;
-/** These came with the bridge's own entry. The app would not have passed them to the server. */
+/** Variables of the bridge's own entry, which the app would not have passed to the server. */
 const THE_BRIDGES = /^(TALARIA_\w+|ELECTRON_RUN_AS_NODE)$/;
 
 export const folderOf = ({ project, session }: Place): string | null => session?.folder ?? project;

@@ -21,7 +21,7 @@ export interface Sources {
 
 /**
  * The servers that a session can reach, with the lists that its instances show, until any of that changes.
- * Sessions that would see the same share one. Whose rights allow what is for `Access` to say.
+ * Sessions that would see the same share one. `Access` then applies each agent's rights.
  */
 export class Reach {
   /** Every entry in order, with those that could not be read or are not offered here. */

@@ -43,9 +43,9 @@ export class Relay {
   /** Calls that were given up on while the server had them, and when. */
   private readonly abandoned = new Map<Caller, { calls: number; until: number }>();
 
-  /** The tasks that run, by the server's own id. What names one belongs to its call. */
+  /** The tasks that run, by the server's own id. A message about one belongs to its call. */
   private readonly tasks = new Map<unknown, FollowedTask>();
-  /** What names one of these belongs to nobody, and least of all to the call that happens to run. */
+  /** A message about one of these is dropped, so that it is not taken for part of the call that runs now. */
   private endedTasks: unknown[] = [];
 
   constructor(private readonly options: RelayOptions) {

@@ -9,7 +9,7 @@ import { LISTS, type ListName } from '#core/protocol/methods';
 import { readPrompt, readResource, readTemplate, readTool, readToolWithHeaders } from './definitions';
 import { ListOverflow, ListRefusal, OTHER_LIMITS, readList, TOOL_LIMITS, type ListKind } from './read-list';
 
-/** It says which list it is about, so that reading that list again replaces it. */
+/** A note about one list, which the next reading of that list replaces. */
 export type ListNote = Message & { list: ListName };
 
 export interface Discovery {

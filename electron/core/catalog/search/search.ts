@@ -54,7 +54,7 @@ function fieldsOf({ server, definition }: CatalogTool): Fields<string[]> {
 
 interface Profile {
   tool: CatalogTool;
-  /** Of its name, less its server's. */
+  /** The words of its name, without those of its server's name. */
   ownWords: string[];
   isReading: boolean;
 }

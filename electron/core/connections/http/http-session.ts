@@ -17,7 +17,7 @@ const PROBE = '{"jsonrpc":"2.0","id":"session-check","method":"tools/list"}';
 interface Refusal {
   response: Response;
   body: string;
-  /** Of the call that was refused. */
+  /** The id of the call that was refused. */
   id?: number;
 }
 

@@ -17,7 +17,7 @@ export interface OutgoingRequest {
   text: string;
   /** Requests are coming one at a time, so none is likely to follow this one at once. */
   isAlone: boolean;
-  /** Of the HTTP response, once that has begun. */
+  /** The status of the HTTP response, once that has begun. */
   status: number | undefined;
 }
 

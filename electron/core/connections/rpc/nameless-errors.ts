@@ -1,6 +1,6 @@
 /**
  * Some servers answer a call with an error whose id is `null`. Over a pipe or one shared stream, such an error may as
- * well be about a notification or about a call that was given up, which may be another agent's. This knows when not.
+ * well be about a notification or about a call that was given up, which may be another agent's. This tells when it cannot be.
  */
 export class NamelessErrors {
   private unansweredCalls = 0;

@@ -93,7 +93,7 @@ export class SecretKeeper {
     });
   }
 
-  /** Also those moved earlier, whose values are still in the backups. */
+  /** Removes secrets from the backups, including those that were moved earlier. */
   private async purge(variables: string[], justMoved: KeptSecret[]): Promise<void> {
     const places = this.parts.places();
     const redactions: Redactions = [];

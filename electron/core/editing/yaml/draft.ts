@@ -169,7 +169,7 @@ export class Draft {
     }
   }
 
-  /** A bare key is the same as none, so it would not hide an earlier duplicate, nor keep an entry. */
+  /** Whether an emptied map can do without `{}`. A key with no value would drop an entry, or uncover a duplicate. */
   #mayBeBare(path: Path): boolean {
     return path.length === 1 && this.source.named(this.#map([]), SERVERS_KEY).length === 1;
   }

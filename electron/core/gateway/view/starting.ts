@@ -6,7 +6,7 @@ import type { Session } from '../session';
 
 /** Counted from an instance's start, so one that hangs holds nobody up after that. */
 const AMONG_OTHERS_MS = 5000;
-/** At its own endpoint there is nothing to list without it. */
+/** Longer at a server's own endpoint, which has nothing else to list. */
 const ALONE_MS = 30_000;
 
 const isOnFirstTry = ({ status }: ServerInstance): boolean =>

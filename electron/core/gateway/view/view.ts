@@ -20,7 +20,7 @@ const PARTS: Record<Exclude<ListName, 'tools'>, ListMethod[]> = {
   resources: ['resources/list', 'resources/templates/list'],
 };
 
-/** The same object in every view, which then share its text too. */
+/** A tool's definition under its catalog name. All views share the one object, and so its JSON text. */
 const underOwnName = byIdentity(({ definition, name }: CatalogTool): ToolDefinition => ({
   ...definition,
   name,
