@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute, relative, resolve } from 'node:path';
 import { InvalidArgumentError } from '@commander-js/extra-typings';
-import { isInside, realFolder } from '#core/projects/project-folder';
+import { realFolder } from '#core/projects/project-folder';
+import { isInside } from '#core/base/paths';
 import { SCOPES } from '#shared/config-keys';
 import type { EditEntry, Operation } from '#shared/edits';
 import type { ProjectView } from '#shared/projects';

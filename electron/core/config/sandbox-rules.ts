@@ -1,9 +1,16 @@
 import { realpathSync } from 'node:fs';
-import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
 import { closest, distance } from 'fastest-levenshtein';
 import { say, type Message } from '#shared/message';
-import { isLoopback, noRules, parseHostRule, RULE_LISTS } from '#shared/sandbox';
-import type { RuleList, SandboxRules } from '#shared/sandbox';
+import {
+  isLoopback,
+  noRules,
+  parseHostRule,
+  RULE_LISTS,
+  type RuleList,
+  type SandboxRules,
+} from '#shared/sandbox';
+import { isInside } from '#core/base/paths';
 import { isOfProject } from './built-in-variables';
 import type { Problems } from './problems';
 import { flagOf } from './scalars';
@@ -82,13 +89,10 @@ function realPath(path: string): string {
   }
 }
 
-const holds = (folder: string, path: string): boolean =>
-  relative(folder, path).split(sep)[0] !== '..' && !isAbsolute(relative(folder, path));
-
 /** Whether a rule for `path` would open any of `folder`, by lying above it or in it. */
 export function exposes(path: string, folder: string): boolean {
   const [opened, kept] = [realPath(resolve(path)), realPath(resolve(folder))];
-  return holds(opened, kept) || holds(kept, opened);
+  return isInside(kept, opened) || isInside(opened, kept);
 }
 
 /** What is wrong with a rule once its variables have their values. A project's folder is judged when it starts. */

@@ -9,7 +9,7 @@ import type { Payload } from '#core/base/payload';
 import { onAbort, type Aborter } from '#core/base/signal';
 import { KNOWS_NOTHING, type EntitledCaller, type Knowledge } from '#core/call-path/access';
 import type { CallerSession } from '#core/calls/call';
-import { isInside } from '#core/projects/project-folder';
+import { isInside } from '#core/base/paths';
 import type { AskableAgent } from '#core/questions/question';
 import { CODE } from '#core/protocol/codes';
 import { APPS_EXTENSION } from '#core/protocol/apps';

@@ -5,7 +5,7 @@ import { basename, delimiter, dirname, isAbsolute, join } from 'node:path';
 import type { LocalEndpoint } from '#shared/config';
 import { parseServerId } from '#shared/server-id';
 import type { Launcher, Start } from '#core/connections/launcher';
-import { isInside } from '#core/projects/project-folder';
+import { isInside } from '#core/base/paths';
 import { credentialVariablesIn, exportedFrom } from './npmrc';
 import { Npm } from './store/npm';
 

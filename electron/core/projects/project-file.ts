@@ -11,7 +11,8 @@ import { TalariaError } from '#shared/errors';
 import { say } from '#shared/message';
 import { parseServerId } from '#shared/server-id';
 import { claimOf, type Claim } from './claims';
-import { isInside, PROJECT_FILE } from './project-folder';
+import { PROJECT_FILE } from './project-folder';
+import { isInside } from '#core/base/paths';
 
 /** A project's file and its `.env` at one moment. What is shown, trusted and run all comes from one of these. */
 export interface ProjectFile {

@@ -1,6 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
-import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { isReserved } from '#core/storage/reserved';
+import { isInside } from '#core/base/paths';
 
 export const PROJECT_FILE = '.talaria.yaml';
 
@@ -19,11 +20,6 @@ export function realFolder(folder: string): string {
   } catch {
     return resolve(folder);
   }
-}
-
-export function isInside(path: string, folder: string): boolean {
-  const way = relative(folder, path);
-  return way.split(sep)[0] !== '..' && !isAbsolute(way);
 }
 
 export const isThere = (path: string): boolean => existsSync(path) && !isReserved(path);

@@ -7,7 +7,8 @@ import type { ServerEntry } from '#core/config/loaded-config';
 import { isSecret } from '#core/secrets/judge';
 import { orFallback, substitute, variablesIn } from '#core/config/variables';
 import type { Surroundings } from '#core/connections/launcher';
-import { isAppFolder, isInside, realFolder } from '#core/projects/project-folder';
+import { isAppFolder, realFolder } from '#core/projects/project-folder';
+import { isInside } from '#core/base/paths';
 
 /** Whom an instance is for. With neither, it is the primary instance. */
 export interface Place {

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync } from 'node:fs';
 import { dirname, extname, join } from 'node:path';
 import type { Start } from '#core/connections/launcher';
 import type { Confinement } from '#core/connections/sandbox';
-import { isInside } from '#core/projects/project-folder';
+import { isInside } from '#core/base/paths';
 import { originOf } from '#core/projects/worktree';
 import { failure, FailureError } from '#shared/failure';
 import { say, type PhraseId } from '#shared/message';

@@ -2,7 +2,7 @@
 // files in it, bury a writable folder under a readable parent, and let a write to a hidden folder seem to succeed.
 import { existsSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
-import { isInside } from '#core/projects/project-folder';
+import { isInside } from '#core/base/paths';
 import { entryAt } from '../processes/find-program';
 import { KEPT_NAMES } from './never-written';
 import { foldersAbove, routeTo, type Route } from './paths';

@@ -1,6 +1,6 @@
 import { lstatSync, readlinkSync, type Stats } from 'node:fs';
 import { delimiter, dirname, isAbsolute, join } from 'node:path';
-import { isInside } from '#core/projects/project-folder';
+import { isInside } from '#core/base/paths';
 import { foldersOf } from '../processes/environment';
 import { findProgram } from '../processes/find-program';
 

@@ -3,7 +3,7 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { Start } from '#core/connections/launcher';
-import { isInside } from '#core/projects/project-folder';
+import { isInside } from '#core/base/paths';
 import { entryAt, findProgram, interpreterOf } from '../processes/find-program';
 import { foldersAbove, isInAny, routeTo } from './paths';
 

@@ -5,7 +5,7 @@ import { expandHome } from '#core/config/locate';
 import { problemOf, Problems } from '#core/config/problems';
 import { readTextFile } from '#core/config/text-file';
 import { substitute, WORKSPACE_FOLDER } from '#core/config/variables';
-import { isInside } from '#core/projects/project-folder';
+import { isInside } from '#core/base/paths';
 import { isObject } from '#shared/json';
 import { say } from '#shared/message';
 import type { FoundServer, ServersRead } from './found';

@@ -1,5 +1,5 @@
 import { relative } from 'node:path';
-import { isInside } from '#core/projects/project-folder';
+import { isInside } from '#core/base/paths';
 import type { ImportedSource, FoundServer } from './found';
 import { revised } from './translate';
 
