@@ -12,6 +12,7 @@ import {
 import type { LocalEndpoint } from '#shared/config';
 import { referenceTo } from '#shared/variable-names';
 import type { App } from '../apps';
+import { ENV_KEYS } from '../import/entry-shapes';
 
 /**
  * What stays on an entry that runs the bridge in a server's place. The app works these out as it always did, and
@@ -26,7 +27,6 @@ export const NO_APP_SIDE: AppSide = { env: {}, keys: new Map() };
 
 /** The folder, and the ways in which Codex, Goose and editors pass on variables. */
 const LAUNCH_KEYS = ['cwd', 'env_vars', 'env_keys', 'envFile'];
-const ENV_PATHS = [['env'], ['envs'], ['environment'], ['command', 'env'], ['transport', 'env']];
 /** The bridge is started with these, or goes by them to find Talaria. */
 const STEERS_BRIDGE = /^(TALARIA_\w+|ELECTRON_\w+|NODE_OPTIONS|HOME|HERMES_HOME|XDG_DATA_HOME|LOCALAPPDATA)$/;
 /** What Talaria would replace, if it stood in its own config. */
@@ -36,7 +36,7 @@ export const isEmptySide = ({ env, keys }: AppSide): boolean => keys.size + Obje
 
 /** The variables that an app's entry sets, as the app spells their values. */
 export function envOf(entry: Reading): [string, string][] {
-  const env = ENV_PATHS.map((path) => readAt(entry, path)).find(isMapReading) ?? null;
+  const env = ENV_KEYS.map((key) => readAt(entry, key.split('.'))).find(isMapReading) ?? null;
   return keysOf(env).map((name) => [name, textOf(readAt(env, [name])) ?? '']);
 }
 

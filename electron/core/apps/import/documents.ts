@@ -1,7 +1,6 @@
 import { readJsonTree } from '#core/config/json-tree';
 import { byLine, UnreadableError } from '#core/config/problems';
-import { expandedSize, fieldAt, fieldsOf, textAt, textsAt } from '#core/config/tree';
-import type { Field, Tree } from '#core/config/tree';
+import { expandedSize, fieldAt, fieldsOf, textAt, textsAt, type Field, type Tree } from '#core/config/tree';
 import { readYamlTree } from '#core/config/yaml-tree';
 import { LIMITS } from '#shared/limits';
 import { say } from '#shared/message';
@@ -13,7 +12,7 @@ import { guessName } from './guess-name';
 import { outerSettingsOf } from './outer-settings';
 import { readTomlTree } from './toml-tree';
 import { hasEndpoint, translate, type ImportCandidate } from './translate';
-import { COMMAND_KEYS, URL_KEYS } from './translate-endpoint';
+import { COMMAND_KEYS, URL_KEYS } from './entry-shapes';
 
 export type DocumentFormat = 'json' | 'toml' | 'yaml';
 

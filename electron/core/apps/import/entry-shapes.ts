@@ -10,12 +10,19 @@ export interface EntryShape {
   fresh?: (name: string) => EditEntry;
 }
 
+// Where apps keep each part of an endpoint. The first that an entry has is read.
+// Cline's command line nests the endpoint under `transport`, and Zed once did under `command`.
+export const URL_KEYS = ['httpUrl', 'url', 'serverUrl', 'uri', 'transport.url'];
+export const COMMAND_KEYS = ['command.path', 'command', 'cmd', 'transport.command'];
+export const ARGS_KEYS = ['command.args', 'args', 'transport.args'];
+export const ENV_KEYS = ['command.env', 'env', 'envs', 'environment', 'transport.env'];
+export const HEADER_KEYS = ['headers', 'http_headers', 'transport.headers'];
+
 /** Every app's keys that say where a server is and how to sign in to it. The rest of an entry is the app's own rules. */
 export const ENDPOINT_KEYS = new Set([
-  ...['type', 'transport', 'transportType', 'command', 'cmd', 'args', 'cwd'],
-  ...['env', 'envs', 'environment', 'env_vars', 'env_keys', 'url', 'httpUrl', 'serverUrl', 'uri'],
-  ...['headers', 'http_headers', 'env_http_headers', 'bearer_token', 'bearer_token_env_var'],
-  ...['auth', 'oauth', 'scopes'],
+  ...[URL_KEYS, COMMAND_KEYS, ARGS_KEYS, ENV_KEYS, HEADER_KEYS].flat().map((key) => key.replace(/\..*/, '')),
+  ...['type', 'transportType', 'cwd', 'env_vars', 'env_keys', 'env_http_headers'],
+  ...['bearer_token', 'bearer_token_env_var', 'auth', 'oauth', 'scopes'],
 ]);
 
 const unlessEmpty = (key: string, env: Launch['env']): EditEntry =>

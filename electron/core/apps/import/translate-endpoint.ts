@@ -6,10 +6,7 @@ import { isContainer } from './command-kinds';
 import type { Dialect } from './dialects';
 import { plainOf, type ForeignEntry } from './foreign-entry';
 import { textsIn } from './foreign-variables';
-
-// Cline's command line nests the endpoint under `transport`, and Zed once did under `command`.
-export const URL_KEYS = ['httpUrl', 'url', 'serverUrl', 'uri', 'transport.url'];
-export const COMMAND_KEYS = ['command.path', 'command', 'cmd', 'transport.command'];
+import { ARGS_KEYS, COMMAND_KEYS, ENV_KEYS, HEADER_KEYS, URL_KEYS } from './entry-shapes';
 
 /** The keys that say where the server is. A value of the wrong shape is passed on, for validation to name. */
 export function translateEndpoint(
@@ -25,7 +22,7 @@ export function translateEndpoint(
 
 function translateLocal(foreign: ForeignEntry, passedByApp: string[]): JsonObject {
   const [command, ...leading] = commandWords(plainOf(foreign.take(...COMMAND_KEYS)));
-  const args = plainOf(foreign.take('command.args', 'args', 'transport.args')) ?? [];
+  const args = plainOf(foreign.take(...ARGS_KEYS)) ?? [];
   const words = typeof args === 'string' && !args.startsWith('[') ? (splitWords(args) ?? args) : args;
   // Codex and Goose list the variables to pass on. Talaria passes on none unless the entry names them.
   const listed = foreign.texts('env_vars', 'env_keys') ?? [];
@@ -35,10 +32,7 @@ function translateLocal(foreign: ForeignEntry, passedByApp: string[]): JsonObjec
   return {
     command,
     args: isList(words) ? [...leading, ...words] : words,
-    env: withPairs(
-      plainOf(foreign.take('command.env', 'env', 'envs', 'environment', 'transport.env')),
-      passed,
-    ),
+    env: withPairs(plainOf(foreign.take(...ENV_KEYS)), passed),
     cwd: plainOf(foreign.take('cwd', 'transport.cwd')),
   };
 }
@@ -71,7 +65,7 @@ function translateRemote(foreign: ForeignEntry, type: string, dialect: Dialect):
   return {
     url,
     transport: transportOf(foreign, type, dialect, String(url)),
-    headers: withPairs(plainOf(foreign.take('headers', 'http_headers', 'transport.headers')), extra),
+    headers: withPairs(plainOf(foreign.take(...HEADER_KEYS)), extra),
     ...translateOAuth(foreign),
   };
 }

@@ -11,7 +11,8 @@ import { ForeignEntry } from './foreign-entry';
 import { mapTexts, textsIn, translateVariables, type VariableContext } from './foreign-variables';
 import type { FoundServer, ServersRead } from './found';
 import type { OuterSettings } from './outer-settings';
-import { COMMAND_KEYS, translateEndpoint, URL_KEYS } from './translate-endpoint';
+import { translateEndpoint } from './translate-endpoint';
+import { COMMAND_KEYS, URL_KEYS } from './entry-shapes';
 import { copyKeys, translatePolicy } from './translate-policy';
 
 export interface ImportCandidate extends VariableContext {
