@@ -4,7 +4,7 @@ import { Argument, InvalidArgumentError } from '@commander-js/extra-typings';
 import { expandHome } from '#core/config/locate';
 import type { AppView, ConnectionChange, FileChange, Share } from '#shared/connect';
 import { SCOPES } from '#shared/config-keys';
-import type { Machine } from '#shared/contract/connect';
+import type { CommandMachine } from '#shared/contract/connect';
 import { APP_IDS } from '#shared/import';
 import { say, type PhraseId } from '#shared/message';
 import { changeAgents } from './agent-commands';
@@ -26,7 +26,7 @@ const PLACES = [
   'GEMINI_CLI_HOME',
 ];
 
-function thisMachine(): Machine {
+function thisMachine(): CommandMachine {
   // The host has another working folder.
   const folderIn = (name: string): string => {
     const folder = process.env[name];

@@ -10,7 +10,7 @@ const placed = z.object({
 });
 const request = placed.extend({ app: z.enum(APP_IDS), dryRun: z.boolean().default(false) });
 
-export type Machine = z.infer<typeof placed>['machine'];
+export type CommandMachine = z.infer<typeof placed>['machine'];
 
 export const connectMethods = {
   'apps.list': { input: placed, output: typed<AppView[]>() },

@@ -4,7 +4,7 @@ import type { Catalog } from '#core/catalog/catalog';
 import { builtInTools } from '#core/catalog/search/built-ins';
 import { estimateTokens } from '#core/catalog/tokens';
 import type { Toolsets } from '#core/catalog/toolsets';
-import { writtenIn, type Entries } from '#core/config/loaded-config';
+import { writtenIn, type WithEntries } from '#core/config/loaded-config';
 import type { Agents } from './agents';
 import { toolRights } from './tool-rights';
 
@@ -17,7 +17,7 @@ interface Offered {
 export function agentViews(
   agents: Agents,
   fleet: { ids: string[]; toolsets: Toolsets; reachIn: (project: null) => Offered },
-  config: Entries,
+  config: WithEntries,
 ): AgentView[] {
   const { ids, toolsets } = fleet;
   const offered = fleet.reachIn(null);

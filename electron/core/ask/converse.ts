@@ -9,7 +9,7 @@ import type { Network } from '#core/base/network';
 import type { EntitledCaller } from '#core/call-path/access';
 import { onAbort } from '#core/base/signal';
 import { modelOptions } from '#core/sampling/model/language-model';
-import type { Access } from '#core/sampling/model/model-store';
+import type { ModelAccess } from '#core/sampling/model/model-store';
 import { providerError } from '#core/sampling/model/provider-error';
 import { historyToMessages } from './history';
 import { Toolbox, type WantedCall } from './toolbox';
@@ -38,7 +38,7 @@ const SILENCE_SECONDS = 120;
 /** Streams one answer of the model. A provider that falls silent is given up on. */
 async function streamStep(
   { clock, network }: AskServices,
-  access: Access,
+  access: ModelAccess,
   request: { messages: ModelMessage[]; tools: ToolSet },
   report: (event: AskEvent) => void,
   outer: AbortSignal,
@@ -100,7 +100,7 @@ function ownWords(message: ModelMessage): ModelMessage[] {
 /** Answers one prompt: the model speaks, its tool calls run, and so on until it is done or out of rounds. */
 export async function converse(
   services: AskServices,
-  access: Access,
+  access: ModelAccess,
   { prompt, history, rounds }: AskInput,
   report: (event: AskEvent) => void,
   signal: AbortSignal,

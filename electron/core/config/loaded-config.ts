@@ -77,12 +77,12 @@ export interface ConfigSources {
 }
 
 /** A config that is loaded, or only parsed. */
-export interface Entries {
+export interface WithEntries {
   entries: ReadonlyMap<string, Pick<ServerEntry, 'written'> | BrokenEntry>;
 }
 
 /** `undefined` for a server that is not there, or whose entry has an error. */
-export function writtenIn({ entries }: Entries, name: string): ServerConfig | undefined {
+export function writtenIn({ entries }: WithEntries, name: string): ServerConfig | undefined {
   const entry = entries.get(name);
   return entry && 'written' in entry ? entry.written : undefined;
 }

@@ -20,8 +20,8 @@ const recordSchema = savedVersionSchema.extend({
 const indexSchema = z.object({ config: z.string(), records: z.array(recordSchema) });
 
 export type BackupRecord = z.infer<typeof recordSchema>;
-export type Side = 'before' | 'after';
-const SIDES: Side[] = ['before', 'after'];
+export type BackupSide = 'before' | 'after';
+const SIDES: BackupSide[] = ['before', 'after'];
 
 /** The texts before and after each recent change of one config file. Writers hold that file's lock. */
 export class Backups {
@@ -41,7 +41,7 @@ export class Backups {
     return this.#index.read()?.records ?? (await this.#salvage());
   }
 
-  async text(id: number, side: Side): Promise<string | null> {
+  async text(id: number, side: BackupSide): Promise<string | null> {
     return unlessMissing(readFile(this.#pathOf(id, side), 'utf8'));
   }
 
@@ -95,7 +95,7 @@ export class Backups {
     const records = await this.list();
     let count = 0;
     for (const record of records) {
-      const changed: Side[] = [];
+      const changed: BackupSide[] = [];
       for (const side of SIDES) {
         const text = (await this.text(record.id, side)) ?? '';
         const cleaned = clean(text);
@@ -112,7 +112,7 @@ export class Backups {
     return count;
   }
 
-  #pathOf(id: number, side: Side): string {
+  #pathOf(id: number, side: BackupSide): string {
     return join(this.#folder, `${id}.${side}.yaml`);
   }
 

@@ -4,7 +4,7 @@ import { TalariaError } from '#shared/errors';
 import { LIMITS } from '#shared/limits';
 import { say } from '#shared/message';
 import { SERVERS_KEY } from '#core/config/layout';
-import { Source, unlessUnsplicable } from './yaml/source';
+import { YamlSource, unlessUnsplicable } from './yaml/source';
 import { readEntry, readPlainEntry } from '#core/config/entry';
 import { parseConfig } from '#core/config/parse';
 import { expandedSize, fieldAt, type Field } from '#core/config/tree';
@@ -35,7 +35,7 @@ interface WrittenEntry {
 /** An entry, and which of its keys it has through an alias or a merge. */
 export function writtenEntryIn(text: string, server: string): WrittenEntry {
   const field = entryIn(text, server);
-  const source = unlessUnsplicable(() => new Source(text));
+  const source = unlessUnsplicable(() => new YamlSource(text));
   const keys: EntryView['keys'] = {};
   for (const key of KEY_NAMES) {
     const path = key.split('.');

@@ -1,12 +1,12 @@
-import { writtenIn, type Entries } from '#core/config/loaded-config';
+import { writtenIn, type WithEntries } from '#core/config/loaded-config';
 import { agentOf } from '#core/apps/connect/app-agent';
 import type { AppDocument } from '#core/apps/connect/app-document';
-import type { Switches } from '#core/apps/connect/plans';
+import type { EntrySwitches } from '#core/apps/connect/plans';
 import { flagOf } from '#core/config/scalars';
 import type { KeyChange } from '#core/apps/connect/formats/format';
 import { isOwnEntry, pointEntry } from '#core/apps/connect/own-entries';
 import type { ConnectParts } from '#core/apps/connect/parts';
-import type { ConnectionRecord, Route } from '#core/apps/connect/records';
+import type { ConnectionRecord, EntryRoute } from '#core/apps/connect/records';
 import {
   isMapReading,
   readAt,
@@ -23,11 +23,11 @@ const KEPT_BY_HERMES = ['enabled', 'timeout', 'supports_parallel_tool_calls'];
 
 /** Hermes has no main entry, so it gets one for each server that it may use. */
 export function newToHermes(
-  config: Entries,
+  config: WithEntries,
   hermes: AppDocument,
-  wired: Route[],
+  wired: EntryRoute[],
   parts: ConnectParts,
-): Route[] {
+): EntryRoute[] {
   const servers = [...config.entries.keys()];
   const reached = new Set(wired.map(([, server]) => server));
   return [...parts.toolsets.grantedTo(agentOf('hermes', parts).agent, servers)]
@@ -66,13 +66,13 @@ export function pointHermesEntry(
  */
 export function followSwitches(
   hermes: AppDocument,
-  routes: Route[],
+  routes: EntryRoute[],
   record: ConnectionRecord,
   parts: ConnectParts,
-): Switches {
+): EntrySwitches {
   const loaded = parts.config.current;
   const isOn = parts.toolsets.switchOf(loaded.toolsets, [...loaded.entries.keys()]);
-  const switches: Switches = { off: [], changes: [] };
+  const switches: EntrySwitches = { off: [], changes: [] };
   for (const [name, server] of routes) {
     const entry = hermes.entry(name);
     const wasOff = record.off.includes(name);

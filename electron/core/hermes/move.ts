@@ -1,10 +1,10 @@
 import { serversNamed } from '#core/catalog/toolsets';
 import { applyChanges } from '#core/editing/yaml/apply-operations';
 import { targetOf } from '#core/storage/write';
-import type { Change } from '#core/editing/yaml/operations';
+import type { YamlChange } from '#core/editing/yaml/operations';
 import { same } from '#core/editing/yaml/reading';
 import { SERVERS_KEY } from '#core/config/layout';
-import { Source } from '#core/editing/yaml/source';
+import { YamlSource } from '#core/editing/yaml/source';
 import { lineBreakOf, lineStart, nextLine } from '#core/editing/yaml/splice';
 import { isOwnGateway } from '#core/config/own-gateway';
 import { parseConfig } from '#core/config/parse';
@@ -28,7 +28,7 @@ import { shownChange } from '#core/apps/connect/shown-change';
 /** `own` with Hermes's whole section as it is written, comments and all, if that says the same as `wanted`. */
 function withSectionCopied(own: AppDocument, hermes: AppDocument, wanted: AppDocument): AppDocument {
   const { text } = hermes;
-  const slot = own.text === '' && own !== wanted ? new Source(text).slotAt([SERVERS_KEY]) : undefined;
+  const slot = own.text === '' && own !== wanted ? new YamlSource(text).slotAt([SERVERS_KEY]) : undefined;
   const section = slot && text.slice(lineStart(text, slot.start), nextLine(text, slot.end - 1));
   const copied = section ? own.ifParses(section.trimEnd() + lineBreakOf(text)) : undefined;
   return copied && same(copied.reading, wanted.reading) ? copied : wanted;
@@ -37,7 +37,7 @@ function withSectionCopied(own: AppDocument, hermes: AppDocument, wanted: AppDoc
 /** The servers that Hermes's lists switch off stay off. Its own toolsets, in the same lists, mean nothing here. */
 function withToolsetLists(own: AppDocument, hermes: AppDocument): AppDocument {
   const { toolsets } = parseConfig(hermes.text);
-  const changes = (['enabled', 'disabled'] as const).flatMap((list): Change[] => {
+  const changes = (['enabled', 'disabled'] as const).flatMap((list): YamlChange[] => {
     const value = [...serversNamed(toolsets[list], [...hermes.entries.keys()])].map((name) => `mcp-${name}`);
     return value.length > 0 ? [{ kind: 'set', path: ['tools', list], value }] : [];
   });

@@ -1,5 +1,5 @@
 import type { AppView, ConnectionChange } from '#shared/connect';
-import type { Machine } from '#shared/contract/connect';
+import type { CommandMachine } from '#shared/contract/connect';
 import type { AppId, ImportPreview } from '#shared/import';
 import { appViews, connectApp, disconnectApp, revokeAgent, updateEntries } from '#core/apps/connect/index';
 import type { ConnectParts } from '#core/apps/connect/parts';
@@ -29,15 +29,18 @@ export class OtherApps {
     );
   }
 
-  list(machine?: Machine): Promise<AppView[]> {
+  list(machine?: CommandMachine): Promise<AppView[]> {
     return appViews(this.partsFor(machine));
   }
 
-  connect(request: Parameters<typeof connectApp>[0], machine?: Machine): Promise<ConnectionChange> {
+  connect(request: Parameters<typeof connectApp>[0], machine?: CommandMachine): Promise<ConnectionChange> {
     return connectApp(request, this.partsFor(machine));
   }
 
-  disconnect(request: Parameters<typeof disconnectApp>[0], machine?: Machine): Promise<ConnectionChange> {
+  disconnect(
+    request: Parameters<typeof disconnectApp>[0],
+    machine?: CommandMachine,
+  ): Promise<ConnectionChange> {
     return disconnectApp(request, this.partsFor(machine));
   }
 
@@ -49,7 +52,7 @@ export class OtherApps {
     return updateEntries(app, this.partsFor());
   }
 
-  private partsFor(machine?: Machine): ConnectParts {
+  private partsFor(machine?: CommandMachine): ConnectParts {
     const { host } = this;
     const { services, agents, config, sources, scrubber } = host;
     const { state } = host.address.view;

@@ -4,7 +4,7 @@ import { EMPTY_PAYLOAD } from '#core/base/payload';
 import type { Question } from '#core/questions/question';
 import { matchHints, requireAllowed } from './choose-model';
 import { estimateTokens } from './estimate';
-import { Refusal } from './refusal';
+import { SamplingRefusal } from './refusal';
 import type { SamplingRequest } from './request';
 import type { Responder } from './responder';
 
@@ -14,9 +14,10 @@ export function agentResponder(question: Question, request: SamplingRequest, noM
   const policy = question.policy.sampling;
   const able = agent?.capabilities.sampling;
   const values = { reason: noModel };
-  if (!agent || !isObject(able)) throw new Refusal('no-model', say('sampling:refused.nobody', values));
+  if (!agent || !isObject(able))
+    throw new SamplingRefusal('no-model', say('sampling:refused.nobody', values));
   if (request.tools?.length && !able.tools)
-    throw new Refusal('no-model', say('sampling:refused.agentLacksTools', values));
+    throw new SamplingRefusal('no-model', say('sampling:refused.agentLacksTools', values));
 
   if (policy.model) requireAllowed(policy, policy.model);
   const chosen = policy.model ?? matchHints(request, policy.allowed_models);

@@ -1,7 +1,7 @@
 import type { SamplingPolicy } from '#shared/config';
 import { say } from '#shared/message';
 import type { ModelSetting } from '#shared/model';
-import { Refusal } from './refusal';
+import { SamplingRefusal } from './refusal';
 import type { SamplingRequest } from './request';
 
 type Choices = Pick<SamplingPolicy, 'model' | 'allowed_models'>;
@@ -9,7 +9,7 @@ type Choices = Pick<SamplingPolicy, 'model' | 'allowed_models'>;
 export function requireAllowed({ allowed_models }: Choices, model: string): void {
   if (allowed_models.length === 0 || allowed_models.includes(model)) return;
   const allowed = allowed_models.join(', ');
-  throw new Refusal('model-not-allowed', say('sampling:refused.model', { model, allowed }));
+  throw new SamplingRefusal('model-not-allowed', say('sampling:refused.model', { model, allowed }));
 }
 
 /** The model of the first hint that fits one. A hint is a part of a name, and a whole name fits best. */

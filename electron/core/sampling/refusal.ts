@@ -3,7 +3,7 @@ import type { Message } from '#shared/message';
 import type { RefusalReason } from '#shared/sampling';
 
 /** Talaria will not pass a request on, or not hand its answer back. `data` is for the server's code to read. */
-export class Refusal extends Error {
+export class SamplingRefusal extends Error {
   constructor(
     readonly reason: RefusalReason,
     readonly problem: Message,

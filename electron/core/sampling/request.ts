@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { isList, isObject, type JsonObject } from '#shared/json';
 import { say } from '#shared/message';
-import { Refusal } from './refusal';
+import { SamplingRefusal } from './refusal';
 
 /** Content is one block or a list of them. Which types are usable depends on who answers. */
 export const blocksOf = (content: unknown): JsonObject[] =>
@@ -45,7 +45,7 @@ export function parseOrRefuse<Value>(schema: z.ZodType<Value>, value: unknown): 
   if (!error) return data;
   const [issue] = error.issues;
   const reason = `${issue?.path.join('.') ?? ''}: ${issue?.message ?? ''}`;
-  throw new Refusal('invalid', say('sampling:refused.invalid', { reason }));
+  throw new SamplingRefusal('invalid', say('sampling:refused.invalid', { reason }));
 }
 
 export const readRequest = (params: JsonObject): SamplingRequest => parseOrRefuse(requestSchema, params);

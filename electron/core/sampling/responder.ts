@@ -1,6 +1,6 @@
 import type { Message } from '#shared/message';
 import type { Answer } from '#core/protocol/codec';
-import type { Permit } from './allowance';
+import type { Permit } from './limits';
 
 export interface Completion {
   answer: Answer;

@@ -14,11 +14,11 @@ import { withTimeLimit } from '#core/base/waiting';
 import { errorAnswer, type Answer } from '#core/protocol/codec';
 import { CODE } from '#core/protocol/codes';
 import { agentResponder } from './agent-responder';
-import { Allowance } from './allowance';
+import { SamplingLimits } from './limits';
 import { chooseModel, requireAllowed } from './choose-model';
 import { Ledger } from './ledger';
 import type { ModelStore } from './model/model-store';
-import { Refusal } from './refusal';
+import { SamplingRefusal } from './refusal';
 import { blocksOf, readRequest, type SamplingRequest } from './request';
 import type { Responder } from './responder';
 
@@ -37,7 +37,7 @@ const RECORDED_LENGTH = 500;
 
 class TimedOut extends TalariaError {}
 
-function refusalAnswer({ reason, message, data }: Refusal): Answer {
+function refusalAnswer({ reason, message, data }: SamplingRefusal): Answer {
   const code = reason === 'invalid' ? CODE.invalidParams : REJECTED;
   return { error: Payload.of({ code, message, data: { reason, ...data } }) };
 }
@@ -47,7 +47,7 @@ export class Sampler {
   /** Names the server whose `view` has changed. */
   readonly changed = new Emitter<[string]>();
   private readonly ledger: Ledger;
-  private readonly allowances = new Map<string, Allowance>();
+  private readonly limitsByServer = new Map<string, SamplingLimits>();
   private cancelNewDay: Cancel | undefined;
 
   constructor(private readonly services: SamplerServices) {
@@ -60,19 +60,19 @@ export class Sampler {
 
   async stop(): Promise<void> {
     this.cancelNewDay?.();
-    for (const allowance of this.allowances.values()) allowance.stop();
+    for (const limits of this.limitsByServer.values()) limits.stop();
     await this.ledger.saved();
   }
 
   start(): void {
     this.cancelNewDay = this.services.clock.after(this.ledger.msToMidnight, () => {
-      for (const server of this.allowances.keys()) this.changed.emit(server);
+      for (const server of this.limitsByServer.keys()) this.changed.emit(server);
       this.start();
     });
   }
 
   view(server: string, policy: SamplingPolicy): SamplingView {
-    return this.allowanceOf(server).view(policy);
+    return this.limitsOf(server).view(policy);
   }
 
   async answer(question: Question): Promise<Answer> {
@@ -88,9 +88,9 @@ export class Sampler {
       first: false,
     };
     const answer = await this.sample(question, record).catch((error: unknown) => {
-      if (error instanceof Refusal) {
+      if (error instanceof SamplingRefusal) {
         Object.assign(record, { outcome: 'refused', reason: error.reason, problem: error.problem });
-        this.allowanceOf(server).countRefusal(error.reason);
+        this.limitsOf(server).countRefusal(error.reason);
         return refusalAnswer(error);
       }
       record.outcome = signal.aborted ? 'cancelled' : error instanceof TimedOut ? 'timeout' : 'error';
@@ -119,12 +119,12 @@ export class Sampler {
   private async sample(question: Question, record: Partial<SamplingRecord>): Promise<Answer> {
     const { server, signal } = question;
     const policy = question.policy.sampling;
-    if (!policy.enabled) throw new Refusal('disabled', say('sampling:refused.disabled'));
+    if (!policy.enabled) throw new SamplingRefusal('disabled', say('sampling:refused.disabled'));
     const request = readRequest(question.params.value);
     const { via, model, complete } = await this.responderFor(question, request);
     signal.throwIfAborted();
-    const allowance = this.allowanceOf(server);
-    const permit = allowance.admit(policy, request);
+    const limits = this.limitsOf(server);
+    const permit = limits.admit(policy, request);
     Object.assign(record, { via, model, first: permit.first });
     this.changed.emit(server);
 
@@ -142,7 +142,7 @@ export class Sampler {
       else {
         record.model ??= String(answer.result.value.model);
         requireAllowed(policy, record.model);
-        allowance.admitAnswer(policy, permit, blocksOf(answer.result.value.content));
+        limits.admitAnswer(policy, permit, blocksOf(answer.result.value.content));
       }
       return answer;
     } catch (error) {
@@ -150,7 +150,7 @@ export class Sampler {
       if (error === expired || signal.aborted) record.tokens = permit.inputTokens + permit.maxTokens;
       throw error;
     } finally {
-      allowance.settle(permit, record.tokens ?? 0);
+      limits.settle(permit, record.tokens ?? 0);
     }
   }
 
@@ -163,11 +163,11 @@ export class Sampler {
     return modelResponder(network, models, model, question.params);
   }
 
-  private allowanceOf(server: string): Allowance {
-    const allowance =
-      this.allowances.get(server) ??
-      new Allowance(this.services.clock, this.ledger, server, () => this.changed.emit(server));
-    this.allowances.set(server, allowance);
-    return allowance;
+  private limitsOf(server: string): SamplingLimits {
+    const limits =
+      this.limitsByServer.get(server) ??
+      new SamplingLimits(this.services.clock, this.ledger, server, () => this.changed.emit(server));
+    this.limitsByServer.set(server, limits);
+    return limits;
   }
 }

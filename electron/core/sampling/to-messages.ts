@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { isObject, type JsonObject } from '#shared/json';
 import { say } from '#shared/message';
 import { withHash } from '#core/catalog/names';
-import { Refusal } from './refusal';
+import { SamplingRefusal } from './refusal';
 import { blocksOf, parseOrRefuse, type SamplingRequest } from './request';
 
 /** The picture formats that both APIs take. */
@@ -22,9 +22,10 @@ export const toolAlias = (name: string): string =>
   /^[A-Za-z_][\w-]{0,63}$/.test(name) ? name : aliasOf(name);
 const callAlias = (id: string): string => (/^[\w-]{1,40}$/.test(id) ? id : aliasOf(id, LONGEST_CALL_ID));
 
-const unsupported = (type: unknown): Refusal =>
-  new Refusal('invalid', say('sampling:refused.content', { type: String(type) }));
-const unpaired = (id: string): Refusal => new Refusal('invalid', say('sampling:refused.unpaired', { id }));
+const unsupported = (type: unknown): SamplingRefusal =>
+  new SamplingRefusal('invalid', say('sampling:refused.content', { type: String(type) }));
+const unpaired = (id: string): SamplingRefusal =>
+  new SamplingRefusal('invalid', say('sampling:refused.unpaired', { id }));
 
 /** Anthropic rejects a block with no text. */
 function textParts(block: JsonObject): TextPart[] {
@@ -85,7 +86,7 @@ function assistantMessage(blocks: JsonObject[], open: Map<string, string>): Mode
   return { role: 'assistant', content };
 }
 
-/** A request's messages as the providers take them. Throws a `Refusal` for what they could not. */
+/** A request's messages as the providers take them. Throws a `SamplingRefusal` for what they could not. */
 export function toMessages({ messages }: Pick<SamplingRequest, 'messages'>): ModelMessage[] {
   const open = new Map<string, string>();
   const requireResults = (): void => {
@@ -104,6 +105,6 @@ export function toMessages({ messages }: Pick<SamplingRequest, 'messages'>): Mod
     })
     .filter(({ content }) => content.length > 0);
   requireResults();
-  if (converted.length === 0) throw new Refusal('invalid', say('sampling:refused.nothingSaid'));
+  if (converted.length === 0) throw new SamplingRefusal('invalid', say('sampling:refused.nothingSaid'));
   return converted;
 }

@@ -123,14 +123,14 @@ export class Supervisor {
     while (!isOver()) {
       const { cause, released } = await this.holdOneConnection(signal);
       if (!isOver()) this.notBefore = cause.notBefore ?? 0;
-      const allowance =
+      const planned =
         !isOver() && retries && isWorthRetrying(cause.cause) ? this.budget.take(cause.cause) : null;
-      if (!allowance) {
+      if (!planned) {
         if (!isOver()) this.giveUp(cause);
         return released;
       }
-      const retry = { number: allowance.number, of: allowance.of, after: cause };
-      const waitMs = Math.max(allowance.waitMs, this.askedWaitMs);
+      const retry = { number: planned.number, of: planned.of, after: cause };
+      const waitMs = Math.max(planned.waitMs, this.askedWaitMs);
       this.setRetrying({ ...retry, at: clock.now() + waitMs });
       await Promise.all([sleep(clock, waitMs, signal), released]);
       if (!isOver()) this.setRetrying({ ...retry, at: null });

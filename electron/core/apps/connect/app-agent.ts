@@ -3,7 +3,7 @@ import { agentSchema, type Agent } from '#shared/agents';
 import type { AppId } from '#shared/import';
 import { say, type Message } from '#shared/message';
 import type { ConnectParts } from './parts';
-import { ConnectionRecords, type Route } from './records';
+import { ConnectionRecords, type EntryRoute } from './records';
 
 /** Leaves room for `mcp__talaria__`, the longest prefix that one of these apps puts before a tool's name. */
 const NAME_LENGTH = 50;
@@ -47,8 +47,8 @@ function withRulesFor(rules: string[], copies: [first: string, copy: string][]):
 /** Gives the app its agent. Answers the token if the agent is new. */
 export async function admit(
   agent: Agent,
-  routes: Route[],
-  twins: Route[],
+  routes: EntryRoute[],
+  twins: EntryRoute[],
   parts: ConnectParts,
 ): Promise<string | undefined> {
   const { agents } = parts;

@@ -12,7 +12,7 @@ import { AppFile, isInstalled, pathOf } from './app-file';
 import { hasBridgeEntry, isOwnEntry, movedEntries, tokensIn } from './own-entries';
 import type { ConnectParts } from './parts';
 import { ConnectionRecords, type ConnectionRecord } from './records';
-import { routesOf, type Routes } from './routes';
+import { routesOf, type EntryRoutes } from './routes';
 import { Wiring } from './wiring';
 
 const namesOf = (names: string[]): string => names.map((name) => `“${name}”`).join(', ');
@@ -21,7 +21,7 @@ const namesOf = (names: string[]): string => names.map((name) => `“${name}”`
 function reasonsToRepair(
   document: AppDocument,
   record: ConnectionRecord | undefined,
-  { live, unscoped, missing, dead, excluded }: Routes,
+  { live, unscoped, missing, dead, excluded }: EntryRoutes,
   parts: ConnectParts,
 ): Message[] {
   const agent = parts.agents.byName(document.app.id);

@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import { writtenIn, type Entries } from '#core/config/loaded-config';
+import { writtenIn, type WithEntries } from '#core/config/loaded-config';
 import type { ServerConfig } from '#shared/config';
 import { CONFIG_KEYS, KEY_NAMES, type ConfigKey } from '#shared/config-keys';
 import { valueAt } from '#shared/json';
@@ -42,7 +42,7 @@ function isSet(config: ServerConfig, key: ConfigKey): boolean {
 }
 
 /** Changes when the entry is edited. A key that Talaria gains counts only once it is set. */
-export function fingerprint(entries: Entries, name: string): string {
+export function fingerprint(entries: WithEntries, name: string): string {
   const config = writtenIn(entries, name);
   if (!config) return hash('sha256', 'null');
   const later = LATER_KEYS.filter((key) => isSet(config, key)).map((key) => [
@@ -56,7 +56,7 @@ export function fingerprint(entries: Entries, name: string): string {
 export function withAdded(
   { added }: ConnectionRecord,
   servers: string[],
-  entries: Entries,
+  entries: WithEntries,
 ): Pick<ConnectionRecord, 'added'> {
   return {
     added: [...new Map([...added, ...servers.map((name) => [name, fingerprint(entries, name)] as const)])],

@@ -11,7 +11,7 @@ import type { AppSide } from './app-side';
 import type { Move } from './plans';
 import { withAdded } from './fingerprint';
 import type { ConnectParts } from './parts';
-import type { ConnectionRecord, Route } from './records';
+import type { ConnectionRecord, EntryRoute } from './records';
 
 export async function previewOf(
   { editing, config }: ConnectParts,
@@ -30,8 +30,8 @@ export class MoveDraft {
   readonly operations: Operation[] = [];
   /** The servers that Disconnect may take out again, as the operations leave them. */
   readonly owned: string[] = [];
-  private readonly routes: Route[] = [];
-  private readonly twins: Route[] = [];
+  private readonly routes: EntryRoute[] = [];
+  private readonly twins: EntryRoute[] = [];
   private readonly sides = new Map<string, AppSide>();
   private readonly sharing: Sharing[] = [];
 
@@ -71,10 +71,10 @@ export class MoveDraft {
   }
 
   /** `twins` are the same server under other scopes. The app must not be offered those as well. */
-  route(route: Route, { side, twins = [] }: { side?: AppSide; twins?: string[] }): void {
+  route(route: EntryRoute, { side, twins = [] }: { side?: AppSide; twins?: string[] }): void {
     const [entry] = route;
     this.routes.push(route);
-    this.twins.push(...twins.map((twin): Route => [entry, twin]));
+    this.twins.push(...twins.map((twin): EntryRoute => [entry, twin]));
     if (side) this.sides.set(entry, side);
   }
 

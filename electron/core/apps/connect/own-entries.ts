@@ -3,7 +3,7 @@ import type { EditEntry } from '#shared/edits';
 import { ENDPOINT_KEYS } from '../import/entry-shapes';
 import type { AppDocument } from './app-document';
 import type { KeyChange } from './formats/format';
-import type { ConnectionRecord, Route } from './records';
+import type { ConnectionRecord, EntryRoute } from './records';
 
 export const BRIDGE_ENTRY = 'talaria';
 
@@ -33,7 +33,7 @@ export function hasBridgeEntry(document: AppDocument): boolean {
 }
 
 /** The entries that were moved, and that the user has not removed or pointed elsewhere since. */
-export function movedEntries(record: ConnectionRecord | undefined, document: AppDocument): Route[] {
+export function movedEntries(record: ConnectionRecord | undefined, document: AppDocument): EntryRoute[] {
   return record?.moved.filter(([name]) => isOwnEntry(document, document.entry(name))) ?? [];
 }
 

@@ -12,8 +12,8 @@ import type { AppId } from '#shared/import';
 import type { AppContext } from '../apps';
 import type { AppDocument } from './app-document';
 import type { KeyChange } from './formats/format';
-import type { Move, MoveBack, MoveBackRequest, MoveRequest, Switches } from './plans';
-import type { ConnectionRecord, Route } from './records';
+import type { Move, MoveBack, MoveBackRequest, MoveRequest, EntrySwitches } from './plans';
+import type { ConnectionRecord, EntryRoute } from './records';
 
 /** What connecting apps needs of the host. */
 export interface ConnectParts {
@@ -40,7 +40,7 @@ export interface Connector {
   /** Whether the app's entries lead to the servers of this config. */
   usesConfig: (location: ConfigLocation) => boolean;
   /** Servers that the app should have an entry for, besides those that are `wired`. */
-  missingRoutes: (document: AppDocument, wired: Route[], parts: ConnectParts) => Route[];
+  missingRoutes: (document: AppDocument, wired: EntryRoute[], parts: ConnectParts) => EntryRoute[];
   /** Makes the entry `name` lead to `endpoint`, behind which is `server`. */
   pointEntry: (
     document: AppDocument,
@@ -51,10 +51,10 @@ export interface Connector {
   /** Switches the entries of `routes` off and on with their servers, in an app that needs it. */
   followSwitches?: (
     document: AppDocument,
-    routes: Route[],
+    routes: EntryRoute[],
     record: ConnectionRecord,
     parts: ConnectParts,
-  ) => Switches;
+  ) => EntrySwitches;
   planMove: (
     document: AppDocument,
     record: ConnectionRecord,

@@ -2,7 +2,7 @@ import type { ConnectionChange, Share } from '#shared/connect';
 import type { AppDocument } from './app-document';
 import type { AppSide } from './app-side';
 import type { KeyChange } from './formats/format';
-import type { ConnectionRecord, Route } from './records';
+import type { ConnectionRecord, EntryRoute } from './records';
 
 /** The change to Talaria's config that goes with a change to an app's, worked out and not yet made. */
 export interface ConfigPlan<Result = unknown> extends Pick<ConnectionChange, 'files' | 'notes'> {
@@ -11,8 +11,8 @@ export interface ConfigPlan<Result = unknown> extends Pick<ConnectionChange, 'fi
 
 export interface Move
   extends ConfigPlan<Partial<ConnectionRecord>>, Pick<ConnectionChange, 'stayed' | 'sharing'> {
-  routes: Route[];
-  twins: Route[];
+  routes: EntryRoute[];
+  twins: EntryRoute[];
   /** By entry, for those that get a bridge of their own. */
   sides: Map<string, AppSide>;
 }
@@ -35,7 +35,7 @@ export const NO_MOVE: Move = {
   apply: () => Promise.resolve({}),
 };
 
-export interface Switches extends Pick<ConnectionRecord, 'off'> {
+export interface EntrySwitches extends Pick<ConnectionRecord, 'off'> {
   changes: KeyChange[];
 }
 

@@ -6,7 +6,7 @@ import { HOME_FILES } from '#core/storage/formats';
 import { StoredFile } from '#core/storage/stored-file';
 
 /** An entry of an app, with the server of Talaria's config that it leads to. */
-export type Route = [entry: string, server: string];
+export type EntryRoute = [entry: string, server: string];
 
 const recordSchema = z.object({
   app: z.enum(APP_IDS),

@@ -16,7 +16,7 @@ import { APPS_OWN_TIMEOUT, SCOPE_KEYS } from './destinations';
 import { fingerprint } from './fingerprint';
 import type { MoveDraft } from './move-draft';
 import { isOwnEntry } from './own-entries';
-import { ConnectionRecords, serversOf, type Route } from './records';
+import { ConnectionRecords, serversOf, type EntryRoute } from './records';
 import { routesOf } from './routes';
 
 /** Release 1 dropped what the app works out for a server. The copy from before the move still has it. */
@@ -54,7 +54,7 @@ function changeInPlace(server: string, keys: JsonObject, draft: MoveDraft): void
 }
 
 /** Answers the name of a server with just this entry. Another app's repair may have added it. */
-function secondEntry([name, first]: Route, entry: JsonObject, draft: MoveDraft): string | undefined {
+function secondEntry([name, first]: EntryRoute, entry: JsonObject, draft: MoveDraft): string | undefined {
   const { config } = readPlainEntry(first, entry);
   const servers = [...draft.loaded.entries.keys()];
   const known = servers.find((other) => isDeepStrictEqual(writtenIn(draft.loaded, other), config));

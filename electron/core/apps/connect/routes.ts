@@ -3,15 +3,15 @@ import { agentOf, mayUse } from './app-agent';
 import type { AppDocument } from './app-document';
 import { movedEntries } from './own-entries';
 import type { ConnectParts } from './parts';
-import type { ConnectionRecord, Route } from './records';
+import type { ConnectionRecord, EntryRoute } from './records';
 
 /** How an app's entries stand to the servers that the config has now. */
-export interface Routes {
-  live: Route[];
+export interface EntryRoutes {
+  live: EntryRoute[];
   /** Those of `live` whose local server was given no scope, as release 1 moved them. */
-  unscoped: Route[];
+  unscoped: EntryRoute[];
   /** Servers that the app should have an entry for, and has not. */
-  missing: Route[];
+  missing: EntryRoute[];
   /** Entries whose server is gone. */
   dead: string[];
   /** Entries whose server the app's agent may no longer use. */
@@ -22,7 +22,7 @@ export function routesOf(
   document: AppDocument,
   record: ConnectionRecord | undefined,
   parts: ConnectParts,
-): Routes {
+): EntryRoutes {
   const { app } = document;
   const wired = movedEntries(record, document);
   const loaded = parts.config.current;
@@ -32,11 +32,11 @@ export function routesOf(
   const { agent } = agentOf(app.id, parts);
   const present = wired.filter(([, server]) => loaded.entries.has(server));
   const live = present.filter(([, server]) => mayUse(agent, server, parts));
-  const isUnscoped = ([entry, server]: Route): boolean => {
+  const isUnscoped = ([entry, server]: EntryRoute): boolean => {
     const written = writtenIn(loaded, server);
     return written?.transport === 'stdio' && written.scope_inferred && !record.shared.includes(entry);
   };
-  const entriesOf = (routes: Route[], except: Route[]): string[] =>
+  const entriesOf = (routes: EntryRoute[], except: EntryRoute[]): string[] =>
     routes.filter((route) => !except.includes(route)).map(([entry]) => entry);
   return {
     live,

@@ -7,10 +7,10 @@ import { NO_APP_SIDE, sideOfBridge, type AppSide } from './app-side';
 import type { KeyChange } from './formats/format';
 import { BRIDGE_ENTRY, pointEntry, runsBridge, tokensIn } from './own-entries';
 import type { ConnectParts } from './parts';
-import type { Route } from './records';
+import type { EntryRoute } from './records';
 
 interface Layout {
-  routes: Route[];
+  routes: EntryRoute[];
   /** Entries to take out. */
   removed?: string[];
   /** By entry, for those that are about to get a bridge of their own. */
@@ -19,7 +19,7 @@ interface Layout {
 
 /** The entries by which one app reaches Talaria: the main one, and one for each route. */
 export class Wiring {
-  readonly routes: Route[];
+  readonly routes: EntryRoute[];
 
   constructor(
     private readonly document: AppDocument,
@@ -64,7 +64,7 @@ export class Wiring {
     ]);
   }
 
-  private changesFor(route: Route, token: string): KeyChange[] {
+  private changesFor(route: EntryRoute, token: string): KeyChange[] {
     const { document, parts } = this;
     const [name, server] = route;
     const side = this.sideOf(route) ?? NO_APP_SIDE;
@@ -79,7 +79,7 @@ export class Wiring {
   }
 
   /** Set for an entry that has to run a bridge, since only that tells Talaria the folder and the session. */
-  private sideOf([name, server]: Route): AppSide | undefined {
+  private sideOf([name, server]: EntryRoute): AppSide | undefined {
     const { document, layout, parts } = this;
     const planned = layout.sides?.get(name);
     if (planned || document.app.hasNoProjects) return planned;
@@ -92,7 +92,7 @@ export class Wiring {
     return isScoped ? NO_APP_SIDE : undefined;
   }
 
-  private overHttp(route: Route, token: string): EditEntry | undefined {
+  private overHttp(route: EntryRoute, token: string): EditEntry | undefined {
     const [, server] = route;
     const url = this.parts.dependableUrl;
     // No URL can end in `.` or `..`.

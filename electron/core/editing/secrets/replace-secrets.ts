@@ -6,7 +6,7 @@ import { textOf } from '../yaml/reading';
 import { SERVERS_KEY } from '#core/config/layout';
 import { renderString } from '../yaml/scalars';
 import { isMergeKey } from '../yaml/slots';
-import { Source, unlessUnsplicable } from '../yaml/source';
+import { YamlSource, unlessUnsplicable } from '../yaml/source';
 import { applySplices } from '../yaml/splice';
 
 export interface Replacement {
@@ -22,7 +22,7 @@ export interface Replacement {
  * An operation would override the value in the entry, and leave the secret in the anchor.
  */
 export function replaceSecrets(text: string, replacements: Replacement[]): string {
-  const source = unlessUnsplicable(() => new Source(text));
+  const source = unlessUnsplicable(() => new YamlSource(text));
   if (!source) throw new TalariaError('failed', say('editing:unsafe', { key: SERVERS_KEY }));
   const targets = new Map<ParsedNode, ParsedNode>(
     [...source.aliases].flatMap(([target, aliases]) => aliases.map((alias) => [alias, target])),

@@ -1,6 +1,6 @@
 import { isMap, isSeq } from 'yaml';
 import { type Slot, slotsOf } from './slots';
-import type { Source } from './source';
+import type { YamlSource } from './source';
 import { deletion, type Splice } from './splice';
 import { renderInline, type Style } from './style';
 
@@ -15,7 +15,7 @@ export function slotsWithin(text: string, slot: Slot): Slot[] {
  * Frees the value of `slot` for editing, by moving its anchor to the first alias that uses it, with a copy of
  * the value. The other aliases stay as they are. No splices if nothing uses the value.
  */
-export function handOverAnchor(source: Source, style: Style, { value, head }: Slot): Splice[] {
+export function handOverAnchor(source: YamlSource, style: Style, { value, head }: Slot): Splice[] {
   const anchor = head.find(({ type }) => type === 'anchor');
   const heir = value && source.aliases.get(value)?.[0];
   if (!anchor || !heir) return [];

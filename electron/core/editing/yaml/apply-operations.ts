@@ -2,12 +2,12 @@ import type { Operation } from '#shared/edits';
 import { TalariaError } from '#shared/errors';
 import { say } from '#shared/message';
 import { isMap, isSeq, type ParsedNode } from 'yaml';
-import { Draft } from './draft';
-import { type Change, changesFor } from './operations';
+import { YamlDraft } from './draft';
+import { type YamlChange, changesFor } from './operations';
 import { isMapReading, keysOf, nameOf, type Path, readAt, type Reading, replacedAt, same } from './reading';
 import { SERVERS_KEY } from '#core/config/layout';
 import { isBlockScalar } from './slots';
-import { Source, unlessUnsplicable } from './source';
+import { YamlSource, unlessUnsplicable } from './source';
 import { lineBreakOf } from './splice';
 import { renderPair, type Style, styleOf } from './style';
 import { requireParses } from './validate';
@@ -30,7 +30,7 @@ function firstGap(root: Reading, path: Path): Path {
 }
 
 /** What to remove: the key, or the section around it when only that key is written there. */
-function withEmptiedSection(source: Source, path: Path): Path {
+function withEmptiedSection(source: YamlSource, path: Path): Path {
   const section = path.slice(0, -1);
   const slot = section.length > 2 && source.slotAt(path) ? source.slotAt(section) : undefined;
   const owner = source.mapAt(section.slice(0, -1));
@@ -39,7 +39,7 @@ function withEmptiedSection(source: Source, path: Path): Path {
   return keepsSomething || source.inherited(owner).has(section.at(-1) ?? '') ? path : section;
 }
 
-function carryOut(draft: Draft, change: Change, intended: Reading): void {
+function carryOut(draft: YamlDraft, change: YamlChange, intended: Reading): void {
   const { source } = draft;
   if (change.kind === 'rename') draft.rename(change.path, change.to);
   else if (change.kind === 'append') draft.append(change.path, change.pairs);
@@ -50,21 +50,21 @@ function carryOut(draft: Draft, change: Change, intended: Reading): void {
   }
 }
 
-function intendedReading(root: Reading, change: Change): Reading {
+function intendedReading(root: Reading, change: YamlChange): Reading {
   if (change.kind === 'set') return replacedAt(root, change.path, change.value);
   if (change.kind === 'append')
     return change.pairs.reduce((last, [key, value]) => replacedAt(last, [...change.path, key], value), root);
   return replacedAt(replacedAt(root, change.path, null), [SERVERS_KEY, change.to], readAt(root, change.path));
 }
 
-function applyChange(source: Source, style: Style, change: Change): Source {
+function applyChange(source: YamlSource, style: Style, change: YamlChange): YamlSource {
   const intended = intendedReading(source.reading, change);
-  const attempt = (movesAnchors: boolean): Source | undefined =>
+  const attempt = (movesAnchors: boolean): YamlSource | undefined =>
     unlessUnsplicable(() => {
       const start = source.root
         ? source
-        : new Source(source.text + renderPair(SERVERS_KEY, new Map(), style, ''));
-      const draft = new Draft(start, style, movesAnchors);
+        : new YamlSource(source.text + renderPair(SERVERS_KEY, new Map(), style, ''));
+      const draft = new YamlDraft(start, style, movesAnchors);
       carryOut(draft, change, intended);
       // The last guard: the whole file, Hermes's part included, must read as intended.
       return same(draft.source.reading, intended) ? draft.source : undefined;
@@ -81,9 +81,9 @@ function endsInBlockScalar(node: ParsedNode | null | undefined): boolean {
 }
 
 /** Each change costs a parse of the file, so an import's servers are written together once the first is in. */
-function together(root: Reading, additions: Operation[]): Change[] {
+function together(root: Reading, additions: Operation[]): YamlChange[] {
   const written = keysOf(readAt(root, [SERVERS_KEY]));
-  const single: Change[] = [];
+  const single: YamlChange[] = [];
   const pairs: [string, Reading][] = [];
   let reading = root;
   for (const addition of additions) {
@@ -105,14 +105,14 @@ export function applyOperations(text: string, operations: Operation[]): string {
 }
 
 /** Each step is given what the file reads as after the steps before it. */
-export function applyChanges(text: string, steps: ((root: Reading) => Change[])[]): string {
+export function applyChanges(text: string, steps: ((root: Reading) => YamlChange[])[]): string {
   requireParses(text);
   // The splices count on a first column at offset 0 and on a break after every line.
   const bom = text.startsWith(BOM) ? BOM : '';
   const body = text.slice(bom.length);
   const addedBreak = body === '' || body.endsWith('\n') ? '' : lineBreakOf(body);
 
-  const original = unlessUnsplicable(() => new Source(body + addedBreak));
+  const original = unlessUnsplicable(() => new YamlSource(body + addedBreak));
   if (!original) throw new TalariaError('failed', say('editing:unsafe', { key: SERVERS_KEY }));
   const style = styleOf(original);
   let source = original;

@@ -6,8 +6,8 @@ import { insertInFlow, removeFromFlow, replaceInFlow, spreadBeside } from './flo
 import { isMapReading, keysOf, type Path, readAt, type Reading, same } from './reading';
 import { SERVERS_KEY } from '#core/config/layout';
 import { renderString } from './scalars';
-import { type Collection, isMergeKey, type Slot, slotsOf } from './slots';
-import { Source, UnsplicableError } from './source';
+import { type YamlCollection, isMergeKey, type Slot, slotsOf } from './slots';
+import { YamlSource, UnsplicableError } from './source';
 import { applySplices, indentAt, insertion, nextLine, type Splice } from './splice';
 import { quotingOf, renderInline, renderKey, renderPair, type Style } from './style';
 
@@ -18,9 +18,9 @@ const lastOf = (path: Path): string => path.at(-1) ?? '';
 const MOST_LIST_CHANGES = 2000;
 
 /** A text under edit. Each splice parses it again, so slots are always looked up afresh, by path. */
-export class Draft {
+export class YamlDraft {
   constructor(
-    public source: Source,
+    public source: YamlSource,
     private readonly style: Style,
     /** Whether to move anchors that others use out of the way of the edit. */
     private readonly movesAnchors: boolean,
@@ -94,7 +94,7 @@ export class Draft {
   }
 
   #splice(splices: Splice[]): void {
-    if (splices.length > 0) this.source = new Source(applySplices(this.source.text, splices));
+    if (splices.length > 0) this.source = new YamlSource(applySplices(this.source.text, splices));
   }
 
   #map(path: Path): YAMLMap.Parsed {
@@ -174,7 +174,7 @@ export class Draft {
     return path.length === 1 && this.source.named(this.#map([]), SERVERS_KEY).length === 1;
   }
 
-  #removal(collection: Collection, run: Slot[]): Splice[] {
+  #removal(collection: YamlCollection, run: Slot[]): Splice[] {
     const { text } = this.source;
     const [first, last] = [run[0], run.at(-1)];
     if (!collection.flow) return run.map((slot) => removeFromBlock(text, slot));
@@ -206,7 +206,7 @@ export class Draft {
   #replaceItems(path: Path, index: number, count: number, items: Reading[]): void {
     const { style } = this;
     const overwritten = Math.min(count, items.length);
-    const inList = (change: (text: string, list: Collection, slots: Slot[]) => Splice[]): void => {
+    const inList = (change: (text: string, list: YamlCollection, slots: Slot[]) => Splice[]): void => {
       const list = this.source.slotAt(path)?.value;
       if (!isSeq(list)) throw new UnsplicableError();
       this.#splice(change(this.source.text, list, slotsOf(this.source.text, list)));

@@ -1,6 +1,6 @@
 import { isScalar, Scalar } from 'yaml';
 import type { Reading } from './reading';
-import { type Collection, commasOf, isBlank, type Slot, slotsOf } from './slots';
+import { type YamlCollection, commasOf, isBlank, type Slot, slotsOf } from './slots';
 import {
   deletion,
   indentAt,
@@ -25,7 +25,7 @@ export function spreadBeside(text: string, style: Style, slot: Slot | undefined)
 export function insertInFlow(
   text: string,
   style: Style,
-  collection: Collection,
+  collection: YamlCollection,
   index: number,
   items: string[],
 ): Splice[] {
@@ -54,7 +54,12 @@ export function insertInFlow(
 }
 
 /** Removes what lies from `start` to `end`, one slot or a run of them, and one comma. */
-export function removeFromFlow(text: string, collection: Collection, start: number, end: number): Splice[] {
+export function removeFromFlow(
+  text: string,
+  collection: YamlCollection,
+  start: number,
+  end: number,
+): Splice[] {
   const commas = commasOf(collection);
   const comma = commas.find((offset) => offset >= end) ?? commas.findLast((offset) => offset < start);
   let cut = deletion(start, end);

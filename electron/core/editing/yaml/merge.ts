@@ -1,6 +1,6 @@
 import { diffArrays } from 'diff';
 import { applyChanges } from './apply-operations';
-import type { Change } from './operations';
+import type { YamlChange } from './operations';
 import { readAt } from './reading';
 import { conflictAt } from './rebase';
 import { applySplices, type Splice } from './splice';
@@ -104,7 +104,11 @@ function lineByLine(base: string, splice: Splice): Splice[] {
 /** Both changes, with `winner`'s wherever they clash: on a key, or on a line such as a comment. */
 export function settleTexts(base: string, winner: string, loser: string): string {
   const sides = sidesOf(base, winner, loser);
-  const yields = clashes(sides).map((path): Change => ({ kind: 'set', path, value: readAt(sides[1], path) }));
+  const yields = clashes(sides).map((path): YamlChange => ({
+    kind: 'set',
+    path,
+    value: readAt(sides[1], path),
+  }));
   const yielded = applyChanges(loser, [() => yields]);
   const [won, others] = [winner, yielded].map((side) =>
     splicesBetween(base, side, LINES)?.flatMap((splice) => lineByLine(base, splice)),

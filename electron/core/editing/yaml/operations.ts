@@ -17,7 +17,7 @@ import {
 import { SERVERS_KEY } from '#core/config/layout';
 
 /** What an operation comes down to. Setting `null` removes the key. */
-export type Change =
+export type YamlChange =
   | { kind: 'set'; path: Path; value: Reading }
   | { kind: 'rename'; path: Path; to: string }
   | { kind: 'append'; path: Path; pairs: [string, Reading][] };
@@ -37,8 +37,8 @@ function itemsAt(root: Reading, path: Path): Reading[] {
 }
 
 /** Keeps a renamed server in the top-level toolset lists that named it. */
-function renameInToolsets(root: Reading, from: string, to: string): Change[] {
-  return ['enabled', 'disabled'].flatMap((list): Change[] => {
+function renameInToolsets(root: Reading, from: string, to: string): YamlChange[] {
+  return ['enabled', 'disabled'].flatMap((list): YamlChange[] => {
     const path = ['tools', list];
     const names = [readAt(root, path)].flat();
     if (!names.some((name) => same(name, from) || same(name, `mcp-${from}`))) return [];
@@ -67,7 +67,7 @@ function requireFree(root: Reading, server: string): void {
  * `sandbox: true` is a block with no rules. So it can take a list, and a block that loses its last one becomes `true`
  * where any other would be removed, which would leave the server unconfined.
  */
-function keepingSandbox(root: Reading, server: string, change: Change): Change {
+function keepingSandbox(root: Reading, server: string, change: YamlChange): YamlChange {
   const path = [SERVERS_KEY, server, 'sandbox'];
   const isConcerned = change.path.every((step, depth) => step === (path[depth] ?? step));
   if (change.kind !== 'set' || !isConcerned) return change;
@@ -81,15 +81,15 @@ function keepingSandbox(root: Reading, server: string, change: Change): Change {
 }
 
 /** The changes that `operation` asks of a file that reads as `root`. */
-export function changesFor(root: Reading, operation: Operation): Change[] {
+export function changesFor(root: Reading, operation: Operation): YamlChange[] {
   return plainChangesFor(root, operation).map((change) => keepingSandbox(root, operation.server, change));
 }
 
-function plainChangesFor(root: Reading, operation: Operation): Change[] {
+function plainChangesFor(root: Reading, operation: Operation): YamlChange[] {
   const { server } = operation;
   const path = pathOf(operation);
   const current = readAt(root, path);
-  const set = (value: Reading): Change[] => [{ kind: 'set', path, value }];
+  const set = (value: Reading): YamlChange[] => [{ kind: 'set', path, value }];
   if (operation.op !== 'add' && readAt(root, [SERVERS_KEY, server]) === null) {
     throw new TalariaError('not-found', say('editing:noSuchServer', { server }));
   }

@@ -1,6 +1,6 @@
 import { type CST, isCollection, isMap, isScalar, type ParsedNode, type YAMLMap, type YAMLSeq } from 'yaml';
 
-export type Collection = YAMLMap.Parsed | YAMLSeq.Parsed;
+export type YamlCollection = YAMLMap.Parsed | YAMLSeq.Parsed;
 
 /** Where one pair of a map or one item of a list lies in the text. */
 export interface Slot {
@@ -17,7 +17,7 @@ export interface Slot {
 
 const HEAD_TOKENS = new Set(['seq-item-ind', 'explicit-key-ind', 'map-value-ind', 'anchor', 'tag']);
 
-export function isBlock(node: ParsedNode | null): node is Collection & { flow?: false } {
+export function isBlock(node: ParsedNode | null): node is YamlCollection & { flow?: false } {
   return isCollection(node) && !node.flow;
 }
 
@@ -34,11 +34,11 @@ export function isMergeKey(key: ParsedNode | null): boolean {
   return isScalar(key) && key.type === 'PLAIN' && key.source === '<<';
 }
 
-function tokensOf({ srcToken }: Collection): CST.CollectionItem[] {
+function tokensOf({ srcToken }: YamlCollection): CST.CollectionItem[] {
   return srcToken?.items ?? [];
 }
 
-export function commasOf(collection: Collection): number[] {
+export function commasOf(collection: YamlCollection): number[] {
   return tokensOf(collection).flatMap(({ start }) =>
     start.filter(({ type }) => type === 'comma').map(({ offset }) => offset),
   );
@@ -68,7 +68,7 @@ export function slotOfPair(text: string, { key, value, srcToken }: YAMLMap.Parse
   return slotOf(text, srcToken?.start ?? [], key, srcToken?.sep ?? [], value);
 }
 
-export function slotsOf(text: string, collection: Collection): Slot[] {
+export function slotsOf(text: string, collection: YamlCollection): Slot[] {
   if (isMap(collection)) return collection.items.map((pair) => slotOfPair(text, pair));
   // A comment or a trailing comma makes a token with no item.
   const leads = tokensOf(collection)

@@ -17,7 +17,7 @@ export function unlessUnsplicable<T>(work: () => T): T | undefined {
 }
 
 /** One text, parsed: what it says and where it says it. */
-export class Source {
+export class YamlSource {
   readonly root: ParsedNode | null;
   readonly reading: Reading;
   /** For each anchored node, the aliases that use it, in the order of the file. */

@@ -4,7 +4,7 @@ import { isMapReading, Literal, type Reading, textOf } from './reading';
 import { SERVERS_KEY } from '#core/config/layout';
 import { renderString } from './scalars';
 import { isBlock } from './slots';
-import { type Source, UnsplicableError } from './source';
+import { type YamlSource, UnsplicableError } from './source';
 import { indentAt, lineBreakOf } from './splice';
 
 /** The habits of a file, which new text follows. */
@@ -30,7 +30,7 @@ function* nested(text: string, node: ParsedNode | null): Generator<[ParsedNode, 
   }
 }
 
-export function styleOf(source: Source): Style {
+export function styleOf(source: YamlSource): Style {
   const { text, root } = source;
   const samples = [...nested(text, source.mapAt([SERVERS_KEY]) ?? null), ...nested(text, root)];
   const list = samples.find(([node]) => isSeq(node) && node.items.length > 0);

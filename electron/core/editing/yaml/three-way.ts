@@ -1,6 +1,6 @@
 // What two changes to one config mean together, whatever their text.
 import { CONFIG_KEYS, isConfigKey, type KeySpec } from '#shared/config-keys';
-import type { Change } from './operations';
+import type { YamlChange } from './operations';
 import { isMapReading, keysOf, type Path, readAt, type Reading, replacedAt, same, textOf } from './reading';
 import { SERVERS_KEY } from '#core/config/layout';
 
@@ -55,7 +55,7 @@ export function clashes(sides: Sides, merged?: Reading, path: Path = []): Path[]
 }
 
 /** The changes that bring what `ours` did into `theirs`, given that no key clashes. */
-export function keyChanges(sides: Sides, path: Path = []): Change[] {
+export function keyChanges(sides: Sides, path: Path = []): YamlChange[] {
   const [base, ours, theirs] = sides;
   if (same(base, ours) || same(ours, theirs)) return [];
   const value = path.length > 1 && same(base, theirs) ? ours : mergedNames(path, sides);

@@ -6,7 +6,7 @@ import { parseConfig } from '#core/config/parse';
 import { isError } from '#core/config/problems';
 import { InvalidEditError } from '../outcomes';
 import type { Reading } from './reading';
-import { Source, unlessUnsplicable } from './source';
+import { YamlSource, unlessUnsplicable } from './source';
 
 export function requireParses(text: string): void {
   const { parses, problems } = parseConfig(text);
@@ -20,7 +20,7 @@ export function requireParses(text: string): void {
 
 /** `undefined` if the text does not parse. */
 export function readingOf(text: string): Reading | undefined {
-  return parseConfig(text).parses ? unlessUnsplicable(() => new Source(text).reading) : undefined;
+  return parseConfig(text).parses ? unlessUnsplicable(() => new YamlSource(text).reading) : undefined;
 }
 
 /** Refuses an error that `after` has and `before` had not, and one in a value that `operations` wrote. */

@@ -1,12 +1,12 @@
-import type { connectMethods, Machine } from '#shared/contract/connect';
+import type { connectMethods, CommandMachine } from '#shared/contract/connect';
 import type { HandlerContext, Handlers } from '#shared/contract/declare';
 import type { Host } from '../host';
 
 /** The window may not choose which files are written. */
 const machineOf = (
-  { machine }: { machine?: Machine },
+  { machine }: { machine?: CommandMachine },
   { origin }: HandlerContext<never>,
-): Machine | undefined => (origin === 'cli' ? machine : undefined);
+): CommandMachine | undefined => (origin === 'cli' ? machine : undefined);
 
 export function connectHandlers({ apps }: Host): Handlers<typeof connectMethods> {
   return {

@@ -5,7 +5,7 @@ import { wrapLanguageModel, type LanguageModelMiddleware } from 'ai';
 import type { JsonObject } from '#shared/json';
 import { isOpenAiReasoner, PROVIDERS } from '#shared/model';
 import type { Network } from '#core/base/network';
-import type { Access } from './model-store';
+import type { ModelAccess } from './model-store';
 
 // The library would print its warnings, partly on stdout, which belongs to the commands.
 globalThis.AI_SDK_LOG_WARNINGS = false;
@@ -16,7 +16,7 @@ const OPENAI_ADDRESS = /^https:\/\/(\w+\.)?api\.openai\.com\//;
 const FEWEST_RESPONSE_TOKENS = 16;
 
 /** OpenAI has renamed the token limit, which most of its imitators do not know. Its reasoning models insist. */
-function suitOpenAi({ baseUrl, model }: Access, body: JsonObject): JsonObject {
+function suitOpenAi({ baseUrl, model }: ModelAccess, body: JsonObject): JsonObject {
   const reasons = isOpenAiReasoner(model);
   if (!reasons && baseUrl !== PROVIDERS.openai.baseUrl) return body;
   const { max_tokens, temperature, stop, ...rest } = body;
@@ -24,7 +24,7 @@ function suitOpenAi({ baseUrl, model }: Access, body: JsonObject): JsonObject {
 }
 
 /** OpenAI's newest models take tools only there. Its older ones stay with chat completions, which has stop sequences. */
-const usesResponses = ({ api, baseUrl, model }: Access): boolean =>
+const usesResponses = ({ api, baseUrl, model }: ModelAccess): boolean =>
   api === 'responses' || (api === 'openai' && OPENAI_ADDRESS.test(baseUrl) && isOpenAiReasoner(model));
 
 /** Unless told otherwise, the Responses API stores the conversation and makes every parameter of a tool required. */
@@ -40,7 +40,7 @@ const suitResponses: LanguageModelMiddleware = {
 };
 
 /** Never a name in place of a model: given one, the library would call its maker's gateway. */
-function languageModel(network: Network, access: Access): LanguageModel {
+function languageModel(network: Network, access: ModelAccess): LanguageModel {
   const settings = {
     baseURL: access.baseUrl,
     // An empty key, unlike none, keeps the library from taking one from this process's environment.
@@ -69,7 +69,7 @@ export interface ModelOptions {
 }
 
 /** What every request starts from: one attempt, to this provider alone, over Talaria's own network. */
-export function modelOptions(network: Network, access: Access): ModelOptions {
+export function modelOptions(network: Network, access: ModelAccess): ModelOptions {
   return {
     model: languageModel(network, access),
     maxRetries: 0,

@@ -17,7 +17,7 @@ import { homeFile, type StoredFile } from '#core/storage/stored-file';
 import { readModelBlock } from '#core/config/model-block';
 
 /** A provider or a model with its key, so it never leaves the host. */
-export type Access<Target extends Provider = ModelSetting> = Target & { key: string | null };
+export type ModelAccess<Target extends Provider = ModelSetting> = Target & { key: string | null };
 
 export interface ModelStoreServices {
   home: string;
@@ -60,14 +60,14 @@ export class ModelStore {
   }
 
   /** The model in use. Rejects with the reason when there is none. */
-  async access(): Promise<Access> {
+  async access(): Promise<ModelAccess> {
     if (this.own) return this.accessTo(this.own, undefined);
     const found = readModelBlock(this.services.block());
     if ('phrase' in found) throw new TalariaError('unavailable', found);
     return this.accessTo(found, found.key);
   }
 
-  async accessTo<Target extends Provider>(target: Target, choice: KeyChoice): Promise<Access<Target>> {
+  async accessTo<Target extends Provider>(target: Target, choice: KeyChoice): Promise<ModelAccess<Target>> {
     const filedUnder = choice === true ? (this.own ?? target) : target;
     const key = choice === undefined || choice === true ? await this.savedKey(filedUnder) : choice;
     if (key) this.services.scrubber.setSecrets('model', [...this.keysSeen.add(key)]);

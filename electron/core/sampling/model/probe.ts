@@ -7,7 +7,7 @@ import type { Clock } from '#core/base/clock';
 import type { Network } from '#core/base/network';
 import { withTimeLimit } from '#core/base/waiting';
 import { modelOptions } from './language-model';
-import type { Access } from './model-store';
+import type { ModelAccess } from './model-store';
 import { describeStatus, providerError } from './provider-error';
 
 interface ProbeServices {
@@ -34,7 +34,7 @@ function probe<Result>(
 
 export async function testModel(
   { clock, network }: ProbeServices,
-  access: Access,
+  access: ModelAccess,
   signal: AbortSignal,
 ): Promise<ModelTest> {
   const startedAt = clock.elapsed();
@@ -48,7 +48,7 @@ export async function testModel(
 
 export function listModels(
   { clock, network }: ProbeServices,
-  access: Access<Provider>,
+  access: ModelAccess<Provider>,
   outer: AbortSignal,
 ): Promise<string[]> {
   const { api, baseUrl, key } = access;

@@ -6,11 +6,11 @@ import type { Clock } from '#core/base/clock';
 import { estimateInput } from './estimate';
 import type { Ledger } from './ledger';
 import { RateWindow } from './rate-window';
-import { Refusal } from './refusal';
+import { SamplingRefusal } from './refusal';
 import { toolUseIds, type SamplingRequest } from './request';
 import { ToolRounds } from './tool-rounds';
 
-/** Leave for one request. What it may cost is held until it is settled. */
+/** Permission for one request. What it may cost is held until it is settled. */
 export interface Permit {
   maxTokens: number;
   /** An estimate. */
@@ -21,14 +21,14 @@ export interface Permit {
 
 const inSeconds = (ms: number): number => Math.ceil(ms / 1000);
 
-const tooManyRounds = ({ max_tool_rounds: count }: SamplingPolicy): Refusal =>
-  new Refusal(
+const tooManyRounds = ({ max_tool_rounds: count }: SamplingPolicy): SamplingRefusal =>
+  new SamplingRefusal(
     'tool-rounds',
     count === 0 ? say('sampling:refused.noTools') : say('sampling:refused.rounds', { count }),
   );
 
 /** One server's limits. They belong to its name, so neither a new connection nor a reload resets them. */
-export class Allowance {
+export class SamplingLimits {
   private readonly window: RateWindow;
   private readonly rounds = new ToolRounds();
   private heldTokens = 0;
@@ -42,7 +42,7 @@ export class Allowance {
     this.window = new RateWindow(clock, onSlide);
   }
 
-  /** Checks and takes in one synchronous step, which is what keeps the limits exact. Throws a `Refusal`. */
+  /** Checks and takes in one synchronous step, which is what keeps the limits exact. Throws a `SamplingRefusal`. */
   admit(policy: SamplingPolicy, request: SamplingRequest): Permit {
     const { max_rpm, max_tokens_cap, max_tokens_per_day, max_tool_rounds } = policy;
     const roundsBefore = this.rounds.before(request);
@@ -52,7 +52,7 @@ export class Allowance {
     if (this.window.used >= max_rpm) {
       const seconds = inSeconds(this.window.msToNextSlot(max_rpm) ?? 0);
       const message = say('sampling:refused.rate', { count: max_rpm, seconds });
-      throw new Refusal('rate', message, { retryAfterSeconds: seconds });
+      throw new SamplingRefusal('rate', message, { retryAfterSeconds: seconds });
     }
 
     const { tokens, hasSampled } = this.ledger.today(this.server);
@@ -63,7 +63,7 @@ export class Allowance {
       // What running requests hold and do not spend comes back when they end.
       const isOnlyHeld = left + this.heldTokens >= 1;
       const retryAfterSeconds = inSeconds(isOnlyHeld ? policy.timeout * 1000 : this.ledger.msToMidnight);
-      throw new Refusal('daily-tokens', say('sampling:refused.daily', values), { retryAfterSeconds });
+      throw new SamplingRefusal('daily-tokens', say('sampling:refused.daily', values), { retryAfterSeconds });
     }
 
     const maxTokens = Math.floor(Math.min(request.maxTokens ?? Infinity, max_tokens_cap, left));
@@ -73,7 +73,7 @@ export class Allowance {
     return { maxTokens, inputTokens, roundsBefore, first: !hasSampled };
   }
 
-  /** After its last round a loop may still get its final answer, but no more tool use. Throws a `Refusal`. */
+  /** After its last round a loop may still get its final answer, but no more tool use. Throws a `SamplingRefusal`. */
   admitAnswer(policy: SamplingPolicy, { roundsBefore }: Permit, content: JsonObject[]): void {
     const ids = toolUseIds(content);
     if (ids.length > 0 && roundsBefore >= policy.max_tool_rounds) throw tooManyRounds(policy);
