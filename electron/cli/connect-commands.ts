@@ -58,6 +58,7 @@ function printSharing({ sharing }: ConnectionChange): void {
 }
 
 async function diffOf({ path, before, after }: FileChange): Promise<string> {
+  // Loaded late, because every other command would pay for the library.
   const { diffLines } = await import('diff');
   const lines = diffLines(before, after).flatMap(({ added, removed, value }) =>
     value

@@ -6,7 +6,6 @@ import { projectOf } from '#core/projects/project-folder';
 import { ACTIVITY_KINDS, CALL_OUTCOMES, type ActivityKind } from '#shared/activity';
 import { RETENTION } from '#shared/history';
 import type { Program } from './command';
-import { printLogs } from './logs';
 import { print, printJson, warn } from './output';
 import { parseFolder } from './project-option';
 import { withHost } from './with-host';
@@ -70,6 +69,8 @@ export function addHistoryCommands(program: Program): void {
     .addOption(new Option('--csv', 'print CSV'))
     .action(async (name, { kind: kinds, search: text, limit, follow, csv, ...rest }, command) => {
       if (csv && program.opts().json) command.error('error: choose either --csv or --json');
+      // Loaded late, because it brings the CSV writer, which no other command needs.
+      const { printLogs } = await import('./logs');
       await printLogs(program.opts(), { filter: { name, kinds, text, ...rest }, limit, follow, csv });
     });
 

@@ -130,6 +130,7 @@ function addUpdate(program: Program): void {
         const server = { ...place, name: await findServer(client, name, project) };
         let outcome = await client.call('updates.preview', { ...server, to, undo }, { onProgress });
         if (outcome.kind === 'ready') {
+          // Loaded late, because it brings the diff library.
           if (!json) print((await import('./update-output')).describePreview(name, outcome));
           if (!dryRun) outcome = await switchTo(client, name, outcome, { json, undo, yes });
           else if (outcome.byHand) warn(outcome.byHand.message);
