@@ -73,6 +73,8 @@ export interface Problem extends Message {
   server: string | null;
   /** Dotted, within the server's entry. */
   key: string | null;
+  /** The key holds a blank that a README left for the reader to fill in. */
+  isPlaceholder?: true;
 }
 
 /** Which rule picked the config file. */

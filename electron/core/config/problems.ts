@@ -16,7 +16,7 @@ export class Problems {
     return problem;
   }
 
-  warn(line: number, key: string | null, message: Message): void {
+  warn(line: number, key: string | null, message: Message & Pick<Problem, 'isPlaceholder'>): void {
     this.all.push({ severity: 'warning', line, server: this.server, key, ...message });
   }
 

@@ -4,9 +4,9 @@ import { useT } from '../../stores/language';
 import { Stack, Text } from '../../ui/layout';
 import { ProblemList } from '../config-status/problems';
 
-/** A placeholder has a field of its own. */
+/** Warnings about placeholders are left out, because the form shows a field for each. */
 export function notesOf({ problems }: ImportPreview): ImportProblem[] {
-  return problems.filter(({ phrase }) => phrase.id !== 'apps:entry.placeholder');
+  return problems.filter(({ isPlaceholder }) => !isPlaceholder);
 }
 
 /** What could not be read or carried over, file by file. */

@@ -47,7 +47,8 @@ function runsProjectCode(entry: JsonObject, [command = '', ...args]: string[]): 
 /** What is valid, and still unlikely to work as the user expects. */
 export function warnAbout(entry: JsonObject, config: ServerConfig, line: number, problems: Problems): void {
   for (const [key, value] of Object.entries(entry)) {
-    if (textsIn(value).some(isPlaceholder)) problems.warn(line, key, say('apps:entry.placeholder', { key }));
+    if (textsIn(value).some(isPlaceholder))
+      problems.warn(line, key, { ...say('apps:entry.placeholder', { key }), isPlaceholder: true });
   }
   if (config.transport !== 'stdio') return;
   const words = [config.command, ...config.args];
