@@ -31,7 +31,7 @@ function sourceOf(text: string): InputOf<'install.read'> {
   return isFile ? { path: resolve(text) } : { name: text };
 }
 
-/** Not an option's own parser, because commander would repeat a faulty value, which may be a secret. */
+/** This is not given to commander as a parser, because its error would repeat the value, which may be a secret. */
 function answersOf(pairs: string[], command: { error: (message: string) => never }): Answers {
   const answers = new Map<string, string[]>();
   for (const pair of pairs) {

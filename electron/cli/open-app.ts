@@ -26,7 +26,7 @@ export async function openApp(options: OpenOptions): Promise<OpenResult> {
   const { ELECTRON_RUN_AS_NODE, ...env } = process.env;
   if (!hasDisplay(env)) return { opened: false, reason: say('desktop:notOpened.noDisplay') };
   let launch = appCommand(env);
-  // Whoever asks for a detached app is waiting for a host, and is better served at once without a window.
+  // A bridge that asks for a detached app is waiting, so it gets a windowless host instead of a download.
   if (!launch && !options.detached && !env.ELECTRON_OVERRIDE_DIST_PATH) {
     warn(say('install:downloading', { version: PINNED_VERSION }).message);
     try {

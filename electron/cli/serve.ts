@@ -94,7 +94,7 @@ async function runUntilStopped(host: RunningHost, options: ServeOptions, announc
     await host.stop();
     throw new TalariaError('unavailable', gateway.error);
   }
-  // The channel to a process that it succeeded closes however that ends, even by SIGKILL.
+  // After an upgrade this host is a child of the old one. Their channel closes when that ends, even by SIGKILL.
   for (const event of [...STOP_SIGNALS, 'disconnect']) process.on(event, () => void host.stop());
   announceGateway(gateway, services, announce);
   host.core.address.changed.on(() => announceRemote(host.core.address.view, announce));
@@ -108,7 +108,7 @@ async function runUntilStopped(host: RunningHost, options: ServeOptions, announc
   await runSuccessor();
 }
 
-/** Node cannot replace its own process, so this one stays for whoever started it, and passes their signals on. */
+/** Node cannot replace its own process. So this one stays as the new host's parent, and passes signals on to it. */
 async function runSuccessor(): Promise<void> {
   const successor = spawn(process.execPath, [...process.execArgv, ...process.argv.slice(1)], {
     stdio: ['ignore', 'inherit', 'inherit', 'ipc'],

@@ -18,7 +18,7 @@ function wordDiff(before: string, after: string): string {
     .join('');
 }
 
-/** Its description, and all the rest. Together they are everything that accepting it approves. */
+/** A tool's description, and the rest of its definition. Accepting the tool approves both. */
 const textsOf = ({ description = '', ...tool }: ToolDefinition): [string, string] => [
   description,
   definitionJson(tool),

@@ -91,7 +91,7 @@ export async function withHost<Result>(
   }
 }
 
-/** Agents and trust belong to the home, so a host that runs another config than the command's reads them again too. */
+/** Changes agents or trust. Every config shares those, so a host that runs another config is told to read them again. */
 export function changeHome<Result>(
   options: Common,
   reread: 'agents.list' | 'projects.list',

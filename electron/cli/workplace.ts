@@ -70,7 +70,7 @@ export function serversIn(project: ProjectView | null, servers: ServerView[]): S
   return servers.filter(({ name, label }) => name === idIn(project, label));
 }
 
-/** For a command that acts on one server. With `--project`, the user's does not stand in for an untrusted one. */
+/** The id of the server that a command names. With `--project`, an untrusted project's server is an error. */
 export async function findServer(
   client: HostClient,
   name: string,

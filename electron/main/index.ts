@@ -36,7 +36,7 @@ async function start(): Promise<void> {
   flushCompileCache();
 }
 
-/** The `talaria` command waits for this word, and serves without a window if Electron ends before it. */
+/** The `talaria` command waits for this message, and serves without a window if Electron ends before it. */
 function tellLauncher(): void {
   if (process.connected) process.send?.('opened');
 }

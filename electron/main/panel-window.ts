@@ -18,8 +18,8 @@ interface WindowParts {
 
 /** The one window. Closing destroys it, and `show` makes a new one. */
 export class PanelWindow {
-  /** Gives it what it waits for. The host needs the window's handlers to start, so it cannot come first. */
-  attach: (attachment: WindowParts) => void = () => undefined;
+  /** Hands the window its host. The window is made first, because the host needs its handlers to start. */
+  attach: (parts: WindowParts) => void = () => undefined;
   private readonly attached = new Promise<WindowParts>((resolve) => (this.attach = resolve));
   readonly host = this.attached.then(({ host }) => host);
   onTextMenu: ((target: ContextMenuParams) => void) | undefined;

@@ -13,7 +13,7 @@ import { SessionRecord } from './session-record';
 const LOOK_AGAIN_MS = 1000;
 const READER_CHECK_MS = 1000;
 
-/** A host is started for work, not for a sign of life or for what the next host is told anyway. */
+/** Only a request starts a host. A ping, a notification or an answer does not. */
 const needsHost = ({ id, method }: MessageHead): boolean =>
   id !== undefined && method !== undefined && method !== 'ping';
 
@@ -42,7 +42,7 @@ export class Bridge {
   private async readAgent(input: Readable): Promise<void> {
     for await (const line of linesOf(input, LIMITS.messageBytes)) await this.forward(line);
     this.inputEnded = true;
-    // Only a failed write tells an agent that has died from one that awaits its answers. JSON may start with spaces.
+    // A dead agent shows only when a write to it fails. So write a space, which is harmless before JSON.
     setInterval(() => this.session.awaitsAnswers && this.output.write(' '), READER_CHECK_MS).unref();
     this.windDown();
   }

@@ -4,7 +4,7 @@ import { LineSplitter, NEWLINE, type LongLine } from '#core/protocol/lines';
 import { releaseAfter } from './memory';
 
 export interface Line {
-  /** With its line break, until the next line is asked for. Empty for a line that is too long. */
+  /** The line and its line break. It is valid until the next line is read, and empty if the line is too long. */
   bytes: Buffer;
   /** What was kept of a line that is too long. */
   tooLong: LongLine | null;

@@ -9,7 +9,7 @@ const REPLAY_ID = 'talaria-bridge-replay-';
 /** A request without its payload, which may be large. */
 interface Pending {
   method: string;
-  /** Its parameters, if it sets something up that a later host has to be told again. */
+  /** The message's parameters, kept if it sets something up that a later host must be told too. */
   setup: JsonObject | undefined;
   stateless: boolean;
 }

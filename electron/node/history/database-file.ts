@@ -8,7 +8,7 @@ import { migrate } from './schema';
 
 const REST_MS = 4;
 
-/** A call needs the thread several times, and would wait out a scan's turn each time. So while calls come, scans rest. */
+/** Slows scans of the history while calls are coming in. They share a thread, so a scan would delay every step of a call. */
 class Pace {
   private hasSeenCall = false;
 

@@ -46,7 +46,7 @@ export class Database {
     }
   }
 
-  /** The library cannot end a statement, so the file is only let go once they have been collected. */
+  /** The library cannot close a statement, so the file stays open until the statements are garbage-collected. */
   close(): void {
     this.statements.clear();
     this.connection.close();

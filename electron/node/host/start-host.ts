@@ -114,7 +114,7 @@ async function run(
   return { ...local, home, wake, stop, handOver, stopped };
 }
 
-/** Whether the host behind `connection` stays. A windowless one makes way for the app. */
+/** Whether the running host stays. A windowless one makes way for the app. */
 async function stays({ client, closed }: HostConnection, { desktop }: StartOptions): Promise<boolean> {
   try {
     const { host } = await client.call('host.identify', {});

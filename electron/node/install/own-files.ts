@@ -24,7 +24,7 @@ export function wasReplaced(): boolean {
   return atStart !== undefined && now !== undefined && now !== atStart;
 }
 
-/** Calls `onReplaced` once, at the second look in a row that shows it, by when the rest has been written too. */
+/** Calls `onReplaced` once. It waits for two checks in a row, so that the installer has written the other files too. */
 export function watchOwnFiles(onReplaced: () => void): Cancel {
   let looks = 0;
   const looking = setInterval(() => {

@@ -62,7 +62,7 @@ export function createKeychain(
 
   function enqueue<Result>(job: (keychain: Keychain) => Promise<Result>): Promise<Result> {
     const earlier = outage;
-    // Those who waited behind a failure share it, rather than each raising a prompt of their own.
+    // Calls that were queued behind a failed one fail with it. Otherwise each would raise its own prompt.
     return inTurn(() => (outage && outage !== earlier ? Promise.reject(outage) : run(job)));
   }
 
