@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
-import { dirname, isAbsolute, relative, resolve, sep } from 'node:path';
-import type { LocalEndpoint } from '#shared/config';
+import { basename, dirname, isAbsolute, relative, resolve, sep } from 'node:path';
+import type { LocalEndpoint, ServerConfig } from '#shared/config';
 import { canonicalHost, mapRules, noRules, ruleFor } from '#shared/sandbox';
 import type { RuleList, SandboxRules } from '#shared/sandbox';
 import { expandHome } from '#core/config/locate';
@@ -29,6 +29,9 @@ const REGISTRIES = {
   PyPI: [new URL(PUBLIC_PYPI).hostname, 'files.pythonhosted.org'],
 };
 
+const GIT_SETTINGS = ['~/.gitconfig', '~/.config/git/config'];
+
+export type LocalServer = LocalEndpoint & Pick<ServerConfig, 'scope'>;
 type Proposed = [list: RuleList, rule: string];
 
 export interface Homes {
@@ -110,11 +113,24 @@ export function rulesNamedIn(
   return mapRules(rules, (list) => [...new Set(list)]);
 }
 
+/** A Git server commits in the project, under the name that the user's settings give. */
+function rulesOfGit({ command, args, scope }: LocalServer, { userHome }: Homes): SandboxRules {
+  const names = [basename(command), ...packagesOf(command, args).map(({ name }) => name)];
+  if (!names.some((name) => /\bgit\b/.test(name))) return noRules();
+  const read = GIT_SETTINGS.filter((path) => statOf(expandHome(path, userHome)) === 'file');
+  return { network: [], read, write: scope === 'project' ? ['${workspaceFolder}'] : [] };
+}
+
 /** A guess at what an entry needs, for the user to look over. */
-export function proposeRules(endpoint: LocalEndpoint, homes: Homes): SandboxRules {
-  const rules = rulesNamedIn(endpoint, homes);
+export function proposeRules(endpoint: LocalServer, homes: Homes): SandboxRules {
+  const [named, git] = [rulesNamedIn(endpoint, homes), rulesOfGit(endpoint, homes)];
   // Unless it starts from the store, a runner fetches its package from inside the sandbox.
   const fetched = managedEntry(endpoint) ? [] : packagesOf(endpoint.command, endpoint.args);
   const registries = fetched.flatMap(({ ecosystem }) => REGISTRIES[ecosystem]);
-  return { ...rules, network: [...new Set([...rules.network, ...registries])] };
+  const rules = {
+    network: [...named.network, ...registries],
+    read: [...named.read, ...git.read],
+    write: [...named.write, ...git.write],
+  };
+  return mapRules(rules, (list) => [...new Set(list)]);
 }

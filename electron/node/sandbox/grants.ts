@@ -50,6 +50,8 @@ export async function grantsOf(start: Start, confinement: Confinement, machine: 
     const reason = say(why, { other });
     const refusal = failure('sandbox-path', { path, reason });
     if (line !== undefined) refusal.summary = say('failures:sandbox-path.atLine', { path, reason, line });
+    else if (projects.some(({ real }) => real === path))
+      refusal.nextStep = say('failures:sandbox-path.inProject');
     throw new FailureError(refusal);
   }
 

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { findTools } from '#node/sandbox/linux-tools';
 import { createSandbox } from '#node/sandbox/sandbox';
-import { createUsersMachine, plant } from '../../support/confined';
+import { createUsersMachine, git, plant } from '../../support/confined';
 
 function machineOf({ home, userHome, env }) {
   mkdirSync(home, { recursive: true });
@@ -38,6 +38,15 @@ describe.runIf(process.platform === 'linux')('a server that cannot be confined',
       expect.soft(said).toContain(`${path} (line ${line}): `);
       expect.soft(said).toContain(reason);
     }
+  });
+
+  test('is stopped in a project that holds the config', async () => {
+    const { probe, serve, run, hermesHome, configPath } = createUsersMachine();
+    git(hermesHome, 'init', '-q');
+    await serve({ boxed: probe(true, { scope: 'project' }) });
+    const { stderr } = await run(['call', 'mcp_boxed_try', '{"action":"self","args":[]}'], '', hermesHome);
+    expect(stderr).toContain(`it would open ${configPath}`);
+    expect(stderr).toContain('outside the project');
   });
 
   test('never runs, says which program is missing, and starts once that is there', async () => {

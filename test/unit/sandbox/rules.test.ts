@@ -144,6 +144,7 @@ describe('proposed rules', () => {
       'notes/a.md': '',
       'data/shop.db': '',
       'key.json': '',
+      '.gitconfig': '',
       'top.db': '',
       'tool/main.js': '',
     });
@@ -183,14 +184,20 @@ describe('proposed rules', () => {
   });
 
   test.each([
-    ['uvx mcp-server-git', true, ['pypi.org', 'files.pythonhosted.org']],
-    ['/opt/bin/uv tool run mcp-server-git', true, ['pypi.org', 'files.pythonhosted.org']],
+    ['uvx mcp-server-time', true, ['pypi.org', 'files.pythonhosted.org']],
+    ['/opt/bin/uv tool run mcp-server-time', true, ['pypi.org', 'files.pythonhosted.org']],
     ['npx -y some-server', false, ['registry.npmjs.org']],
     ['bunx some-server', true, ['registry.npmjs.org']],
     ['npx -y some-server', true, []],
   ])('name the registry where a runner fetches from inside: %s, managed: %s', (line, managed, network) => {
     const [command, ...args] = line.split(' ');
     expect(propose({ command, args, managed })).toEqual({ ...NONE, network });
+  });
+
+  test('let a Git server commit in its project, as the user', () => {
+    const git = { command: 'npx', args: ['-y', 'mcp-git'], scope: 'project' };
+    expect(propose(git)).toEqual({ ...NONE, read: ['~/.gitconfig'], write: ['${workspaceFolder}'] });
+    expect(propose({ ...git, args: ['-y', 'mcp-github'] })).toEqual(NONE);
   });
 
   test('never open the whole home or Talaria’s', () => {

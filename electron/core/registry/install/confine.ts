@@ -1,7 +1,6 @@
 import { hasVariable } from '#core/config/variables';
-import { proposeRules, rulesNamedIn, type Homes } from '#core/sandbox/propose';
+import { proposeRules, rulesNamedIn, type Homes, type LocalServer } from '#core/sandbox/propose';
 import { isLocalName } from '#core/sandbox/hosts';
-import type { LocalEndpoint } from '#shared/config';
 import type { Answers, InstallField } from '#shared/install';
 import { isAddress, parseHostRule, type SandboxRules } from '#shared/sandbox';
 import { referenceTo } from '#shared/variable-names';
@@ -16,7 +15,7 @@ export const isNearby = (host: string): boolean => isAddress(host) || isLocalNam
  * nearby, come from what the user typed.
  */
 export function rulesFor(
-  config: LocalEndpoint,
+  config: LocalServer,
   { fields, answers, secrets }: { fields: InstallField[]; answers: Answers; secrets: TypedSecret[] },
   homes: Homes,
 ): SandboxRules {
