@@ -80,6 +80,32 @@ test.runIf(process.platform === 'linux')(
 );
 
 test.runIf(process.platform === 'linux')(
+  'a start that fails on a blocked host is mended from the row, and shows in the logs and the activity',
+  async () => {
+    const site = await startSite();
+    const app = await launchApp({ config: { mcp_servers: { web: fetcher({ first: site.url }) } } });
+    const { page } = app;
+    const row = serverRow(page, 'web');
+    await shows(row, `blocked its connection to ${site.host}`);
+    await app.screenshot('sandbox-start');
+    await expectFlawless(app);
+    await button(row, `Allow ${site.host}`).click();
+    await shows(row, 'Connected');
+    expect(site.visits).toBeGreaterThan(0);
+
+    const blocked = `Blocked a connection to ${site.host}`;
+    await command(page, 'web › Logs');
+    await page.getByRole('main').getByText('Protocol', { exact: true }).first().click();
+    await shows(page.getByRole('main'), blocked);
+    await app.screenshot('sandbox-logs');
+    await command(page, 'Activity');
+    await shows(page.getByRole('main'), blocked);
+    await app.screenshot('sandbox-activity');
+    await expectFlawless(app);
+  },
+);
+
+test.runIf(process.platform === 'linux')(
   'where the sandbox cannot run, the row says why and turns it off',
   async () => {
     // The first `bwrap` on the PATH is one that the system does not let make a namespace.
