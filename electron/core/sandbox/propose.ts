@@ -29,7 +29,7 @@ const REGISTRIES = {
   PyPI: [new URL(PUBLIC_PYPI).hostname, 'files.pythonhosted.org'],
 };
 
-const GIT_SETTINGS = ['~/.gitconfig', '~/.config/git/config'];
+const GIT_SETTINGS = '~/.gitconfig';
 
 export type LocalServer = LocalEndpoint & Pick<ServerConfig, 'scope'>;
 type Proposed = [list: RuleList, rule: string];
@@ -117,7 +117,7 @@ export function rulesNamedIn(
 function rulesOfGit({ command, args, scope }: LocalServer, { userHome }: Homes): SandboxRules {
   const names = [basename(command), ...packagesOf(command, args).map(({ name }) => name)];
   if (!names.some((name) => /\bgit\b/.test(name))) return noRules();
-  const read = GIT_SETTINGS.filter((path) => statOf(expandHome(path, userHome)) === 'file');
+  const read = statOf(expandHome(GIT_SETTINGS, userHome)) === 'file' ? [GIT_SETTINGS] : [];
   return { network: [], read, write: scope === 'project' ? ['${workspaceFolder}'] : [] };
 }
 
