@@ -49,9 +49,9 @@ function Request({ event }: { event: SamplingRecord & { time: number } }): React
   const format = useFormat();
   const { time, outcome, reason, via, model, tokens, ms, error, problem } = event;
   const answered = via === 'agent' ? t('meters:recent.viaAgent', { model: model ?? '' }) : (model ?? '');
-  const said = problem ? t(problem) : (error ?? answered);
+  const said = problem ? t(problem) : error;
   // A refusal's reason is all there is to say, except where the request itself was at fault.
-  const what = reason && reason !== 'invalid' ? t(`meters:reason.${reason}`) : said;
+  const why = reason && reason !== 'invalid' ? t(`meters:reason.${reason}`) : said;
   return (
     <li className={styles.request}>
       <span className={styles.figure}>
@@ -60,10 +60,15 @@ function Request({ event }: { event: SamplingRecord & { time: number } }): React
       <span>
         <Badge tone={TONES[outcome]}>{t(`meters:outcome.${outcome}`)}</Badge>
       </span>
-      <Text>{printable(what)}</Text>
+      <Text>{via && printable(answered)}</Text>
       <span className={styles.figure}>
         {via && t('meters:recent.cost', { count: tokens, time: format.duration(ms) })}
       </span>
+      {why && (
+        <span className={styles.requestError}>
+          <Text>{printable(why)}</Text>
+        </span>
+      )}
     </li>
   );
 }
