@@ -25,7 +25,8 @@ interface AccessProps {
 
 function Summary({ agent, isNamed }: AccessProps): ReactNode {
   const t = useT();
-  const { name, mode, tools, tokens, searchTokens, direct, lastCallAt, unknownToolsets } = agent;
+  const { name, mode, tools, tokens, searchTokens, lastCallAt, unknownToolsets } = agent;
+  const direct = agent.direct.filter((server) => agent.servers.includes(server));
   const percent = tokens > searchTokens ? Math.floor(100 * (1 - searchTokens / tokens)) : 0;
   const cost = { count: tools, tokens, searchTokens, percent };
   const total = new Set(useServers().map(({ label }) => label)).size;

@@ -123,7 +123,7 @@ test('an app is called connected only while it is, and each other state offers a
 
   await button(row('VS Code'), 'Rights').click();
   await row('VS Code').getByLabel('my-notes', { exact: true }).uncheck();
-  await isNotConnected('VS Code', /Needs repair[^]*toolsets leave out “my-notes”/);
+  await isNotConnected('VS Code', /Needs repair[^]*toolsets leave out “my-notes”[^]*plus 1 moved server/);
   await button(row('VS Code'), 'Rights').click();
   await app.screenshot('truthful-apps');
   await expectFlawless(app);
