@@ -10,7 +10,6 @@ export default {
     'test/fixtures/processes/*',
     'test/bench/**/*.mjs',
     'test/conformance/driver.ts',
-    'test/packages/first-call.mjs',
     'test/conformance/server/{legacy,stateless}.mjs',
   ],
   project: ['{build,electron,renderer,shared,test}/**/*.{ts,tsx,js,mjs}'],

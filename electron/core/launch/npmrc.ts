@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { parse } from 'ini';
 
 /** The settings in a folder's `.npmrc`. As for npm, one that cannot be read has none. */
-export function npmrcIn(folder: string): Record<string, unknown> {
+function npmrcIn(folder: string): Record<string, unknown> {
   try {
     return parse(new TextDecoder().decode(readFileSync(join(folder, '.npmrc'))));
   } catch {

@@ -16,7 +16,6 @@ const switchSchema = z.object({
 });
 const schema = z.object({ checks: z.array(checkSchema), switches: z.array(switchSchema) });
 
-export type Check = z.infer<typeof checkSchema>;
 export type Switch = z.infer<typeof switchSchema>;
 type Records = z.infer<typeof schema>;
 

@@ -7,7 +7,7 @@ export interface TextDraft {
   text: string;
 }
 
-export const isChanged = ({ base, text }: TextDraft): boolean => text !== editable(base.text);
+const isChanged = ({ base, text }: TextDraft): boolean => text !== editable(base.text);
 
 /** By the file's path. */
 export const TEXT_DRAFTS = new Kept<TextDraft | null>(null, (draft, { part = '' }) =>
