@@ -132,6 +132,24 @@ test('an optional dependency that does not build is dropped, as under npx', SLOW
   expect([has('native'), has('@some/built/built')]).toEqual([false, true]);
 });
 
+test('a link that an install script leaves is not followed out of the store', SLOW, async () => {
+  const outside = fs.mkdtempSync(join(process.env.TMPDIR, 'own-'));
+  fs.mkdirSync(join(outside, 'papers'));
+  const relink = (scope) => `cd ../.. && mv ${scope} moved && ln -s ${outside} ${scope}`;
+  await registry.publish({
+    name: '@a/papers',
+    version: '1.0.0',
+    scripts: { install: `${relink('@a')}; exit 1` },
+  });
+  await registry.publish(serverPackage('needing', '1.0.0', { optionalDependencies: { '@a/papers': '1' } }));
+  await registry.publish(serverPackage('@b/papers', '1.0.0', { scripts: { install: relink('@b') } }));
+  const machine = createMachine({ one: npx('needing'), two: npx('@b/papers') });
+
+  for (const server of ['one', 'two'])
+    expect((await machine.json('test', server)).cause).toBe('install-failed');
+  expect(fs.readdirSync(outside)).toEqual(['papers']);
+});
+
 test('the settings that npm hands down from a project do not reach the store', SLOW, async () => {
   const project = fs.mkdtempSync(join(process.env.TMPDIR, 'shop-'));
   const elsewhere = 'http://127.0.0.1:2/';

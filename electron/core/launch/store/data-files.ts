@@ -1,7 +1,7 @@
 // Some servers keep their data beside their code. It must follow them from npx's copy, and from version to version.
 import { createHash } from 'node:crypto';
 import { createReadStream, type Stats } from 'node:fs';
-import { cp, lstat, readdir, rm, utimes } from 'node:fs/promises';
+import { cp, lstat, lutimes, readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { unlessMissing } from '#core/storage/file-errors';
@@ -72,7 +72,7 @@ export async function dataIn({ root, shipped }: Unpacked): Promise<Data> {
 const lastWrittenIn = (folder: string): string => join(folder, 'node_modules', '.package-lock.json');
 
 export async function markInstalled(folder: string): Promise<void> {
-  await unlessMissing(utimes(lastWrittenIn(folder), new Date(), new Date()));
+  await unlessMissing(lutimes(lastWrittenIn(folder), new Date(), new Date()));
 }
 
 /** The data where nothing lists what was shipped: in one package's `root`, or else anywhere in the install. */

@@ -6,6 +6,7 @@ import { z } from 'zod';
 import { failure, FailureError } from '#shared/failure';
 import { say } from '#shared/message';
 import type { NpxLine } from '#core/packages/npx-line';
+import { isInside, realFolder } from '#core/projects/project-folder';
 import { writeAtomically } from '#core/storage/write';
 import { copyId, type Copies, type Copy } from './copies';
 import { digestsIn, markInstalled } from './data-files';
@@ -64,6 +65,10 @@ function refuseGitDependencies(name: string, locked: Locked): void {
   throw new FailureError({ ...refusal, nextStep: say('failures:install-failed.fromGit') });
 }
 
+/** A script may have put a link in its place, and Talaria, which is in no sandbox, must not follow it out. */
+const staysIn = (folder: string, path: string): boolean =>
+  existsSync(path) && isInside(realFolder(path), realFolder(folder));
+
 /** `npm install` drops an optional package that does not build, where `npm rebuild` would fail altogether. */
 async function runScripts(npm: Npm, folder: string, locked: Locked, signal: AbortSignal): Promise<void> {
   const scripted = Object.keys(locked).filter(
@@ -71,9 +76,10 @@ async function runScripts(npm: Npm, folder: string, locked: Locked, signal: Abor
   );
   const required = scripted.filter((path) => !locked[path]?.optional);
   for (const path of scripted.filter((one) => !required.includes(one))) {
-    await npm.runInstallScripts([path], folder, signal).catch(() => {
-      signal.throwIfAborted();
-      return rm(join(folder, path), { recursive: true, force: true });
+    const place = join(folder, path);
+    await npm.runInstallScripts([path], folder, signal).catch(async (error: unknown) => {
+      if (signal.aborted || !staysIn(folder, place)) throw error;
+      await rm(place, { recursive: true, force: true });
     });
   }
   if (required.length > 0) await npm.runInstallScripts(required, folder, signal);
@@ -120,6 +126,10 @@ export async function install(copies: Copies, order: InstallOrder): Promise<Copy
     await writeAtomically(copies.unfinishedNote, place.id);
     await rename(staging, place.folder);
     if (order.scripts) await runScripts(order.scripts(place.folder), place.folder, unpacked, signal);
+    if (!staysIn(place.folder, place.root))
+      throw new FailureError(
+        failure('install-failed', { name: line.name }, [`${place.root} → ${realFolder(place.root)}`]),
+      );
     await markInstalled(place.folder);
 
     const shipped = await digestsIn(place.root);
