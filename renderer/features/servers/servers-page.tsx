@@ -53,7 +53,7 @@ function ServerTable({ servers }: { servers: ServerView[] }): ReactNode {
   const memory = useMemoryOf(servers);
   const [query, setQuery] = useState('');
   const [scope, setScope] = useState<keyof typeof SCOPES>('all');
-  const sort = useSlice('settings').serverSort;
+  const [sort, setSort] = useState(useSlice('settings').serverSort);
   // Figures change by themselves. Sorted rows hold still under the pointer, or a click could switch the wrong server.
   const [held, setHeld] = useState<string[] | null>(null);
 
@@ -85,6 +85,7 @@ function ServerTable({ servers }: { servers: ServerView[] }): ReactNode {
   };
   const onSort = (next: Sort<CostColumn>): void => {
     setHeld(null);
+    setSort(next);
     void perform('settings.update', { serverSort: next });
   };
 

@@ -58,7 +58,9 @@ test('Enter upon Enter in Discover installs nothing, and Stop does not turn into
   await page.getByRole('searchbox').fill('notes');
   await button(page, 'Install…').waitFor();
   const install = button(dialog(), 'Test and install');
-  while (!(await dialog().locator('form').count())) await page.keyboard.press('Enter');
+  await page.keyboard.press('Enter');
+  // The hands stay busy, however long the form takes to come.
+  while (!(await dialog().locator('form input:focus').count())) await page.keyboard.press('Shift');
   for (let count = 0; count < 10; count++) await page.keyboard.press('Enter', { delay: 20 });
   await install.click({ trial: true });
   expect([requests.length, await button(dialog(), 'Stop the test').count()]).toEqual([0, 0]);

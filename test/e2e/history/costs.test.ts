@@ -64,7 +64,7 @@ test(
     await shows(cell(first.page, 'linear', 'Calls'), /^391$/);
     await shows(cell(first.page, 'linear', 'Memory'), /^\d+ MB$/);
     agent.child.stdin.end();
-    await button(first.page, 'Sort by Calls').dblclick({ delay: 150 });
+    await button(first.page, 'Sort by Calls').dblclick();
     await shows(first.page.getByRole('article').first(), /^figma/);
     await first.electron.close();
 
