@@ -1,22 +1,14 @@
 // npx stays alive beside its server and asks the registry at every start. This starts the same program without it.
 import { existsSync } from 'node:fs';
 import { basename, delimiter, dirname, join } from 'node:path';
-import type { LocalEndpoint } from '#shared/config';
 import { failure, FailureError } from '#shared/failure';
 import { say } from '#shared/message';
 import type { Start } from '#core/connections/launcher';
-import { readNpxLine, withoutCmd, type NpxLine } from '#core/packages/npx-line';
+import type { NpxLine } from '#core/packages/npx-line';
 import { namesRegistry } from './npmrc';
 import type { Copy } from './store/copies';
 import { manifestIn } from './store/manifest';
 import type { NpmSettings } from './store/npm';
-
-/** An entry that may start from the store, with npx as its command. */
-export function managedEntry(given: LocalEndpoint): { endpoint: LocalEndpoint; line: NpxLine } | null {
-  const endpoint = { ...given, ...withoutCmd(given.command, given.args) };
-  const line = endpoint.managed ? readNpxLine(endpoint.command, endpoint.args) : null;
-  return line && { endpoint, line };
-}
 
 const foldersUp = (folder: string): string[] =>
   dirname(folder) === folder ? [folder] : [folder, ...foldersUp(dirname(folder))];

@@ -6,8 +6,9 @@ import type { LaunchPlan, ServerProcess, Start } from '#core/connections/launche
 import type { MalwareCheck } from '#core/malware/check';
 import { holdFailure, type CommandHolds } from '#core/malware/command-holds';
 import { MalwareError, refuseMalware } from '#core/malware/refusal';
+import { managedEntry } from '#core/packages/npx-line';
 import { spawnerFor, type ConfineRequest, type ConfineServices } from './confine';
-import { isGlobal, isProvidedIn, managedEntry, startFrom } from './direct-start';
+import { isGlobal, isProvidedIn, startFrom } from './direct-start';
 import type { Copy } from './store/copies';
 import { Npm } from './store/npm';
 import type { StartOrder } from './store/orders';

@@ -1,4 +1,5 @@
 import { basename } from 'node:path/win32';
+import type { LocalEndpoint } from '#shared/config';
 import { registrySpec, type RegistrySpec } from './specifiers';
 
 /** An `npx` command line that Talaria understands in full. */
@@ -43,4 +44,11 @@ export function readNpxLine(command: string, args: string[]): NpxLine | null {
   const spec = registrySpec(written);
   if (!spec || spec.isAlias) return null;
   return { ...spec, written, command: named.length > 0 ? first : null, args: rest };
+}
+
+/** An entry that may start from the store, with npx as its command. */
+export function managedEntry(given: LocalEndpoint): { endpoint: LocalEndpoint; line: NpxLine } | null {
+  const endpoint = { ...given, ...withoutCmd(given.command, given.args) };
+  const line = endpoint.managed ? readNpxLine(endpoint.command, endpoint.args) : null;
+  return line && { endpoint, line };
 }

@@ -6,8 +6,8 @@ import type { RuleList, SandboxRules } from '#shared/sandbox';
 import { expandHome } from '#core/config/locate';
 import { exposes, faultInRule } from '#core/config/sandbox-rules';
 import { hasVariable } from '#core/config/variables';
-import { managedEntry } from '#core/launch/direct-start';
 import { packagesOf } from '#core/packages/command-line';
+import { managedEntry } from '#core/packages/npx-line';
 import { PUBLIC_PYPI } from '#core/packages/specifiers';
 
 const PORTS = new Map(
