@@ -8,3 +8,7 @@ export const escapeControls = (text: string): string =>
 /** JSON that is safe to print. It reads back as the same value. */
 export const inertJson = (value: unknown, indent?: number): string =>
   escapeControls(JSON.stringify(value, null, indent));
+
+/** For a word of a project's file. Quotes keep it from passing for a line or a word of Talaria's own. */
+export const quotedUnlessPlain = (text: string): string =>
+  /^[\w@%+=:,./${}[\]~-]+$/.test(text) ? text : escapeControls(JSON.stringify(text));

@@ -13,3 +13,12 @@ export function isList(value: unknown): value is unknown[] {
 export function valueAt(data: unknown, path: readonly string[]): unknown {
   return path.reduce((outer, key) => (isObject(outer) ? outer[key] : undefined), data);
 }
+
+export const stringOrNothing = (value: unknown): string | undefined =>
+  typeof value === 'string' ? value : undefined;
+
+export const listOrEmpty = (value: unknown): unknown[] => (isList(value) ? value : []);
+
+/** A string as it is, and any other value as JSON. */
+export const stringOrJson = (value: unknown): string =>
+  typeof value === 'string' ? value : JSON.stringify(value);

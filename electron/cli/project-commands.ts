@@ -1,4 +1,4 @@
-import { escapeControls } from '#shared/inert';
+import { quotedUnlessPlain } from '#shared/inert';
 import type { ProjectReview, ProjectView, ReviewedServer, ReviewedVariable } from '#shared/projects';
 import type { Program } from './command';
 import { counted, describeProblem, print, printJson, shellWord, table, warn } from './output';
@@ -6,12 +6,8 @@ import { parseFolder } from './project-option';
 import { changeHome, withHost } from './with-host';
 import { currentFolder } from './workplace';
 
-/** Quoted unless it is plain, so that nothing from the file can pass for a line or a word of Talaria's. */
-const quoted = (text: string): string =>
-  /^[\w@%+=:,./${}[\]~-]+$/.test(text) ? text : escapeControls(JSON.stringify(text));
-
 function describeVariable({ name, source, value }: ReviewedVariable, envFile: string): string {
-  if (source === 'env-file') return `takes ${name}=${quoted(value ?? '')} from ${envFile}`;
+  if (source === 'env-file') return `takes ${name}=${quotedUnlessPlain(value ?? '')} from ${envFile}`;
   if (source === null) return `receives your ${name} once it has a value`;
   return `receives your ${name}, from your ${source}`;
 }
@@ -19,14 +15,16 @@ function describeVariable({ name, source, value }: ReviewedVariable, envFile: st
 function describeServer(server: ReviewedServer, { trust, envFile }: ProjectReview): string {
   const { name, status, replaces, command, url, settings, variables, inheritsEnv } = server;
   const lines = [
-    command ? `runs ${command.map(quoted).join(' ')}` : `connects to ${quoted(url ?? '')}`,
-    ...settings.map(({ key, value }) => `${quoted(key)}: ${quoted(value)}`),
+    command
+      ? `runs ${command.map(quotedUnlessPlain).join(' ')}`
+      : `connects to ${quotedUnlessPlain(url ?? '')}`,
+    ...settings.map(({ key, value }) => `${quotedUnlessPlain(key)}: ${quotedUnlessPlain(value)}`),
     ...variables.map((variable) => describeVariable(variable, envFile)),
     ...(inheritsEnv ? ['receives the whole environment of the agent that uses it'] : []),
     ...(replaces ? ['replaces your server of this name here, and keeps its guards'] : []),
   ];
   const mark = trust === 'changed' && status !== 'same' ? ` (${status})` : '';
-  return [`${quoted(name)}${mark}`, ...lines.map((line) => `  ${line}`)].join('\n');
+  return [`${quotedUnlessPlain(name)}${mark}`, ...lines.map((line) => `  ${line}`)].join('\n');
 }
 
 function describeReview(review: ProjectReview): string {
@@ -34,7 +32,7 @@ function describeReview(review: ProjectReview): string {
   return [
     `${file} has ${counted(servers.length, 'server')}.`,
     ...servers.map((server) => describeServer(server, review)),
-    ...(removed.length > 0 ? [`No longer in it: ${removed.map(quoted).join(', ')}`] : []),
+    ...(removed.length > 0 ? [`No longer in it: ${removed.map(quotedUnlessPlain).join(', ')}`] : []),
     cautions.map(({ message }) => message).join('\n'),
   ].join('\n\n');
 }

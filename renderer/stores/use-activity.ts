@@ -3,7 +3,7 @@ import type { ActivityEvent, ActivityKind } from '#shared/activity';
 import { onActivity } from './host';
 import { useQuery, type Query } from './use-query';
 
-/** The host cuts a flood short at its end, where no gap in the ids shows it. It never cuts a smaller batch. */
+/** A batch of this size may have been cut short by the host. The cut is at its end, so no gap in the ids shows it. */
 const FLOOD = 100;
 
 interface ActivityFilter {

@@ -107,7 +107,7 @@ export function useArmed(subject: string): boolean {
   return state.isArmed;
 }
 
-/** An `onBlur` for a field that saves on leaving. A dialog or another window that takes the focus is no leaving. */
+/** An `onBlur` for a field that saves on leaving. It does not save when a dialog or another window takes the focus. */
 export function onLeaving(save: () => void): (event: FocusEvent) => void {
   return ({ target, relatedTarget }) => {
     const dialog = relatedTarget?.closest('[role="dialog"], [role="alertdialog"]');

@@ -19,7 +19,7 @@ function chooser<Value extends string>({ options, onChange }: ChoiceProps<Value>
 /** Fills the rest of a page. `children` is the content of the current tab. */
 export function Tabs<Value extends string>(props: ChoiceProps<Value> & { children: ReactNode }): ReactNode {
   return (
-    // Manual, because a tab that only gets the focus back from a dialog must not undo where the dialog led.
+    // Focus alone selects no tab. A closing dialog gives the focus back, which would undo a jump that it made.
     <Radix.Root
       activationMode="manual"
       className={styles.fill}

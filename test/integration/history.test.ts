@@ -7,7 +7,8 @@ import { createInterface } from 'node:readline';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { connectToHost } from '#node/sockets/control-socket';
 import { createMachine, eventually } from '../support/cli';
-import { filesHolding, openHistory } from '../support/history';
+import { filesHolding } from '../support/files-holding';
+import { openHistory } from '../support/history';
 import { runHost } from '../support/host';
 import { fixture } from '../support/servers';
 
@@ -141,11 +142,11 @@ test('a planted secret is in no file of the home, no export and no bundle', asyn
   });
   expect(bundle).not.toContain('"arguments"');
 
-  expect(filesHolding(machine.home, 'visible')).toContain('history.db-wal');
-  expect(filesHolding(machine.home, 'planted')).toEqual([]);
+  expect(filesHolding(machine.home, ['visible'])).toContain(join(machine.home, 'history.db-wal'));
+  expect(filesHolding(machine.home, ['planted'])).toEqual([]);
   await host.stop();
-  expect(filesHolding(machine.home, 'visible')).toContain('history.db');
-  expect(filesHolding(machine.home, 'planted')).toEqual([]);
+  expect(filesHolding(machine.home, ['visible'])).toContain(join(machine.home, 'history.db'));
+  expect(filesHolding(machine.home, ['planted'])).toEqual([]);
 });
 
 test('with a damaged database a call succeeds and is recorded', async () => {

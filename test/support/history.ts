@@ -1,4 +1,4 @@
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
@@ -47,13 +47,6 @@ export function openHistory({ home = mkdtempSync(join(tmpdir(), 'h-')), keepPayl
     log,
     texts,
   };
-}
-
-/** The names of the files under `folder` whose bytes hold `text`. */
-export function filesHolding(folder: string, text: string) {
-  return readdirSync(folder, { recursive: true, withFileTypes: true })
-    .filter((entry) => entry.isFile() && readFileSync(join(entry.parentPath, entry.name)).includes(text))
-    .map(({ name }) => name);
 }
 
 /** Writes the history of an earlier run: each entry is `[days ago, server, detail]`. */

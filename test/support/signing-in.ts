@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
 import { viewOf } from '#core/host/state/server-view';
@@ -56,12 +56,4 @@ export async function openHost(machine, { isWindowOpen = false } = {}) {
   const events = async () =>
     (await client.call('activity.list', { kinds: ['auth'] })).map(({ event }) => event);
   return { ...local, client, opened, view, reaches, begin, signIn, call, events };
-}
-
-/** The files under `folder` that hold any of `secrets`. */
-export function filesHolding(folder: string, secrets: string[]) {
-  return readdirSync(folder, { recursive: true, withFileTypes: true })
-    .filter((entry) => entry.isFile())
-    .map((entry) => join(entry.parentPath, entry.name))
-    .filter((path) => secrets.some((secret) => readFileSync(path).includes(secret)));
 }

@@ -1,16 +1,16 @@
 import type { EditEntry, EditValue } from '#shared/edits';
+import { stringOrJson } from '#shared/json';
 import { MASK } from '#shared/secrets';
 import { printable } from '../../ui/text';
 
-const textOf = (value: EditValue): string => (typeof value === 'string' ? value : JSON.stringify(value));
 const shown = (text: string): string => printable(text.replace(MASK, '••••••••')).replaceAll('\n', '␊');
 /** Quoted where the eye would otherwise see two words, or none. */
 const word = (value: EditValue): string =>
-  /^$|\s/.test(textOf(value)) ? `"${textOf(value)}"` : textOf(value);
+  /^$|\s/.test(stringOrJson(value)) ? `"${stringOrJson(value)}"` : stringOrJson(value);
 
 function pairs(value: EditValue | undefined, separator: string): string[] {
   if (typeof value !== 'object') return [];
-  return Object.entries(value).map(([name, item]) => name + separator + textOf(item));
+  return Object.entries(value).map(([name, item]) => name + separator + stringOrJson(item));
 }
 
 /** All that an entry says, since a variable or a folder can change what a command does as much as an argument. */

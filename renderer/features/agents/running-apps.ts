@@ -6,7 +6,7 @@ export interface RunningApp extends SessionView {
   servers: string[];
 }
 
-/** An app with moved servers has a session for each. Sessions with no known process cannot be told to be one app. */
+/** An app with moved servers has a session for each. Sessions are grouped by process, so one with no known process stands alone. */
 export function runningApps(sessions: SessionView[]): RunningApp[] {
   const apps = new Map<string, RunningApp>();
   for (const session of sessions) {

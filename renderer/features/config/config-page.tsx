@@ -35,7 +35,7 @@ export function ConfigPage(): ReactNode {
   const [opened, setOpened] = useState<{ at: Route; view: 'text' | 'versions' | 'review' }>();
   const view = opened?.at === route ? opened.view : 'text';
   const open = (next: typeof view): void => setOpened({ at: route, view: next });
-  // Stands in for the reading that a save made stale, so that the editor never falls back to the old text.
+  // After a save, this is shown until the file has been read again, so that the old text never flashes back.
   const [written, setWritten] = useState<{ over: ConfigText; file: ConfigText }>();
   useShortcut('s', () => draft && open('review'));
 

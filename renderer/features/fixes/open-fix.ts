@@ -1,7 +1,7 @@
 import { create } from 'zustand';
 import type { Advisory } from '#shared/server';
 
-/** A fix that needs the user's word first. */
+/** A fix that the user must confirm first. */
 export type Fix =
   | { kind: 'variable'; variable: string }
   | { kind: 'endpoint' | 'redirect' | 'command'; server: string }

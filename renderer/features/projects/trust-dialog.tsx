@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { escapeControls } from '#shared/inert';
+import { quotedUnlessPlain } from '#shared/inert';
 import type { ProjectReview, ReviewedServer } from '#shared/projects';
 import { folderName } from '#shared/server-id';
 import { sentenceOf, useT } from '../../stores/language';
@@ -16,9 +16,7 @@ import { Loaded } from '../../ui/states';
 import { printable } from '../../ui/text';
 import { ProblemList } from '../config-status/problems';
 
-/** Quoted unless it is plain, so that nothing from the file can pass for a line or a word of Talaria's. */
-const quoted = (text: string): string =>
-  /^[\w@%+=:,./${}[\]~-]+$/.test(text) ? text : printable(escapeControls(JSON.stringify(text)));
+const quoted = (text: string): string => printable(quotedUnlessPlain(text));
 
 function Lines({ label, lines }: { label: string; lines: string[] }): ReactNode {
   if (lines.length === 0) return null;

@@ -41,7 +41,7 @@ export const hasBlockedHost = (server: ServerView): boolean =>
   server.status.state !== 'disabled' &&
   failureOf(conditionOf(server).status)?.cause !== 'sandbox-blocked';
 
-/** The host that has waited longest for the user's word, so that a later one does not slip under the pointer. */
+/** The blocked host that has waited longest for an answer, so that a later one does not slip under the pointer. */
 export function BlockedCallout({ server }: { server: ServerView }): ReactNode {
   const t = useT();
   const { name } = server;

@@ -1,5 +1,6 @@
 import { CONFIG_KEYS, type ConfigKey, type KeySpec } from '#shared/config-keys';
 import type { EditEntry, EditValue, EntryView } from '#shared/edits';
+import { stringOrJson } from '#shared/json';
 import { tidyRules, writtenRules, type SandboxRules } from '#shared/sandbox';
 import { trimValue } from '../../ui/text';
 
@@ -29,13 +30,13 @@ export function unsetValue(key: ConfigKey): FieldValue {
 }
 
 const isBlock = (value?: EditValue): value is EditEntry => typeof value === 'object' && !Array.isArray(value);
-const textOf = (value: EditValue): string => (typeof value === 'string' ? value : JSON.stringify(value));
 const isFlag = ({ kind }: KeySpec): boolean => kind === 'flag' || kind === 'flag-or-path';
 
 /** Whatever is not plainly off was meant to confine, even if it cannot be read. */
 function rulesIn(found: EditValue): SandboxRules | null {
-  if (/^(false|no|off|0)$/i.test(textOf(found))) return null;
-  const listAt = (list: string): string[] => (isBlock(found) ? [found[list] ?? []].flat().map(textOf) : []);
+  if (/^(false|no|off|0)$/i.test(stringOrJson(found))) return null;
+  const listAt = (list: string): string[] =>
+    isBlock(found) ? [found[list] ?? []].flat().map(stringOrJson) : [];
   return { network: listAt('network'), read: listAt('read'), write: listAt('write') };
 }
 
@@ -50,13 +51,13 @@ export function valueIn({ written, config }: EntryView, key: ConfigKey): FieldVa
   if (unset.shape === 'pairs' && isBlock(found))
     return {
       ...unset,
-      pairs: Object.entries(found).map(([name, value]) => ({ name, value: textOf(value) })),
+      pairs: Object.entries(found).map(([name, value]) => ({ name, value: stringOrJson(value) })),
     };
   if (key === 'args' && config?.transport === 'stdio') return { shape: 'list', items: config.args };
-  if (key === 'client_cert' && Array.isArray(found)) return { shape: 'list', items: found.map(textOf) };
+  if (key === 'client_cert' && Array.isArray(found)) return { shape: 'list', items: found.map(stringOrJson) };
   if (unset.shape === 'list' && !isBlock(found))
-    return { ...unset, items: (Array.isArray(found) ? found : [found]).map(textOf) };
-  const text = textOf(found);
+    return { ...unset, items: (Array.isArray(found) ? found : [found]).map(stringOrJson) };
+  const text = stringOrJson(found);
   if (!isFlag(specOf(key))) return { shape: 'text', text };
   return {
     shape: 'text',

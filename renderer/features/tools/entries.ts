@@ -11,7 +11,7 @@ export type Entry = { id: string; name: string; summary: string } & (
   | { type: 'prompt'; prompt: PromptDefinition; description: unknown }
 );
 
-/** Not the exposed name: a withheld tool may share that with another, and a row must outlast its switch. */
+/** The exposed name cannot be the id: a withheld tool may share it, and a row must keep its id when it is switched. */
 export function toolId({ server, definition, utility }: CatalogTool): string {
   return JSON.stringify([server, definition.name, utility]);
 }

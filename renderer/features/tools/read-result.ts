@@ -1,4 +1,4 @@
-import { isList, isObject } from '#shared/json';
+import { isObject, listOrEmpty, stringOrNothing } from '#shared/json';
 import { indentJson, LONGEST_LAID_OUT, sourceAt } from '../../ui/json-text';
 
 /** One thing to show of a result. `uri` names the resource that it is the content of, and `role` a prompt's speaker. */
@@ -11,10 +11,6 @@ export type Part = { uri?: string; role?: string } & (
   | { kind: 'other' }
 );
 
-const text = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
-
-const listOf = (value: unknown): unknown[] => (isList(value) ? value : []);
-
 /** Reads the result of a tool, a resource or a prompt, or the JSON-RPC error that came in its place. */
 export function readResult(json: string): Part[] {
   const result: unknown = JSON.parse(json);
@@ -24,8 +20,8 @@ export function readResult(json: string): Part[] {
     return [{ kind: 'text', text: `MCP error ${String(error.code)}: ${String(error.message)}` }];
   const parts =
     content === undefined
-      ? [...listOf(contents).map(partOf), ...listOf(messages).map(spoken)]
-      : listOf(content).map(partOf);
+      ? [...listOrEmpty(contents).map(partOf), ...listOrEmpty(messages).map(spoken)]
+      : listOrEmpty(content).map(partOf);
   if (result.structuredContent === undefined) return parts;
 
   const structured = structuredText(json);
@@ -43,20 +39,22 @@ function structuredText(json: string): string | null {
 }
 
 function spoken(message: unknown): Part {
-  return isObject(message) ? { ...partOf(message.content), role: text(message.role) } : { kind: 'other' };
+  return isObject(message)
+    ? { ...partOf(message.content), role: stringOrNothing(message.role) }
+    : { kind: 'other' };
 }
 
 function partOf(block: unknown): Part {
   if (!isObject(block)) return { kind: 'other' };
   if (block.type === 'resource_link' && typeof block.uri === 'string')
-    return { kind: 'link', uri: block.uri, name: text(block.name) ?? '' };
+    return { kind: 'link', uri: block.uri, name: stringOrNothing(block.name) ?? '' };
   const body = block.type === 'resource' && isObject(block.resource) ? block.resource : block;
-  const uri = text(body.uri);
+  const uri = stringOrNothing(body.uri);
   if (typeof body.text === 'string') return { kind: 'text', text: indentJson(body.text), uri };
 
-  const data = text(body.data ?? body.blob);
+  const data = stringOrNothing(body.data ?? body.blob);
   if (data === undefined) return { kind: 'other' };
-  const mimeType = text(body.mimeType) ?? '';
+  const mimeType = stringOrNothing(body.mimeType) ?? '';
   // Only ever a data URL, so a server cannot make the window fetch anything.
   const [media, family] = /^(image|audio)\/[\w.+-]+/.exec(mimeType) ?? [];
   if (media && (family === 'image' || family === 'audio'))

@@ -1,4 +1,4 @@
-import { isList, isObject, type JsonObject } from '#shared/json';
+import { isList, isObject, listOrEmpty, stringOrNothing, type JsonObject } from '#shared/json';
 import { exactJson } from '#shared/long-integers';
 
 export interface Choice {
@@ -34,11 +34,9 @@ export type Shape = Control & {
 const DEEPEST = 6;
 const LONGEST_REFERENCE_CHAIN = 16;
 
-const text = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
 const number = (value: unknown, otherwise: number): number => (typeof value === 'number' ? value : otherwise);
 const bound = (value: unknown, otherwise: number): number | bigint =>
   typeof value === 'bigint' ? value : number(value, otherwise);
-const list = (value: unknown): unknown[] => (isList(value) ? value : []);
 const entries = (value: unknown): [string, unknown][] => Object.entries(isObject(value) ? value : {});
 
 /** Never throws: a server's schema may be any JSON at all. Its long integers are `bigint`s. */
@@ -48,8 +46,8 @@ export function shapeOf(schema: unknown, root: unknown = schema, depth = 0): Sha
     ...(depth > DEEPEST
       ? { kind: 'json' }
       : controlOf(plain, (part) => shapeOf(part, root, depth + 1), depth === 0)),
-    title: text(plain.title),
-    description: text(plain.description),
+    title: stringOrNothing(plain.title),
+    description: stringOrNothing(plain.description),
     initial: plain.default ?? plain.const,
   };
 }
@@ -64,15 +62,15 @@ function unwrap(schema: unknown, root: unknown, joined = new Set<unknown>(), hop
   const { $ref, allOf, ...own } = schema;
   const { anyOf, oneOf, ...rest } = own;
   const target = typeof $ref === 'string' ? lookUp($ref, root) : {};
-  const options = list(anyOf ?? oneOf).filter((option) => !isObject(option) || option.type !== 'null');
+  const options = listOrEmpty(anyOf ?? oneOf).filter((option) => !isObject(option) || option.type !== 'null');
   const isWrapper = options.length === 1;
-  const parts = [target, ...list(allOf), ...(isWrapper ? options : [])]
+  const parts = [target, ...listOrEmpty(allOf), ...(isWrapper ? options : [])]
     .map((part) => unwrap(part, root, joined, hops + 1))
     .concat(isWrapper ? rest : own, target === undefined ? { $ref } : {});
   return {
     ...Object.fromEntries(parts.flatMap((part) => Object.entries(part))),
     properties: Object.fromEntries(parts.flatMap((part) => entries(part.properties))),
-    required: parts.flatMap((part) => list(part.required)),
+    required: parts.flatMap((part) => listOrEmpty(part.required)),
   };
 }
 
@@ -88,11 +86,14 @@ function lookUp(reference: string, root: unknown): unknown {
 function choicesOf(schema: JsonObject): Choice[] {
   const choice = (value: unknown, label: unknown): Choice => {
     const json = exactJson(value);
-    return { json, label: text(label) ?? (typeof value === 'string' && value !== '' ? value : json) };
+    return {
+      json,
+      label: stringOrNothing(label) ?? (typeof value === 'string' && value !== '' ? value : json),
+    };
   };
   if (isList(schema.enum))
-    return schema.enum.map((value, index) => choice(value, list(schema.enumNames)[index]));
-  const options = 'const' in schema ? [schema] : list(schema.oneOf ?? schema.anyOf);
+    return schema.enum.map((value, index) => choice(value, listOrEmpty(schema.enumNames)[index]));
+  const options = 'const' in schema ? [schema] : listOrEmpty(schema.oneOf ?? schema.anyOf);
   const constants = options.filter(isObject).filter((option) => 'const' in option);
   return constants.length === options.length
     ? constants.map((option) => choice(option.const, option.title))
@@ -102,7 +103,12 @@ function choicesOf(schema: JsonObject): Choice[] {
 /** Whether one of its options, or a reference that leads nowhere, may ask for a field that it does not name. */
 function hasOtherFields(schema: JsonObject): boolean {
   const named = new Set(entries(schema.properties).map(([name]) => name));
-  const options = [...list(schema.oneOf), ...list(schema.anyOf), schema.then, schema.else].filter(isObject);
+  const options = [
+    ...listOrEmpty(schema.oneOf),
+    ...listOrEmpty(schema.anyOf),
+    schema.then,
+    schema.else,
+  ].filter(isObject);
   const adds = (option: JsonObject): boolean =>
     ['$ref', 'allOf', 'anyOf', 'oneOf'].some((key) => key in option) ||
     entries(option.properties).some(([name]) => !named.has(name));
@@ -118,7 +124,7 @@ function asksForUnnamed({
   patternProperties,
 }: JsonObject): boolean {
   return (
-    [oneOf, anyOf, required].some((items) => list(items).length > 0) ||
+    [oneOf, anyOf, required].some((items) => listOrEmpty(items).length > 0) ||
     [additionalProperties, patternProperties].some((rule) => entries(rule).length > 0)
   );
 }
@@ -133,7 +139,7 @@ function controlOf(schema: JsonObject, partOf: (schema: unknown) => Shape, top: 
     case 'string':
       return {
         kind: 'text',
-        format: text(schema.format),
+        format: stringOrNothing(schema.format),
         minLength: number(schema.minLength, 0),
         maxLength: number(schema.maxLength, Infinity),
       };
@@ -158,7 +164,7 @@ function controlOf(schema: JsonObject, partOf: (schema: unknown) => Shape, top: 
       // With no properties named, the top is a tool that takes nothing; further down, it is a free-form map.
       if (hasOtherFields(schema) || (properties.length === 0 && (!top || asksForUnnamed(schema))))
         return { kind: 'json' };
-      const required = list(schema.required);
+      const required = listOrEmpty(schema.required);
       return {
         kind: 'object',
         properties: () =>

@@ -3,10 +3,10 @@ import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { startBentProvider, visit } from '../../support/bent-provider';
 import { launchApp, ROOT } from '../../support/desktop';
+import { filesHolding } from '../../support/files-holding';
 import { startKeyring } from '../../support/keyring';
 import { authorize, browse, startProvider } from '../../support/oauth-provider';
 import { startProtectedServer } from '../../support/protected-server';
-import { filesHolding } from '../../support/signing-in';
 
 /** The app with no servers yet, on a keyring of its own. The addresses it opens are noted instead. */
 async function setup(keyringOptions = {}, providerOptions = {}) {

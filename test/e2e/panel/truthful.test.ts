@@ -4,8 +4,9 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { appFile } from '../../support/app-files';
 import { appHome, launchApp } from '../../support/desktop';
+import { filesHolding } from '../../support/files-holding';
 import { expectFlawless } from '../../support/flawless';
-import { filesHolding, seedHistory } from '../../support/history';
+import { seedHistory } from '../../support/history';
 import { MODEL_KEY, NEVER, startProvider } from '../../support/model-provider';
 import { button, command, openTool, region, run, serverRow, shows } from '../../support/panel';
 import { HELLO } from '../../support/sampling';
@@ -172,5 +173,5 @@ test('Talaria’s own sampling errors follow the language, and older ones still 
     .click();
   await shows(main().locator('pre'), '拒绝了密钥');
   await app.screenshot('truthful-activity-zh');
-  expect(filesHolding(home.env.TALARIA_HOME, MODEL_KEY).join()).not.toContain('history');
+  expect(filesHolding(home.env.TALARIA_HOME, [MODEL_KEY]).join()).not.toContain('history');
 });

@@ -7,9 +7,10 @@ import { describe, expect, it, onTestFinished } from 'vitest';
 import { connectToHost } from '#node/sockets/control-socket';
 import { startBentProvider } from '../../support/bent-provider';
 import { CLI, createMachine } from '../../support/cli';
+import { filesHolding } from '../../support/files-holding';
 import { startKeyring } from '../../support/keyring';
 import { authorize, browse } from '../../support/oauth-provider';
-import { filesHolding, protectedSetup } from '../../support/signing-in';
+import { protectedSetup } from '../../support/signing-in';
 
 /** Runs `talaria login` until it prints where to sign in. */
 async function startLogin(machine, flags = ['--no-browser']) {

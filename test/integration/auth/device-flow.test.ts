@@ -1,8 +1,9 @@
 import { describe, expect, it } from 'vitest';
 import { hostAt, startBentProvider } from '../../support/bent-provider';
 import { createMachine } from '../../support/cli';
+import { filesHolding } from '../../support/files-holding';
 import { authWithKeychain } from '../../support/keychain-auth';
-import { filesHolding, openHost, protectedSetup } from '../../support/signing-in';
+import { openHost, protectedSetup } from '../../support/signing-in';
 
 it('signs in with a code, renews, and never starts or opens a browser by itself', async () => {
   const { provider, server, machine } = await protectedSetup({

@@ -2,8 +2,9 @@ import { existsSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { createCertificates } from '../../support/certificates';
 import { createMachine } from '../../support/cli';
+import { filesHolding } from '../../support/files-holding';
 import { authorize, browse, listen, startProvider } from '../../support/oauth-provider';
-import { filesHolding, openHost, protectedSetup } from '../../support/signing-in';
+import { openHost, protectedSetup } from '../../support/signing-in';
 
 const redirectOf = (url) => new URL(new URL(url).searchParams.get('redirect_uri'));
 const withParameter = (url, name, value) => {

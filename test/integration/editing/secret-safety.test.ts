@@ -1,8 +1,8 @@
 import { chmodSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { filesHolding } from '../../support/files-holding';
 import { runHost } from '../../support/host';
-import { filesHolding } from '../../support/signing-in';
 
 const off = (env) => ({ command: 'x', enabled: false, env });
 const textOf = (path) => (existsSync(path) ? readFileSync(path, 'utf8') : null);

@@ -9,7 +9,8 @@ import { Database } from '#node/history/database';
 import { migrate } from '#node/history/schema';
 import { failure } from '#shared/failure';
 import { say } from '#shared/message';
-import { callDetail, filesHolding, NEVER, openHistory } from '../../support/history';
+import { filesHolding } from '../../support/files-holding';
+import { callDetail, NEVER, openHistory } from '../../support/history';
 
 const MINUTE = 60_000;
 const DAY = 86_400_000;
@@ -265,11 +266,11 @@ describe('removing events', () => {
     expect(await texts()).toEqual(['later']);
     history.undoClear();
     expect(await texts()).toEqual(['private remark', 'later']);
-    expect(filesHolding(home, 'private')).not.toEqual([]);
+    expect(filesHolding(home, ['private'])).not.toEqual([]);
 
     await history.clear(true);
     await history.close();
-    expect(filesHolding(home, 'private')).toEqual([]);
+    expect(filesHolding(home, ['private'])).toEqual([]);
     expect(() => history.undoClear()).toThrow('already erased');
   });
 });

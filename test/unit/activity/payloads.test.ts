@@ -3,7 +3,8 @@ import { keptPayloads } from '#core/activity/payloads';
 import { Payload } from '#core/base/payload';
 import { Scrubber } from '#core/secrets/scrubber';
 import { KEPT_PAYLOAD_LENGTH } from '#shared/history';
-import { callDetail, filesHolding, openHistory } from '../../support/history';
+import { filesHolding } from '../../support/files-holding';
+import { callDetail, openHistory } from '../../support/history';
 
 const SECRET = `zq${'9x7'.repeat(12)}`;
 const scrubber = new Scrubber();
@@ -20,7 +21,7 @@ test.for([true, false])('arguments and results are stored only when asked for (%
   activity.record('s', callDetail(), exchangeOf(json));
   const [event] = await list({ withPayloads: true });
   expect(event.payloads).toEqual(keepPayloads ? { arguments: json, result: json } : undefined);
-  expect(filesHolding(home, 'private').length > 0).toBe(keepPayloads);
+  expect(filesHolding(home, ['private']).length > 0).toBe(keepPayloads);
   expect(JSON.stringify([await list(), activity.recent.list({ limit: 1 })])).not.toContain('private');
 });
 

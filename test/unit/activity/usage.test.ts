@@ -3,7 +3,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { DAY_MS } from '#shared/usage';
-import { callDetail, filesHolding, NEVER, openHistory } from '../../support/history';
+import { filesHolding } from '../../support/files-holding';
+import { callDetail, NEVER, openHistory } from '../../support/history';
 
 function open(options = {}) {
   const opened = openHistory(options);
@@ -100,7 +101,7 @@ test('clearing starts the count again, Undo brings it back, and erasing leaves n
   expect(daysAgo((await of('private-server')).since)).toBe(10);
 
   await history.clear(false);
-  expect(filesHolding(home, 'private-')).toEqual([]);
+  expect(filesHolding(home, ['private-'])).toEqual([]);
 });
 
 test('calls that were removed for room leave the totals, and the period says so', async () => {
