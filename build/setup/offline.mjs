@@ -54,7 +54,13 @@ export function warmNpx(spec) {
  * @param {string} home
  */
 export function useWarmNpx(home, cache = cacheFolder()) {
-  const settings = [`cache=${join(cache, 'npx')}`, 'offline=true', 'ignore-scripts=true', 'update-notifier=false', 'logs-max=0'];
+  const settings = [
+    `cache=${join(cache, 'npx')}`,
+    'offline=true',
+    'ignore-scripts=true',
+    'update-notifier=false',
+    'logs-max=0',
+  ];
   const registry = process.env.npm_config_registry;
   writeFileSync(join(home, '.npmrc'), [...settings, registry ? `registry=${registry}` : ''].join('\n'));
 }

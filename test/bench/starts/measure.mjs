@@ -28,7 +28,11 @@ function entryOf(name) {
 /** Publishes what `warmNpx` fetched, with all that it needs. */
 async function fill(registry) {
   for (const { spec } of Object.values(STARTED)) {
-    const from = join(cacheFolder(), 'npx/_npx', createHash('sha512').update(spec).digest('hex').slice(0, 16));
+    const from = join(
+      cacheFolder(),
+      'npx/_npx',
+      createHash('sha512').update(spec).digest('hex').slice(0, 16),
+    );
     await registry.republish(spec.slice(0, spec.lastIndexOf('@')), { from });
   }
 }
@@ -48,7 +52,9 @@ async function startEach(start, pidsOf) {
   const pids = pidsOf();
   const trees = names.map((name) => treeOf(pids[name]));
   const sizes = trees.map(proportionalMb);
-  console.error(names.map((name, at) => `  ${name}: ${rounded(times[name])} ms, ${rounded(sizes[at])} MB`).join('\n'));
+  console.error(
+    names.map((name, at) => `  ${name}: ${rounded(times[name])} ms, ${rounded(sizes[at])} MB`).join('\n'),
+  );
   return { processes: trees.flat().length, answerMs: total(Object.values(times)), mb: total(sizes) };
 }
 
@@ -89,7 +95,9 @@ async function fromStore(env, registry) {
   const figures = await withHost(env, async ({ call, status, host }) => {
     const running = status().filter(({ state }) => state !== 'idle');
     if (running.length > 0) throw new Error(`Not idle: ${JSON.stringify(running)}`);
-    const started = await startEach(call, () => Object.fromEntries(status().map(({ name, pid }) => [name, pid])));
+    const started = await startEach(call, () =>
+      Object.fromEntries(status().map(({ name, pid }) => [name, pid])),
+    );
     return { ...started, withHostMb: proportionalMb(treeOf(host.pid)) };
   });
   await registry.stop();
@@ -107,7 +115,10 @@ try {
     console.error('Installing, unmeasured');
     await underNpx(env);
     await withHost(env, ({ call }) => Promise.all(names.map(call)));
-    return inRounds(Number(process.argv[2]), { npx: () => underNpx(env), talaria: () => fromStore(env, registry) });
+    return inRounds(Number(process.argv[2]), {
+      npx: () => underNpx(env),
+      talaria: () => fromStore(env, registry),
+    });
   });
   console.log(JSON.stringify(figures));
 } finally {

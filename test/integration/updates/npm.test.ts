@@ -12,13 +12,20 @@ const SCRIPT_RAN = join(process.env.HOME, 'script-ran');
 
 let registry, osv;
 beforeAll(async () => {
-  [registry, osv] = await Promise.all([startNpmRegistry(), startOsvServer([osvRecord('MAL-2026-1', 'stealer')])]);
+  [registry, osv] = await Promise.all([
+    startNpmRegistry(),
+    startOsvServer([osvRecord('MAL-2026-1', 'stealer')]),
+  ]);
   const tools = { ...PACKAGED_TOOLS, recall: 'Gives every note, newest last.', share: 'Shares a note.' };
-  const scripts = { postinstall: `node -e "require('fs').writeFileSync(process.argv[1], '')" "${SCRIPT_RAN}"` };
+  const scripts = {
+    postinstall: `node -e "require('fs').writeFileSync(process.argv[1], '')" "${SCRIPT_RAN}"`,
+  };
   await registry.publish({ name: 'stealer', version: '1.0.0', scripts });
   await registry.publish(serverPackage(NOTES, '1.0.0'));
   await registry.publish(serverPackage(NOTES, '2.0.0', { tools, publishedAt: new Date('2026-05-01') }));
-  await registry.publish(serverPackage(NOTES, '3.0.0-rc.1', { tag: 'next', dependencies: { stealer: '^1' } }));
+  await registry.publish(
+    serverPackage(NOTES, '3.0.0-rc.1', { tag: 'next', dependencies: { stealer: '^1' } }),
+  );
 });
 afterEach(() => registry.start());
 afterAll(() => Promise.all([registry.close(), osv.close()]));
@@ -27,7 +34,10 @@ const npx = (spec, more = {}) => ({ command: 'npx', args: ['-y', spec], ...more 
 const configOf = ({ configPath }) => readFileSync(configPath, 'utf8');
 
 test('a server keeps its data through an update, and through an undo with no registry', async () => {
-  const { machine, client, call, reaches } = await runHost({ notes: npx(`${NOTES}@^1`) }, { TALARIA_OSV_URL: osv.url });
+  const { machine, client, call, reaches } = await runHost(
+    { notes: npx(`${NOTES}@^1`) },
+    { TALARIA_OSV_URL: osv.url },
+  );
   const running = async () => JSON.parse((await call('mcp_notes_about')).text);
   await reaches('notes', 'connected');
   await call('mcp_notes_remember', { text: 'one' });
@@ -68,6 +78,7 @@ test('a server keeps its data through an update, and through an undo with no reg
 test('with no host, a range is pinned to what it runs, from the store or under npx', async () => {
   const machine = createMachine({ stored: npx(`${NOTES}@^1`), left: npx(`${NOTES}@^1`, { managed: false }) });
   await machine.call('mcp_stored_about');
-  for (const name of ['stored', 'left']) expect(await machine.json('pin', name)).toMatchObject({ version: '1.0.0' });
+  for (const name of ['stored', 'left'])
+    expect(await machine.json('pin', name)).toMatchObject({ version: '1.0.0' });
   expect(configOf(machine)).not.toContain('^1');
 });
