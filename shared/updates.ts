@@ -25,7 +25,7 @@ export interface VersionView {
 
 export type UpdateStep = 'look-up' | AttemptStep;
 
-interface Move {
+interface VersionChange {
   package: string;
   from: string | null;
   /** `null` only for an undo to an entry that named no version. */
@@ -33,7 +33,7 @@ interface Move {
 }
 
 /** The other version works. Nothing has switched yet. */
-export interface UpdatePreview extends Move {
+export interface UpdatePreview extends VersionChange {
   kind: 'ready';
   /** Names exactly this to `updates.apply`. */
   id: string;
@@ -50,9 +50,9 @@ export interface UpdatePreview extends Move {
 }
 
 /** The other version does not work, and the entry is as it was. */
-export interface FailedUpdate extends Move {
+export interface FailedUpdate extends VersionChange {
   kind: 'failed';
   failure: Failure;
 }
 
-export type PreviewOutcome = UpdatePreview | FailedUpdate | (Move & { kind: 'current' });
+export type PreviewOutcome = UpdatePreview | FailedUpdate | (VersionChange & { kind: 'current' });

@@ -10,14 +10,14 @@ import type { Notice } from './incidents';
 
 /** From worst to best. Each has an icon with a shape and a colour of its own. */
 const HEALTHS = ['error', 'warning', 'busy', 'ok', 'off'] as const;
-type Health = (typeof HEALTHS)[number];
+type TrayHealth = (typeof HEALTHS)[number];
 
 /** An item with neither a command nor a submenu is only there to be read. */
 export type TrayItem =
-  'separator' | { label: string; health?: Health; command?: DesktopCommand; submenu?: TrayItem[] };
+  'separator' | { label: string; health?: TrayHealth; command?: DesktopCommand; submenu?: TrayItem[] };
 
 export interface TrayModel {
-  health: Health;
+  health: TrayHealth;
   summary: string;
   items: TrayItem[];
 }
@@ -26,7 +26,7 @@ const MOST_SERVERS = 30;
 const LONGEST_NAME = 40;
 const LONGEST_REMARK = 70;
 
-const STATE_HEALTH: Record<ServerState, Health> = {
+const STATE_HEALTH: Record<ServerState, TrayHealth> = {
   failed: 'error',
   blocked: 'error',
   'needs-auth': 'warning',
@@ -82,7 +82,7 @@ function isTripped({ status, breaker }: Condition): boolean {
   return STATE_HEALTH[status.state] === 'ok' && breaker.state !== 'closed';
 }
 
-function healthOf(server: ServerView): Health {
+function healthOf(server: ServerView): TrayHealth {
   const condition = conditionOf(server);
   return isTripped(condition) ? 'warning' : STATE_HEALTH[condition.status.state];
 }

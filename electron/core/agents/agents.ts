@@ -22,7 +22,7 @@ const recordSchema = agentSchema.extend({
   added_at: z.number().default(0),
 });
 type AgentRecord = z.infer<typeof recordSchema>;
-type Records = Map<string, AgentRecord>;
+type AgentRecords = Map<string, AgentRecord>;
 
 const newToken = (): string => `talaria_${randomBytes(32).toString('base64url')}`;
 const hashOf = (token: string): string => hash('sha256', token);
@@ -31,7 +31,7 @@ const hashOf = (token: string): string => hash('sha256', token);
 const given = (changes: Partial<Rights>): Partial<Rights> =>
   Object.fromEntries(Object.entries<unknown>(changes).filter(([, value]) => value !== undefined));
 
-function required(records: Records, name: string): AgentRecord {
+function required(records: AgentRecords, name: string): AgentRecord {
   const record = records.get(name);
   if (record) return record;
   throw new TalariaError('not-found', say('access:unknown', { name }));
@@ -44,8 +44,8 @@ export class Agents {
   readonly lastCalls: LastCalls;
   /** Grows with each change, a new token included. */
   revision = 0;
-  private records: Records = new Map();
-  private byHash: Records = new Map();
+  private records: AgentRecords = new Map();
+  private byHash: AgentRecords = new Map();
   private readonly inTurn = pLimit(1);
   private unwatch?: Cancel;
   private readonly file: StoredFile<{ agents: AgentRecord[] }>;
@@ -149,7 +149,7 @@ export class Agents {
     return this.change((records) => records.delete(required(records, name).name));
   }
 
-  private change(edit: (records: Records) => void): Promise<void> {
+  private change(edit: (records: AgentRecords) => void): Promise<void> {
     return this.inTurn(() =>
       withLock(this.file.path, this.clock, async () => {
         const records = this.read();
@@ -160,12 +160,12 @@ export class Agents {
     );
   }
 
-  private read(): Records {
+  private read(): AgentRecords {
     const stored = this.file.read();
     return new Map(stored?.agents.map((record) => [record.name, record]));
   }
 
-  private adopt(next: Records): void {
+  private adopt(next: AgentRecords): void {
     const before = this.records;
     // The gateway keeps what it has worked out for an agent for as long as the object stays the same.
     for (const [name, record] of before)

@@ -27,7 +27,7 @@ export interface AskInput {
   rounds: number;
 }
 
-interface Step extends Pick<StepResult<ToolSet>, 'text' | 'finishReason' | 'usage' | 'response'> {
+interface ModelTurn extends Pick<StepResult<ToolSet>, 'text' | 'finishReason' | 'usage' | 'response'> {
   wanted: WantedCall[];
 }
 
@@ -42,7 +42,7 @@ async function streamStep(
   request: { messages: ModelMessage[]; tools: ToolSet },
   report: (event: AskEvent) => void,
   outer: AbortSignal,
-): Promise<Step> {
+): Promise<ModelTurn> {
   const controller = new AbortController();
   const abortSignal = controller.signal;
   const stopListening = onAbort(outer, () => controller.abort());

@@ -27,7 +27,7 @@ export function approvalRule(
   return isAsked ? 'tools.ask' : 'trust';
 }
 
-interface Waiting {
+interface WaitingCall {
   shown: PendingCall;
   args: Payload;
   server: ServerDefinition;
@@ -38,7 +38,7 @@ interface Waiting {
 /** The calls that wait for the user's yes or no. */
 export class Approvals {
   readonly changed = new Emitter();
-  private readonly waiting = new Map<number, Waiting>();
+  private readonly waiting = new Map<number, WaitingCall>();
   private lastId = 0;
 
   constructor(
@@ -78,7 +78,7 @@ export class Approvals {
     const args = params.member('arguments') ?? EMPTY_PAYLOAD;
     const shown = this.describe(server.id, tool, call, args);
     const verdict = await new Promise<Decision | 'expired'>((resolve) => {
-      const settle: Waiting['settle'] = (outcome) => {
+      const settle: WaitingCall['settle'] = (outcome) => {
         cancelTimer();
         if (this.waiting.delete(shown.id)) this.changed.emit();
         resolve(outcome);

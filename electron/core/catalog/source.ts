@@ -40,8 +40,8 @@ function withFigures(tool: object): object {
   return Object.defineProperties(tool, FIGURES);
 }
 
-type Inputs = Parameters<typeof makeTools>;
-const lastMade = new WeakMap<Offering, { inputs: Inputs; tools: CatalogTool[] }>();
+type ToolInputs = Parameters<typeof makeTools>;
+const lastMade = new WeakMap<Offering, { inputs: ToolInputs; tools: CatalogTool[] }>();
 
 /**
  * One server's tools, named as if there were no others. A change to any server makes a new catalog,
@@ -50,7 +50,7 @@ const lastMade = new WeakMap<Offering, { inputs: Inputs; tools: CatalogTool[] }>
 export function toolsOfSource(source: CatalogSource, isToolsetOn: boolean): CatalogTool[] {
   const { name, policy, offering, held } = source;
   if (!offering) return [];
-  const inputs: Inputs = [name, policy, offering, isToolsetOn, held?.size ? held : undefined];
+  const inputs: ToolInputs = [name, policy, offering, isToolsetOn, held?.size ? held : undefined];
   const last = lastMade.get(offering);
   if (last && inputs.every((input, at) => isDeepStrictEqual(input, last.inputs[at]))) return last.tools;
   const tools = makeTools(...inputs);

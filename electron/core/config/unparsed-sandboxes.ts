@@ -4,17 +4,17 @@ import type { LoadedConfig } from './loaded-config';
 const LEADING_KEY = /^[\s{,]*["']?([^"':：]*)/;
 const TURNS_ON = /(^|[\s{,"'])sandbox["']?\s*[:：](?!\s*(false|no|off|null)\b)/i;
 
-interface Span {
+interface SandboxSpan {
   server: string;
   from: number;
   to: number;
 }
 
 /** The lines of each server's `sandbox`, found by indents alone, since the text does not parse. */
-function sandboxSpans(text: string, isServer: (name: string) => boolean): Span[] {
-  const spans: Span[] = [];
+function sandboxSpans(text: string, isServer: (name: string) => boolean): SandboxSpan[] {
+  const spans: SandboxSpan[] = [];
   let entry: { server: string; indent: number } | undefined;
-  let open: { span: Span; indent: number } | undefined;
+  let open: { span: SandboxSpan; indent: number } | undefined;
   for (const [index, whole] of text.split(/\r\n?|\n/).entries()) {
     const line = whole.replace(/(^|\s)#.*/, '');
     const indent = line.search(/\S/);

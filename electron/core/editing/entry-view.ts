@@ -27,13 +27,13 @@ export function entryIn(text: string, server: string): Field {
   return field;
 }
 
-interface WrittenEntry {
+interface EntryField {
   field: Field;
   keys: EntryView['keys'];
 }
 
 /** An entry, and which of its keys it has through an alias or a merge. */
-export function writtenEntryIn(text: string, server: string): WrittenEntry {
+export function writtenEntryIn(text: string, server: string): EntryField {
   const field = entryIn(text, server);
   const source = unlessUnsplicable(() => new YamlSource(text));
   const keys: EntryView['keys'] = {};
@@ -46,7 +46,7 @@ export function writtenEntryIn(text: string, server: string): WrittenEntry {
 }
 
 export function viewEntry(
-  { field, keys }: WrittenEntry,
+  { field, keys }: EntryField,
   server: string,
   masks: Masks,
 ): Omit<EntryView, 'version' | 'variables'> {

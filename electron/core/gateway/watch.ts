@@ -19,7 +19,7 @@ const MOST_SUBSCRIPTIONS = 1000;
 const MOST_HELD = 2000;
 const AGREEMENT_MS = 5000;
 
-interface Subscription extends Located {
+interface WatchedResource extends Located {
   instance: ServerInstance;
   started: Promise<Cancel>;
 }
@@ -28,7 +28,7 @@ interface Subscription extends Located {
 export class Watch {
   private readonly known = new Map<ListName, string[]>();
   /** By the URI as the agent gave it. */
-  private readonly subscriptions = new Map<string, Subscription>();
+  private readonly subscriptions = new Map<string, WatchedResource>();
   /** What the agent cannot take yet. A change that repeats is held once. */
   private readonly held = new Set<string>();
   private readonly listeners: Cancel[];

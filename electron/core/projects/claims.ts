@@ -7,7 +7,7 @@ import { variablesIn } from '#core/config/variables';
 import { isSecretName } from '#shared/secret-names';
 import { CONFIG_KEYS, KEY_NAMES, type ConfigKey, type KeySpec } from '#shared/config-keys';
 
-export interface Setting {
+export interface ClaimedSetting {
   /** Dotted, down to a variable's or a header's name. */
   key: string;
   value: string;
@@ -24,7 +24,7 @@ export interface ClaimedVariable {
 
 /** What one entry of a project's file asks to be trusted with. Working it out looks up nothing of the user's. */
 export interface Claim {
-  settings: Setting[];
+  settings: ClaimedSetting[];
   variables: ClaimedVariable[];
   digest: string;
 }
@@ -45,7 +45,7 @@ export const isToken = (value: string): boolean =>
 export const digestOf = (value: unknown): string =>
   createHash('sha256').update(JSON.stringify(value)).digest('hex');
 
-function settingsIn(key: string, tree: Tree, isSecretKey: boolean): Setting[] {
+function settingsIn(key: string, tree: Tree, isSecretKey: boolean): ClaimedSetting[] {
   if (tree.kind === 'text') return [{ key, value: tree.text, isSecretKey }];
   if (tree.kind === 'list') return tree.items.flatMap((item) => settingsIn(key, item, false));
   return [...tree.fields]
@@ -54,7 +54,7 @@ function settingsIn(key: string, tree: Tree, isSecretKey: boolean): Setting[] {
 }
 
 /** From the text as typed, because a switch such as `inherit_env` may itself be a `${VAR}`. */
-function settingsOf({ source, written }: WrittenEntry): Setting[] {
+function settingsOf({ source, written }: WrittenEntry): ClaimedSetting[] {
   return COVERED.flatMap((key) => {
     // One text and a list of one text are different arguments.
     if (key === 'args' && written.transport === 'stdio')

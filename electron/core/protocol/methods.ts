@@ -4,7 +4,7 @@ import type { ClientRequest } from '@modelcontextprotocol/client';
 export const LISTS = ['tools', 'prompts', 'resources'] as const;
 export type ListName = (typeof LISTS)[number];
 
-type Method = ClientRequest['method'] | 'tasks/get' | 'tasks/update' | 'tasks/cancel';
+type McpMethod = ClientRequest['method'] | 'tasks/get' | 'tasks/update' | 'tasks/cancel';
 
 interface MethodFacts {
   /** The parameter that a stateless request repeats in `Mcp-Name`. */
@@ -34,7 +34,7 @@ const FACTS = {
   'tasks/get': { namedBy: 'taskId' },
   'tasks/update': { namedBy: 'taskId' },
   'tasks/cancel': { namedBy: 'taskId' },
-} satisfies Partial<Record<Method, MethodFacts>>;
+} satisfies Partial<Record<McpMethod, MethodFacts>>;
 
 const byName = new Map<string, MethodFacts>(Object.entries(FACTS));
 const NO_FACTS: MethodFacts = {};

@@ -36,7 +36,7 @@ export interface StartOptions {
   launchAfter?: Promise<void>;
 }
 
-type Ending = Parameters<HandOver>[0] | 'quit';
+type HostEnding = Parameters<HandOver>[0] | 'quit';
 
 export interface RunningHost extends Pick<LocalHost, 'core' | 'connect' | 'client' | 'stop'> {
   home: string;
@@ -44,7 +44,7 @@ export interface RunningHost extends Pick<LocalHost, 'core' | 'connect' | 'clien
   /** Stops once its calls have ended. Bridges then look for the next host. */
   handOver: HandOver;
   /** Resolves when it has stopped: by `stop`, for the app, or so that its newer version can be started. */
-  stopped: Promise<Ending>;
+  stopped: Promise<HostEnding>;
 }
 
 export type Started = { role: 'host'; host: RunningHost } | ({ role: 'guest' } & HostConnection);
@@ -59,7 +59,7 @@ async function run(
   const stopping = new AbortController();
   const sockets = new Set<Socket>();
 
-  let ending: Ending = 'quit';
+  let ending: HostEnding = 'quit';
   const handOver: HandOver = async (why) => {
     await (await opening).core.drain();
     if (!stopping.signal.aborted) ending = why;

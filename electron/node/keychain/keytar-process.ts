@@ -16,7 +16,7 @@ process.on('message', async ({ library, method, args }) => {
   }
 });`;
 
-type Method = 'getPassword' | 'setPassword' | 'deletePassword' | 'findCredentials';
+type KeytarMethod = 'getPassword' | 'setPassword' | 'deletePassword' | 'findCredentials';
 
 /**
  * keytar in a process of its own. In the host, a call that waits on an unlock prompt could not be cancelled
@@ -37,7 +37,7 @@ export class KeytarProcess {
   }
 
   /** `findCredentials` gives the accounts alone. */
-  async call(method: Method, ...args: string[]): Promise<unknown> {
+  async call(method: KeytarMethod, ...args: string[]): Promise<unknown> {
     const { signal } = this.ended;
     this.child.send({ library: createRequire(import.meta.url).resolve('keytar'), method, args });
     const replies: unknown[] = await once(this.child, 'message', { signal }).catch((error: unknown) => {

@@ -17,18 +17,21 @@ const EXIT_MS = 100;
 // Keeps Oh My Zsh from stopping to update itself or to start tmux.
 const QUIET = { DISABLE_AUTO_UPDATE: 'true', ZSH_TMUX_AUTOSTART: 'false', ZSH_TMUX_AUTOSTARTED: 'true' };
 
-type Variables = Record<string, string>;
+type ShellVariables = Record<string, string>;
 
 /**
  * The variables of the user's login shell, which an app opened from a launcher does not inherit. The shell
  * runs once, at the first call. The result is empty on Windows, and if the shell fails or takes too long.
  */
-export function createLoginShellEnv(env: Environment, clock: Clock = systemClock): () => Promise<Variables> {
+export function createLoginShellEnv(
+  env: Environment,
+  clock: Clock = systemClock,
+): () => Promise<ShellVariables> {
   return lazy(() => (process.platform === 'win32' ? Promise.resolve({}) : ask(env, clock).catch(() => ({}))));
 }
 
 // The shell-env package cannot stop a profile that hangs, and it misreads values with line breaks.
-async function ask(env: Environment, clock: Clock): Promise<Variables> {
+async function ask(env: Environment, clock: Clock): Promise<ShellVariables> {
   const shell = env.SHELL ?? userInfo().shell ?? '/bin/sh';
   const fence = randomUUID();
   // The C shells refuse -l beside other options.
@@ -73,7 +76,7 @@ async function between(fence: string, stream: Readable): Promise<string> {
   return '';
 }
 
-function parse(listing: string): Variables {
+function parse(listing: string): ShellVariables {
   const entries = [...listing.matchAll(/([^=\0]+)=([^\0]*)\0/g)];
   return Object.fromEntries(entries.map(([, name = '', value = '']) => [name, value]));
 }

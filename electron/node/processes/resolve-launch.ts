@@ -19,7 +19,7 @@ export interface LaunchContext {
   loginShellEnv?: () => Promise<Record<string, string>>;
 }
 
-type Launch = Pick<Start, 'env' | 'cwd'>;
+type EnvAndFolder = Pick<Start, 'env' | 'cwd'>;
 
 /** The steps that come before a spawn. */
 export function createLaunchResolver(context: LaunchContext): Omit<Launcher, 'spawn'> {
@@ -29,7 +29,7 @@ export function createLaunchResolver(context: LaunchContext): Omit<Launcher, 'sp
   async function environmentOf(
     { command, cwd: folder, env: own }: LocalEndpoint,
     inherited: Record<string, string>,
-  ): Promise<Launch> {
+  ): Promise<EnvAndFolder> {
     const env = safeEnvironment(context.env, { ...inherited, ...own });
     const cwd = resolve(home, folder ?? '');
     if (!entryAt(cwd)?.isDirectory()) throw new FailureError(failure('folder-not-found', { folder: cwd }));
@@ -83,7 +83,7 @@ function withLoginFolders(hostPath: string | undefined, loginPath: string | unde
 }
 
 /** A version manager's `npx`, given by its full path, means the `node` beside it. */
-function bringsItsRuntime(command: string, { env, cwd }: Launch): boolean {
+function bringsItsRuntime(command: string, { env, cwd }: EnvAndFolder): boolean {
   const folder = dirname(command);
   if (!isAbsolute(command) || foldersOf(env.PATH).includes(folder)) return false;
   const interpreter = findProgram(command, env, cwd).state === 'runnable' && interpreterOf(command);
@@ -103,7 +103,7 @@ function askLoginShell(
   return { path, patience: sleep(clock, PATIENCE_MS, answered.signal), pathSoFar: () => answer };
 }
 
-function obstacleTo(command: string, { env, cwd }: Launch): FailureError | undefined {
+function obstacleTo(command: string, { env, cwd }: EnvAndFolder): FailureError | undefined {
   const program = findProgram(command, env, cwd);
   switch (program.state) {
     case 'missing':

@@ -20,13 +20,13 @@ export type IndexRequest =
   | { type: 'cancel' };
 
 /** Each request says what it expects. The process is ours, so its answers are not checked again. */
-interface Waiting {
+interface AwaitedReply {
   receive(message: HostMessage): void;
 }
 
-interface Running {
+interface IndexChild {
   child: ChildProcess;
-  waiting: Map<number, Waiting>;
+  waiting: Map<number, AwaitedReply>;
   ended: Promise<void>;
 }
 
@@ -35,7 +35,7 @@ interface Running {
  * that it took goes back to the system, which that of a thread does only in part.
  */
 export class IndexProcess implements RegistryIndex {
-  private running: Running | undefined;
+  private running: IndexChild | undefined;
   private cancelEnd: Cancel | undefined;
   private nextId = 0;
 
@@ -101,8 +101,8 @@ export class IndexProcess implements RegistryIndex {
     });
   }
 
-  private start(): Running {
-    const waiting = new Map<number, Waiting>();
+  private start(): IndexChild {
+    const waiting = new Map<number, AwaitedReply>();
     const child = spawn(process.execPath, [this.program, this.home, this.source], {
       env: { ...this.env, ELECTRON_RUN_AS_NODE: '1', NODE_OPTIONS: undefined },
       stdio: ['ignore', 'ignore', 'ignore', 'ipc'],

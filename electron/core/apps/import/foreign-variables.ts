@@ -17,7 +17,7 @@ export interface VariableContext {
   inputs?: ReadonlyMap<string, string>;
 }
 
-interface Place extends VariableContext {
+interface VariablePlace extends VariableContext {
   line: number;
   problems: Problems;
 }
@@ -55,7 +55,7 @@ export function inputDefaultsOf(inputs: Tree | undefined): Map<string, string> {
   return new Map(pairs);
 }
 
-function withBraces(text: string, { dialect, line, problems }: Place): string {
+function withBraces(text: string, { dialect, line, problems }: VariablePlace): string {
   // GitHub's coding agent names a secret with no sign at all.
   const signed = text.replace(/^(?=COPILOT_MCP_\w+$)/, '$$');
   return (dialect.bareVariables ? signed.replace(BARE, '${$1}') : signed).replace(
@@ -68,7 +68,7 @@ function withBraces(text: string, { dialect, line, problems }: Place): string {
   );
 }
 
-function withInputs(text: string, { inputs, line, problems }: Place): string {
+function withInputs(text: string, { inputs, line, problems }: VariablePlace): string {
   return text.replace(/\$\{(?:input:|user_config\.)([^{}]+)\}/g, (_match, id: string) => {
     const [name, preset] = [variableName(id), inputs?.get(id)];
     if (preset !== undefined) return `\${env:${name}:-${preset}}`;
@@ -78,7 +78,7 @@ function withInputs(text: string, { inputs, line, problems }: Place): string {
 }
 
 /** A secret inside a variable could not be moved to the keychain. */
-function withFallback(name: string, fallback: string, { line, problems }: Place): string {
+function withFallback(name: string, fallback: string, { line, problems }: VariablePlace): string {
   if (!isSecret(name, fallback)) return `\${env:${name}:-${fallback}}`;
   problems.warn(line, null, say('apps:variable.secretFallback', { name }));
   return referenceTo(name);
@@ -98,7 +98,7 @@ function unknownIn(text: string): string[] {
  * Rewrites other apps' variables as `${NAME}`, and reports those that need the user's hand. In a script, what its own
  * shell understands is left to it.
  */
-export function translateVariables(text: string, place: Place, isScript: boolean): string {
+export function translateVariables(text: string, place: VariablePlace, isScript: boolean): string {
   const { plugin, line, problems } = place;
   const common = (isScript ? text : withBraces(text, place))
     .replace(/\$?\{env:(\w+)\}|\$\{\{ ?(?:secrets|env|inputs)\.(\w+) ?\}\}/g, '${$1$2}')

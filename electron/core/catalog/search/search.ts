@@ -5,7 +5,7 @@ import { allSchemas, asList } from '../schemas/json-schema';
 import { isQuestion, queryTermsOf, synonymsOf, termsOf } from './search-terms';
 
 const FIELD_WEIGHTS = { name: 3, server: 3, summary: 1.5, details: 0.4, choices: 1, parameters: 0.25 };
-type Fields<Value> = Record<keyof typeof FIELD_WEIGHTS, Value>;
+type ByField<Value> = Record<keyof typeof FIELD_WEIGHTS, Value>;
 
 const LONGEST_FIELD = 2000;
 const SYNONYM_WEIGHT = 0.8;
@@ -29,7 +29,7 @@ const termsIn = (...texts: unknown[]): string[] =>
       .slice(0, LONGEST_FIELD),
   );
 
-function fieldsOf({ server, definition }: CatalogTool): Fields<string[]> {
+function fieldsOf({ server, definition }: CatalogTool): ByField<string[]> {
   const description = definition.description?.trim() ?? '';
   const summaryEnd = FIRST_SENTENCE_END.exec(description)?.index ?? description.length;
   const schemas = allSchemas(definition.inputSchema);
@@ -52,14 +52,14 @@ function fieldsOf({ server, definition }: CatalogTool): Fields<string[]> {
   };
 }
 
-interface Profile {
+interface ToolProfile {
   tool: CatalogTool;
   /** The words of its name, without those of its server's name. */
   ownWords: string[];
   isReading: boolean;
 }
 
-function profileOf(tool: CatalogTool): Profile {
+function profileOf(tool: CatalogTool): ToolProfile {
   const { name, annotations } = tool.definition;
   const serverWords = termsIn(tool.server);
   const ownWords = termsIn(name).filter((word) => !serverWords.includes(word));
@@ -78,7 +78,7 @@ const sum = (numbers: number[]): number => numbers.reduce((total, one) => total 
 export class ToolSearch {
   /** For each word, how much of it each tool has. */
   private readonly amounts = new Map<string, Map<CatalogTool, number>>();
-  private readonly profiles: Profile[];
+  private readonly profiles: ToolProfile[];
   private readonly aboutServers = new Map<string, Set<string>>();
 
   /** `aboutServer` gives what a server says of itself, such as its instructions. */

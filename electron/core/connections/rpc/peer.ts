@@ -15,7 +15,7 @@ import { NamelessErrors } from './nameless-errors';
 import { ServerRequests } from './server-requests';
 import type { Tapping } from './tap';
 
-interface Waiting {
+interface PendingRequest {
   call: OutgoingRequest;
   resolve: (answer: Answer) => void;
   reject: (error: unknown) => void;
@@ -30,7 +30,7 @@ export class Peer implements Receiver {
   readonly released: Promise<void>;
   private readonly life = new AbortController();
   private lastOverlapped = false;
-  private readonly waiting = new InFlight<Waiting>();
+  private readonly waiting = new InFlight<PendingRequest>();
   private readonly serverRequests = new ServerRequests((text) => void this.send(text));
   private readonly namelessErrors = new NamelessErrors();
   private announceLoss?: (failure: Failure | null) => void;
@@ -145,11 +145,11 @@ export class Peer implements Receiver {
     }
   }
 
-  private waitingFor(id: number | null): Waiting | undefined {
+  private waitingFor(id: number | null): PendingRequest | undefined {
     return this.waiting.find(({ call }) => call.id === id);
   }
 
-  private take(id: number): Waiting | undefined {
+  private take(id: number): PendingRequest | undefined {
     const waiting = this.waitingFor(id);
     if (!waiting) return undefined;
     this.waiting.delete(waiting);

@@ -11,7 +11,7 @@ import { refusal } from '../messages';
 import { offer } from '../outlet';
 import type { Session } from '../session';
 
-interface Wanted {
+interface WantedInput {
   request: Payload;
   resolve: (answer: Answer) => void;
 }
@@ -25,7 +25,7 @@ export type Leg = { answer: Answer; needs?: never } | { needs: Payload; answer?:
  */
 export class ResumableCall {
   readonly controller = new Aborter();
-  private readonly wanted = new Map<string, Wanted>();
+  private readonly wanted = new Map<string, WantedInput>();
   /** Responses that came with the present request, each good for one question. */
   private given = new Map<string, Payload>();
   private present: { request: OpenRequest; onProgress: Job['options']['onProgress'] } | undefined;

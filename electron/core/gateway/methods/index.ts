@@ -10,10 +10,10 @@ import { readResource } from './resources';
 import { callInSearchMode } from './search-mode';
 import { callTool } from './tools';
 
-type Method = (job: Job) => Promise<Answer>;
+type MethodHandler = (job: Job) => Promise<Answer>;
 
 /** A list comes whole, so no cursor is ever handed out. */
-const list = (method: ListMethod, name: ListName): [string, Method] => [
+const list = (method: ListMethod, name: ListName): [string, MethodHandler] => [
   method,
   async ({ session, params, options }) => {
     if (params.value.cursor) return refusal(CODE.invalidParams, say('gateway:badCursor'));
@@ -25,7 +25,7 @@ const list = (method: ListMethod, name: ListName): [string, Method] => [
 ];
 
 /** The methods that every protocol version has. */
-export const METHODS = new Map<string, Method>([
+export const METHODS = new Map<string, MethodHandler>([
   list('tools/list', 'tools'),
   list('prompts/list', 'prompts'),
   list('resources/list', 'resources'),

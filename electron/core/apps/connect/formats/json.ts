@@ -14,7 +14,7 @@ import { type EditableFormat, type KeyChange, readingOfTree } from './format';
 
 // Not jsonc-parser's `modify`: it reformats the neighbouring line, and moves that line's comment to the new key.
 
-interface Layout {
+interface JsonLayout {
   step: string;
   lineBreak: string;
 }
@@ -23,7 +23,7 @@ const endOf = ({ offset, length }: Node): number => offset + length;
 const isOneLine = (text: string, node: Node): boolean => !text.slice(node.offset, endOf(node)).includes('\n');
 
 /** On one line if `indent` is `null`. */
-function render(value: Reading, layout: Layout, indent: string | null): string {
+function render(value: Reading, layout: JsonLayout, indent: string | null): string {
   if (value instanceof Literal) return value.source;
   if (Array.isArray(value)) return `[${value.map((item) => render(item, layout, null)).join(', ')}]`;
   if (!isMapReading(value)) return JSON.stringify(value);
@@ -42,7 +42,7 @@ function commaAfter(text: string, node: Node): number | undefined {
   return text[scanner.getTokenOffset()] === ',' ? scanner.getTokenOffset() : undefined;
 }
 
-function append(text: string, layout: Layout, object: Node, key: string, value: Reading): Splice[] {
+function append(text: string, layout: JsonLayout, object: Node, key: string, value: Reading): Splice[] {
   const last = object.children?.at(-1);
   const close = endOf(object) - 1;
   const at = text.slice(0, close).trimEnd().length;
@@ -75,7 +75,7 @@ function remove(text: string, object: Node, property: Node): Splice[] {
   return isCommaApart ? [whole, deletion(comma, comma + 1)] : [whole];
 }
 
-function splicesFor(text: string, layout: Layout, node: Node, { path, value }: KeyChange): Splice[] {
+function splicesFor(text: string, layout: JsonLayout, node: Node, { path, value }: KeyChange): Splice[] {
   const [key, ...rest] = path;
   if (key === undefined || node.type !== 'object') {
     const isInline = node.parent?.parent && isOneLine(text, node.parent.parent);
