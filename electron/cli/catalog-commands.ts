@@ -46,7 +46,7 @@ async function completeCatalog(
   await Promise.all(waiting.map(({ label }) => client.call('catalog.complete', { ...place, server: label })));
 }
 
-/** Says which servers are missing from a list of tools. Answers whether any is. */
+/** Says which servers are missing from a list of tools. Returns whether any is. */
 async function warnOfUnlisted({ client, project }: PlacedHost, only: string | undefined): Promise<boolean> {
   const { servers, slices } = await client.call('state.snapshot', {});
   const { parses, problems, path } = slices.config;

@@ -24,7 +24,7 @@ import { addUpdateCommands } from './update-commands';
 
 const WRONG_USAGE = 2;
 
-/** Runs one command line, and answers its exit status. */
+/** Runs one command line, and returns its exit status. */
 export async function run(argv: string[]): Promise<number> {
   const program = createProgram();
   addHostCommands(program);

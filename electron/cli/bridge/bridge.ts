@@ -101,7 +101,7 @@ export class Bridge {
     });
   }
 
-  /** Opens the agent's session on a new host. Answers `false` if that host has gone too. */
+  /** Opens the agent's session on a new host. Returns `false` if that host has gone too. */
   private async greet({ socket, lines }: HostLink): Promise<boolean> {
     const greeting = this.session.greeting();
     if (greeting === undefined) return true;

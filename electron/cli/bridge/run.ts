@@ -7,7 +7,7 @@ import { HostFinder } from './host-finder';
 import { preferSmallMemory } from './memory';
 import type { BridgeOptions } from './options';
 
-/** Runs `talaria stdio`, and answers its exit status. */
+/** Runs `talaria stdio`, and returns its exit status. */
 export async function runBridge({ agent, server, config, project }: BridgeOptions): Promise<number> {
   preferSmallMemory();
   try {

@@ -13,7 +13,7 @@ interface ExportJob {
   report: (count: number) => void;
 }
 
-/** Streams the matches to a file, and answers how many there were. */
+/** Streams the matches to a file, and returns how many there were. */
 export async function exportToFile(
   history: History,
   { path, filter, format, signal, report }: ExportJob,

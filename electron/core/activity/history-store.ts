@@ -43,7 +43,7 @@ export const isDamage = (error: unknown): boolean =>
 export interface HistoryStore {
   /** The highest id that was ever stored. */
   lastId: () => Promise<number>;
-  /** Stores all or none. Answers `false` if another process has used the ids meanwhile. */
+  /** Stores all or none. Returns `false` if another process has used the ids meanwhile. */
   append: (events: HistoryEvent[]) => Promise<boolean>;
   /** A call has just ended, so more are likely: long work should slow down for them. */
   noteCall: () => void;

@@ -107,7 +107,7 @@ export class Agents {
     return time !== undefined && time >= required(this.records, name).added_at ? time : null;
   }
 
-  /** Answers the new agent's token. */
+  /** Returns the new agent's token. */
   async add({ name, ...rights }: Pick<Agent, 'name'> & Partial<Rights>): Promise<string> {
     if (!VALID_NAME.test(name)) throw new TalariaError('invalid', say('access:badName'));
     const token = newToken();
@@ -136,7 +136,7 @@ export class Agents {
     });
   }
 
-  /** Answers the token that replaces the agent's present one. */
+  /** Returns the token that replaces the agent's present one. */
   async renew(name: string): Promise<string> {
     const token = newToken();
     await this.change((records) =>

@@ -136,7 +136,7 @@ export class Auth {
     return this.account(server, endpoint).signOut(endpoint);
   }
 
-  /** Deletes the tokens of a server that is not among `configured`. Answers whether Talaria knew of any. */
+  /** Deletes the tokens of a server that is not among `configured`. Returns whether Talaria knew of any. */
   forget(server: string, configured: string[]): Promise<boolean> {
     const { storeChoice, tokenFolder } = this.services;
     return storeChoice() === 'file'

@@ -39,7 +39,7 @@ function documentOf({ facts, settings }: AuthProvider): string | null {
   return url !== null && cimd && isTaken && !isOverruled && isClientDocument(url) ? url : null;
 }
 
-/** Listens until the sign-in ends, and answers the redirect URI. */
+/** Listens until the sign-in ends, and returns the redirect URI. */
 async function listen(
   { services, oauth, registered, signal }: Trip,
   hasDocument: boolean,

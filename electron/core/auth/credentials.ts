@@ -10,6 +10,7 @@ export function credentialsOf(grant: Grant, endpoint: RemoteEndpoint): Credentia
   const { server } = grant;
 
   async function stepUp(challenge: string): Promise<false> {
+    // Loaded late, because it brings the SDK's OAuth client.
     const { error, scope } = (await import('./discovery')).readChallenge(challenge);
     const scopes = splitScopes(scope);
     const cause = failure('more-scope-needed', { server, scopes: scopes.join(', ') });

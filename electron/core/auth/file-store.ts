@@ -57,7 +57,7 @@ function pathsOf(folder: string, server: string): Record<'tokens' | 'client' | '
   return { tokens: `${stem}.json`, client: `${stem}.client.json`, binding: `${stem}.talaria.json` };
 }
 
-/** Deletes the files that Talaria kept for `server`, unless one of `others` shares them. Answers whether it did. */
+/** Deletes the files that Talaria kept for `server`, unless one of `others` shares them. Returns whether it did. */
 export async function deleteTokenFiles(folder: string, server: string, others: string[]): Promise<boolean> {
   const paths = pathsOf(folder, server);
   if (!existsSync(paths.binding) || others.map(stemOf).includes(stemOf(server))) return false;

@@ -68,7 +68,7 @@ export class Grant {
     return (this.renewing = this.replace(endpoint, stale).finally(() => (this.renewing = undefined)));
   }
 
-  /** Notes scopes for the next sign-in. Answers `false` if the last one asked for them and did not get them. */
+  /** Notes scopes for the next sign-in. Returns `false` if the last one asked for them and did not get them. */
   async lacks(scopes: string[], cause: Failure): Promise<boolean> {
     const { notes } = this.vault.held ?? NO_GRANT;
     if (covers(notes.askedScopes, scopes)) return false;
@@ -203,6 +203,7 @@ export class Grant {
     resource: string | null,
     endpoint: RemoteEndpoint,
   ): Promise<AuthProvider> {
+    // Loaded late, because it brings the SDK's OAuth client.
     const { AuthProvider } = await import('./provider');
     return issuer === null
       ? AuthProvider.ofUnknownGrant(this.services, endpoint, this.challenge)

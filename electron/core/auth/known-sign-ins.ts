@@ -31,7 +31,7 @@ export class KnownSignIns {
     return this.inTurn(() => undefined);
   }
 
-  /** Answers whether the account is new. */
+  /** Returns whether the account is new. */
   async note(account: string): Promise<boolean> {
     if (this.noted.has(account)) return false;
     this.noted.add(account);
@@ -58,7 +58,7 @@ export class KnownSignIns {
     });
   }
 
-  /** Deletes from the keychain what `server` has under any URL. Answers whether it is known here. */
+  /** Deletes from the keychain what `server` has under any URL. Returns whether it is known here. */
   forget(server: string): Promise<boolean> {
     return this.inTurn(async () => {
       const entries = this.read().filter(({ account }) => isAccountOf(server, account));

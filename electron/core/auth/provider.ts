@@ -148,7 +148,7 @@ export class AuthProvider {
     }
   }
 
-  /** RFC 7009, which the SDK lacks. Answers `false` if the provider lacks it too. */
+  /** RFC 7009, which the SDK lacks. Returns `false` if the provider lacks it too. */
   async revoke(client: RegisteredClient, { token, kind }: Revocable): Promise<boolean> {
     const endpoint = this.facts.metadata?.revocation_endpoint;
     if (endpoint === undefined) return false;

@@ -77,6 +77,7 @@ export class SignIn {
     const { signal } = this.ending;
     // Read first, so that a store that cannot be used is known before the user signs in.
     const stored = await grant.vault.reread().catch(unlessDamaged);
+    // Loaded late, because it brings the SDK's OAuth client.
     const { AuthProvider } = await import('./provider');
     const { startFlow } = await (this.flow === 'device' ? import('./device-flow') : import('./browser-flow'));
     const provider = await AuthProvider.forSignIn(services, endpoint, grant.challenge, this.flow, signal);

@@ -47,7 +47,7 @@ export interface CallOptions {
   onNotification?: (method: string, params: Payload) => void;
   /** Takes the server's requests that this call causes. */
   agent?: AskableAgent;
-  /** Answers a promise while the caller has too much unread to be given another answer. */
+  /** Returns a promise while the caller has too much unread to be given another answer. */
   room?: (signal: Signal) => Promise<void> | undefined;
   /** Set by a caller that can follow a task itself. */
   onTask?: (task: ServerTask) => void;

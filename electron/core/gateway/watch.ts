@@ -56,7 +56,7 @@ export class Watch {
     this.flush();
   }
 
-  /** Answers whether a server has the resource. One that is slow to agree is still subscribed to. */
+  /** Returns whether a server has the resource. One that is slow to agree is still subscribed to. */
   async subscribe(uri: string): Promise<boolean> {
     if (this.subscriptions.has(uri)) return true;
     if (this.subscriptions.size >= MOST_SUBSCRIPTIONS)

@@ -6,7 +6,7 @@ import { usesOAuth, type Auth } from '#core/auth/auth';
 const awaitsSignIn = ({ instances }: ServerDefinition): boolean =>
   instances.some(({ status }) => failureOf(status)?.cause === 'sign-in-needed');
 
-/** Keeps connections and sign-ins in step. Call what it answers at the start, and after each change of the config or the settings. */
+/** Keeps connections and sign-ins in step. Call what it returns at the start, and after each change of the config or the settings. */
 export function followFleet(auth: Auth, fleet: Fleet): () => void {
   let { storeId } = auth;
 

@@ -37,7 +37,7 @@ export class LineSplitter {
     private readonly keepsBreaks = false,
   ) {}
 
-  /** Answers how many lines the chunk has ended. */
+  /** Returns how many lines the chunk has ended. */
   push(chunk: Buffer): number {
     let lines = 0;
     let start = 0;

@@ -159,6 +159,7 @@ export class Sampler {
     const { view } = models;
     if (view.source === 'none') return agentResponder(question, request, view.reason);
     const model = chooseModel(question.policy.sampling, request, view);
+    // Loaded late, because it brings the model SDK.
     const { modelResponder } = await import('./model-responder');
     return modelResponder(network, models, model, question.params);
   }

@@ -205,7 +205,7 @@ export class ServerDefinition {
     else void primary.supervisor.stop({ state: 'idle' });
   }
 
-  /** Connects anew now, and answers the instances that do. With none in use, it is the primary instance. */
+  /** Connects anew now, and returns the instances that do. With none in use, it is the primary instance. */
   restart(only?: number): ServerInstance[] {
     const inUse = this.instances.filter(({ status }) => status.state !== 'idle');
     const canStartPrimary = this.origin.project !== null || !this.entry.needsProject;

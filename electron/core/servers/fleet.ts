@@ -119,7 +119,7 @@ export class Fleet {
     return reach;
   }
 
-  /** Counts a session into its project. Answers the way to leave, which ends the session's own instances. */
+  /** Counts a session into its project. Returns a function that counts it out and ends its own instances. */
   enter(session: CallerSession): Cancel {
     const leaveProject = this.presence.enter(session.project);
     this.reachBySession.delete(session);
@@ -129,7 +129,7 @@ export class Fleet {
     };
   }
 
-  /** Starts each of `servers` that has no lists for this session yet. Answers the instances that will list. */
+  /** Starts each of `servers` that has no lists for this session yet. Returns the instances that will list. */
   startListing(servers: ServerDefinition[], session: CallerSession): ServerInstance[] {
     return servers.flatMap((server) => {
       const instance = server.listerFor(session);

@@ -123,7 +123,7 @@ export class Listing {
     onChange();
   }
 
-  /** Adds to release 1's lists the instructions that any instance shows first. Answers whether it did. */
+  /** Adds to release 1's lists the instructions that any instance shows first. Returns whether it did. */
   presumeInstructions(shown: Offering): boolean {
     if (!this.hasUnseenInstructions || !this.storable) return false;
     this.hasUnseenInstructions = false;

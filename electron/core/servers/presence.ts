@@ -12,7 +12,7 @@ export class Presence {
     private readonly onDeserted: (project: string | null) => void,
   ) {}
 
-  /** Answers the way to leave. */
+  /** Returns a function that counts the session out. */
   enter(project: string | null): Cancel {
     const present = this.projects.get(project) ?? { sessions: 0 };
     this.projects.set(project, present);

@@ -19,7 +19,7 @@ export class Database {
     this.connection.exec(sql);
   }
 
-  /** Answers how many rows it changed. */
+  /** Returns how many rows it changed. */
   run(sql: string, ...values: SqlValue[]): number {
     return this.prepared(sql).run(...values.map(bindable)).changes;
   }

@@ -92,8 +92,8 @@ function boundsOf(
 }
 
 /**
- * Hands the selection to `visit` one slice at a time, until it answers `true` or `signal` aborts.
- * Answers the last id that the history held at the start; later events are left out.
+ * Hands the selection to `visit` one slice at a time, until it returns `true` or `signal` aborts.
+ * Returns the last id that the history held at the start; later events are left out.
  */
 export async function scan(
   file: DatabaseFile,

@@ -64,7 +64,7 @@ function noteSwitch(database: Database, server: string, onSince: number | null):
   );
 }
 
-/** Adds one slice of the events after `after` to the totals. Answers whether they now reach `lastId`. */
+/** Adds one slice of the events after `after` to the totals. Returns whether they now reach `lastId`. */
 function countSlice(database: Database, after: number, lastId: number): boolean {
   return database.transaction(() => {
     const through = database.number('SELECT through_id FROM counted WHERE after_id = ?', after);

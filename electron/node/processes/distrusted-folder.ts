@@ -28,7 +28,7 @@ const runsPythonScript = (words: string[]): boolean =>
 
 export const npxShellIn = (home: string): string => join(home, 'npx-shell');
 
-/** Answers how to start a command line so that it works in `cwd` and takes no code from there. */
+/** Returns how to start a command line so that it works in `cwd` and takes no code from there. */
 export function createFolderGuard(home: string, userHome: string): (start: Start) => Promise<Start> {
   const shell = lazy(async () => {
     const path = npxShellIn(home);

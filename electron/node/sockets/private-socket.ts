@@ -20,7 +20,7 @@ const pathOf = async (home: string, name: string): Promise<string> =>
 const isOwn = async (home: string, socket: Socket, role: 'host' | 'client'): Promise<boolean> =>
   (await pipes())?.proveOwnership(home, socket, role) ?? true;
 
-/** Connects to a home's socket, or answers `null` when no host listens there. */
+/** Connects to a home's socket, or returns `null` when no host listens there. */
 export async function dial(home: string, name: string): Promise<Socket | null> {
   const socket = connect(await pathOf(home, name));
   try {
@@ -59,7 +59,7 @@ export async function isAnswered(home: string, name: string): Promise<boolean> {
   return socket !== null;
 }
 
-/** Listens on a home's socket, or answers `null` when another process does. Of any number that try at once, one wins. */
+/** Listens on a home's socket, or returns `null` when another process does. Of any number that try at once, one wins. */
 export async function claim(
   home: string,
   name: string,

@@ -44,7 +44,7 @@ function withRulesFor(rules: string[], copies: [first: string, copy: string][]):
   return [...new Set([...rules, ...copied])];
 }
 
-/** Gives the app its agent. Answers the token if the agent is new. */
+/** Gives the app its agent. Returns the token if the agent is new. */
 export async function admit(
   agent: Agent,
   routes: EntryRoute[],

@@ -21,7 +21,7 @@ export class AppBackups {
     return join(this.folder, name, side);
   }
 
-  /** Answers the name of the new pair. */
+  /** Returns the name of the new pair. */
   async save(path: string, texts: EditPreview, time: number): Promise<string> {
     const stamp = new Date(time).toISOString().replaceAll(':', '-');
     const name = `${stamp}-${(await this.names()).length}-${basename(path)}`;

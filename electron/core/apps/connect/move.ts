@@ -79,7 +79,7 @@ function place(
   return 'added';
 }
 
-/** Answers whether secrets move with it. */
+/** Returns whether secrets move with it. */
 async function moveServer(found: FoundServer, document: AppDocument, draft: MoveDraft): Promise<boolean> {
   const { name } = found;
   const ways = await destinationsOf(found, document.entry(name), document.app, draft.parts);

@@ -53,7 +53,7 @@ function changeInPlace(server: string, keys: JsonObject, draft: MoveDraft): void
   if (draft.record.added.some((pair) => isDeepStrictEqual(pair, [server, hash]))) draft.owned.push(server);
 }
 
-/** Answers the name of a server with just this entry. Another app's repair may have added it. */
+/** Returns the name of a server with just this entry. Another app's repair may have added it. */
 function secondEntry([name, first]: EntryRoute, entry: JsonObject, draft: MoveDraft): string | undefined {
   const { config } = readPlainEntry(first, entry);
   const servers = [...draft.loaded.entries.keys()];

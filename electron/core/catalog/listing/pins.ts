@@ -101,7 +101,7 @@ export class Pins {
     this.seen &&= [...this.seen, ...tools];
   }
 
-  /** Takes a new list, and answers how it differs from the last. The first list counts as approved. */
+  /** Takes a new list, and returns how it differs from the last. The first list counts as approved. */
   observe(tools: ToolDefinition[], holds: boolean): ToolChanges | null {
     const changes = this.seen && diffTools(this.seen, tools);
     this.seen = tools;

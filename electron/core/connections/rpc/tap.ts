@@ -28,5 +28,5 @@ export interface Tap {
   received: (message: Incoming, call: TappedCall | undefined) => void;
 }
 
-/** Answers a connection's tap while its server is being recorded. */
+/** Returns a connection's tap while its server is being recorded. */
 export type Tapping = () => Tap | undefined;

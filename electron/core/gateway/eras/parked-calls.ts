@@ -15,7 +15,7 @@ export class ParkedCalls {
 
   constructor(private readonly clock: Clock) {}
 
-  /** Answers the `requestState` that takes the call up again. */
+  /** Returns the `requestState` that takes the call up again. */
   park(call: ResumableCall, request: AgentRequest): string {
     const [oldest] = this.parked.keys();
     if (oldest && this.parked.size >= MOST_PARKED) this.abandon(oldest);

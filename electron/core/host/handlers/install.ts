@@ -11,6 +11,7 @@ export function installHandlers(host: Host): Handlers<typeof installMethods> {
       return readServerFile(source.path);
     },
     async 'install.plan'(request) {
+      // Loaded late, because it brings the whole installer, which few hosts ever use.
       const { planInstall } = await import('#core/registry/install/plan');
       return planInstall(request, host.services, await editingOf(host).files.of(request.project));
     },

@@ -3,6 +3,7 @@ import type { samplingMethods } from '#shared/contract/sampling';
 import type { Host } from '../host';
 import { parseArguments } from './servers';
 
+/** What talks to a model is loaded late, because it brings the model SDK. */
 export function samplingHandlers(host: Host): Handlers<typeof samplingMethods> {
   const { models, questions, fleet, calls, clients } = host;
   const { clock, network } = host.services;
