@@ -21,7 +21,7 @@ const OPENERS: Partial<Record<NodeJS.Platform, [string, ...string[]]>> = {
   win32: ['rundll32', 'url.dll,FileProtocolHandler'],
 };
 
-/** Offers each line of stdin as the redirect, until the answered function is called. */
+/** Offers each line of stdin as the redirect, until the returned function is called. */
 function readRedirects(client: HostClient, name: string): () => void {
   const lines = createInterface({ input: process.stdin }).on('line', (redirect) => {
     if (redirect.trim() === '') return;
@@ -53,7 +53,7 @@ function offer(name: string, remedies: Remedy[], options: Common): void {
   for (const remedy of remedies) warn(`  ${remedy.label.message}:\n    ${commandFor(name, remedy, options)}`);
 }
 
-/** Shows where to sign in, and helps until the answered function is called. */
+/** Shows where to sign in, and helps until the returned function is called. */
 function invite(
   client: HostClient,
   name: string,

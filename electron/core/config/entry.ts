@@ -43,7 +43,7 @@ export function readEntry(name: string, { line, value, hides }: Field, expand?: 
   checkSandboxIsRead(value, Boolean(isRemote), problems);
   const endpoint = (isRemote ? readRemote : readLocal)(values, transport, problems, line);
   const needsProject = [...variables].some(isOfProject);
-  // Spread instead, every config would get a hidden class of its own, some 5 KB.
+  // Not a spread, with which V8 gives every config a hidden class of its own, some 5 KB.
   const config = Object.assign({}, endpoint, policy, scopeOf(policy, needsProject));
   checkScope(config, needsProject, values, problems);
   warnOfIgnoredKeys(config, values, problems);

@@ -56,7 +56,7 @@ export function pointHermesEntry(
     const kept = readAt(source, [key]);
     return kept === null ? entry : replacedAt(entry, [key], kept);
   }, toReading(endpoint));
-  // Overwriting it with a word first takes its `<<` merges along, which an edit by key would leave in force.
+  // The entry is first overwritten with a word, to drop its `<<` merges. An edit by key would leave them in force.
   return [...(old === null ? [] : [{ path: [name], value: name }]), { path: [name], value }];
 }
 

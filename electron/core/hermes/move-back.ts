@@ -21,7 +21,7 @@ export async function planHermesMoveBack(
 ): Promise<MoveBack> {
   const texts = await new AppBackups(parts.services.home, 'hermes').read(takenOver);
   const { own, save } = await openOwnConfig(hermes, parts);
-  // A config that was lost is no wish to remove every server.
+  // If Talaria's config is missing or empty, Hermes keeps its servers: the user did not remove them.
   if (!texts || own.text === '') return { ...NO_MOVE, document: hermes, switchesConfig: true };
   const then = own.withText(texts.after);
   const taken = new Set([...own.entries.keys(), ...hermes.entries.keys()]);

@@ -70,7 +70,7 @@ export function projectFileOf(text: string | null, envText: string): ProjectFile
   };
 }
 
-/** What is wrong is in the answer, never thrown. */
+/** A fault in the file is returned as a problem, never thrown. */
 export async function readProjectFile(project: string): Promise<ProjectFile> {
   let text: string | null;
   try {

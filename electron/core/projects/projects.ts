@@ -42,7 +42,7 @@ const comparable = (config: ProjectConfig): unknown => ({ ...config, entries: [.
 
 /** The projects in use, and those that the user has trusted or untrusted. Each is named by its real path. */
 export class Projects {
-  /** `configOf` answers differently for this project, perhaps with `undefined`. */
+  /** What `configOf` returns for this project has changed, perhaps to `undefined`. */
   readonly changed = new Emitter<[project: string]>();
   readonly viewsChanged = new Emitter();
 

@@ -29,7 +29,7 @@ function knownAs(configs: ServerConfig[], { loaded }: MoveDraft): Known[] {
   );
 }
 
-/** Where the config's own entry gives the app less than it had. */
+/** Notes on what the app loses by reusing an entry that the config already has. */
 function notesOnReuse({ name: server, written }: Known, had: ServerConfig, app: string): Message[] {
   const filterOf = ({ tools }: ServerConfig): unknown => [tools.include, tools.exclude];
   const isFiltered = written.tools.include !== null || Boolean(written.tools.exclude?.length);

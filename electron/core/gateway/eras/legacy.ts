@@ -108,7 +108,7 @@ export class LegacyEra {
     const cancel = clock.after(ROOTS_PATIENCE_MS, () => patience.abort());
     const { result } = await this.ask(undefined, 'roots/list', EMPTY_PAYLOAD, patience.signal);
     cancel();
-    // An agent that cannot say now has not said that it has left.
+    // If the agent does not give its roots, the session stays in its project.
     if (!result) return this.session.project;
     const [first] = isList(result.value.roots) ? result.value.roots : [];
     try {

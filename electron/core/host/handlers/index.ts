@@ -45,7 +45,7 @@ const WINDOWLESS: DesktopHandlers = {
   'desktop.chooseFolder': needsDesktop,
 };
 
-/** What the process around the host answers for. */
+/** What the app or the command that runs the host gives to its handlers. */
 export interface ProcessParts {
   desktop?: DesktopHandlers;
   browser?: Browser;

@@ -80,7 +80,7 @@ export function viewOf(server: ServerDefinition, sources: StateSources): ServerV
     transport: connection?.transport ?? entry.config.transport,
     target: scrub(targetOf(redact(entry.written))),
     connection: connection && { ...connection, serverName: scrub(connection.serverName) },
-    // One that is not closed is news, whichever instance has it.
+    // The row shows any instance's breaker that is not closed.
     breaker: breakers.find(({ state }) => state !== 'closed') ?? leading.breaker.view,
     lifespan: {
       lazy: entry.config.lazy || !server.isLasting,
