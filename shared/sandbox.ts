@@ -29,7 +29,8 @@ export interface HostRule {
 }
 
 const LONGEST_HOST = 253;
-const LOOPBACK = /^(127(\.\d+){3}|\[::1\]|(.+\.)?localhost)$/;
+/** A connection to `0.0.0.0` or `::` arrives there too, as does one to an IPv4 address that is written as IPv6. */
+const LOOPBACK = /^(127(\.\d+){3}|0\.0\.0\.0|\[::(1?|ffff:(0:0|7f\w\w:\w+))\]|(.+\.)?localhost)$/;
 
 /**
  * The one spelling of a name or an address: lower case, Punycode, no final dot, IPv6 in brackets.
@@ -53,6 +54,8 @@ export function parseHostRule(text: string): HostRule | null {
   const [, name = text.trim(), digits] = /^(\[.*\]|[^:]*):(\d+)$/.exec(text.trim()) ?? [];
   const port = digits === undefined ? null : Number(digits);
   if (port !== null && !isPort(port)) return null;
+  // A URL would read a port alone as an address.
+  if (/^\d+$/.test(name)) return null;
   if (name === '*') return { host: name, port };
   const isWildcard = name.startsWith('*.');
   const host = canonicalHost(isWildcard ? name.slice(2) : name);

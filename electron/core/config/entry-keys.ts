@@ -1,6 +1,7 @@
 import { closest, distance } from 'fastest-levenshtein';
 import { ACCEPTED_KEYS, isKeyGroup } from '#shared/config-keys';
 import { say, type Message } from '#shared/message';
+import { RULE_LISTS } from '#shared/sandbox';
 import type { Problems } from './problems';
 import { isSwitchedOff, resemblesSandbox } from './sandbox-rules';
 import { fieldAt, fieldsOf, type Block, type Field, type Tree } from './tree';
@@ -93,6 +94,8 @@ function explainUnknown(group: string, written: string, value: Tree): Message {
   const name = shownKey(written);
   if (looksLikeServer(value)) return say('config:indent.serverTooDeep', { name });
   if (group && isEntryKey(name)) return say('config:indent.keyTooDeep', { name, group });
+  if (RULE_LISTS.some((list) => list === name))
+    return say('config:indent.belongsUnder', { name, group: 'sandbox', child: name });
   // A bare `name` or `value` is another app's label, not a part of `identity_header` that has slipped.
   const rightKey = ACCEPTED_KEYS.find(
     (key) => key === name || (key.endsWith(`.${name}`) && !/^(name|value)$/.test(name)),

@@ -1,6 +1,6 @@
 import { realpathSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
-import { closest, distance } from 'fastest-levenshtein';
+import { distance } from 'fastest-levenshtein';
 import { say, type Message } from '#shared/message';
 import {
   isLoopback,
@@ -22,11 +22,21 @@ import { variablesIn } from './variables';
 /** Gives a text as the entry means it, with its variables expanded if they have values yet. */
 type Read = (text: Text) => string;
 
+const NOT_MEANT_AS_A_HOST = /^(true|false|yes|no|on|off|all|any|none)$/i;
+
 export const resemblesSandbox = (key: string): boolean =>
   /^sand[-_ ]?box/i.test(key) || (key.length < 10 && distance(key.toLowerCase(), 'sandbox') <= 2);
 
 export const isSwitchedOff = (tree: Tree): boolean =>
   tree.kind === 'text' && (flagOf(tree.text) === false || (isNothing(tree) && tree.text !== ''));
+
+/** It repeats only a port, since a variable may have put a secret into the text. */
+function faultInHost(text: string): Message {
+  const port = /^:?(\d+)$/.exec(text)?.[1];
+  if (port !== undefined && parseHostRule(`localhost:${port}`))
+    return say('sandbox:rule.portAlone', { port });
+  return say('sandbox:rule.host');
+}
 
 /** What is wrong with one rule. Where a variable still stands, that cannot be told yet. */
 export function faultInRule(list: RuleList, rule: string): Message | null {
@@ -35,7 +45,9 @@ export function faultInRule(list: RuleList, rule: string): Message | null {
   if (list === 'network') {
     if (variables.some((name) => !isOfProject(name))) return null;
     const parsed = parseHostRule(rule);
-    if (!parsed) return say('sandbox:rule.host');
+    if (!parsed) return faultInHost(rule);
+    // These would pass for hosts, and allow nothing.
+    if (NOT_MEANT_AS_A_HOST.test(rule)) return say('sandbox:rule.notASwitch');
     return parsed.port === null && isLoopback(parsed.host) ? say('sandbox:rule.localPort') : null;
   }
   if (/[*?\p{Cc}]/u.test(rule)) return say('sandbox:rule.pattern', { key });
@@ -58,6 +70,12 @@ function readList(list: RuleList, value: Tree, read: Read, problems: Problems): 
   });
 }
 
+function faultInKey(name: string): Message {
+  const spelling = name.toLowerCase();
+  const nearest = RULE_LISTS.find((list) => spelling.includes(list) || distance(spelling, list) <= 2);
+  return nearest ? say('sandbox:rule.key', { nearest }) : say('sandbox:rule.unknownKey');
+}
+
 /** `null` for an entry with no sandbox. */
 export function readSandbox(field: Field | undefined, read: Read, problems: Problems): SandboxRules | null {
   if (!field) return null;
@@ -72,7 +90,7 @@ export function readSandbox(field: Field | undefined, read: Read, problems: Prob
   }
   for (const [name, inner] of value.fields) {
     const list = RULE_LISTS.find((known) => known === name);
-    if (!list) refuse(inner.line, say('sandbox:rule.key', { nearest: closest(name, RULE_LISTS) }));
+    if (!list) refuse(inner.line, faultInKey(name));
     else if (inner.hides)
       refuse(inner.line, say('sandbox:rule.twice', { key: `sandbox.${list}`, other: inner.hides.line }));
     else rules[list] = readList(list, inner.value, read, problems);

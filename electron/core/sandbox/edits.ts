@@ -2,7 +2,7 @@ import { rulesOf, type ServerConfig } from '#shared/config';
 import type { EditEntry, Operation } from '#shared/edits';
 import { TalariaError } from '#shared/errors';
 import { isObject } from '#shared/json';
-import { say } from '#shared/message';
+import { say, type Message } from '#shared/message';
 import {
   isLoopback,
   parseHostRule,
@@ -14,7 +14,7 @@ import {
 import { expandHome } from '#core/config/locate';
 import { hasVariable } from '#core/config/variables';
 import { faultInExpandedRule, faultInRule } from '#core/config/sandbox-rules';
-import type { Homes } from './propose';
+import { hostsInAddress, type Homes } from './propose';
 
 interface EditedServer {
   name: string;
@@ -24,17 +24,25 @@ interface EditedServer {
   written: ServerConfig;
 }
 
+/** Of an address, only the host is repeated: the rest may hold a password. */
+function refusalOf(text: string, reason: Message): Message {
+  const [[, rule] = []] = hostsInAddress(text);
+  if (rule !== undefined) return say('sandbox:hostAlone', { rule });
+  return /[@?=]/.test(text) ? reason : say('sandbox:rule.refused', { rule: text, reason });
+}
+
 /** The edit that adds `hosts` to a server's `network`. It never turns a sandbox on, which would take the files away. */
 export function allowHosts(
   { name, entry, written }: EditedServer,
   hosts: string[],
   ownPorts: number[],
 ): Operation[] {
+  if (written.transport !== 'stdio') throw new TalariaError('invalid', say('sandbox:notLocal', { name }));
   const rules = rulesOf(written);
   if (!rules) throw new TalariaError('invalid', say('sandbox:notConfined', { name }));
   for (const text of hosts) {
     const fault = faultInRule('network', text);
-    if (fault) throw new TalariaError('invalid', fault);
+    if (fault) throw new TalariaError('invalid', refusalOf(text, fault));
     const rule = parseHostRule(text);
     if (rule?.port && isLoopback(rule.host) && ownPorts.includes(rule.port))
       throw new TalariaError('invalid', say('sandbox:ownPort'));

@@ -46,7 +46,7 @@ function hostRule(name: string, port: number | undefined): Proposed[] {
 }
 
 /** Only the host and the port are taken, so a password in the address stays out. */
-function hostsInAddress(text: string): Proposed[] {
+export function hostsInAddress(text: string): Proposed[] {
   if (!/^[a-z][\w+]*:\/\//i.test(text) || !URL.canParse(text)) return [];
   const { protocol, hostname, port } = new URL(text);
   return hostRule(hostname, Number(port) || PORTS.get(protocol.replace(/[+:].*/, '')));

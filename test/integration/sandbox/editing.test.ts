@@ -17,6 +17,7 @@ test('allow adds to the rules however they are written, and keeps their comments
         - a.test # the API
   alias: {command: run, enabled: false, sandbox: *rules}
   open: {command: run, enabled: false}
+  far: {url: 'http://127.0.0.1:2/mcp', enabled: false}
 `);
   await Promise.all(
     ['b.test', '[::1]:5432'].map((host) => client.call('sandbox.allow', { name: 'plain', hosts: [host] })),
@@ -28,13 +29,20 @@ test('allow adds to the rules however they are written, and keeps their comments
     { ...NONE, network: ['a.test', '*.b.test'] },
     { ...NONE, network: ['a.test', 'c.test'] },
     null,
+    null,
   ]);
   expect(readFileSync(machine.configPath, 'utf8')).toContain('- a.test # the API');
 
   const { port } = new URL((await machine.json('status')).url);
   const refusal = (name: string, host: string) => client.call('sandbox.allow', { name, hosts: [host] });
   await expect(refusal('block', `localhost:${port}`)).rejects.toThrow('Talaria’s own port');
-  await expect(refusal('block', 'https://c.test')).rejects.toThrow('is not a host');
+  await expect(refusal('block', 'https://me:hunter2@c.test:8443/a')).rejects.toThrow(
+    / give c.test:8443 alone/,
+  );
+  await expect(refusal('block', 'c.test,d.test')).rejects.toThrow(/^“c.test,d.test”: .* is not a host/);
+  await expect(refusal('block', 'me:hunter2@c.test')).rejects.toThrow(/^An item .* is not a host/);
+  await expect(refusal('block', '5432')).rejects.toThrow('write localhost:5432');
+  await expect(refusal('far', 'c.test')).rejects.toThrow('is a remote server');
   await expect(refusal('open', 'c.test')).rejects.toThrow('has no sandbox');
   const rules = { ...NONE, read: [machine.folder] };
   await expect(client.call('sandbox.save', { name: 'open', rules })).rejects.toThrow('Talaria’s own folder');

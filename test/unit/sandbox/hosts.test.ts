@@ -55,4 +55,7 @@ test('the rule that is offered names the port, except on the web', () => {
     'a.test:22',
     '[::1]:80',
   ]);
+  // Without the port, one click would open every port of this machine.
+  for (const host of ['0.0.0.0', '::', '::ffff:127.0.0.1', '::ffff:0.0.0.0'].map(canonicalHost))
+    expect(ruleFor(host, 80)).toBe(`${host}:80`);
 });

@@ -62,7 +62,15 @@ test.each([
   ['sandbox: true\nsandbox: false', 5, 'twice'],
   ['sandbox:\n  read: [/a]\n  read: [/b]', 6, 'twice'],
   ['sandbox:\n  netwrok: [a.test]', 5, 'key'],
-  ['sandbox:\n  enabled:', 5, 'key'],
+  ['sandbox:\n  allowWrite: [/a]', 5, 'key'],
+  ['sandbox:\n  enabled:', 5, 'unknownKey'],
+  ['sandbox:\n  hosts: [a.test]', 5, 'unknownKey'],
+  ['sandbox:\n  network: [5432]', 5, 'portAlone'],
+  ['sandbox:\n  network: true', 5, 'notASwitch'],
+  ['sandbox:\n  network: [all]', 5, 'notASwitch'],
+  ['sandbox:\n  network: [0.0.0.0]', 5, 'localPort'],
+  ['sandbox:\n  network: ["::"]', 5, 'localPort'],
+  ['sandbox:\n  network: ["::ffff:127.0.0.1"]', 5, 'localPort'],
   ['sandbox:\n  network:\n    - a.test\n    - https://b.test', 7, 'host'],
   ['sandbox:\n  network: ["${PAGE}"]', 5, 'host'],
   ['sandbox:\n  network: [localhost]', 5, 'localPort'],
@@ -91,6 +99,11 @@ test.each([
 test('a sandbox that has slipped to the servers’ own indent stops the server above it', async () => {
   const { entries } = await open('mcp_servers:\n  a:\n    command: run\n  sandbox: true\n');
   expect(entries.get('a').problem.line).toBe(4);
+});
+
+test('a list that has slipped out of the sandbox is told where it belongs', () => {
+  const { problems } = readPlainEntry('a', { command: 'run', sandbox: true, network: ['a.test'] });
+  expect(problems).toMatchObject([{ message: expect.stringContaining("Write 'sandbox:' and indent") }]);
 });
 
 describe('while the file does not parse', () => {
