@@ -14,22 +14,24 @@ const NOBODY = 65_534;
 const AS_NOBODY = ['setpriv', `--reuid=${NOBODY}`, `--regid=${NOBODY}`, '--clear-groups'];
 const self = { who: process.getuid?.() === 0 ? 'root' : 'the user', uid: process.getuid?.(), through: [] };
 
-function canBeNobody() {
+const ORDINARY = [
+  { who: 'nobody', uid: NOBODY, through: AS_NOBODY },
+  // Where root is only the one id of a user namespace, as with no network, a further one gives that id another number.
+  { who: 'a mapped user', uid: 1000, through: ['unshare', '--map-user=1000', '--map-group=1000'] },
+];
+
+function canBe({ through: [command, ...args] }) {
   try {
-    execFileSync(AS_NOBODY[0], [...AS_NOBODY.slice(1), process.execPath, '--check', PROBE], {
-      stdio: 'ignore',
-    });
+    execFileSync(command, [...args, process.execPath, '--check', PROBE], { stdio: 'ignore' });
     return true;
   } catch {
     return false;
   }
 }
 
-/** Root also runs everything as an ordinary user, if that user can read Node and this checkout. */
+/** Root also runs everything as an ordinary user: the first that can read Node and this checkout. */
 export const USERS =
-  process.platform === 'linux'
-    ? [self, ...(self.uid === 0 && canBeNobody() ? [{ who: 'nobody', uid: NOBODY, through: AS_NOBODY }] : [])]
-    : [];
+  process.platform === 'linux' ? [self, self.uid === 0 && ORDINARY.find(canBe)].filter(Boolean) : [];
 
 export function plant(path: string, text = 'as it was', mode = 0o644) {
   mkdirSync(dirname(path), { recursive: true });
@@ -67,7 +69,7 @@ export function createUsersMachine(user = self, variables = {}) {
   });
 
   function own() {
-    if (user.uid === self.uid) return;
+    if (user.through !== AS_NOBODY) return;
     chmodSync(tmpdir(), 0o711);
     execFileSync('chown', ['-hR', `${user.uid}:${user.uid}`, machine.folder]);
   }

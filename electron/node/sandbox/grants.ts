@@ -4,6 +4,7 @@ import type { Start } from '#core/connections/launcher';
 import type { Confinement } from '#core/connections/sandbox';
 import { isInside } from '#core/base/paths';
 import { originOf } from '#core/projects/worktree';
+import { messageOf, systemCodeOf } from '#shared/errors';
 import { failure, FailureError } from '#shared/failure';
 import { say, type PhraseId } from '#shared/message';
 import { keptPartOf } from './never-written';
@@ -50,8 +51,9 @@ export async function grantsOf(start: Start, confinement: Confinement, machine: 
     const reason = say(why, { other });
     const refusal = failure('sandbox-path', { path, reason });
     if (line !== undefined) refusal.summary = say('failures:sandbox-path.atLine', { path, reason, line });
-    else if (projects.some(({ real }) => real === path))
+    if (line === undefined && projects.some(({ real }) => real === path))
       refusal.nextStep = say('failures:sandbox-path.inProject');
+    else if (why !== 'failures:sandbox-path.exposes') refusal.nextStep = say('failures:sandbox-path.change');
     throw new FailureError(refusal);
   }
 
@@ -80,7 +82,11 @@ export async function grantsOf(start: Start, confinement: Confinement, machine: 
     if (existsSync(route.real)) return route;
     // A file that is not there cannot be granted alone, and an empty one may not be what the server expects.
     if (extname(route.real) !== '') refuse(path, 'failures:sandbox-path.missing');
-    mkdirSync(route.real, { recursive: true });
+    try {
+      mkdirSync(route.real, { recursive: true });
+    } catch (error) {
+      refuse(path, 'failures:sandbox-path.notMade', systemCodeOf(error) ?? messageOf(error));
+    }
     return route;
   }
 

@@ -4,7 +4,6 @@ import { cpSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import http from 'node:http';
 import https from 'node:https';
 import net from 'node:net';
-import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { CONTROL_SOCKET } from '#node/sockets/control-socket';
 import { socketPath } from '#node/sockets/socket-path';
@@ -152,14 +151,22 @@ describe.each(USERS)('as $who', (user) => {
     const processes = descendantsOf(host.pid);
     expect(processes.map(({ command }) => command)).toContain('sleep 600 ');
 
-    // What two servers share stays reserved until both are gone.
+    const proxies = () => readdirSync(home).filter((name) => name.startsWith('proxy-'));
+    expect(proxies()).toHaveLength(2);
+
+    await host.tries('two')('run', 'sh', '-c', `(trap '' TERM; setsid sleep 601 >/dev/null 2>&1 &)`);
+    const { pid } = (await host.view('two')).connection;
+    const ofTwo = descendantsOf(pid);
+    expect(ofTwo.map(({ command }) => command)).toContain('sleep 601 ');
     await host.client.call('servers.stop', { name: 'two' });
+    await eventually(() => expect([survivorsOf([{ pid }, ...ofTwo]), proxies().length]).toEqual([[], 1]));
+    // What two servers share stays reserved until both are gone.
     expect(await host.tries('one')('write', at('plain/.env'))).toMatchObject(REFUSED);
     expect(treeOf()).not.toEqual(before);
 
     await host.stop(signal);
     await eventually(() => expect(survivorsOf(processes)).toEqual([]));
     expect(treeOf()).toEqual(before);
-    expect(readdirSync(join(home)).filter((name) => name.startsWith('proxy-'))).toEqual([]);
+    expect(proxies()).toEqual([]);
   });
 });

@@ -1,19 +1,53 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { findTools } from '#node/sandbox/linux-tools';
 import { createSandbox } from '#node/sandbox/sandbox';
-import { createUsersMachine, git, plant } from '../../support/confined';
+import { createUsersMachine, git, plant, USERS } from '../../support/confined';
 
 function machineOf({ home, userHome, env }) {
   mkdirSync(home, { recursive: true });
   return { home, userHome, env };
 }
 
-describe.runIf(process.platform === 'linux')('a server that cannot be confined', () => {
+describe.each(USERS)('as $who, a server', (user) => {
+  test('never runs under a bad rule, and is given the line and the reason', async () => {
+    const { at, probe, serve, home, configPath } = createUsersMachine(user);
+    const script = plant(
+      at('marks.mjs'),
+      `import fs from 'node:fs'; fs.writeFileSync(process.argv[2], ''); await import('./servers/probe.mjs');`,
+    );
+    mkdirSync(at('ran'));
+    mkdirSync(home);
+    symlinkSync(home, at('innocent'));
+    const cases = {
+      address: ['network', 'https://a.test/', 'is not a host'],
+      relative: ['write', 'notes', 'is not a whole path'],
+      home: ['read', home, 'Talaria’s own folder'],
+      above: ['write', dirname(home), 'Talaria’s own folder'],
+      linked: ['read', at('innocent'), 'Talaria’s own folder'],
+    };
+    const entry = (name, sandbox) => [name, { ...probe(sandbox), args: [script, at(`ran/${name}`)] }];
+    const { view } = await serve(
+      Object.fromEntries([
+        ...Object.entries(cases).map(([name, [list, rule]]) => entry(name, { [list]: [rule] })),
+        entry('misspelt', { netwrok: ['a.test'] }),
+        entry('free', false),
+      ]),
+    );
+    const lines = readFileSync(configPath, 'utf8').split('\n');
+    for (const [name, [, text, reason]] of Object.entries({ ...cases, misspelt: ['', 'netwrok:', 'mean'] })) {
+      const line = lines.findIndex((written) => written.endsWith(` ${text}`)) + 1;
+      const { summary, nextStep } = (await view(name)).status.failure;
+      expect.soft(summary.message).toContain(reason);
+      expect.soft(nextStep.message).toContain(`line ${line}`);
+    }
+    expect(readdirSync(at('ran'))).toEqual(['free']);
+  });
+
   test('is stopped by a path that it must not have, with the line', async () => {
-    const { at, probe, serve, hermesHome, configPath, status } = createUsersMachine();
+    const { at, probe, serve, hermesHome, configPath, status } = createUsersMachine(user);
     const variables = plant(join(hermesHome, '.env'), '');
     mkdirSync(at('shop'));
     mkdirSync(at('.ssh'));
@@ -28,6 +62,7 @@ describe.runIf(process.platform === 'linux')('a server that cannot be confined',
       hooks: [{ write: [at('shop/.git/hooks')] }, 'would run outside'],
       keys: [{ write: [at('.ssh')] }, 'would run outside'],
       missing: [{ write: [at('shop/graph.json')] }, 'does not exist'],
+      underAFile: [{ write: [at('servers/probe.mjs/notes')] }, 'cannot be made (ENOTDIR)'],
     };
     await serve(Object.fromEntries(Object.entries(cases).map(([name, [rules]]) => [name, probe(rules)])));
     const lines = readFileSync(configPath, 'utf8').split('\n');
@@ -37,9 +72,12 @@ describe.runIf(process.platform === 'linux')('a server that cannot be confined',
       const said = JSON.stringify(await status(name));
       expect.soft(said).toContain(`${path} (line ${line}): `);
       expect.soft(said).toContain(reason);
+      expect.soft(said).toContain(reason.includes('would open') ? 'narrower' : 'Change or remove');
     }
   });
+});
 
+describe.runIf(process.platform === 'linux')('a server that cannot be confined', () => {
   test('is stopped in a project that holds the config', async () => {
     const { probe, serve, run, hermesHome, configPath } = createUsersMachine();
     git(hermesHome, 'init', '-q');
