@@ -6,6 +6,7 @@ import ignore from 'ignore';
 import { isThere } from '#core/projects/project-folder';
 import { isReserved, reservingText, STICKY } from '#core/storage/reserved';
 import { systemCodeOf } from '#shared/errors';
+import type { Guards } from './never-written';
 import { foldersAbove, isInAny, ownEntryAt } from './paths';
 
 /** A server could lift most of these obstacles, so the folder that holds the path is kept in its place. */
@@ -49,8 +50,8 @@ function isReservedByFile(path: string): boolean {
   return (name === '.env' || name === '.npmrc') && !wouldGitShow(path);
 }
 
-function reserve(path: string): void {
-  if (isReservedByFile(path)) writeFileSync(path, reservingText(path), { flag: 'wx', mode: STICKY | 0o666 });
+function reserve(path: string, isFile: boolean): void {
+  if (isFile) writeFileSync(path, reservingText(path), { flag: 'wx', mode: STICKY | 0o666 });
   else mkdirSync(path, STICKY | 0o777);
 }
 
@@ -74,13 +75,13 @@ export class Leftovers {
   private sweeper: ChildProcess | undefined;
 
   /** Sees to it that each path, or else a folder on the way to it, exists, and answers those. Adds to `held`. */
-  reserve(paths: string[], writable: string[], held: string[]): string[] {
-    const present = paths.flatMap((path) => {
+  reserve({ kept, files }: Guards, writable: string[], held: string[]): string[] {
+    const present = kept.flatMap((path) => {
       const way = [path, ...foldersAbove(path)].filter((part) => isInAny(dirname(part), writable));
       const first = way.findLast((part) => !ownEntryAt(part) || isReserved(part));
       if (first === undefined) return [path];
       try {
-        if (!ownEntryAt(first)) reserve(first);
+        if (!ownEntryAt(first)) reserve(first, files.includes(first) || isReservedByFile(first));
       } catch (error) {
         if (CANNOT_BE_MADE.has(systemCodeOf(error))) return [dirname(first)];
         throw error;

@@ -63,7 +63,7 @@ export async function onLinux(machine: Machine): Promise<Confine> {
     });
     leftovers.hold(socket, held);
     const kept = leftovers.reserve(
-      plan.kept,
+      plan,
       plan.write.map(({ real }) => real),
       held,
     );
@@ -72,7 +72,8 @@ export async function onLinux(machine: Machine): Promise<Confine> {
     const systemPaths = system.map(({ real }) => real);
     const masked = plan.hidden.filter((path) => isInAny(path, systemPaths));
     const changing = kept.filter((path) => !isInAny(path, [machine.home]));
-    watchMounts([...changing, ...masked], plan.onOutdated, released);
+    // Nothing can be mounted on a link, so replacing one is only noticed.
+    watchMounts([...changing, ...masked, ...plan.links], plan.onOutdated, released);
 
     const cwd = routeTo(start.cwd);
     const read = [...system, ...plan.read, routeTo(socat), routeTo(bash)];

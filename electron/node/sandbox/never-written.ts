@@ -1,7 +1,7 @@
 // What a server could plant in a folder that it may write, for some other program to run outside the sandbox.
 import { existsSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
-import { basename, dirname, extname, join } from 'node:path';
+import { basename, dirname, extname, join, resolve } from 'node:path';
 import { APPS, pathsOf } from '#core/apps/apps';
 import type { OwnPackage } from '#core/connections/sandbox';
 import { isThere, PROJECT_FILE } from '#core/projects/project-folder';
@@ -37,15 +37,34 @@ export const KEPT_NAMES = new Set([
 const IN_THE_HOME = [
   ...PROFILES,
   ...words(`
-    .ssh .xprofile .xsessionrc .pam_environment .local/bin .local/share/applications .local/share/systemd
-    .config/autostart .config/environment.d .config/fish .config/git .config/systemd
+    .ssh .xprofile .xsessionrc .pam_environment .local/bin
     ${process.platform === 'darwin' ? 'Library/LaunchAgents' : ''}`),
 ];
+/** Kept at their usual place in the home, and where a variable has moved them. */
+const MOVABLE = [
+  { variable: 'XDG_CONFIG_HOME', usual: '.config', names: words('autostart environment.d fish git systemd') },
+  { variable: 'XDG_DATA_HOME', usual: '.local/share', names: words('applications systemd') },
+  { variable: 'ZDOTDIR', usual: '', names: PROFILES.filter((name) => name.startsWith('.z')) },
+];
+
+export interface Guards {
+  /** The paths that must stay as they are, which for some means missing. */
+  kept: string[];
+  /** Where one of these is missing, only a file may stand in for it. */
+  files: string[];
+  /** The links that lead to `kept`, where a server can replace them. */
+  links: string[];
+}
 
 function placesOn(machine: Machine): string[] {
   const { env, userHome } = machine;
   return [
     ...IN_THE_HOME.map((path) => join(userHome, path)),
+    ...MOVABLE.flatMap(({ variable, usual, names }) =>
+      [usual, env[variable] ?? usual].flatMap((folder) =>
+        names.map((name) => resolve(userHome, folder, name)),
+      ),
+    ),
     ...APPS.flatMap((app) => pathsOf(app, { env, userHome, platform: process.platform })),
     ...programFoldersOf(machine),
     // Talaria's own program.
@@ -55,7 +74,7 @@ function placesOn(machine: Machine): string[] {
 
 /** The path itself or a folder above it, if that is something a server must not write. */
 export function keptPartOf(path: string, machine: Machine): string | undefined {
-  const places = placesOn(machine);
+  const places = placesOn(machine).map((place) => routeTo(place).real);
   // Claude Code keeps its worktrees there, and a project may be one of them.
   const parts = [path, ...foldersAbove(path)].filter(
     (part) => !path.includes(`${part}/worktrees/`) || basename(part) !== '.claude',
@@ -66,8 +85,13 @@ export function keptPartOf(path: string, machine: Machine): string | undefined {
 }
 
 /** A `.git` that is a file points to a repository, and one that is missing or empty could become one. */
-const inGit = async (path: string, repositories: Repositories): Promise<string[]> =>
-  existsSync(join(path, 'HEAD')) ? repositories.keptOf(path) : [path];
+async function inGit(path: string, repositories: Repositories): Promise<string[]> {
+  if (existsSync(join(path, 'HEAD'))) return repositories.keptOf(path);
+  return [path, ...(entryAt(path)?.isFile() ? await repositories.obeyedIn(dirname(path)) : [])];
+}
+
+const checkoutAround = (path: string): string | undefined =>
+  [path, ...foldersAbove(path)].find((folder) => isThere(join(folder, '.git')));
 
 /** The names that are kept in a folder even if they are not there, by what the folder is. */
 function reservedIn(folder: string, names: string[]): string[] {
@@ -95,13 +119,13 @@ async function foundIn(folder: string, depth: number, repositories: Repositories
   ];
 }
 
-/** The paths in `writable` that must stay as they are, which for some means missing. */
+/** What must be guarded in `writable`. */
 export async function neverWrittenIn(
   writable: string[],
   project: string | null,
   machine: Machine,
-): Promise<string[]> {
-  if (writable.length === 0) return [];
+): Promise<Guards> {
+  if (writable.length === 0) return { kept: [], files: [], links: [] };
   const folders = [...writable, ...(project === null ? [] : [routeTo(project).real])];
   const tops = [...new Set(folders)].filter(
     (path) => isInAny(path, writable) && entryAt(path)?.isDirectory(),
@@ -112,9 +136,16 @@ export async function neverWrittenIn(
       [...RESERVED, ...(isThere(join(top, '.git')) ? [] : ['.git'])].map((name) => join(top, name)),
     );
   const repositories = new Repositories(machine);
-  const found = await Promise.all(tops.map((top) => foundIn(top, DEPTH, repositories)));
-  const paths = [...new Set([...reserved, ...found.flat(), ...placesOn(machine)])];
-  return paths.map((path) => routeTo(path).real).filter((path) => isInAny(path, writable));
+  const found = await Promise.all(
+    tops.flatMap((top) => [foundIn(top, DEPTH, repositories), repositories.obeyedIn(checkoutAround(top))]),
+  );
+  const routes = [...new Set([...reserved, ...found.flat(), ...placesOn(machine)])].map(routeTo);
+  const isWritable = (path: string): boolean => isInAny(path, writable);
+  return {
+    kept: routes.map(({ real }) => real).filter(isWritable),
+    files: [...repositories.included].map((path) => routeTo(path).real),
+    links: routes.flatMap(({ links }) => links.map(({ path }) => path)).filter(isWritable),
+  };
 }
 
 /** A package's code. Its top folder and those down to its program stay open, since servers keep their data there. */

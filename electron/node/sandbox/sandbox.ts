@@ -110,7 +110,7 @@ export function createSandbox(given: Machine, platform = process.platform): Sand
     if (!existsSync(preload) || readFileSync(preload, 'utf8') !== NODE_PRELOAD) await writePreload();
     linkRules(confinement, ownHome, machine);
     const writable = grants.write.map(({ real }) => real);
-    const kept = await neverWrittenIn(writable, confinement.project, machine);
+    const guards = await neverWrittenIn(writable, confinement.project, machine);
 
     const [released, outdated] = [new AbortController(), new AbortController()];
     const release = (): void => released.abort();
@@ -118,7 +118,8 @@ export function createSandbox(given: Machine, platform = process.platform): Sand
       const confined = await build({
         ...withOwnFiles(grants, start, confinement.package, ownHome, machine.home),
         start: { ...start, cwd: workingFolderOf(start, ownHome, machine) },
-        kept: [...new Set([...kept, ...ownCodeOf(start, confinement.package)])],
+        ...guards,
+        kept: [...new Set([...guards.kept, ...ownCodeOf(start, confinement.package)])],
         confinement,
         ownHome,
         preload,

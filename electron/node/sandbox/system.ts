@@ -2,14 +2,13 @@ import { parse } from 'shell-quote';
 import type { Start } from '#core/connections/launcher';
 import type { Confinement } from '#core/connections/sandbox';
 import type { Grants } from './grants';
+import type { Guards } from './never-written';
 
 /** All that is decided about one sandbox, whichever system builds it. */
-export interface Plan extends Grants {
+export interface Plan extends Grants, Guards {
   start: Start;
   confinement: Confinement;
   ownHome: string;
-  /** Paths in `write` that stay as they are, existing or not. */
-  kept: string[];
   preload: string;
   /** Aborts when the sandbox is released. */
   released: AbortSignal;

@@ -4,7 +4,7 @@ import { RetryBudget } from '#core/servers/retry-budget';
 import { Repositories } from '#node/sandbox/repositories';
 import { folderWith } from '../../support/config-folder';
 
-const USUAL = ['.git/hooks', '.git/config', '.git/commondir'];
+const USUAL = ['.git/hooks', '.git/config', '.git/modules', '.git/commondir'];
 
 async function keptWith(files: Record<string, string>, env = process.env) {
   const userHome = folderWith({ 'shop/.git/config': '', ...files });
