@@ -5,7 +5,10 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
 // Runs what was published: the version that is named, or else the package's `usual` one.
+// As uv does, it denies a release that its cached index lacks, until it is told to refresh.
 const UVX = `#!/bin/sh
+if [ "$1" = --refresh ]; then shift; rm -f "$(dirname "$0")/$1.uncached"; fi
+if [ -e "$(dirname "$0")/$1.uncached" ]; then echo "Because there is no version of $1" >&2; exit 1; fi
 spec="$1"; shift
 case "$spec" in *==*) ;; *) spec="$spec==$(cat "$(dirname "$0")/$spec.usual")" ;; esac
 exec "${process.execPath}" "$(dirname "$0")/$spec/server.mjs" "$@"
@@ -37,7 +40,14 @@ export async function startPypiServer() {
     uvx,
     requests: [],
     override: undefined,
-    publish({ files, publishedAt = new Date(), yanked = false, usual = false, ...manifest }) {
+    publish({
+      files,
+      publishedAt = new Date(),
+      yanked = false,
+      usual = false,
+      uncached = false,
+      ...manifest
+    }) {
       const { name, version } = manifest;
       const file = { filename: `${name}-${version}.tar.gz`, upload_time_iso_8601: publishedAt, yanked };
       projects.set(name, { ...projects.get(name), [version]: [file] });
@@ -45,6 +55,7 @@ export async function startPypiServer() {
       mkdirSync(source);
       for (const [path, text] of Object.entries({ ...files, 'package.json': JSON.stringify(manifest) }))
         writeFileSync(join(source, path), text);
+      if (uncached) writeFileSync(`${source}.uncached`, '');
       if (usual) writeFileSync(join(folder, `${name}.usual`), version);
     },
     close: () => new Promise((resolve) => server.close(resolve).closeAllConnections()),

@@ -5,13 +5,26 @@ import { RUNNERS, type Runner } from './runners';
 // In `a>=1,<2,b[x,y]`, only the comma before `b` starts another requirement.
 const REQUIREMENT = /(?:\[[^[\]]*\]|,(?= *[<>=!~])|[^,])+/g;
 
+/** What one runner is told. */
+interface RunnerCall {
+  packages: PackageRef[];
+  options: [flag: string, value: string][];
+}
+
 /** The registry packages that a command line downloads and runs. */
 export function packagesOf(command: string, args: string[]): PackageRef[] {
-  const packages = find([command, ...args]);
+  const packages = find([command, ...args]).flatMap((call) => call.packages);
   return [...new Map(packages.map((found) => [JSON.stringify(found), found])).values()];
 }
 
-function find([command = '', ...args]: string[]): PackageRef[] {
+/** The values that the runner gets for any of `flags`. A flag of the same spelling may also be the server's own. */
+export function runnerOption(command: string, args: string[], ...flags: string[]): string[] {
+  return find([command, ...args])
+    .flatMap(({ options }) => options)
+    .flatMap(([flag, value]) => (flags.includes(flag) ? value : []));
+}
+
+function find([command = '', ...args]: string[]): RunnerCall[] {
   const program = command
     .replace(/^.*[\\/]/, '')
     .toLowerCase()
@@ -58,7 +71,8 @@ function commandsIn(script: string): string[][] {
   return commands;
 }
 
-function readArguments(runner: Runner, subcommand: string[], args: string[]): PackageRef[] {
+function readArguments(runner: Runner, subcommand: string[], args: string[]): RunnerCall[] {
+  const options: RunnerCall['options'] = [];
   const named: string[] = [];
   const extras: string[] = [];
   const plain: string[] = [];
@@ -74,12 +88,12 @@ function readArguments(runner: Runner, subcommand: string[], args: string[]): Pa
     const value = (): string => attached ?? rest.shift() ?? '';
     if (runner.packageFlags.includes(flag)) named.push(value());
     else if (runner.extraFlags?.includes(flag)) extras.push(...(value().match(REQUIREMENT) ?? []));
-    else if (runner.valueFlags.includes(flag)) value();
+    else if (runner.valueFlags.includes(flag)) options.push([flag, value()]);
   }
   plain.push(...rest);
   if (subcommand.some((word, at) => plain[at] !== word)) return [];
 
   const command = plain[subcommand.length];
   if (named.length === 0 && command && !runner.runsLocalCommand) named.push(command);
-  return [...named, ...extras].flatMap((specifier) => runner.read(specifier) ?? []);
+  return [{ packages: [...named, ...extras].flatMap((specifier) => runner.read(specifier) ?? []), options }];
 }

@@ -16,6 +16,12 @@ const RETRY_WAITS_MS = [250, 1000];
 /** A longer `Retry-After` is not sat out, since somebody waits for the answer. */
 const LONGEST_WAIT_MS = 10_000;
 
+/** With these, the address is not at fault. */
+const REFUSALS = new Map<number, 'wantsSignIn' | 'busy'>([
+  [401, 'wantsSignIn'],
+  [429, 'busy'],
+]);
+
 const pageSchema = z.object({
   // Go writes an empty list as null.
   servers: z.array(z.unknown()).nullable(),
@@ -96,7 +102,8 @@ export class RegistryApi {
       const usual = status === 429 || status >= 500 ? RETRY_WAITS_MS[tries] : undefined;
       if (usual === undefined || (asked ?? 0) > LONGEST_WAIT_MS) {
         if (asked !== undefined) throw askedToWait(source, clock.now() + asked, clock.now());
-        throw new RegistryError(say('registry:refused', { source, status }), { status });
+        const refusal = REFUSALS.get(status) ?? 'refused';
+        throw new RegistryError(say(`registry:${refusal}`, { source, status }), { status });
       }
       await sleep(clock, asked ?? usual, signal);
     }

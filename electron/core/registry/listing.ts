@@ -102,3 +102,15 @@ export function readListing(response: unknown): RegistryListing | null {
     isLatest: meta?.isLatest ?? true,
   };
 }
+
+/** A `server.json` that says if it is deprecated, in the place where a registry's answer does. */
+export function withStatus({ entry, server }: Pick<RegistryListing, 'entry' | 'server'>): JsonObject {
+  const { deprecated, statusMessage } = entry;
+  return deprecated ? { ...server, _meta: { [OFFICIAL]: { status: 'deprecated', statusMessage } } } : server;
+}
+
+/** The reason, which may be empty, or `null` if it is not deprecated. */
+export function deprecationOf(json: unknown): string | null {
+  const meta = responseSchema.pick({ _meta: true }).safeParse(json).data?._meta?.[OFFICIAL];
+  return meta?.status === 'deprecated' ? meta.statusMessage : null;
+}

@@ -1,12 +1,12 @@
 import { TalariaError } from '#shared/errors';
 import type { JsonObject } from '#shared/json';
-import { say } from '#shared/message';
+import { say, type Message } from '#shared/message';
 import type { EntryPreview, SyncOutcome, SyncProgress } from '#shared/registry';
 import { onAbort, unlessAborted } from '#core/base/signal';
 import { RegistryError } from './api';
 import type { IndexStore } from './index-store';
 import { sourcesOfServer } from './installed';
-import { registryName } from './listing';
+import { registryName, withStatus } from './listing';
 import { previewOf } from './preview';
 import { RegistryQuery } from './ranking';
 import type { SearchHits, RegistryIndex } from './registry';
@@ -14,6 +14,7 @@ import { isDue, sync, type SyncParts } from './sync';
 
 /** Of each tier. More than is shown, since the score also weighs what the standing cannot know. */
 const LEAST_CANDIDATES = 60;
+const MOST_SUGGESTIONS = 3;
 
 function find(store: IndexStore, text: string, limit: number): SearchHits['hits'] {
   const query = new RegistryQuery(text);
@@ -88,26 +89,35 @@ export class StoredIndex implements RegistryIndex {
   async entry(name: string, signal: AbortSignal): Promise<JsonObject> {
     const { store, api, clock } = this.parts;
     if (!registryName.safeParse(name).success)
-      throw new TalariaError('invalid', say('registry:badName', { name }));
+      throw new TalariaError('invalid', await this.withClosest(name, say('registry:badName', { name })));
     const stored = await store
-      .mending(() => ({ server: store.get(name)?.server, isFresh: !isDue(store.record(), clock.now()) }))
+      .mending(() => ({ listing: store.get(name), isFresh: !isDue(store.record(), clock.now()) }))
       // The registry can answer without the store.
       .catch(() => undefined);
-    if (stored?.server && stored.isFresh) return stored.server;
+    if (stored?.listing && stored.isFresh) return withStatus(stored.listing);
     try {
       const listing = await api.latest(name, signal);
-      if (listing) return listing.server;
+      if (listing) return withStatus(listing);
     } catch (error) {
-      if (error instanceof RegistryError && stored?.server) return stored.server;
+      if (error instanceof RegistryError && stored?.listing) return withStatus(stored.listing);
       throw error;
     }
-    throw new TalariaError('not-found', say('registry:unknown', { source: api.source, name }));
+    const unknown = say('registry:unknown', { source: api.source, name });
+    throw new TalariaError('not-found', await this.withClosest(name, unknown));
   }
 
   async close(): Promise<void> {
     this.running?.stop.abort(new TalariaError('cancelled', say('errors:cancelled')));
     await this.running?.outcome.catch(() => undefined);
     this.parts.store.close();
+  }
+
+  /** Only what is stored is searched, so a mistake starts no sync. */
+  private async withClosest(name: string, reason: Message): Promise<Message> {
+    const { store } = this.parts;
+    const hits = await store.mending(() => find(store, name, MOST_SUGGESTIONS)).catch(() => []);
+    const names = hits.flatMap((hit) => (hit.name === name ? [] : hit.name)).join(', ');
+    return names ? say('registry:closest', { reason, names }) : reason;
   }
 
   private start(): RunningSync {

@@ -4,9 +4,9 @@ import { say } from '#shared/message';
 import type { Network } from '#core/base/network';
 import { npmReleases } from '#core/launch/releases';
 import { ownerMark, type NpmServices } from '#core/launch/users-npm';
-import { packageWord } from './package-word';
+import { runnerOption } from '#core/packages/command-line';
 import type { Packaged } from './packaged';
-import { askPypi, indexOf } from './pypi';
+import { askPypi, indexesOf } from './pypi';
 import type { ListedReleases } from './releases';
 
 /** Where one package's releases are listed. */
@@ -17,13 +17,6 @@ export interface ReleaseSource {
 }
 
 export type SourceServices = NpmServices & { network: Network };
-
-/** After the package, a flag of this name is the server's own. */
-function flaggedRegistry({ endpoint: { command, args }, subject }: Packaged): string | undefined {
-  if (!args.some((arg) => arg.startsWith('--registry'))) return undefined;
-  const runners = args.slice(0, packageWord(command, args, subject)?.at);
-  return /--registry[= ](\S+)/.exec(runners.join(' '))?.[1];
-}
 
 function withReason(error: unknown): never {
   if (!(error instanceof FailureError)) throw error;
@@ -37,7 +30,7 @@ function withReason(error: unknown): never {
 
 function npmSource(services: SourceServices, packaged: Packaged): ReleaseSource {
   const { server, subject } = packaged;
-  const registry = flaggedRegistry(packaged);
+  const registry = runnerOption(packaged.endpoint.command, packaged.endpoint.args, '--registry').at(-1);
   const env = { ...packaged.endpoint.env, ...(registry && { npm_config_registry: registry }) };
   const endpoint = { ...packaged.endpoint, env };
   return {
@@ -56,11 +49,10 @@ function npmSource(services: SourceServices, packaged: Packaged): ReleaseSource 
 }
 
 function pypiSource({ env, network }: SourceServices, { endpoint, subject }: Packaged): ReleaseSource {
-  const index = indexOf(endpoint, env);
-  const url = URL.parse(index);
+  const indexes = indexesOf(endpoint, env);
   return {
-    identity: [url?.host, url?.pathname],
-    ask: (signal) => askPypi(network.fetch, index, subject.name, signal),
+    identity: indexes.map((index) => URL.parse(index)).flatMap((url) => [url?.host, url?.pathname]),
+    ask: (signal) => askPypi(network.fetch, indexes, subject.name, signal),
   };
 }
 

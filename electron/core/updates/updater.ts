@@ -22,6 +22,7 @@ import { switchKey, undoable, type Packaged } from './packaged';
 import { isNewer, Releases, type Release } from './releases';
 import { approve, changesBetween, listsAlike, newAmong } from './tool-changes';
 import type { UpdateRecords } from './update-records';
+import { withFreshIndex } from './uv-cache';
 import type { VersionChecks } from './version-checks';
 
 const MOST_PREVIEWS = 20;
@@ -169,7 +170,10 @@ export class Updater {
     const { entry } = server;
     const move = { package: subject.name, from: current, to: target.version };
     const byHand = whyByHand(packaged);
-    const trial = await this.trial(server, entryAt(packaged, target), asker);
+    const next = entryAt(packaged, target);
+    let trial = await this.trial(server, next, asker);
+    const fresh = trial.offering ? null : withFreshIndex(next, trial.failure);
+    if (fresh) trial = await this.trial(server, fresh, asker);
     if (!trial.offering) return { kind: 'failed', ...move, failure: trial.failure };
 
     const changes = changesBetween(server.listing, await this.offeringNow(server, asker), trial.offering);

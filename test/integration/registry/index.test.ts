@@ -252,6 +252,8 @@ describe('a sync', () => {
     ['is a sign-in page', { override: (response) => response.end('<html>') }, /as an MCP registry does/],
     ['is another API', { override: (response) => response.end('{"items":[]}') }, /as an MCP registry does/],
     ['goes in a circle', { endless: 'circle' }, /do not come to an end/],
+    ['wants a sign-in', { refuse: { status: 401 } }, /wants a sign-in/],
+    ['limits its rate', { refuse: { status: 429 } }, /asks for fewer requests/],
     ['never ends', { endless: 'onward' }, /do not come to an end/],
     ['sends too much', { padBytes: 9 * 2 ** 20 }, /more than 8 MB/],
   ])('from a registry that %s says so, and leaves the index working', async (kind, change, reason) => {
@@ -279,6 +281,16 @@ describe('one entry', () => {
     await expect(index.entry(server.name, never)).rejects.toMatchObject({ code: 'not-found' });
     await expect(index.entry('../x', never)).rejects.toMatchObject({ code: 'invalid' });
   });
+
+  test.each(['quill-notes', 'io.github.quill/quill-notes'])(
+    'that is mistyped as %s is suggested',
+    async (typed) => {
+      const { index } = await synced([serverJson('io.github.Quill/quill-notes'), ...numbered(2)]);
+      await expect(index.entry(typed, never)).rejects.toThrow(
+        /closest names are: io.github.Quill\/quill-notes$/,
+      );
+    },
+  );
 });
 
 describe('the file', () => {

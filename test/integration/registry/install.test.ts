@@ -4,7 +4,7 @@ import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { parse } from 'yaml';
 import { createMachine } from '../../support/cli';
 import { serve, startStatelessOverHttp } from '../../support/http-servers';
-import { serverJson, startMcpRegistry } from '../../support/mcp-registry';
+import { listed, serverJson, startMcpRegistry } from '../../support/mcp-registry';
 import { serverNeeding, serverPackage, startNpmRegistry } from '../../support/npm-registry';
 
 const SECRET = 'quill-3f9a1c77e0b24d58';
@@ -61,6 +61,26 @@ test('a registry name is installed at its version, and its secret is in one plac
     changed: false,
     problems: expect.arrayContaining([expect.objectContaining({ severity: 'info' })]),
   });
+});
+
+test('a deprecated server, and a second copy of an installed one, are each called that', async () => {
+  const meta = { status: 'deprecated', statusMessage: 'Use Quill 2' };
+  const registry = await startMcpRegistry([listed(packaged('quill-notes'), meta)]);
+  onTestFinished(registry.close);
+  const notes = { command: 'npx', args: ['-y', 'quill-notes@2.0.0'] };
+  const talaria = machineWith({}, { notes }, { TALARIA_REGISTRY_URL: registry.url });
+  const warnings = async () =>
+    (await talaria.json('install', 'com.quill/notes', '--dry-run', '--no-sandbox')).problems.map(
+      ({ message }) => message,
+    );
+  const expected = [
+    expect.stringMatching(/deprecated: “Use Quill 2”/),
+    expect.stringMatching(/installed already as notes.* second copy, notes-2/),
+  ];
+  expect(await warnings()).toEqual(expected);
+  await talaria.json('search', 'notes');
+  await registry.close();
+  expect(await warnings()).toEqual(expected);
 });
 
 test('a missing value fails an install but not a dry run, and never stands for a variable of the user’s', async () => {

@@ -80,6 +80,16 @@ describe.skipIf(process.platform === 'win32')('the commands', () => {
     expect((await machine.run(['update', 'notes', '--undo'])).stderr).toContain('no update to undo');
   });
 
+  test('a release that is newer than uv’s cached index is found', async () => {
+    pypi.publish(serverPackage('fresh', '1.0'));
+    pypi.publish(serverPackage('fresh', '1.1', { uncached: true }));
+    const machine = machineWith({ fresh: entry('fresh==1.0') });
+    const before = configOf(machine);
+    expect((await machine.run(['update', 'fresh'])).stdout).toContain('Switched.');
+    expect(configOf(machine)).toBe(before.replace('==1.0', '==1.1'));
+    expect(JSON.stringify(await machine.call('mcp_fresh_about'))).toContain('1.1');
+  });
+
   test('what cannot be done is refused with its cause, and the entry stays', async () => {
     const machine = machineWith(
       { notes: entry('notes==1.0'), chosen: entry('notes==${WANTED}'), plain: { command: 'node' } },

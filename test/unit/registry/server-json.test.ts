@@ -260,6 +260,13 @@ describe('what reaches beyond the server is left to the user', () => {
     ]);
   });
 
+  test.each([
+    ['https://index.example/', 'https://index.example/simple'],
+    ['https://index.example/team/+simple/', 'https://index.example/team/+simple/'],
+  ])('the Python index %s, offered as the address that uv reads', (registryBaseUrl, example) => {
+    expect(install(pypi({ registryBaseUrl })).fields).toMatchObject([{ name: 'registry', example }]);
+  });
+
   test('the user’s variables', () => {
     const headers = [
       { name: 'A', value: '${GITHUB_TOKEN}' },

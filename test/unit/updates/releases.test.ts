@@ -5,7 +5,6 @@ import { describe, expect, test } from 'vitest';
 import { packagesOf } from '#core/packages/command-line';
 import { Scrubber } from '#core/secrets/scrubber';
 import { packageWord } from '#core/updates/package-word';
-import { indexOf } from '#core/updates/pypi';
 import { isNewer, Releases } from '#core/updates/releases';
 import { UpdateRecords } from '#core/updates/update-records';
 import { VersionChecks } from '#core/updates/version-checks';
@@ -80,14 +79,6 @@ test.each([
 ])('the package of %s %j is found', (command, args, text, wanted, replaced) => {
   const word = packageWord(command, args, packagesOf(command, args)[0]);
   expect([word.text, word.wanted, word.replacedBy('X')]).toEqual([text, wanted, replaced]);
-});
-
-test('an entry’s own index outranks the user’s', () => {
-  const host = { UV_DEFAULT_INDEX: 'https://host.test/simple' };
-  const env = { UV_INDEX_URL: 'https://entry.test/simple' };
-  expect(indexOf({ args: ['notes', '-i', 'input.txt'], env: {} }, host)).toBe(host.UV_DEFAULT_INDEX);
-  expect(indexOf({ args: ['notes'], env }, host)).toBe(env.UV_INDEX_URL);
-  expect(indexOf({ args: ['--index=own=https://flag.test', 'notes'], env }, host)).toBe('https://flag.test');
 });
 
 test('a slow registry costs only its own packages, and nothing is due again for a day', async () => {

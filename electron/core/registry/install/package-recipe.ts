@@ -15,6 +15,8 @@ interface Ecosystem {
   from: [string, ...string[]];
   registryOption: string;
   usualRegistry: RegExp;
+  /** Where the runner's pages lie under a registry's bare address. */
+  registryPath: string;
   isName: (name: string) => boolean;
   /** `undefined` unless it names exactly one release. */
   exact: (version: string) => string | undefined;
@@ -38,6 +40,7 @@ const ECOSYSTEMS: Record<'npm' | 'pypi', Ecosystem> = {
     from: ['--package', '-p'],
     registryOption: '--registry',
     usualRegistry: /(^|\.)npmjs\.(org|com)$/,
+    registryPath: '',
     isName: (name) => /^(@\w[\w.-]*\/)?[A-Za-z\d][\w.-]*$/.test(name) && isNpm(name, 'range'),
     exact: (version) =>
       /^v?\d[\w.+-]*$/.test(version) && isNpm(`name@${version}`, 'version')
@@ -53,6 +56,7 @@ const ECOSYSTEMS: Record<'npm' | 'pypi', Ecosystem> = {
     from: ['--from'],
     registryOption: '--index',
     usualRegistry: /^(www\.)?pypi\.org$/,
+    registryPath: '/simple',
     // To uvx, `python` is the interpreter and not a package.
     isName: (name) =>
       /^[A-Za-z\d][\w.-]*$/.test(name) &&
@@ -102,11 +106,14 @@ function readCall(ecosystem: Ecosystem, name: string, inputs: Input[]): Call {
 }
 
 /** The same name on the usual registry would be somebody else's package, so the user has to confirm the other one. */
-function otherRegistry(ecosystem: Ecosystem, url: string | undefined, questions: Questions): RecipeSlot[] {
-  if (url === undefined) return [];
-  if (!/^https?:\/\/[\w.:/~%-]+$/.test(url) || !URL.canParse(url))
-    refuse(say('serverJson:refused.address', { url: quoted(url) }));
-  if (ecosystem.usualRegistry.test(new URL(url).hostname)) return [];
+function otherRegistry(ecosystem: Ecosystem, base: string | undefined, questions: Questions): RecipeSlot[] {
+  if (base === undefined) return [];
+  if (!/^https?:\/\/[\w.:/~%+-]+$/.test(base) || !URL.canParse(base))
+    refuse(say('serverJson:refused.address', { url: quoted(base) }));
+  const { hostname, pathname, origin } = new URL(base);
+  if (ecosystem.usualRegistry.test(hostname)) return [];
+  // At an address without its pages, uv would go on to PyPI and run whatever has that name there.
+  const url = pathname === '/' ? origin + ecosystem.registryPath : base;
   const caution = say('serverJson:caution.otherRegistry', { url });
   const field = questions.ask('registry', {
     isRequired: true,

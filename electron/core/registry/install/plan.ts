@@ -21,6 +21,7 @@ import { say, type Message } from '#shared/message';
 import { isLoopback, writtenRules } from '#shared/sandbox';
 import { variableFor } from '#shared/variable-names';
 import { installedIn } from '../installed';
+import { deprecationOf } from '../listing';
 import { isNearby, rulesFor } from './confine';
 import { fieldNamed, fill, type Filled } from './fill';
 import { steersRunner } from './package-inputs';
@@ -164,12 +165,16 @@ async function draftOf(
   const existing = presentAs(filled, entries);
   const isPresent = existing !== undefined && (request.name === undefined || existing === name);
   const relative = installedIn(entries)(server);
+  const isSecondCopy =
+    name !== wanted && installedIn(new Map([...entries].filter(([key]) => key === wanted)))(server);
   if (isPresent) problems.note(1, null, say('apps:plan.present', { name: wanted, existing }));
   else if (name === '') problems.error(1, 'name', say('apps:entry.nameless'));
   else if (entries.has(name)) problems.error(1, 'name', say('serverJson:nameTaken', { name }));
+  else if (isSecondCopy)
+    problems.warn(1, 'name', say('serverJson:secondCopy', { name: wanted, renamed: name }));
   else if (name !== wanted)
     problems.warn(1, 'name', say('apps:plan.renamed', { name: wanted, renamed: name }));
-  if (!isPresent && relative !== undefined)
+  if (!isPresent && !isSecondCopy && relative !== undefined)
     problems.note(1, null, say('serverJson:alsoInstalled', { name: relative }));
 
   return {
@@ -199,6 +204,13 @@ export async function planInstall(
     const ways = waysOf(server);
     plan.server = { name, title, description, version };
     plan.ways = ways.map(({ id, kind, target, refusal }) => ({ id, kind, target, refusal }));
+    const reason = deprecationOf(request.json);
+    if (reason !== null)
+      problems.warn(
+        1,
+        null,
+        reason ? say('serverJson:deprecatedBecause', { reason }) : say('serverJson:deprecated'),
+      );
     const way = await choose(server, ways, request.via, machine);
     const missing = await missingRuntime(way, machine);
     if (missing) problems[request.dryRun ? 'warn' : 'error'](1, 'command', missing);
