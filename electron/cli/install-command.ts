@@ -22,6 +22,8 @@ interface Outcome {
   failure?: Failure;
   tools?: number;
   signsIn?: boolean;
+  /** OSV did not answer. */
+  isUnchecked?: boolean;
 }
 
 /** A registry name is never taken for a file, so a folder that one works in cannot stand in for the registry. */
@@ -58,7 +60,7 @@ async function testAndSave(
     { onProgress: (step) => process.stderr.isTTY && warn(`${step}…`) },
   );
   if (tested.kind !== 'tested') throw new TalariaError('failed', tested.reason);
-  const { failure, tools } = tested.report;
+  const { failure, tools, malware } = tested.report;
   const signsIn = wantsSignIn(draft, tested.report);
   if (failure && !signsIn) return { failure };
   const saved = await client.call(
@@ -66,7 +68,8 @@ async function testAndSave(
     adding({ ...draft.entry, ...(signsIn && { auth: 'oauth' }) }),
   );
   if (saved.kind !== 'saved') throw new TalariaError('failed', saved.reason);
-  return { saved, signsIn, tools: tools.length };
+  const isUnchecked = malware?.result === 'not-checked' && malware.reason === 'unreachable';
+  return { saved, signsIn, tools: tools.length, isUnchecked };
 }
 
 const needsOf = (draft: InstallDraft | null): InstallField[] =>
@@ -161,6 +164,7 @@ export function addInstallCommand(program: Program): void {
             failure,
             tools = 0,
             signsIn = false,
+            isUnchecked,
           } = draft && !dryRun && isReady(plan) ? await testAndSave(client, draft, project) : {};
 
           const errorOf = (
@@ -213,6 +217,7 @@ export function addInstallCommand(program: Program): void {
           if (failure) failWith(draft.name, failure);
           if (failure && draft.entry.sandbox && !BEFORE_THE_SANDBOX.includes(failure.cause))
             warn(adviceOnSandbox(failure));
+          if (isUnchecked) warn('It was not checked for malware, because OSV could not be reached.');
           if (saved) await warnAfterSaving(client, saved, [draft.name], project);
           if (saved?.hermesStartsToo && draft.entry.sandbox)
             warn('Hermes starts its copy without the sandbox.');

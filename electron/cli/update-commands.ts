@@ -1,5 +1,5 @@
 import { createInterface } from 'node:readline/promises';
-import { Option } from '@commander-js/extra-typings';
+import { InvalidArgumentError, Option } from '@commander-js/extra-typings';
 import type { ToolChanges } from '#shared/catalog';
 import type { HostClient } from '#shared/contract/client';
 import type { FailedUpdate, PreviewOutcome, UpdatePreview, VersionView } from '#shared/updates';
@@ -18,6 +18,12 @@ function updateFields(name: string, outcome: PreviewOutcome): object {
   };
   const trouble = outcome.kind === 'failed' && failureFields(outcome.failure);
   return { name, from: outcome.from, to: outcome.to, tools, ...trouble };
+}
+
+/** A script's variable that was never set must not come to mean the latest. */
+function parseVersion(text: string): string {
+  if (text.trim() === '') throw new InvalidArgumentError('Give a version or a tag.');
+  return text.trim();
 }
 
 async function confirm(question: string): Promise<boolean> {
@@ -46,6 +52,10 @@ async function switchTo(
   if (outcome.kind === 'failed') return outcome;
   const word = shellWord(name);
   if (!json) print(undo ? 'Switched back.' : `Switched. To go back, run: talaria update ${word} --undo`);
+  if (preview.to === null)
+    warn(
+      `Its entry names no version again, so ${preview.from ?? 'the newer one'} may still run. To choose one, run: talaria update ${word} --to VERSION`,
+    );
   if (outcome.held > 0)
     warn(`That leaves ${counted(outcome.held, 'tool')} held. To approve, run: talaria approve ${word}`);
   return preview;
@@ -116,7 +126,7 @@ function addUpdate(program: Program): void {
     .command('update')
     .description('try a server’s newer release, show how its tools differ, and switch to it')
     .argument('<name>', 'a server of the config')
-    .option('--to <version>', 'this version or tag, not the latest')
+    .option('--to <version>', 'this version or tag, not the latest', parseVersion)
     .addOption(new Option('--undo', 'go back to the version before the last update').conflicts('to'))
     .option('--dry-run', 'show the difference, and switch nothing')
     .option('-y, --yes', 'do not ask, and approve the new and changed tools')

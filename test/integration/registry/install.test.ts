@@ -101,6 +101,19 @@ test('a missing value fails an install but not a dry run, and never stands for a
   expect([site.requests, talaria.saved()]).toEqual([[], {}]);
 });
 
+test('an install that OSV could not check says so', async () => {
+  const osv = await serve((_seen, response) => response.writeHead(503).end());
+  const talaria = machineWith(
+    packaged('quill-notes', { environmentVariables: [TOKEN] }),
+    {},
+    { TALARIA_OSV_URL: osv.url },
+  );
+  expect(await talaria.install('--set', `TOKEN=${SECRET}`, '--no-sandbox')).toMatchObject({
+    changed: true,
+    output: expect.stringContaining('not checked for malware'),
+  });
+});
+
 test('a server that fails its test leaves nothing behind', async () => {
   const talaria = machineWith(packaged('quill-broken', { environmentVariables: [TOKEN] }));
   const outcome = await talaria.install('--set', `TOKEN=${SECRET}`, '--no-sandbox');

@@ -106,6 +106,7 @@ describe.skipIf(process.platform === 'win32')('the commands', () => {
       const { code, stderr } = await machine.run(['update', ...args]);
       expect([code, stderr]).toEqual([1, expect.stringMatching(cause)]);
     }
+    expect((await machine.run(['update', 'notes', '--to', ''])).code).toBe(2);
     expect(await machine.json('update', 'chosen', '--dry-run')).toMatchObject({
       from: '1.0',
       tools: CHANGES,
@@ -142,7 +143,9 @@ describe.skipIf(process.platform === 'win32')('the commands', () => {
     const before = configOf(machine);
     expect(before).toContain('notes==1.0');
     expect(await machine.json('update', 'updated')).toMatchObject({ from: null, to: '2.0', tools: CHANGES });
-    expect(await machine.json('update', 'updated', '--undo')).toMatchObject({ from: '2.0', to: null });
+    const { stdout, stderr } = await machine.run(['update', 'updated', '--undo', '--json']);
+    expect(JSON.parse(stdout)).toMatchObject({ from: '2.0', to: null });
+    expect(stderr).toContain('2.0 may still run');
     expect(configOf(machine)).toBe(before);
   });
 

@@ -32,6 +32,10 @@ function install(json, answers = {}) {
   return { ...filled, fields: way.fields, cautions: way.cautions.map(({ message }) => message).join(' ') };
 }
 
+test('an app’s config is sent to import', () => {
+  expect(() => readServerJson({ mcpServers: { notes: { command: 'npx' } } })).toThrow('talaria import');
+});
+
 describe('an entry is pinned to the package’s version', () => {
   test.each([
     [npm(), 'npx', ['-y', '@quill/notes@1.2.3']],

@@ -10,6 +10,8 @@ import { say } from '#shared/message';
 
 const LONGEST_TEXT = 10_000;
 const LONGEST_LIST = 500;
+/** An app's config is easily taken for a `server.json`. */
+const LISTS_OF_SERVERS = ['mcpServers', 'mcp_servers', 'servers', 'mcp'];
 
 /** What the format's first drafts called some keys. */
 const FORMER_NAMES = new Map([
@@ -100,8 +102,12 @@ function read<Value>(schema: z.ZodType<Value>, json: unknown, under: string[]): 
 }
 
 /** Takes a `server.json`, or a registry's answer that holds one. */
-export const readServerJson = (json: unknown): ServerJson =>
-  read(serverSchema, isObject(json) && isObject(json.server) ? json.server : json, []);
+export function readServerJson(json: unknown): ServerJson {
+  const isConfig =
+    isObject(json) && json.name === undefined && LISTS_OF_SERVERS.some((key) => isObject(json[key]));
+  if (isConfig) throw new TalariaError('invalid', say('serverJson:isConfig'));
+  return read(serverSchema, isObject(json) && isObject(json.server) ? json.server : json, []);
+}
 
 export const readPackage = (json: unknown, at: number): Package =>
   read(packageSchema, json, ['packages', String(at)]);
