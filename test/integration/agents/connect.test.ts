@@ -88,6 +88,7 @@ test.each([
 test.each([
   ['cursor', '{\n  "mcpServers": {\n    "a": {} "b": {}\n  }\n}', /does not parse.*line 3/],
   ['codex', 'model = "x"\n\n[mcp_servers.a\n', /does not parse.*line 3/],
+  ['codex', 'model = "x"\n\n[mcp_servers.a\n\n# Mine\nb = 1\n', /does not parse.*line 3/],
   ['codex', 'model = "x"\r[a]\r', /does not parse.*CR alone/],
   ['goose', 'extensions:\n  a: 1\n b: [\n', /does not parse.*line 3/],
   ['zed', '[1, 2]', /must hold settings by name/],

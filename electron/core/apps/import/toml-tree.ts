@@ -37,6 +37,13 @@ function valueOf(node: AST.TOMLContentNode): Tree {
   return treeOf(node.kind === 'integer' ? node.bigint : node.value, line);
 }
 
+/** The parser notices an unfinished line only at whatever follows it. */
+function lineAtFault({ index, lineNumber, message }: ParseError, text: string): number {
+  if (index < text.length && !message.includes('on the same line')) return lineNumber;
+  const before = text.slice(0, index).split('\n');
+  return before.findLastIndex((line) => /^\s*[^\s#]/.test(line)) + 1;
+}
+
 /** Throws `UnreadableError`. */
 export function readTomlTree(source: string): Tree {
   const text = source.replace(/\r\n?/g, '\n');
@@ -49,11 +56,9 @@ export function readTomlTree(source: string): Tree {
     return root;
   } catch (error) {
     if (error instanceof ParseError) {
-      const hasWideSpace = /[\u00a0\u3000]/.test(text.split('\n')[error.lineNumber - 1] ?? '');
-      throw new UnreadableError(
-        error.lineNumber,
-        say(hasWideSpace ? 'config:syntax.wideSpace' : 'apps:syntax.toml'),
-      );
+      const line = lineAtFault(error, text);
+      const hasWideSpace = /[\u00a0\u3000]/.test(text.split('\n')[line - 1] ?? '');
+      throw new UnreadableError(line, say(hasWideSpace ? 'config:syntax.wideSpace' : 'apps:syntax.toml'));
     }
     throw error instanceof RangeError ? new UnreadableError(1, say('config:syntax.tooDeep')) : error;
   }
