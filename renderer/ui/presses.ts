@@ -1,4 +1,4 @@
-import { useEffect, useState, type FocusEvent, type KeyboardEventHandler } from 'react';
+import { useEffect, useState, type KeyboardEventHandler } from 'react';
 import { create } from 'zustand';
 
 // The rules that keep a key or a click from acting on something that it was not meant for.
@@ -105,13 +105,4 @@ export function useArmed(subject: string): boolean {
     return () => clearInterval(timer);
   }, [shown]);
   return state.isArmed;
-}
-
-/** An `onBlur` for a field that saves on leaving. It does not save when a dialog or another window takes the focus. */
-export function onLeaving(save: () => void): (event: FocusEvent) => void {
-  return ({ target, relatedTarget }) => {
-    const dialog = relatedTarget?.closest('[role="dialog"], [role="alertdialog"]');
-    const isInterrupted = document.activeElement === target || (dialog && !dialog.contains(target));
-    if (!isInterrupted) save();
-  };
 }

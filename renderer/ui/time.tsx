@@ -3,6 +3,7 @@ import { spanOf } from '#shared/lifespan';
 import type { PhraseValues } from '#shared/message';
 import { useT, type TextKey } from '../stores/language';
 import { useFormat } from './format';
+import { useMoment } from './use-moment';
 
 /** The present moment, renewed every `interval` ms. */
 export function useNow(interval: number): number {
@@ -43,12 +44,14 @@ export function RelativeTime({ moment }: { moment: number }): ReactNode {
   );
 }
 
-/** The time of day, with the date on hover. */
+/** The time of day, and the day too unless that is today. */
 export function ClockTime({ moment }: { moment: number }): ReactNode {
   const format = useFormat();
+  const withDay = useMoment();
+  const isToday = new Date(useNow(60_000)).toDateString() === new Date(moment).toDateString();
   return (
     <time dateTime={new Date(moment).toISOString()} title={format.dateTime(moment)}>
-      {format.time(moment)}
+      {isToday ? format.time(moment) : withDay(moment)}
     </time>
   );
 }

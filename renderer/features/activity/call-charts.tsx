@@ -1,7 +1,8 @@
-import { useState, type ReactNode } from 'react';
+import { type ReactNode } from 'react';
 import { CHART_RANGES, type CallChart, type ChartRange } from '#shared/history';
 import type { ServerView } from '#shared/server';
 import { useSlice } from '../../stores/host';
+import { Kept, useKept } from '../../stores/kept';
 import { useT } from '../../stores/language';
 import { useQuery } from '../../stores/use-query';
 import { useFormat } from '../../ui/format';
@@ -12,7 +13,7 @@ import { Loaded } from '../../ui/states';
 import { Segmented } from '../../ui/tabs';
 import styles from './charts.module.css';
 import { ServerMemory } from './server-memory';
-import { useMoment } from './use-moment';
+import { useMoment } from '../../ui/use-moment';
 import { useRenewal } from './use-usage';
 
 const TimeChart = onDemand(async () => (await import('./time-chart')).TimeChart);
@@ -20,10 +21,13 @@ const TimeChart = onDemand(async () => (await import('./time-chart')).TimeChart)
 /** A longer range takes longer to add up, and a new call changes it less. */
 const RENEW_MS: Record<ChartRange, number> = { hour: 2000, day: 5000, week: 30_000, month: 30_000 };
 
+/** One for all servers, so that they can be compared. */
+const RANGE = new Kept<ChartRange>('hour');
+
 /** A server's calls, errors and durations over time, and its memory now. It takes a whole row. */
 export function CallCharts({ server }: { server: ServerView }): ReactNode {
   const t = useT();
-  const [range, setRange] = useState<ChartRange>('hour');
+  const [range, setRange] = useKept(RANGE);
   const revision = `${useSlice('history').revision} ${useRenewal(server.stats.calls, RENEW_MS[range])}`;
   const chart = useQuery('history.chart', { server: server.name, range }, revision);
   return (

@@ -74,11 +74,14 @@ function EventFacts({ event }: { event: ActivityEvent }): ReactNode {
         </>
       )}
       {'ms' in event && <Fact label={t('activity:column.duration')}>{format.duration(event.ms)}</Fact>}
-      {event.kind === 'call' && event.waitedMs !== undefined && (
-        <Fact label={t('activity:waited')}>
-          {t('activity:waitedFor', { time: format.duration(event.waitedMs) })}
-        </Fact>
-      )}
+      {/* A call that was never sent has a wait of 0. */}
+      {event.kind === 'call' &&
+        event.waitedMs !== undefined &&
+        (event.waitedMs > 0 || event.outcome === 'ok') && (
+          <Fact label={t('activity:waited')}>
+            {t('activity:waitedFor', { time: format.duration(event.waitedMs) })}
+          </Fact>
+        )}
       {!('tool' in event || 'text' in event || 'outcome' in event) && (
         <Fact label={t('activity:column.what')}>{printable(summaryOf(event, t))}</Fact>
       )}

@@ -10,7 +10,7 @@ import { printable } from '../../ui/text';
 import styles from './activity.module.css';
 import { MOST_ROWS, type EventPages, type EventPagesView } from './event-pages';
 import { EventMark, projectOfEvent, reasonOfEvent, summaryOf } from './event-summary';
-import { useMoment } from './use-moment';
+import { useMoment } from '../../ui/use-moment';
 
 const ROW_HEIGHT = 33;
 /** Older events are read while this many rows are still to come. */

@@ -4,7 +4,6 @@ import 'uplot/dist/uPlot.min.css';
 import styles from './charts.module.css';
 
 const HEIGHT = 132;
-const AXIS_FONT = '11px system-ui';
 
 export interface Series {
   label: string;
@@ -38,7 +37,8 @@ function optionsOf(
 ): Plot.Options {
   const { series, stepMs, writeValue, writeTick } = props;
   const paint = (token: string) => (): string => resolve(element, token);
-  const axis = { font: AXIS_FONT, stroke: paint('--text-muted'), ticks: { show: false } };
+  const font = `11px ${getComputedStyle(element).fontFamily}`;
+  const axis = { font, stroke: paint('--text-muted'), ticks: { show: false } };
   const counts = series.every(({ shape }) => shape === 'bars');
   return {
     width: element.clientWidth,

@@ -3,7 +3,7 @@ import { AGENT_MODES, NAME_LENGTHS, type Rights } from '#shared/agents';
 import { useServers } from '../../stores/host';
 import { useT } from '../../stores/language';
 import { Checkbox, Field, FieldGroup, Input, Select, Textarea } from '../../ui/field';
-import { onLeaving } from '../../ui/presses';
+import { useLeaving } from '../../ui/use-leaving';
 import styles from './agents.module.css';
 
 interface Controlled<Value> {
@@ -58,15 +58,17 @@ function LinesField({ what, placeholder, value, onChange }: LinesFieldProps): Re
     if (lines && lines.join('\n') !== value.join('\n')) onChange(lines);
     setDraft(null);
   };
+  const label = t(`agents:rules.${what}`);
+  const onBlur = useLeaving(label, draft !== null, commit);
   return (
-    <Field label={t(`agents:rules.${what}`)} hint={t(`agents:rules.${what}Hint`)}>
+    <Field label={label} hint={t(`agents:rules.${what}Hint`)}>
       <Textarea
         mono
         rows={2}
         placeholder={placeholder}
         value={draft ?? value.join('\n')}
         onChange={setDraft}
-        onBlur={onLeaving(commit)}
+        onBlur={onBlur}
       />
     </Field>
   );
@@ -118,9 +120,11 @@ export function NameLengthField({ value, onChange }: Controlled<number>): ReactN
     if (typed !== value) onChange(typed);
     setDraft(null);
   };
+  const label = t('agents:nameLength.label');
+  const onBlur = useLeaving(label, draft !== null, commit);
   return (
     <Field
-      label={t('agents:nameLength.label')}
+      label={label}
       hint={t('agents:nameLength.hint')}
       error={isValid ? undefined : t('agents:nameLength.range', { least, most })}
     >
@@ -128,7 +132,7 @@ export function NameLengthField({ value, onChange }: Controlled<number>): ReactN
         inputMode="numeric"
         value={draft ?? String(value)}
         onChange={setDraft}
-        onBlur={onLeaving(commit)}
+        onBlur={onBlur}
         onKeyDown={({ key }) => key === 'Enter' && commit()}
       />
     </Field>

@@ -7,7 +7,7 @@ import { client } from '../../stores/client';
 import { useT } from '../../stores/language';
 import { Field, Input } from '../../ui/field';
 import { Card } from '../../ui/page';
-import { onLeaving } from '../../ui/presses';
+import { useLeaving } from '../../ui/use-leaving';
 import { EagerSwitch } from '../switches/eager-switch';
 import { withUndo } from '../switches/undo';
 import { splitNames } from './names';
@@ -103,6 +103,7 @@ function LimitField({ server, limit, saved }: { server: string; limit: Limit; sa
     if (key === 'Escape') setDraft(null);
   }
 
+  const onBlur = useLeaving(label, draft !== null && !draft.sent, () => void commit());
   const mistake = limit === 'timeout' ? 'meters:limits.notSeconds' : 'meters:limits.notCount';
   return (
     <Field label={label} error={draft?.least === undefined ? undefined : t(mistake, { least: draft.least })}>
@@ -114,7 +115,7 @@ function LimitField({ server, limit, saved }: { server: string; limit: Limit; sa
         value={draft?.text ?? saved}
         onChange={(text) => setDraft({ text })}
         onKeyDown={onKeyDown}
-        onBlur={onLeaving(() => void commit())}
+        onBlur={onBlur}
       />
     </Field>
   );

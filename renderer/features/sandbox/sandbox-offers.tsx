@@ -22,14 +22,22 @@ const CANNOT_RUN: Cause[] = [
   'sandbox-failed',
 ];
 
-function AllowButton({ name, rule }: { name: string; rule: string }): ReactNode {
+type Offer = ReturnType<typeof offersOf>[number];
+
+function AllowButton({ name, offer: { rule, isPublic } }: { name: string; offer: Offer }): ReactNode {
   const t = useT();
   // Another host must not take the place of this one under a press.
   const isArmed = useArmed(rule);
   // The end of a name says whose it is.
   const shown = rule.length > LONGEST_ON_A_BUTTON ? `…${rule.slice(-LONGEST_ON_A_BUTTON)}` : rule;
   return (
-    <ActionButton disabled={!isArmed} small variant="primary" action={() => allowHost(name, rule)}>
+    // Beside a warning against it, it must not look like the thing to do.
+    <ActionButton
+      disabled={!isArmed}
+      small
+      variant={isPublic ? 'primary' : 'default'}
+      action={() => allowHost(name, rule)}
+    >
       {t('sandboxCard:allowRule', { rule: shown })}
     </ActionButton>
   );
@@ -49,7 +57,7 @@ export function BlockedCallout({ server }: { server: ServerView }): ReactNode {
   if (!offer) return null;
   const actions = (
     <>
-      <AllowButton name={name} rule={offer.rule} />
+      <AllowButton name={name} offer={offer} />
       <ActionButton small action={() => perform('sandbox.dismiss', { name, rule: offer.rule })}>
         {t('sandboxCard:keepBlocked')}
       </ActionButton>
@@ -81,7 +89,7 @@ export function SandboxFixes({ server, failure }: { server: ServerView; failure:
         {t('sandboxCard:turnOff')}
       </ActionButton>
     );
-  return failure.cause === 'sandbox-blocked' && offer && <AllowButton name={name} rule={offer.rule} />;
+  return failure.cause === 'sandbox-blocked' && offer && <AllowButton name={name} offer={offer} />;
 }
 
 export function SandboxMark({ server }: { server: ServerView }): ReactNode {

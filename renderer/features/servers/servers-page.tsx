@@ -5,6 +5,7 @@ import { keysOf } from '#shared/keys-of';
 import type { ServerView } from '#shared/server';
 import type { CostColumn } from '#shared/usage';
 import { useServers, useSlice } from '../../stores/host';
+import { useKept } from '../../stores/kept';
 import { useT } from '../../stores/language';
 import { perform } from '../../stores/perform';
 import { Indicator } from '../../ui/badge';
@@ -27,6 +28,7 @@ import { MoveSecretsButton } from '../move-secrets/move-secrets';
 import { showUnusedTools } from '../tools/catalog-filter';
 import { reloadConfig } from './actions';
 import { costsOf, type Costs } from './costs';
+import { ALL_SERVERS, serverFilter, type ServerFilter } from './server-filter';
 import { ServerColumns, ServerRow } from './server-row';
 import styles from './server-row.module.css';
 
@@ -40,7 +42,7 @@ const SCOPES = {
   all: () => true,
   trouble: ({ server }) => inTrouble(server),
   unused: ({ server, calls }) => calls === 0 && server.status.state !== 'disabled',
-} satisfies Record<string, (row: Listed) => boolean>;
+} satisfies Record<ServerFilter['scope'], (row: Listed) => boolean>;
 
 export function ServersPage(): ReactNode {
   const servers = useServers();
@@ -51,8 +53,7 @@ function ServerTable({ servers }: { servers: ServerView[] }): ReactNode {
   const t = useT();
   const usage = useUsage();
   const memory = useMemoryOf(servers);
-  const [query, setQuery] = useState('');
-  const [scope, setScope] = useState<keyof typeof SCOPES>('all');
+  const [{ query, scope }, setFilter] = useKept(serverFilter);
   const [sort, setSort] = useState(useSlice('settings').serverSort);
   // Figures change by themselves. Sorted rows hold still under the pointer, or a click could switch the wrong server.
   const [held, setHeld] = useState<string[] | null>(null);
@@ -79,10 +80,6 @@ function ServerTable({ servers }: { servers: ServerView[] }): ReactNode {
         t(`servers:state.${conditionOf(server).status.state}`),
       ),
     );
-  const clear = (): void => {
-    setQuery('');
-    setScope('all');
-  };
   const onSort = (next: Sort<CostColumn>): void => {
     setHeld(null);
     setSort(next);
@@ -112,13 +109,17 @@ function ServerTable({ servers }: { servers: ServerView[] }): ReactNode {
       }
     >
       <Toolbar>
-        <SearchInput label={t('servers:filter')} value={query} onChange={setQuery} />
+        <SearchInput
+          label={t('servers:filter')}
+          value={query}
+          onChange={(next) => setFilter({ query: next, scope })}
+        />
         <Spacer />
         <MoveSecretsButton />
         <Segmented
           label={t('common:show')}
           value={scope}
-          onChange={setScope}
+          onChange={(next) => setFilter({ query, scope: next })}
           options={keysOf(SCOPES).map((value) => ({
             value,
             label: t(`servers:show.${value}`),
@@ -127,7 +128,7 @@ function ServerTable({ servers }: { servers: ServerView[] }): ReactNode {
         />
       </Toolbar>
       {shown.length === 0 ? (
-        <NoMatches onClear={clear} />
+        <NoMatches onClear={() => setFilter(ALL_SERVERS)} />
       ) : (
         <div className={styles.table} onPointerMove={hold} onPointerLeave={() => setHeld(null)}>
           <VirtualList

@@ -1,17 +1,20 @@
-import { useState, type ReactNode } from 'react';
+import { type ReactNode } from 'react';
 import { OFFICIAL_REGISTRY, registryBaseOf } from '#shared/registry';
 import { useSlice } from '../../stores/host';
+import { Kept, useKept } from '../../stores/kept';
 import { useT } from '../../stores/language';
 import { perform } from '../../stores/perform';
 import { Button } from '../../ui/button';
 import { Field, Input } from '../../ui/field';
 import { Card } from '../../ui/page';
 
+const TYPED_ADDRESS = new Kept<string | null>(null);
+
 export function RegistryCard(): ReactNode {
   const t = useT();
   const saved = useSlice('settings').registryUrl;
   const { isRegistryOverridden } = useSlice('host');
-  const [typed, setTyped] = useState<string | null>(null);
+  const [typed, setTyped] = useKept(TYPED_ADDRESS);
   const text = typed ?? saved ?? '';
   const registryUrl = text.trim() || null;
   const isValid = registryUrl === null || registryBaseOf(registryUrl) !== null;

@@ -113,7 +113,7 @@ export function CatalogList({
           header={
             <div className={styles.columns}>
               <span>{t('tools:column.tool')}</span>
-              <SortButton column="tokens" {...sorting}>
+              <SortButton column="tokens" about={t('tools:aboutTokens')} {...sorting}>
                 {t('tools:column.tokens')}
               </SortButton>
               <SortButton column="calls" {...sorting}>

@@ -9,6 +9,7 @@ import { Button } from '../../ui/button';
 import { Callout } from '../../ui/callout';
 import { Dialog } from '../../ui/dialog';
 import { Stack, Text } from '../../ui/layout';
+import { useArmed } from '../../ui/presses';
 import { openDialog } from '../../ui/window-dialog';
 import { useFolderFor } from '../projects/project-chooser';
 import { changesOf } from '../refresh/refresh-detail';
@@ -59,6 +60,8 @@ function UpdateDialog({ server, undo, onClose }: UpdateDialogProps): ReactNode {
   const status = applying.status.state === 'idle' || isSwitching ? trying.status : applying.status;
   const outcome = status.state === 'done' ? status.result : undefined;
   const preview = outcome?.kind === 'ready' ? outcome : undefined;
+  // Switching approves the changed tools, so clicks made while waiting for them must not count.
+  const isArmed = useArmed(String(preview?.id));
   const canSwitch = preview && !preview.byHand;
   const version = preview ? preview.to : undo ? known?.undo?.version : known?.latest;
   const hasFailed = status.state === 'failed' || outcome?.kind === 'failed';
@@ -72,7 +75,7 @@ function UpdateDialog({ server, undo, onClose }: UpdateDialogProps): ReactNode {
       {(canSwitch || status.state === 'running') && (
         <Button
           variant="primary"
-          disabled={!preview}
+          disabled={!preview || !isArmed}
           busy={isSwitching}
           onClick={() => preview && void apply(preview).catch(toastError)}
         >

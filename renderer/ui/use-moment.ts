@@ -1,4 +1,4 @@
-import { useLanguage } from '../../stores/language';
+import { useLanguage } from '../stores/language';
 
 const DAY = { month: 'short', day: 'numeric' } as const;
 const MINUTE = { hour: '2-digit', minute: '2-digit', hourCycle: 'h23' } as const;
