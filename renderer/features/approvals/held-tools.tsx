@@ -70,7 +70,7 @@ function HeldList({ server, held }: { server: string; held: OutputOf<'approvals.
             )}
             <ActionButton
               small
-              variant="primary"
+              variant={findings.length > 0 ? 'default' : 'primary'}
               aria-label={t('approvals:held.approveOne', { name })}
               disabled={!isArmed}
               action={approve([tool])}

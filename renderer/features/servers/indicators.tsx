@@ -10,7 +10,7 @@ import {
 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { BreakerView, ServerState } from '#shared/server';
-import { useT } from '../../stores/language';
+import { useT, type Translate } from '../../stores/language';
 import { Indicator } from '../../ui/badge';
 import { Text } from '../../ui/layout';
 import type { Tone } from '../../ui/tone';
@@ -48,6 +48,9 @@ export function BreakerMark(breaker: BreakerView): ReactNode {
   );
 }
 
+export const stateInWords = (t: Translate, state: ServerState, isInstalling?: boolean): string =>
+  isInstalling && state === 'connecting' ? t('servers:installing') : t(`servers:state.${state}`);
+
 export function StateIndicator({
   state,
   isInstalling,
@@ -56,6 +59,5 @@ export function StateIndicator({
   isInstalling?: boolean;
 }): ReactNode {
   const t = useT();
-  const word = isInstalling && state === 'connecting' ? t('servers:installing') : t(`servers:state.${state}`);
-  return <Indicator {...STATE_LOOKS[state]}>{word}</Indicator>;
+  return <Indicator {...STATE_LOOKS[state]}>{stateInWords(t, state, isInstalling)}</Indicator>;
 }

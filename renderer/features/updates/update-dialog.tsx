@@ -74,7 +74,7 @@ function UpdateDialog({ server, undo, onClose }: UpdateDialogProps): ReactNode {
       {/* It is there from the start, or it would appear under a pointer that is on its way to Cancel. */}
       {(canSwitch || status.state === 'running') && (
         <Button
-          variant="primary"
+          variant={preview?.findings.length ? 'default' : 'primary'}
           disabled={!preview || !isArmed}
           busy={isSwitching}
           onClick={() => preview && void apply(preview).catch(toastError)}

@@ -10,6 +10,7 @@ import { CopyButton } from '../../../ui/code-block';
 import { Fact, Facts, Row, Stack, Text } from '../../../ui/layout';
 import { Card } from '../../../ui/page';
 import { RelativeTime } from '../../../ui/time';
+import { stateInWords } from '../../servers/indicators';
 import styles from './overview.module.css';
 
 export function ConnectionCard({ server }: { server: ServerView }): ReactNode {
@@ -22,7 +23,7 @@ export function ConnectionCard({ server }: { server: ServerView }): ReactNode {
     <Card title={t('server:connection.title')}>
       <Facts>
         <Fact label={t('servers:column.state')}>
-          {t(`servers:state.${server.status.state}`)}{' '}
+          {stateInWords(t, server.status.state, server.isInstalling)}{' '}
           <Text tone="neutral">
             · <RelativeTime moment={server.since} />
           </Text>
