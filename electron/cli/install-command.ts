@@ -112,7 +112,7 @@ function describeChoices({ draft, ways }: InstallPlan, dryRun: boolean): void {
     print(`It also comes as:\n${table(others.map(({ id, target }) => ['', `--via ${id}`, target]))}`);
 }
 
-/** npm fetches outside the sandbox, so going without one would not help. */
+/** Going without a sandbox would not help with these. A registry that it blocks has a cause of its own. */
 const BEFORE_THE_SANDBOX: Cause[] = ['package-not-found', 'registry-unreachable', 'malware'];
 
 function adviceOnSandbox({ hostRules = [] }: Failure): string {

@@ -2,9 +2,9 @@ import { useEffect, useEffectEvent, useState } from 'react';
 import type { InputOf, MethodName, OutputOf } from '#shared/contract/index';
 import { client } from './client';
 
-type Answer<Data> = { state: 'failed'; error: unknown } | { state: 'ready'; data: Data };
+type Settled<Data> = { state: 'failed'; error: unknown } | { state: 'ready'; data: Data };
 
-export type Query<Data> = ({ state: 'loading' } | Answer<Data>) & { reload: () => void };
+export type Query<Data> = ({ state: 'loading' } | Settled<Data>) & { reload: () => void };
 
 /**
  * Reads from the host, again whenever `input` or `revision` changes, and cancels on unmount.
@@ -17,12 +17,12 @@ export function useQuery<Name extends MethodName>(
 ): Query<OutputOf<Name>> {
   const question = JSON.stringify([method, input]);
   const [reloads, setReloads] = useState(0);
-  const [last, setLast] = useState<{ question: string; answer: Answer<OutputOf<Name>> }>();
+  const [last, setLast] = useState<{ question: string; answer: Settled<OutputOf<Name>> }>();
   const ask = useEffectEvent((signal: AbortSignal) => client.call(method, input, { signal }));
 
   useEffect(() => {
     const controller = new AbortController();
-    const settle = (answer: Answer<OutputOf<Name>>): void => {
+    const settle = (answer: Settled<OutputOf<Name>>): void => {
       if (!controller.signal.aborted) setLast({ question, answer });
     };
     ask(controller.signal).then(

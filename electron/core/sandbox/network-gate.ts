@@ -13,7 +13,7 @@ const MOST_NAMED = 3;
 /** Stands for a name that is no host's. No host is spelt like it. */
 const NOT_A_HOST = '(invalid)';
 /** What a blocked connection does to a server that is starting. */
-const SYMPTOMS: Cause[] = ['exited', 'timeout', 'unexpected'];
+const SYMPTOMS: Cause[] = ['exited', 'registry-unreachable', 'timeout', 'unexpected'];
 
 export interface GateServices {
   clock: Clock;

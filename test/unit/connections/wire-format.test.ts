@@ -116,6 +116,17 @@ describe('an exit', () => {
     expect(exitFailure(exit, stderr.split('\n'), false).summary.phrase.values).toEqual({ name });
   });
 
+  test('after uvx could not reach its index says so', () => {
+    const stderr = [
+      'error: Request failed after 3 retries in 10.9s',
+      '  cause: Failed to fetch: `http://127.0.0.1:2/simple/notes/`',
+    ];
+    expect(exitFailure(exit, stderr, false)).toMatchObject({
+      cause: 'registry-unreachable',
+      summary: { phrase: { values: { name: 'notes' } } },
+    });
+  });
+
   test('of a server that had answered is never a missing package', () => {
     expect(exitFailure(exit, ['No matching distribution found for other'], true).cause).toBe('exited');
   });

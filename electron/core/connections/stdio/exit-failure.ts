@@ -13,6 +13,9 @@ const MISSING_PACKAGE = [
   /No matching distribution found for (\S+)/,
 ];
 
+// How uvx says that it got no answer from a package's page in an index.
+const UNREACHED_PACKAGE = /Failed to fetch: `\S+\/([^\s/]+)\/`/;
+
 export function missingPackage(stderr: string[]): string | undefined {
   // uv wraps its sentences at the terminal's width.
   const text = stderr.join(' ').replace(/\s+/g, ' ');
@@ -28,6 +31,8 @@ export function exitFailure(exit: Exit, stderr: string[], hasAnswered: boolean):
   if (signal) return failure('killed', { signal }, stderr);
   const name = hasAnswered ? undefined : missingPackage(stderr);
   if (name) return failure('package-not-found', { name }, stderr);
+  const unreached = hasAnswered ? undefined : UNREACHED_PACKAGE.exec(stderr.join(' '))?.[1];
+  if (unreached) return failure('registry-unreachable', { name: unreached }, stderr);
   const exited = failure('exited', { code: code ?? 0 }, stderr);
   return stderr.length > 0 ? exited : { ...exited, nextStep: say('failures:exited.silent') };
 }

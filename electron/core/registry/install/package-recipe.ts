@@ -70,7 +70,7 @@ const ECOSYSTEMS: Record<'npm' | 'pypi', Ecosystem> = {
 };
 
 /** What the publisher's arguments for the runner come to. */
-interface Call {
+interface RunnerArguments {
   /** Such as `[cli]`. */
   extras: string;
   /** The package's program, if it is not named after the package. */
@@ -80,9 +80,9 @@ interface Call {
   args: Input[];
 }
 
-function readCall(ecosystem: Ecosystem, name: string, inputs: Input[]): Call {
+function readRunnerArguments(ecosystem: Ecosystem, name: string, inputs: Input[]): RunnerArguments {
   const { command, from, needless } = ecosystem;
-  const call: Call = { extras: '', program: null, options: [], args: [] };
+  const read: RunnerArguments = { extras: '', program: null, options: [], args: [] };
   const pythonOptions = command === 'uvx' ? ['--python', '-p'] : [];
   for (const argument of runnerArguments(inputs, [...from, ...pythonOptions])) {
     const { option, input, rest } = argument;
@@ -90,19 +90,19 @@ function readCall(ecosystem: Ecosystem, name: string, inputs: Input[]): Call {
     const [, named, extras = ''] = /^(@?[^@=[]+)(\[[\w,-]+\])?(?:(?:@|==)[\w.+-]+)?$/.exec(text) ?? [];
     const isPackage = named?.toLowerCase() === name.toLowerCase() && (extras === '' || command === 'uvx');
     if (isPackage && (option === null || from.includes(option))) {
-      call.extras ||= extras;
-      if (option === null) return { ...call, args: rest };
+      read.extras ||= extras;
+      if (option === null) return { ...read, args: rest };
     } else if (option === null) {
       // The runner would as soon start a shell or any other program of the machine's.
       const isOwn =
         /^\w[\w.-]*$/.test(text) && (/mcp/i.test(text) || text.startsWith(`${name.replace(/.*\//, '')}-`));
-      if (isOwn) return { ...call, program: text, args: rest };
+      if (isOwn) return { ...read, program: text, args: rest };
       refuseUnlessOffered(argument, command);
     } else if (pythonOptions.includes(option) && /^3(\.\d+){0,2}$/.test(text))
-      call.options.push({ name: '--python', parts: [text] });
+      read.options.push({ name: '--python', parts: [text] });
     else if (!needless.includes(option)) refuseUnlessOffered(argument, command);
   }
-  return call;
+  return read;
 }
 
 /** The same name on the usual registry would be somebody else's package, so the user has to confirm the other one. */
@@ -142,7 +142,7 @@ export function packageRecipe(
   if (!ecosystem.hints.test(hint))
     questions.cautions.push(say('serverJson:caution.otherRuntime', { hint: quoted(hint), command }));
 
-  const { extras, program, options, args } = readCall(ecosystem, name, json.runtimeArguments);
+  const { extras, program, options, args } = readRunnerArguments(ecosystem, name, json.runtimeArguments);
   const specifier = `${name}${extras}${exact ? ecosystem.pin + exact : '@latest'}`;
   return {
     command,

@@ -31,13 +31,13 @@ import { shortNameOf, waysOf, type UsableWay, type Way } from './ways';
 
 type Request = z.infer<(typeof installMethods)['install.plan']['input']>;
 
-interface Machine extends Homes {
+interface InstallServices extends Homes {
   launcher: Launcher;
   sandbox: Sandbox;
 }
 
 /** How to get the runtime that a way needs, if it is missing. */
-async function missingRuntime({ recipe }: UsableWay, { launcher }: Machine): Promise<Message | null> {
+async function missingRuntime({ recipe }: UsableWay, { launcher }: InstallServices): Promise<Message | null> {
   if (!('command' in recipe)) return null;
   const { config } = readPlainEntry('', { command: recipe.command });
   try {
@@ -53,7 +53,7 @@ async function choose(
   server: ServerJson,
   ways: Way[],
   via: string | undefined,
-  machine: Machine,
+  machine: InstallServices,
 ): Promise<UsableWay> {
   if (ways.length === 0) refuse(say('serverJson:refused.nothing', { name: quoted(server.name) }));
   const wanted = ways.filter(({ id }) => via === undefined || id === via);
@@ -132,7 +132,7 @@ async function draftOf(
   request: Request,
   server: ServerJson,
   way: UsableWay,
-  { machine, parts, problems }: { machine: Machine; parts: FormParts; problems: Problems },
+  { machine, parts, problems }: { machine: InstallServices; parts: FormParts; problems: Problems },
 ): Promise<InstallDraft> {
   const { entries } = await parts.config.reload();
   const wanted = request.name?.trim() ?? shortNameOf(server);
@@ -193,7 +193,7 @@ async function draftOf(
 /** What installing a `server.json` would add to one file of servers. A refusal is a problem, and is never thrown. */
 export async function planInstall(
   request: Request,
-  machine: Machine,
+  machine: InstallServices,
   parts: FormParts,
 ): Promise<InstallPlan> {
   const problems = new Problems(null);
