@@ -7,7 +7,7 @@ import { environmentIn } from './environment';
 import { Leftovers } from './leftovers';
 import { findTools } from './linux-tools';
 import { mountsOf, systemFolders } from './mounts';
-import { isInAny, routeTo, type Machine } from './paths';
+import { isInAny, resolvePath, type Machine } from './paths';
 import { openProxy, proxySocketIn } from './proxy';
 import type { Confine } from './system';
 import { watchMounts } from './watch';
@@ -75,8 +75,8 @@ export async function onLinux(machine: Machine): Promise<Confine> {
     // Nothing can be mounted on a link, so replacing one is only noticed.
     watchMounts([...changing, ...masked, ...plan.links], plan.onOutdated, released);
 
-    const cwd = routeTo(start.cwd);
-    const read = [...system, ...plan.read, routeTo(socat), routeTo(bash)];
+    const cwd = resolvePath(start.cwd);
+    const read = [...system, ...plan.read, resolvePath(socat), resolvePath(bash)];
     const mounts = mountsOf(
       { read, write: plan.write, hidden: [...plan.hidden, machine.userHome], kept, cwd },
       [

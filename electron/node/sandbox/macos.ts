@@ -9,7 +9,7 @@ import { failure, FailureError } from '#shared/failure';
 import { say } from '#shared/message';
 import { environmentIn } from './environment';
 import { KEPT_NAMES } from './never-written';
-import { isInAny, routeTo, type Machine, type Route } from './paths';
+import { isInAny, resolvePath, type Machine, type ResolvedPath } from './paths';
 import { openProxy } from './proxy';
 import { wordsOf, type Confine } from './system';
 
@@ -19,7 +19,7 @@ const DEVICES = ['/dev/null', '/dev/stdout', '/dev/stderr', '/dev/dtracehelper']
 /** Seatbelt matches names, so these hold at any depth and need no reservation. */
 const KEPT_ANYWHERE = [...KEPT_NAMES, '.git/hooks', '.git/config', '.git/commondir'];
 
-const pathsOf = (routes: Route[]): string[] => routes.map(({ real }) => real);
+const pathsOf = (resolved: ResolvedPath[]): string[] => resolved.map(({ real }) => real);
 
 /** Confines with Seatbelt. It has never been run on a Mac. */
 export function onMacOs(machine: Machine): Confine {
@@ -38,7 +38,7 @@ export function onMacOs(machine: Machine): Confine {
       { ...confinement, closedPorts },
       machine.env,
     );
-    const temporary = routeTo(mkdtempSync(join(tmpdir(), 'talaria-sandbox-'))).real;
+    const temporary = resolvePath(mkdtempSync(join(tmpdir(), 'talaria-sandbox-'))).real;
     proxyPorts.add(proxy.port);
     released.addEventListener('abort', () => {
       proxy.close();

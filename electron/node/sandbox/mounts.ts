@@ -5,7 +5,7 @@ import { basename, dirname } from 'node:path';
 import { isInside } from '#core/base/paths';
 import { entryAt } from '../processes/find-program';
 import { KEPT_NAMES } from './never-written';
-import { foldersAbove, routeTo, type Route } from './paths';
+import { foldersAbove, resolvePath, type ResolvedPath } from './paths';
 
 const SYSTEM = [
   ...['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/etc', '/opt', '/sys', '/var/cache/fontconfig'],
@@ -16,13 +16,13 @@ const SECRETS_OF_ROOT = ['shadow', 'shadow-', 'gshadow', 'gshadow-', 'ssh', 'ssl
   (name) => `/etc/${name}`,
 );
 
-export interface View {
-  read: Route[];
-  write: Route[];
+export interface FileView {
+  read: ResolvedPath[];
+  write: ResolvedPath[];
   hidden: string[];
   /** Existing paths in `write` that stay read-only. */
   kept: string[];
-  cwd: Route;
+  cwd: ResolvedPath;
 }
 
 interface Layer {
@@ -30,7 +30,7 @@ interface Layer {
   access: 'hidden' | 'read' | 'write';
 }
 
-export const systemFolders = (): Route[] => SYSTEM.filter(existsSync).map(routeTo);
+export const systemFolders = (): ResolvedPath[] => SYSTEM.filter(existsSync).map(resolvePath);
 
 const layerAt = (path: string, layers: Layer[]): Layer | undefined =>
   layers.findLast((layer) => isInside(path, layer.path));
@@ -39,7 +39,7 @@ const accessAt = (path: string, layers: Layer[]): Layer['access'] =>
   layerAt(path, layers)?.access ?? 'hidden';
 
 /** Outermost first, and only those that change something. */
-function layersOf({ read, write, hidden }: View): Layer[] {
+function layersOf({ read, write, hidden }: FileView): Layer[] {
   const secrets = [...hidden, ...(process.geteuid?.() === 0 ? SECRETS_OF_ROOT : [])].filter(existsSync);
   const wanted = [
     ...secrets.map((path): Layer => ({ path, access: 'hidden' })),
@@ -78,7 +78,7 @@ function writableMounts(root: string, kept: string[]): string[] {
 }
 
 /** Bubblewrap's arguments for a root that holds nothing but `view` and an empty `/tmp`. `extra` adds to it. */
-export function mountsOf(view: View, extra: string[]): string[] {
+export function mountsOf(view: FileView, extra: string[]): string[] {
   const layers = layersOf(view);
   const allKept = new Set(view.kept);
   const kept = view.kept.filter((path) => !foldersAbove(path).some((folder) => allKept.has(folder)));
@@ -94,7 +94,7 @@ export function mountsOf(view: View, extra: string[]): string[] {
     return writableMounts(path, kept);
   });
 
-  const links = [...view.read, ...view.write, view.cwd].flatMap((route) => route.links);
+  const links = [...view.read, ...view.write, view.cwd].flatMap((resolved) => resolved.links);
   const missingLinks = new Map(
     links.filter(({ path }) => accessAt(path, layers) === 'hidden').map(({ path, target }) => [path, target]),
   );

@@ -6,7 +6,7 @@ import { APPS, pathsOf } from '#core/apps/apps';
 import type { OwnPackage } from '#core/connections/sandbox';
 import { isThere, PROJECT_FILE } from '#core/projects/project-folder';
 import { entryAt } from '../processes/find-program';
-import { foldersAbove, isInAny, ownEntryAt, programFoldersOf, routeTo, type Machine } from './paths';
+import { foldersAbove, isInAny, ownEntryAt, programFoldersOf, resolvePath, type Machine } from './paths';
 import { Repositories } from './repositories';
 
 /** How many folders deep a writable folder is searched. */
@@ -74,7 +74,7 @@ function placesOn(machine: Machine): string[] {
 
 /** The path itself or a folder above it, if that is something a server must not write. */
 export function keptPartOf(path: string, machine: Machine): string | undefined {
-  const places = placesOn(machine).map((place) => routeTo(place).real);
+  const places = placesOn(machine).map((place) => resolvePath(place).real);
   // Claude Code keeps its worktrees there, and a project may be one of them.
   const parts = [path, ...foldersAbove(path)].filter(
     (part) => !path.includes(`${part}/worktrees/`) || basename(part) !== '.claude',
@@ -126,7 +126,7 @@ export async function neverWrittenIn(
   machine: Machine,
 ): Promise<Guards> {
   if (writable.length === 0) return { kept: [], files: [], links: [] };
-  const folders = [...writable, ...(project === null ? [] : [routeTo(project).real])];
+  const folders = [...writable, ...(project === null ? [] : [resolvePath(project).real])];
   const tops = [...new Set(folders)].filter(
     (path) => isInAny(path, writable) && entryAt(path)?.isDirectory(),
   );
@@ -139,12 +139,12 @@ export async function neverWrittenIn(
   const found = await Promise.all(
     tops.flatMap((top) => [foundIn(top, DEPTH, repositories), repositories.obeyedIn(checkoutAround(top))]),
   );
-  const routes = [...new Set([...reserved, ...found.flat(), ...placesOn(machine)])].map(routeTo);
+  const resolved = [...new Set([...reserved, ...found.flat(), ...placesOn(machine)])].map(resolvePath);
   const isWritable = (path: string): boolean => isInAny(path, writable);
   return {
-    kept: routes.map(({ real }) => real).filter(isWritable),
-    files: [...repositories.included].map((path) => routeTo(path).real),
-    links: routes.flatMap(({ links }) => links.map(({ path }) => path)).filter(isWritable),
+    kept: resolved.map(({ real }) => real).filter(isWritable),
+    files: [...repositories.included].map((path) => resolvePath(path).real),
+    links: resolved.flatMap(({ links }) => links.map(({ path }) => path)).filter(isWritable),
   };
 }
 

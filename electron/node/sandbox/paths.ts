@@ -29,7 +29,7 @@ export interface Link {
 }
 
 /** Where a path leads, and the links on the way, which the sandbox needs too if the path is to work as written. */
-export interface Route {
+export interface ResolvedPath {
   real: string;
   links: Link[];
 }
@@ -47,7 +47,7 @@ export const isInAny = (path: string, folders: string[]): boolean =>
   folders.some((folder) => isInside(path, folder));
 
 /** The end of the path need not exist. */
-export function routeTo(path: string): Route {
+export function resolvePath(path: string): ResolvedPath {
   const links: Link[] = [];
   const names = path.split('/');
   let real = '/';

@@ -8,7 +8,7 @@ import { flagOf } from '#core/config/scalars';
 import { pointerIn } from '#core/projects/worktree';
 import { lazy } from '#shared/lazy';
 import { entryAt } from '../processes/find-program';
-import { hostProgram, ownEntryAt, routeTo, type Machine } from './paths';
+import { hostProgram, ownEntryAt, resolvePath, type Machine } from './paths';
 
 const READ_MS = 10_000;
 const INCLUDE = /^include(if\..*)?\.path$/;
@@ -111,7 +111,7 @@ export class Repositories {
     const [files, read] = [[...first], new Set<string>()];
     const settings: Setting[] = [];
     for (const file of files) {
-      const { real } = routeTo(file);
+      const { real } = resolvePath(file);
       if (read.has(real) || !entryAt(real)?.isFile()) continue;
       read.add(real);
       const list = this.lists.get(real) ?? this.list(real);

@@ -5,7 +5,7 @@ import { basename, dirname, join, resolve } from 'node:path';
 import type { Start } from '#core/connections/launcher';
 import { isInside } from '#core/base/paths';
 import { entryAt, findProgram, interpreterOf } from '../processes/find-program';
-import { foldersAbove, isInAny, routeTo } from './paths';
+import { foldersAbove, isInAny, resolvePath } from './paths';
 
 /** Servers and their wrappers start these by name. */
 const RUNTIMES = ['node', 'python3', 'uv'];
@@ -32,7 +32,7 @@ function packageOf(script: string, userHome: string): string[] {
   const libraries = folders.map((folder) => join(folder, 'node_modules'));
   return [
     ...folders.filter(hasManifest).slice(0, 1),
-    ...libraries.filter((folder) => basename(routeTo(folder).real) === 'node_modules'),
+    ...libraries.filter((folder) => basename(resolvePath(folder).real) === 'node_modules'),
   ];
 }
 
@@ -50,7 +50,7 @@ export function runtimeOf(
   const interpreters = own.flatMap((file) => fileOf(interpreterOf(file)));
   const programs = [...own, ...interpreters, ...RUNTIMES.flatMap(fileOf)];
   const installs = programs.flatMap((program) => {
-    const { real, links } = routeTo(program);
+    const { real, links } = resolvePath(program);
     const stops = new Set([program, ...links.map(({ path }) => path), real]);
     return [...stops].flatMap((stop) => installOf(stop, userHome));
   });
@@ -59,13 +59,13 @@ export function runtimeOf(
   const scripts = [
     ...(interpreters.length > 0 ? own : []),
     ...named.filter((path) => entryAt(path)?.isFile()).slice(0, 1),
-  ].filter((script) => !routeTo(script).links.some(({ path }) => isInAny(path, changeable)));
+  ].filter((script) => !resolvePath(script).links.some(({ path }) => isInAny(path, changeable)));
 
   return [
     ...programs,
     ...installs,
     ...(/^uvx?$/.test(basename(command)) ? [uvPythonsIn(userHome)] : []),
-    ...scripts.flatMap((script) => [script, ...packageOf(routeTo(script).real, userHome)]),
+    ...scripts.flatMap((script) => [script, ...packageOf(resolvePath(script).real, userHome)]),
     ...(hasManifest(cwd) ? [cwd] : []),
   ];
 }

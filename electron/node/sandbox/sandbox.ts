@@ -14,7 +14,7 @@ import { grantsOf, type Grants } from './grants';
 import { onLinux } from './linux';
 import { codeOf, neverWrittenIn } from './never-written';
 import { NODE_PRELOAD } from './node-preload';
-import { ownEntryAt, routeTo, type Machine } from './paths';
+import { ownEntryAt, resolvePath, type Machine } from './paths';
 import type { Confine } from './system';
 
 const explained = (error: unknown): FailureError =>
@@ -68,20 +68,22 @@ function withOwnFiles(
   home: string,
 ): Grants {
   const shell = start.env.npm_config_script_shell;
-  const usesShell = shell !== undefined && routeTo(shell).real === npxShellIn(home);
+  const usesShell = shell !== undefined && resolvePath(shell).real === npxShellIn(home);
   const read = [...(own ? [own.folder] : []), ...(usesShell ? [shell] : [])];
   const write = [ownHome, ...(own ? [own.root] : [])];
   return {
     ...grants,
-    read: [...grants.read, ...read.map(routeTo)],
-    write: [...grants.write, ...write.map(routeTo)],
+    read: [...grants.read, ...read.map(resolvePath)],
+    write: [...grants.write, ...write.map(resolvePath)],
   };
 }
 
 function ownCodeOf({ command, args }: Start, own: Confinement['package']): string[] {
   if (!own || own.installing) return [];
   const root = realFolder(own.root);
-  const program = [command, ...args].map((word) => routeTo(word).real).find((path) => isInside(path, root));
+  const program = [command, ...args]
+    .map((word) => resolvePath(word).real)
+    .find((path) => isInside(path, root));
   return codeOf({ ...own, root }, program ?? root);
 }
 
