@@ -66,7 +66,8 @@ function ServerTable({ servers }: { servers: ServerView[] }): ReactNode {
   if (held) sorted.sort((a, b) => held.indexOf(nameOf(a)) - held.indexOf(nameOf(b)));
   const hold = ({ target }: PointerEvent): void => {
     const isOnRow = target instanceof Element && target.closest('article') !== null;
-    setHeld(sort && isOnRow ? (held ?? sorted.map(nameOf)) : null);
+    // A page that opens under the pointer has no order to hold until its figures have come.
+    setHeld(sort && isOnRow && usage !== undefined ? (held ?? sorted.map(nameOf)) : null);
   };
 
   const matches = matcher(query);
