@@ -229,7 +229,7 @@ export class Host {
     this.config.close();
     this.projects.close();
     this.storageNotices.close();
-    await this.hermes.settled();
+    await Promise.all([this.hermes.settled(), this.settings.settled()]);
     await Promise.all([this.fleet.stop(), this.packages.close(), this.agents.close(), this.registry.close()]);
     await this.sampler.stop();
     await this.auth.stop();

@@ -28,4 +28,9 @@ export class SettingsStore {
       this.changed.emit();
     });
   }
+
+  /** Resolves once every change so far is on disk, so that quitting right after one does not lose it. */
+  settled(): Promise<void> {
+    return this.inTurn(() => {});
+  }
 }

@@ -25,6 +25,14 @@ test('concurrent changes all land in a private, versioned file that keeps unknow
   expect(statSync(path).mode & 0o777).toBe(0o600);
 });
 
+test('it has settled only once the last change is on disk', async () => {
+  const { home } = homeWith('{"version": 1}');
+  const settings = new SettingsStore(home);
+  for (const port of [8000, 8001, 8002]) void settings.update({ port });
+  await settings.settled();
+  expect(new SettingsStore(home).current.port).toBe(8002);
+});
+
 test('a damaged file is set aside, not lost', () => {
   const { home, path } = homeWith('{"version": 1, "por');
   expect(new SettingsStore(home).current.port).toBe(7411);
