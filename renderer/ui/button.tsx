@@ -29,7 +29,8 @@ export function Button({
       data-variant={variant}
       data-small={small}
       data-square={children === undefined}
-      aria-disabled={busy}
+      // "false" would call it enabled even inside a disabled fieldset.
+      aria-disabled={busy || undefined}
       onClick={busy ? (event) => event.preventDefault() : onClick}
       {...rest}
     >

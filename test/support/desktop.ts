@@ -130,7 +130,13 @@ function callHost(page: Page, method: string, input = {}) {
 /** One line for each element that breaks an axe rule. */
 async function accessibilityProblems(page: Page) {
   await page.evaluate(axe.source);
-  const { violations } = await page.evaluate(() => window.axe.run());
+  const { violations } = await page.evaluate(async function check() {
+    const disabled = () => document.querySelectorAll(':disabled, [aria-disabled=true]').length;
+    const before = disabled();
+    const results = await window.axe.run();
+    // A button that was armed halfway through has had its dimmed colours measured.
+    return disabled() === before ? results : check();
+  });
   return violations.flatMap(({ id, nodes }) =>
     nodes.map((node) => `${id}: ${node.html}\n${node.failureSummary}`),
   );

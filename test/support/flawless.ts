@@ -23,7 +23,7 @@ export const EVERY_LOOK = [['dark', 'en'], ['light', 'zh-CN'], ...EACH_ONCE];
 /** In both themes and both languages, axe finds nothing and nothing clips. `EVERY_LOOK` has all four pairs. */
 export async function expectFlawless(app, looks = EACH_ONCE) {
   const { page } = app;
-  // A prompt that is armed halfway through the check would have its dimmed buttons measured.
+  // Axe skips a prompt's buttons until they are armed.
   await page.locator('[role=dialog] fieldset:disabled').first().waitFor({ state: 'detached' });
   for (const [theme, language] of looks) {
     await app.call('settings.update', { theme, language });

@@ -49,7 +49,10 @@ test('a page’s shortcut asks before it takes a dialog’s text away, and a hel
 
 test('Enter upon Enter in Discover installs nothing, and Stop does not turn into Cancel', async () => {
   const requests = [];
-  const { url } = await serve((_seen, response) => requests.push(response));
+  // The first request waits for the test. The host then tries the other handshake, which is refused at once.
+  const { url } = await serve((_seen, response) => {
+    if (requests.push(response) > 1) response.writeHead(403).end();
+  });
   registry.publish(
     serverJson('com.quill/notes', { packages: [], remotes: [{ type: 'streamable-http', url }] }),
   );

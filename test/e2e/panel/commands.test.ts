@@ -26,27 +26,26 @@ test('a name collision shows on the row of a server that has tools', async () =>
   await shows(serverRow(page, 'notes'), /is offered as .* because/);
 });
 
-test.each(['zh-CN', 'en'])(
-  'in %s, the Go menu opens the sidebar’s pages under the same names',
-  async (language) => {
-    await app.call('settings.update', { language });
-    await page.locator(`html[lang=${language}]`).waitFor();
-    const [, ...pages] = await page.getByRole('navigation').getByRole('button').allInnerTexts();
-    const labels = () =>
-      app.electron.evaluate(({ Menu }) =>
-        Menu.getApplicationMenu()
-          .items.at(-1)
-          .submenu.items.flatMap(({ label }) => label || []),
-      );
-    await expect.poll(labels).toEqual(pages);
-    await app.electron.evaluate(({ Menu }) =>
-      Menu.getApplicationMenu().items.at(-1).submenu.items[1].click(),
+test.each([
+  ['zh-CN', '发现'],
+  ['en', 'Discover'],
+])('in %s, the Go menu opens the sidebar’s pages under the same names', async (language, discover) => {
+  await app.call('settings.update', { language });
+  await page.locator(`html[lang=${language}]`).waitFor();
+  const [, ...pages] = await page.getByRole('navigation').getByRole('button').allInnerTexts();
+  const labels = () =>
+    app.electron.evaluate(({ Menu }) =>
+      Menu.getApplicationMenu()
+        .items.at(-1)
+        .submenu.items.flatMap(({ label }) => label || []),
     );
-    await shows(page.getByRole('heading', { level: 1 }), pages[1]);
-    await page.keyboard.press('ControlOrMeta+3');
-    await shows(page.getByRole('heading', { level: 1 }), pages[2]);
-  },
-);
+  // Discover has no place in the sidebar, since it opens from Servers.
+  await expect.poll(labels).toEqual([...pages, discover]);
+  await app.electron.evaluate(({ Menu }) => Menu.getApplicationMenu().items.at(-1).submenu.items[1].click());
+  await shows(page.getByRole('heading', { level: 1 }), pages[1]);
+  await page.keyboard.press('ControlOrMeta+3');
+  await shows(page.getByRole('heading', { level: 1 }), pages[2]);
+});
 
 // Keys that Playwright sends reach the page but not the menu.
 test.runIf(process.platform === 'linux')(
