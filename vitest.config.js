@@ -6,9 +6,9 @@ const project = (name, groupOrder, options) => ({
   test: { name, include: [`test/${name}/**/*.test.{ts,tsx}`], sequence: { groupOrder }, ...options },
 });
 
-// Each worker needs a desktop to itself, and only Linux can make more.
-const onDesktop = (timeout, workers = 1) => ({
-  maxWorkers: process.platform === 'linux' ? workers : 1,
+// One file at a time: they share a display, a tray and a keyboard.
+const onDesktop = (timeout) => ({
+  maxWorkers: 1,
   testTimeout: timeout,
   hookTimeout: timeout,
   globalSetup: ['test/support/run/desktop-setup.ts'],
@@ -46,7 +46,7 @@ export default defineConfig(({ mode }) => ({
     projects: APART[mode] ?? [
       project('unit', 1),
       project('integration', 2),
-      project('e2e', 3, onDesktop(120_000, 2)),
+      project('e2e', 3, onDesktop(120_000)),
     ],
   },
 }));

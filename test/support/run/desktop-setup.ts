@@ -6,14 +6,7 @@ import { startThrowawayDesktop } from '../../../build/setup/throwaway-desktop.mj
 export default async function setup(project) {
   ensureSystemPackages(DESKTOP_PACKAGES);
   const runtime = { ELECTRON_OVERRIDE_DIST_PATH: ensureRuntime().folder };
-  if (process.platform !== 'linux') return project.provide('desktops', [runtime]);
-  // One for each worker, since a desktop has only one keyboard focus.
-  const desktops = await Promise.all(
-    Array.from({ length: project.config.maxWorkers }, startThrowawayDesktop),
-  );
-  project.provide(
-    'desktops',
-    desktops.map(({ variables }) => ({ ...runtime, ...variables })),
-  );
-  return () => Promise.all(desktops.map(({ stop }) => stop()));
+  const desktop = process.platform === 'linux' ? await startThrowawayDesktop() : undefined;
+  project.provide('desktop', { ...runtime, ...desktop?.variables });
+  return desktop?.stop;
 }

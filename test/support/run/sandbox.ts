@@ -13,7 +13,7 @@ const sandbox = realpathSync(mkdtempSync(join(process.platform === 'win32' ? tmp
 const home = join(sandbox, 'home');
 mkdirSync(home);
 
-const desktop = inject('desktops')?.[Number(process.env.VITEST_POOL_ID) - 1] ?? {};
+const desktop = inject('desktop') ?? {};
 const personal =
   /^(XDG_|CODEX_HOME$|CLAUDE_CONFIG_DIR$|GEMINI_CLI_HOME$|CLINE_|TALARIA_|HERMES_|GNOME_KEYRING_|(WAYLAND_)?DISPLAY$|(HTTPS?|ALL|NO)_PROXY$)/i;
 for (const name of Object.keys(process.env)) if (personal.test(name)) delete process.env[name];
