@@ -5,6 +5,7 @@ import globals from 'globals';
 import typescript from 'typescript-eslint';
 
 const passedIn = (name) => ({ name, message: 'The host is given its clock, network and environment.' });
+const LEAKING_SIGNAL = { object: 'AbortSignal', property: 'any', message: 'It leaks. Use `abortsWith`.' };
 
 export default defineConfig(
   globalIgnores(['out', 'dist', 'test-results']),
@@ -28,6 +29,7 @@ export default defineConfig(
       ],
     },
   },
+  { files: ['electron/**'], rules: { 'no-restricted-properties': ['error', LEAKING_SIGNAL] } },
   {
     files: ['electron/core/**'],
     rules: {
@@ -35,7 +37,11 @@ export default defineConfig(
         'error',
         ...['process', 'fetch', 'setTimeout', 'setInterval', 'performance', 'console'].map(passedIn),
       ],
-      'no-restricted-properties': ['error', { object: 'Date', property: 'now', message: 'Use the clock.' }],
+      'no-restricted-properties': [
+        'error',
+        LEAKING_SIGNAL,
+        { object: 'Date', property: 'now', message: 'Use the clock.' },
+      ],
     },
   },
   {

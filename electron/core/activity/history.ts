@@ -14,6 +14,7 @@ import { say, type Message } from '#shared/message';
 import type { Usage } from '#shared/usage';
 import type { Cancel, Clock } from '#core/base/clock';
 import { Emitter } from '#core/base/emitter';
+import { abortsWith } from '#core/base/signal';
 import type { Scrubber } from '#core/secrets/scrubber';
 import type { ActivityLog } from './activity-log';
 import { ChartBuilder } from './call-chart';
@@ -104,13 +105,14 @@ export class History {
 
   /** `null` while the store fails: figures from part of the history would call used tools unused. */
   usage(servers: () => UsageQuery['servers'], signal: AbortSignal): Promise<Usage | null> {
-    const ended = AbortSignal.any([signal, this.stopping.signal]);
+    const ended = abortsWith(signal, this.stopping.signal);
     const count = (store: HistoryStore): Promise<Usage> | null => {
       if (this.view.problem) return null;
       const now = this.services.clock.now();
-      return store.usage({ servers: servers(), after: this.clearedThrough, from: now - KEPT_MS, now }, ended);
+      const query = { servers: servers(), after: this.clearedThrough, from: now - KEPT_MS, now };
+      return store.usage(query, ended.signal);
     };
-    return this.read((store) => this.upkeep(() => count(store)), null);
+    return this.read((store) => this.upkeep(() => count(store)), null).finally(() => ended.abort());
   }
 
   /** Keeps a measurement for when the server is not running. It is not worth a complaint if it cannot. */

@@ -44,11 +44,24 @@ export class Aborter implements Signal {
   }
 }
 
-/** Runs `run` when `signal` aborts, or now if it has. `AbortSignal.any` leaks on Node 20. */
+/** Runs `run` when `signal` aborts, or now if it has. */
 export function onAbort(signal: Signal, run: () => void): Cancel {
   if (signal.aborted) run();
   else signal.addEventListener('abort', run);
   return () => signal.removeEventListener('abort', run);
+}
+
+/**
+ * A controller that also aborts with any of `parents`, which hold on to it until it has aborted.
+ * Node keeps a signal from `AbortSignal.any` for good while it has a listener, even after it has aborted.
+ */
+export function abortsWith(...parents: Signal[]): AbortController {
+  const controller = new AbortController();
+  for (const parent of parents) {
+    const stopListening = onAbort(parent, () => controller.abort(parent.reason));
+    onAbort(controller.signal, stopListening);
+  }
+  return controller;
 }
 
 /** Stops waiting for `work`, which goes on, and rejects with the signal's reason. */
@@ -63,8 +76,4 @@ export function unlessAborted<Result>(work: Promise<Result>, signal: Signal): Pr
 }
 
 /** For what leaves the call path and needs the real thing. It follows `signal` for as long as that lives. */
-export function toAbortSignal(signal: Signal): AbortSignal {
-  const controller = new AbortController();
-  onAbort(signal, () => controller.abort(signal.reason));
-  return controller.signal;
-}
+export const toAbortSignal = (signal: Signal): AbortSignal => abortsWith(signal).signal;

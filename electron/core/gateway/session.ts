@@ -6,7 +6,7 @@ import type { Cancel } from '#core/base/clock';
 import { Emitter } from '#core/base/emitter';
 import { InFlight } from '#core/base/in-flight';
 import type { Payload } from '#core/base/payload';
-import { onAbort, type Aborter } from '#core/base/signal';
+import { abortsWith, type Aborter } from '#core/base/signal';
 import { KNOWS_NOTHING, type EntitledCaller, type Knowledge } from '#core/call-path/access';
 import type { CallerSession } from '#core/calls/call';
 import { isInside } from '#core/base/paths';
@@ -86,7 +86,7 @@ export class Session implements CallerSession {
   private lastView: View | undefined;
   private leave: Cancel;
   /** Aborts when it moves to another project, whose file it then follows instead. */
-  private stay = new AbortController();
+  private stay = abortsWith(this.life.signal);
 
   constructor(
     readonly services: GatewayServices,
@@ -101,7 +101,7 @@ export class Session implements CallerSession {
     this.since = services.clock.now();
     setMaxListeners(0, this.ended);
     this.leave = services.fleet.enter(this);
-    if (this.project !== null) this.settleBy(this.follow(this.project, this.stay));
+    if (this.project !== null) this.settleBy(this.services.followProject(this.project, this.stay.signal));
   }
 
   get name(): string {
@@ -199,8 +199,8 @@ export class Session implements CallerSession {
 
   private async moveTo(project: string | null): Promise<void> {
     if (project === this.project) return;
-    const stay = new AbortController();
-    if (project !== null) await this.follow(project, stay);
+    const stay = abortsWith(this.ended);
+    if (project !== null) await this.services.followProject(project, stay.signal);
     if (this.ended.aborted) return;
     this.leave();
     this.stay.abort();
@@ -209,14 +209,6 @@ export class Session implements CallerSession {
     this.leave = this.services.fleet.enter(this);
     this.introduced.emit();
     this.changed.emit();
-  }
-
-  private follow(project: string, stay: AbortController): Promise<void> {
-    stay.signal.addEventListener(
-      'abort',
-      onAbort(this.ended, () => stay.abort()),
-    );
-    return this.services.followProject(project, stay.signal);
   }
 
   private settleBy(work: Promise<void>): void {

@@ -4,6 +4,7 @@ import { say } from '#shared/message';
 import type { AttemptStep } from '#shared/server';
 import { discover, type Discovery, type ListNote } from '#core/catalog/listing/discover';
 import { sleep, type Clock } from '#core/base/clock';
+import { abortsWith } from '#core/base/signal';
 import type { ServerEntry } from '#core/config/loaded-config';
 import type { Connect, Connection, ConnectOptions } from '#core/connections/connection';
 import { planLaunch, type LaunchRequest, type LaunchServices } from '#core/launch/plan';
@@ -65,15 +66,14 @@ function timedOut(seconds: number, step: AttemptStep): Failure {
 
 /** Tools are what a server is for, so a list of resources or prompts that hangs does not hold them back. */
 async function readOffering(clock: Clock, connection: Connection, signal: AbortSignal): Promise<Established> {
-  const enough = new AbortController();
-  const patience = AbortSignal.any([signal, enough.signal]);
-  const reading = discover(connection, patience, OTHER_LISTS).catch(() => undefined);
+  const patience = abortsWith(signal);
+  const reading = discover(connection, patience.signal, OTHER_LISTS).catch(() => undefined);
   const tools = await discover(connection, signal, ['tools']);
   const others = await Promise.race([
     reading,
-    sleep(clock, OTHER_LISTS_GRACE_MS, patience).then(() => undefined),
+    sleep(clock, OTHER_LISTS_GRACE_MS, patience.signal).then(() => undefined),
   ]);
-  enough.abort();
+  patience.abort();
   const { capabilities, serverInfo, instructions } = connection;
   return {
     connection,
@@ -102,8 +102,8 @@ export async function attempt(services: AttemptServices, options: AttemptOptions
   const { entry } = options;
   const { config } = entry;
   const startedAt = services.clock.elapsed();
-  const givenUp = new AbortController();
-  const signal = AbortSignal.any([options.signal, givenUp.signal]);
+  const givenUp = abortsWith(options.signal);
+  const { signal } = givenUp;
   let step: AttemptStep = 'launch';
   let connection: Connection | undefined;
 
@@ -139,7 +139,7 @@ export async function attempt(services: AttemptServices, options: AttemptOptions
   } catch (error) {
     givenUp.abort(error);
     await connection?.released;
-    const cause = diagnose(failureIn(givenUp.signal.reason), entry);
+    const cause = diagnose(failureIn(signal.reason), entry);
     throw new FailureError(options.gate.explainStart(cause, startedAt));
   }
 }

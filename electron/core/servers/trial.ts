@@ -4,6 +4,7 @@ import type { Failure } from '#shared/failure';
 import { say } from '#shared/message';
 import type { AttemptStep, TestReport } from '#shared/server';
 import { scrubFailure } from '#core/activity/scrub-event';
+import { abortsWith } from '#core/base/signal';
 import type { CallerSession } from '#core/calls/call';
 import type { ServerEntry } from '#core/config/loaded-config';
 import { METHOD_NOT_FOUND } from '#core/questions/question';
@@ -38,7 +39,7 @@ export async function runTrial(
   const roots = new Roots(clock, place);
   if (secrets.length > 0) scrubber.setSecrets(`trial of ${name}`, secrets);
   const report: TestReport = { steps: [], connection: null, malware: null, tools: [], failure: null };
-  const finished = new AbortController();
+  const finished = abortsWith(signal);
   let current: { step: AttemptStep; startedAt: number } | undefined;
 
   const endStep = (ok: boolean): void => {
@@ -76,7 +77,7 @@ export async function runTrial(
       onVerdict: (verdict) => (report.malware = verdict),
       onLog: () => undefined,
       tap: services.traffic.tapping(name, { instance: null, ...place }),
-      signal: AbortSignal.any([signal, finished.signal]),
+      signal: finished.signal,
     });
     endStep(true);
     report.connection = connection.view;
@@ -88,6 +89,7 @@ export async function runTrial(
     await connection.released;
     return { report, offering };
   } catch (error) {
+    finished.abort();
     endStep(false);
     report.failure = scrubFailure(scrubber, failureIn(error));
     return { report, offering: null, failure: report.failure };

@@ -4,7 +4,7 @@ import { pipeline, type Readable } from 'node:stream';
 import { constants, createGunzip } from 'node:zlib';
 import type { Dispatcher } from 'undici';
 import type { Fetch } from '#core/base/network';
-import { onAbort, unlessAborted } from '#core/base/signal';
+import { abortsWith, unlessAborted } from '#core/base/signal';
 import { openPool, type PoolSettings } from './pool';
 
 const USUAL_HEADERS = { accept: '*/*', 'user-agent': 'talaria' };
@@ -88,13 +88,9 @@ export async function fetchOnce(
   url: string | URL,
   init: RequestInit = {},
 ): Promise<Response> {
-  const over = new AbortController();
   const signal = init.signal ?? new AbortController().signal;
-  const stopListening = onAbort(signal, () => over.abort(signal.reason));
-  const end = (): void => {
-    stopListening();
-    over.abort();
-  };
+  const over = abortsWith(signal);
+  const end = (): void => over.abort();
   try {
     return await createClient({ ...settings, signal: over.signal }, end)(url, { ...init, signal });
   } catch (error) {

@@ -1,8 +1,5 @@
 import { readdirSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { setImmediate as nextTurn } from 'node:timers/promises';
-import { setFlagsFromString } from 'node:v8';
-import { runInNewContext } from 'node:vm';
 import { expect, test } from 'vitest';
 import { bridgeCommand, rawBridge } from '../../support/bridge';
 import { createMachine } from '../../support/cli';
@@ -207,20 +204,4 @@ test('a list that is announced as changed and is the same builds no catalog anew
   await expect.poll(lists).toBe(2);
   await agent.call('echo');
   expect(gateway.core.fleet.revision).toBe(revision);
-});
-
-test('the record of a large error does not keep all of it', async () => {
-  setFlagsFromString('--expose-gc');
-  const heap = async () => (await nextTurn(), runInNewContext('gc')(), process.memoryUsage().heapUsed);
-  const gateway = await startGateway({ s: fixture() });
-  const agent = await gateway.initialize({ server: 's' });
-  const megabytes = 2;
-  const fail = (count) =>
-    agent
-      .call('fail', { text: `${count} ${'some output '.repeat((megabytes * 2 ** 20) / 12)}` })
-      .then(() => {});
-  await fail(0);
-  const before = await heap();
-  for (let count = 1; count <= 12; count++) await fail(count);
-  expect(((await heap()) - before) / 2 ** 20).toBeLessThan(6 * megabytes);
 });

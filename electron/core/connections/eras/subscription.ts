@@ -1,7 +1,7 @@
 import type { JsonObject } from '#shared/json';
 import { sleep, type Clock } from '#core/base/clock';
 import { Payload } from '#core/base/payload';
-import { onAbort } from '#core/base/signal';
+import { abortsWith } from '#core/base/signal';
 import type { Listener } from '../connection';
 import type { Peer } from '../rpc/peer';
 import { within } from '#core/base/waiting';
@@ -25,17 +25,15 @@ const ACKNOWLEDGEMENT_MS = 3000;
 export class Subscription {
   /** Resolves when the server has acknowledged or refused, or has had its time to. */
   readonly opened: Promise<void>;
-  private readonly life = new AbortController();
-  private readonly unlink: () => void;
+  private readonly life: AbortController;
 
   constructor(private readonly options: SubscriptionOptions) {
-    this.unlink = onAbort(options.peer.ended, () => this.life.abort());
+    this.life = abortsWith(options.peer.ended);
     const answered = new Promise<void>((resolve) => void this.keepOpen(resolve));
     this.opened = within(options.clock, ACKNOWLEDGEMENT_MS, answered);
   }
 
   close(): void {
-    this.unlink();
     this.life.abort();
   }
 

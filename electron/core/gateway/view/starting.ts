@@ -1,6 +1,6 @@
 import { failureOf } from '#shared/server';
 import { sleep } from '#core/base/clock';
-import { onAbort, type Signal } from '#core/base/signal';
+import { abortsWith, type Signal } from '#core/base/signal';
 import type { ServerInstance } from '#core/servers/instance';
 import type { Session } from '../session';
 
@@ -21,12 +21,11 @@ export async function awaitStartingServers(session: Session, signal: Signal): Pr
   const remainingMs = Math.max(0, ...starting.map(({ since }) => since + patienceMs - clock.now()));
   if (remainingMs === 0) return;
 
-  const over = new AbortController();
-  const unlink = onAbort(signal, () => over.abort());
+  const over = abortsWith(signal);
   const stopListening = fleet.serverChanged.on(() => {
     if (!starting.some(isOnFirstTry)) over.abort();
   });
   await sleep(clock, Math.min(remainingMs, patienceMs), over.signal);
   stopListening();
-  unlink();
+  over.abort();
 }

@@ -4,7 +4,7 @@ import maxSatisfying from 'semver/ranges/max-satisfying.js';
 import { messageOf, systemCodeOf } from '#shared/errors';
 import { failure, FailureError } from '#shared/failure';
 import type { Clock } from '#core/base/clock';
-import { unlessAborted } from '#core/base/signal';
+import { abortsWith, unlessAborted } from '#core/base/signal';
 import { withLock } from '#core/storage/lock';
 import type { Copies, Copy } from './copies';
 import { clearUnfinished, install, type InstallOrder } from './install';
@@ -99,14 +99,15 @@ export class Installer {
     signal: AbortSignal,
     work: (signal: AbortSignal) => Promise<Result>,
   ): Promise<Result> {
-    const deadline = new AbortController();
+    const deadline = abortsWith(signal);
     const cancel = this.clock.after(DEADLINE_MINUTES * 60_000, () =>
       deadline.abort(new FailureError(failure('install-timeout', { name, minutes: DEADLINE_MINUTES }))),
     );
     try {
-      return await work(AbortSignal.any([signal, deadline.signal]));
+      return await work(deadline.signal);
     } finally {
       cancel();
+      deadline.abort();
     }
   }
 }
