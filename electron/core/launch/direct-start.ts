@@ -1,17 +1,15 @@
 // npx stays alive beside its server and asks the registry at every start. This starts the same program without it.
 import { existsSync } from 'node:fs';
-import { basename, delimiter, dirname, join } from 'node:path';
+import { basename, delimiter, join } from 'node:path';
 import { failure, FailureError } from '#shared/failure';
 import { say } from '#shared/message';
+import { foldersUp } from '#core/base/paths';
 import type { Start } from '#core/connections/launcher';
 import type { NpxLine } from '#core/packages/npx-line';
 import { namesRegistry } from './npmrc';
 import type { Copy } from './store/copies';
 import { manifestIn } from './store/manifest';
 import type { NpmSettings } from './store/npm';
-
-const foldersUp = (folder: string): string[] =>
-  dirname(folder) === folder ? [folder] : [folder, ...foldersUp(dirname(folder))];
 
 function fits(root: string, version: string | null): boolean {
   const manifest = manifestIn(root);

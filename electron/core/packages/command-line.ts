@@ -24,11 +24,16 @@ export function runnerOption(command: string, args: string[], ...flags: string[]
     .flatMap(([flag, value]) => (flags.includes(flag) ? value : []));
 }
 
-function find([command = '', ...args]: string[]): RunnerCall[] {
-  const program = command
+/** A command without its folder and Windows ending, in lower case. */
+export function programName(command: string): string {
+  return command
     .replace(/^.*[\\/]/, '')
     .toLowerCase()
     .replace(/\.(?:cmd|exe|bat|ps1)$/, '');
+}
+
+function find([command = '', ...args]: string[]): RunnerCall[] {
+  const program = programName(command);
   const wrapped = unwrap(program, args);
   if (wrapped) return wrapped.flatMap(find);
   return RUNNERS.flatMap((runner) =>

@@ -3,7 +3,7 @@ import { chmodSync, existsSync, mkdirSync, readFileSync, rmdirSync, rmSync, writ
 import { basename, dirname, join, relative } from 'node:path';
 import { quote } from '@anthropic-ai/sandbox-runtime/dist/utils/shell-quote.js';
 import ignore from 'ignore';
-import { isThere } from '#core/projects/project-folder';
+import { checkoutOf } from '#core/projects/worktree';
 import { isReserved, reservingText, STICKY } from '#core/storage/reserved';
 import { systemCodeOf } from '#shared/errors';
 import type { Guards } from './never-written';
@@ -33,7 +33,7 @@ trap 'sweep "$@"' EXIT
 
 /** By the `.gitignore` at the top of the repository that holds `path`. */
 function wouldGitShow(path: string): boolean {
-  const top = foldersAbove(path).find((folder) => isThere(join(folder, '.git')));
+  const top = checkoutOf(dirname(path));
   if (top === undefined) return false;
   const rules = join(top, '.gitignore');
   const entry = ownEntryAt(rules);

@@ -5,6 +5,7 @@ import { basename, dirname, extname, join, resolve } from 'node:path';
 import { APPS, pathsOf } from '#core/apps/apps';
 import type { OwnPackage } from '#core/connections/sandbox';
 import { isThere, PROJECT_FILE } from '#core/projects/project-folder';
+import { checkoutOf } from '#core/projects/worktree';
 import { entryAt } from '../processes/find-program';
 import { foldersAbove, isInAny, ownEntryAt, programFoldersOf, resolvePath, type Machine } from './paths';
 import { Repositories } from './repositories';
@@ -90,9 +91,6 @@ async function inGit(path: string, repositories: Repositories): Promise<string[]
   return [path, ...(entryAt(path)?.isFile() ? await repositories.obeyedIn(dirname(path)) : [])];
 }
 
-const checkoutAround = (path: string): string | undefined =>
-  [path, ...foldersAbove(path)].find((folder) => isThere(join(folder, '.git')));
-
 /** The names that are kept in a folder even if they are not there, by what the folder is. */
 function reservedIn(folder: string, names: string[]): string[] {
   if (names.includes('.git') && isThere(join(folder, '.git'))) return RESERVED;
@@ -137,7 +135,7 @@ export async function neverWrittenIn(
     );
   const repositories = new Repositories(machine);
   const found = await Promise.all(
-    tops.flatMap((top) => [foundIn(top, DEPTH, repositories), repositories.obeyedIn(checkoutAround(top))]),
+    tops.flatMap((top) => [foundIn(top, DEPTH, repositories), repositories.obeyedIn(checkoutOf(top))]),
   );
   const resolved = [...new Set([...reserved, ...found.flat(), ...placesOn(machine)])].map(resolvePath);
   const isWritable = (path: string): boolean => isInAny(path, writable);

@@ -1,6 +1,6 @@
 import { lstatSync, readlinkSync, type Stats } from 'node:fs';
-import { delimiter, dirname, isAbsolute, join } from 'node:path';
-import { isInside } from '#core/base/paths';
+import { delimiter, isAbsolute, join } from 'node:path';
+import { foldersUp, isInside } from '#core/base/paths';
 import { foldersOf } from '../processes/environment';
 import { findProgram } from '../processes/find-program';
 
@@ -64,7 +64,4 @@ export function resolvePath(path: string): ResolvedPath {
 }
 
 /** Nearest first, without the root. */
-export function foldersAbove(path: string): string[] {
-  const parent = dirname(path);
-  return parent === dirname(parent) ? [] : [parent, ...foldersAbove(parent)];
-}
+export const foldersAbove = (path: string): string[] => foldersUp(path).slice(1, -1);

@@ -24,6 +24,9 @@ export function missingPackage(stderr: string[]): string | undefined {
     ?.replace(/%2f/i, '/');
 }
 
+/** uv could not satisfy a requirement, of the package itself or of one that it depends on. */
+export const foundNoSolution = (stderr: string[]): boolean => stderr.join(' ').includes('No solution found');
+
 /** A server that has answered was installed, so what it says of packages is about others. */
 export function exitFailure(exit: Exit, stderr: string[], hasAnswered: boolean): Failure {
   const { code, signal } = exit;
