@@ -67,7 +67,7 @@ function send(turn: Turn, method: string, params: Payload, tool?: ToolDefinition
       const scrubbed = typeof message === 'string' ? scrubber.scrub(message) : message;
       call.options.onProgress?.(scrubbed === message ? progress : progress.with({ message: scrubbed }));
     },
-    onLateAnswer: () => relay.answeredLate(call),
+    expectLateAnswer: () => relay.expectLateAnswer(call),
     listener: {
       onNotification: (name, values) => relay.notified(name, values, call),
       onRequest: (name, values, signal) => relay.requested(name, values, signal, call),

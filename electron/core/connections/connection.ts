@@ -23,8 +23,8 @@ export interface RequestOptions {
   signal: Signal;
   /** Asks for progress, under a token of the connection's own. */
   onProgress?: (params: Payload) => void;
-  /** Is called if the server answers after the request was aborted. */
-  onLateAnswer?: () => void;
+  /** Is called when the request is aborted. What it returns is kept, and called if the server answers after all. */
+  expectLateAnswer?: () => () => void;
   /** Takes what the server sends on this request's own HTTP stream. The rest goes to the connection's listener. */
   listener?: Listener;
   /** For a stateless server: announced with this request in place of the connection's capabilities. */

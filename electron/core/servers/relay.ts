@@ -2,6 +2,7 @@ import type { ServerPolicy } from '#shared/config';
 import type { JsonObject } from '#shared/json';
 import { say } from '#shared/message';
 import type { Cancel, Clock } from '#core/base/clock';
+import { byIdentity } from '#core/base/memo';
 import type { Payload } from '#core/base/payload';
 import type { Call, Caller } from '#core/calls/call';
 import { METHOD_NOT_FOUND, type Answerer, type AskableAgent } from '#core/questions/question';
@@ -15,6 +16,10 @@ import { Roots } from './roots';
 /** A server need not answer a cancelled call, so this is how long it is taken to be still at work on one. */
 const ABANDONED_MS = 10 * 60_000;
 const MOST_ENDED_TASKS = 1000;
+
+let lastNumber = 0;
+/** What outlasts a call knows its caller by a number, so that an ended session is not kept in memory. */
+const numberOf = byIdentity<Caller, number>(() => ++lastNumber);
 
 export interface FollowedTask {
   call: Call;
@@ -40,8 +45,8 @@ export interface RelayOptions {
  */
 export class Relay {
   readonly roots: Roots;
-  /** Calls that were given up on while the server had them, and when. */
-  private readonly abandoned = new Map<Caller, { calls: number; until: number }>();
+  /** Calls that were given up on while the server had them, by their caller's number. */
+  private readonly abandoned = new Map<number, { calls: number; until: number }>();
 
   /** The tasks that run, by the server's own id. A message about one belongs to its call. */
   private readonly tasks = new Map<unknown, FollowedTask>();
@@ -60,16 +65,20 @@ export class Relay {
   }
 
   /** The server may go on with a call that was cancelled or timed out, and ask or log on its behalf. */
-  abandon({ caller }: Call): void {
+  abandon(call: Call): void {
+    const caller = numberOf(call.caller);
     this.forgetOldCalls();
     const calls = (this.abandoned.get(caller)?.calls ?? 0) + 1;
     this.abandoned.set(caller, { calls, until: this.options.clock.elapsed() + ABANDONED_MS });
   }
 
-  /** The server has answered an abandoned call after all, and so is done with it. */
-  answeredLate({ caller }: Call): void {
-    const known = this.abandoned.get(caller);
-    if (known && --known.calls === 0) this.abandoned.delete(caller);
+  /** Returns what to call if the server answers an abandoned call after all, and so is done with it. */
+  expectLateAnswer(call: Call): () => void {
+    const caller = numberOf(call.caller);
+    return () => {
+      const known = this.abandoned.get(caller);
+      if (known && --known.calls === 0) this.abandoned.delete(caller);
+    };
   }
 
   follow(taskId: string, task: FollowedTask): Cancel {
@@ -146,7 +155,7 @@ export class Relay {
   private soleCall(): Call | undefined {
     this.forgetOldCalls();
     const calls = this.options.atServer();
-    const callers = new Set([...calls.map(({ caller }) => caller), ...this.abandoned.keys()]);
+    const callers = new Set([...calls.map(({ caller }) => numberOf(caller)), ...this.abandoned.keys()]);
     return callers.size === 1 ? calls.at(-1) : undefined;
   }
 

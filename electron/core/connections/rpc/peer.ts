@@ -167,9 +167,9 @@ export class Peer implements Receiver {
   }
 
   private cancel(call: OutgoingRequest): void {
-    const { onLateAnswer, signal } = call.options;
-    if (onLateAnswer && this.onLateAnswer.size < LIMITS.waitingCalls)
-      this.onLateAnswer.set(call.id, onLateAnswer);
+    const { expectLateAnswer, signal } = call.options;
+    if (expectLateAnswer && this.onLateAnswer.size < LIMITS.waitingCalls)
+      this.onLateAnswer.set(call.id, expectLateAnswer());
     this.fail(call.id, signal.reason);
     if (!this.channel.abandon(call) || factsOf(call.method).isUncancellable) return;
     this.namelessErrors.gaveUpCall();
