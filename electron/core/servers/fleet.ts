@@ -97,7 +97,8 @@ export class Fleet {
 
   /** The servers of the user and of one project's file, with their usual lists. */
   reachIn(project: string | null): Reach {
-    return this.shared(`usual ${project ?? ''}`, project, null);
+    const withFile = project !== null && this.projects.has(project) ? project : null;
+    return this.shared(`usual ${withFile ?? ''}`, withFile, null);
   }
 
   reachOf(session: CallerSession): Reach {

@@ -6,7 +6,7 @@ import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { expect, onTestFinished, test } from 'vitest';
 import { startMemoryHost } from '../../support/memory-host';
-import { streamAgent } from '../../support/stream-agent';
+import { makeRepository, streamAgent } from '../../support/stream-agent';
 
 setFlagsFromString('--expose-gc');
 const collect = runInNewContext('gc');
@@ -43,4 +43,9 @@ test('a call that the server never answers does not keep its ended session in me
   await nextTurn();
   collect();
   expect(sessions.filter((session) => session.deref()).length).toBe(0);
+});
+
+test('projects with no file of their own share one catalog', async () => {
+  const { fleet } = (await start()).core;
+  expect(fleet.reachIn(makeRepository('shop')).catalog === fleet.catalog).toBe(true);
 });
