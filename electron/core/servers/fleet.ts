@@ -233,7 +233,11 @@ export class Fleet {
   }
 
   private retire(server: ServerDefinition): void {
-    const stopped = server.stop().finally(() => this.stopping.delete(stopped));
+    const stopped = server.stop().finally(() => {
+      this.stopping.delete(stopped);
+      // Its last calls and output were recorded while it stopped.
+      if (!this.entryOf(server.id)) this.services.activity.forget(server.id);
+    });
     this.stopping.add(stopped);
   }
 

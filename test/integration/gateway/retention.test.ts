@@ -49,3 +49,12 @@ test('projects with no file of their own share one catalog', async () => {
   const { fleet } = (await start()).core;
   expect(fleet.reachIn(makeRepository('shop')).catalog === fleet.catalog).toBe(true);
 });
+
+test('a removed server leaves no recent events, though its call ends after it', async () => {
+  const { hang, core, clock, queue, until } = await start();
+  await hang();
+  core.fleet.reconcile({ ...core.config.current, entries: new Map() });
+  await until(expect.poll(() => queue.atServer.length).toBe(0));
+  await clock.advance(100);
+  expect(core.activity.recent.list({ server: 's', limit: 10 })).toEqual([]);
+});
