@@ -195,6 +195,8 @@ export class Session implements CallerSession {
     this.life.abort();
     for (const { controller } of this.calls) controller.abort();
     this.leave();
+    // Its finished tasks hold on to it, and must not hold an old catalog too.
+    this.lastView = undefined;
   }
 
   private async moveTo(project: string | null): Promise<void> {
