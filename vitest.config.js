@@ -6,11 +6,12 @@ const project = (name, groupOrder, options) => ({
   test: { name, include: [`test/${name}/**/*.test.{ts,tsx}`], sequence: { groupOrder }, ...options },
 });
 
-// One file at a time: they share a display, a tray and a keyboard.
-const onDesktop = (timeout) => ({
-  maxWorkers: 1,
+// Only Linux gives each file a desktop of its own. Elsewhere they would share a tray and a keyboard.
+const onDesktop = (timeout, workers = 1) => ({
+  maxWorkers: process.platform === 'linux' ? workers : 1,
   testTimeout: timeout,
   hookTimeout: timeout,
+  setupFiles: ['test/support/run/own-desktop.ts'],
   globalSetup: ['test/support/run/desktop-setup.ts'],
 });
 
@@ -41,12 +42,13 @@ export default defineConfig(({ mode }) => ({
     hookTimeout: 60_000,
     expect: { poll: { timeout: 20_000 } },
     maxWorkers: 2,
+    sequence: { setupFiles: 'list' },
     setupFiles: ['test/support/run/sandbox.ts'],
     reporters: ['default', './test/support/run/tally-reporter.ts'],
     projects: APART[mode] ?? [
       project('unit', 1),
       project('integration', 2),
-      project('e2e', 3, onDesktop(120_000)),
+      project('e2e', 3, onDesktop(120_000, 2)),
     ],
   },
 }));

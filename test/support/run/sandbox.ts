@@ -13,7 +13,6 @@ const sandbox = realpathSync(mkdtempSync(join(process.platform === 'win32' ? tmp
 const home = join(sandbox, 'home');
 mkdirSync(home);
 
-const desktop = inject('desktop') ?? {};
 const personal =
   /^(XDG_|CODEX_HOME$|CLAUDE_CONFIG_DIR$|GEMINI_CLI_HOME$|CLINE_|TALARIA_|HERMES_|GNOME_KEYRING_|(WAYLAND_)?DISPLAY$|(HTTPS?|ALL|NO)_PROXY$)/i;
 for (const name of Object.keys(process.env)) if (personal.test(name)) delete process.env[name];
@@ -42,7 +41,6 @@ Object.assign(process.env, {
   DBUS_SESSION_BUS_ADDRESS: `unix:path=${join(sandbox, 'no-bus')}`,
   // Only on Linux does hiding the bus hide the keychain.
   ...(process.platform !== 'linux' && { TALARIA_TOKEN_STORE: 'file' }),
-  ...desktop,
 });
 
 // Registered first, so it runs after the file's own hooks.
