@@ -1,7 +1,7 @@
 import type { HostClient } from '#shared/contract/client';
 import type { Saved } from '#shared/edits';
 import { TalariaError } from '#shared/errors';
-import { say } from '#shared/message';
+import { say, type Message } from '#shared/message';
 import type { ProjectView } from '#shared/projects';
 import type { Common } from './command';
 import { counted, describeProblem, print, printJson, shellWord, warn } from './output';
@@ -53,6 +53,12 @@ export async function warnAfterSaving(
     warn(
       `That leaves ${counted(count, 'secret')} in the config in plain text. To mend that, run: talaria secret move`,
     );
+}
+
+/** Some problems, such as an unset variable, show only once an entry is in its file. */
+export function warnOfNewProblems(path: string, { problems }: Saved, alreadySaid: Message[]): void {
+  const said = new Set(alreadySaid.map(({ message }) => message));
+  for (const problem of problems) if (!said.has(problem.message)) warn(describeProblem(path, problem));
 }
 
 export function printSaved(

@@ -8,7 +8,7 @@ import type { ImportDraft, ImportPreview } from '#shared/import';
 import type { ProjectView } from '#shared/projects';
 import { serverId } from '#shared/server-id';
 import { fail, type Program } from './command';
-import { fileAt, warnAfterSaving } from './edit-output';
+import { fileAt, warnAfterSaving, warnOfNewProblems } from './edit-output';
 import { counted, describeProblem, firstLine, print, printJson, table, warn } from './output';
 import { inFileOption, requireScopeFits, scopeOption } from './project-option';
 import { withHost } from './with-host';
@@ -92,6 +92,7 @@ export function addImportCommand(program: Program): void {
           printJson({ path, servers, problems, changed: saved?.changed ?? false });
         } else describe(preview, added, path, dryRun);
         if (dryRun && place === 'config') warnOfPlainSecrets(added);
+        if (saved) warnOfNewProblems(path, saved, preview.problems);
         if (saved)
           await warnAfterSaving(
             client,

@@ -11,7 +11,7 @@ import type { ProjectView } from '#shared/projects';
 import { RULE_LISTS } from '#shared/sandbox';
 import { serverId } from '#shared/server-id';
 import { fail, failWith, type Program } from './command';
-import { fileAt, warnAfterSaving } from './edit-output';
+import { fileAt, warnAfterSaving, warnOfNewProblems } from './edit-output';
 import { counted, failureFields, firstLine, print, printJson, shellWord, table, warn } from './output';
 import { inFileOption, requireScopeFits, scopeOption } from './project-option';
 import { withHost } from './with-host';
@@ -89,7 +89,7 @@ function linesOf({ config }: InstallDraft): string[] {
     ...Object.entries(env).map(([name, value]) => `${name}=${value}`),
     ...(sandbox
       ? [
-          `In a sandbox${rules.length > 0 ? ` (${rules.join('; ')})` : ''}, which asks before any other host is reached`,
+          `In a sandbox${rules.length > 0 ? ` (${rules.join('; ')})` : ''}, which blocks any other host until you allow it`,
         ]
       : []),
   ];
@@ -218,6 +218,7 @@ export function addInstallCommand(program: Program): void {
           if (failure && draft.entry.sandbox && !BEFORE_THE_SANDBOX.includes(failure.cause))
             warn(adviceOnSandbox(failure));
           if (isUnchecked) warn('It was not checked for malware, because OSV could not be reached.');
+          if (saved) warnOfNewProblems(path, saved, plan.problems);
           if (saved) await warnAfterSaving(client, saved, [draft.name], project);
           if (saved?.hermesStartsToo && draft.entry.sandbox)
             warn('Hermes starts its copy without the sandbox.');

@@ -63,6 +63,18 @@ test('a registry name is installed at its version, and its secret is in one plac
   });
 });
 
+test('an answer that names an unset variable is installed, with a warning', async () => {
+  const talaria = machineWith(packaged('quill-notes', { environmentVariables: [TOKEN] }));
+  const { changed, output } = await talaria.install('--no-sandbox', '--set', 'TOKEN=${MY_TOKEN}');
+  expect([changed, output]).toEqual([true, expect.stringContaining('The variable MY_TOKEN is not set')]);
+});
+
+test('an import warns of an unset variable too', async () => {
+  const talaria = machineWith({ mcpServers: { notes: { command: 'node', env: { TOKEN: '${MY_TOKEN}' } } } });
+  const { stderr, code } = await talaria.run(['import', 'server.json']);
+  expect([code, stderr.match(/The variable MY_TOKEN is not set/g)?.length]).toEqual([0, 1]);
+});
+
 test('a deprecated server, and a second copy of an installed one, are each called that', async () => {
   const meta = { status: 'deprecated', statusMessage: 'Use Quill 2' };
   const registry = await startMcpRegistry([listed(packaged('quill-notes'), meta)]);
