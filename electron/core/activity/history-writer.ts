@@ -13,7 +13,7 @@ const MOST_WAITING_BYTES = 4 * 2 ** 20;
 export interface WriterEvents {
   /** The waiting events' ids have grown by `count`, and later ones must too. */
   onRenumbered: (count: number) => void;
-  onWritten: (bytes: number) => void;
+  onWritten: (events: ActivityEvent[], bytes: number) => void;
   /** Events are lost, through `error` or, without one, because too many were waiting. */
   onLost: (error?: unknown) => void;
 }
@@ -70,7 +70,8 @@ export class HistoryWriter {
         this.events.onLost(error);
         return;
       }
-      this.events.onWritten(this.take(count));
+      const written = this.waiting.slice(0, count).map(({ original }) => original);
+      this.events.onWritten(written, this.take(count));
     }
   }
 

@@ -1,4 +1,5 @@
 import pLimit from 'p-limit';
+import type { ActivityEvent } from '#shared/activity';
 import { messageOf, TalariaError } from '#shared/errors';
 import {
   RETENTION,
@@ -62,7 +63,7 @@ export class History {
     const { clock, store, activity, scrubber, keepsPayloads } = services;
     this.writer = new HistoryWriter(clock, store, {
       onRenumbered: (count) => (activity.lastId += count),
-      onWritten: (bytes) => this.written(bytes),
+      onWritten: (events, bytes) => this.written(events, bytes),
       onLost: (error) => {
         this.hasLostEvents = true;
         if (error !== undefined) this.failed(error);
@@ -181,7 +182,8 @@ export class History {
     };
   }
 
-  private written(bytes: number): void {
+  private written(events: ActivityEvent[], bytes: number): void {
+    if (!this.hasLostEvents) for (const event of events) this.services.activity.recent.savedThrough(event);
     if (this.view.problem) this.update({ problem: null });
     this.unprunedBytes += bytes;
     if (this.unprunedBytes >= PRUNE_AFTER_BYTES) this.prune();

@@ -4,7 +4,7 @@ import { weightOf } from './event-fields';
 
 // Charged to every event, so that a flood of short lines is bounded too.
 const EVENT_BYTES = 200;
-const MOST_OTHER_EVENTS = 250;
+const MOST_EVENTS = 250;
 
 const sizeOf = (event: ActivityEvent): number =>
   EVENT_BYTES + ('text' in event ? Buffer.byteLength(event.text) : weightOf(event));
@@ -12,6 +12,10 @@ const sizeOf = (event: ActivityEvent): number =>
 interface Kept {
   events: { event: ActivityEvent; bytes: number }[];
   bytes: number;
+}
+
+function dropOldest(kept: Kept): void {
+  kept.bytes -= kept.events.shift()?.bytes ?? 0;
 }
 
 export interface ActivityQuery {
@@ -32,9 +36,15 @@ export class RecentEvents {
     const bytes = sizeOf(event);
     kept.events.push({ event, bytes });
     kept.bytes += bytes;
-    const most = 'text' in event ? Infinity : MOST_OTHER_EVENTS;
-    while (kept.bytes > LIMITS.stderrBytes || kept.events.length > most)
-      kept.bytes -= kept.events.shift()?.bytes ?? 0;
+    const most = 'text' in event ? Infinity : MOST_EVENTS;
+    while (kept.bytes > LIMITS.stderrBytes || kept.events.length > most) dropOldest(kept);
+  }
+
+  /** Output has more room than other events only until the history has it, here up to `event`. */
+  savedThrough({ server, kind, id }: ActivityEvent): void {
+    const kept = this.servers.get(server)?.get(kind);
+    while (kept && kept.events.length > MOST_EVENTS && (kept.events[0]?.event.id ?? id) <= id)
+      dropOldest(kept);
   }
 
   list({ server, kinds, limit }: ActivityQuery): ActivityEvent[] {

@@ -42,6 +42,16 @@ describe('keeping events', () => {
       expect(statSync(join(first.home, name)).mode & 0o777).toBe(0o600);
   });
 
+  test('memory holds all unsaved output, and only the last of what is saved', async () => {
+    const { activity, list } = openHistory();
+    const inMemory = () => activity.recent.list({ limit: Infinity }).map(({ text }) => text);
+    const lines = Array.from({ length: 900 }, (_, line) => `line ${line}`);
+    for (const line of lines) activity.recordOutput('s', 'stderr', line);
+    expect(inMemory()).toEqual(lines);
+    expect((await list({ limit: 1000 })).map(({ text }) => text)).toEqual(lines);
+    expect(inMemory()).toEqual(lines.slice(-250));
+  });
+
   test('a NUL hides nothing that follows it', async () => {
     const { log, texts } = openHistory();
     log('before\0after');
