@@ -28,7 +28,9 @@ const scroll = (list) =>
 const filter = (control, value, expected) =>
   control.evaluate(
     async (element, [value, expected]) => {
-      const shown = () => (document.querySelector('main li') ?? document.querySelector('main')).textContent;
+      // A group's heading is a row too, and has `data-open`.
+      const firstRow = () => document.querySelector('main li:not(:has([data-open]))');
+      const shown = () => (firstRow() ?? document.querySelector('main')).textContent;
       const start = performance.now();
       // React listens for the event, and ignores a value that was set through the element itself.
       Object.getOwnPropertyDescriptor(Object.getPrototypeOf(element), 'value').set.call(element, value);
