@@ -50,6 +50,16 @@ async function quitApps(scope: 'test' | 'file') {
 afterEach(() => quitApps('test'));
 afterAll(() => quitApps('file'));
 
+/**
+ * The debugger runs an evaluation in the middle of whatever the main process is doing, and loses its answer if garbage
+ * is collected before that work ends. So each one waits for a turn of its own.
+ */
+function evaluateBetweenTasks(electron: ElectronApplication) {
+  const evaluate = electron.evaluate.bind(electron);
+  const inTurn = (work) => `return new Promise(setImmediate).then(() => (${work})(modules, input))`;
+  electron.evaluate = (work, input) => evaluate(new Function('modules', 'input', inTurn(work)), input);
+}
+
 interface LaunchOptions extends HomeOptions {
   /** From `appHome`, to start again where another run ended. */
   home?: ReturnType<typeof appHome>;
@@ -73,6 +83,7 @@ export async function launchElectron({ args = [], portFlag = true, ...options }:
     colorScheme: null,
     timeout: 90_000,
   });
+  evaluateBetweenTasks(electron);
   running.set(electron, TestRunner.getCurrentTest() ? 'test' : 'file');
   electron.on('close', () => running.delete(electron));
   const context = electron.context();
@@ -96,8 +107,10 @@ export async function launchApp(options: LaunchOptions = {}) {
       page.screenshot({ path: join(ROOT, 'test-results', `${name}.png`), animations: 'disabled' }),
     axe: () => accessibilityProblems(page),
     resize: async (width: number, height: number) => {
-      const window = await app.electron.browserWindow(page);
-      await window.evaluate((window, size) => window.setContentSize(...size), [width, height]);
+      await app.electron.evaluate(
+        ({ BrowserWindow }, size) => BrowserWindow.getAllWindows()[0].setContentSize(...size),
+        [width, height],
+      );
       await page.waitForFunction((width) => innerWidth === width, width);
     },
   };

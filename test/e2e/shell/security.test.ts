@@ -18,8 +18,9 @@ beforeAll(async () => {
 afterAll(() => void server.close());
 
 test('the page is sandboxed and isolated, and has only the port', async () => {
-  const window = await app.electron.browserWindow(app.page);
-  const preferences = await window.evaluate(({ webContents }) => webContents.getLastWebPreferences());
+  const preferences = await app.electron.evaluate(({ BrowserWindow }) =>
+    BrowserWindow.getAllWindows()[0].webContents.getLastWebPreferences(),
+  );
   expect(preferences).toMatchObject({
     sandbox: true,
     contextIsolation: true,
@@ -76,18 +77,19 @@ test.each(['file:///notes.txt', 'javascript:void(0)', 'mailto:a@example.test'])(
 
 test('a page from elsewhere gets no answer from the host', async () => {
   const { electron, page } = await launchApp();
-  const window = await electron.browserWindow(page);
-  const received = window.evaluate(
-    ({ webContents }) =>
+  const received = electron.evaluate(
+    ({ BrowserWindow }) =>
       new Promise((resolve) => {
-        webContents.ipc.on(
+        BrowserWindow.getAllWindows()[0].webContents.ipc.on(
           'talaria:to-host',
           (_event, { method }) => method === 'desktop.copy' && resolve(true),
         );
       }),
   );
   await electron.evaluate(({ clipboard }) => clipboard.writeText('untouched'));
-  await window.evaluate((window) => window.loadURL('data:text/html,elsewhere'));
+  await electron.evaluate(({ BrowserWindow }) =>
+    BrowserWindow.getAllWindows()[0].loadURL('data:text/html,elsewhere'),
+  );
   await page.evaluate(() =>
     window.talaria.send({ type: 'call', id: 1, method: 'desktop.copy', input: { text: 'changed' } }),
   );
@@ -96,10 +98,10 @@ test('a page from elsewhere gets no answer from the host', async () => {
 });
 
 test('the page cannot navigate', async () => {
-  const window = await app.electron.browserWindow(app.page);
-  const prevented = await window.evaluate(
-    ({ webContents }, url) =>
+  const prevented = await app.electron.evaluate(
+    ({ BrowserWindow }, url) =>
       new Promise((resolve) => {
+        const [{ webContents }] = BrowserWindow.getAllWindows();
         webContents.once('will-frame-navigate', (event) => resolve(event.defaultPrevented));
         webContents.executeJavaScript(`location.href = ${JSON.stringify(url)}`);
       }),
